@@ -15,13 +15,13 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from tests.support import ROOT, FakeClock, until
-from ucat.adaptive.design import named_designs, override
-from ucat.classroom.course import Course
-from ucat.classroom.room import Room
-from ucat.files.history_blocks import format_sitting
+from ucat.adaptive.design.storage import named_designs, override
+from ucat.classroom.course.course import Course
+from ucat.classroom.sitting.room import Room
+from ucat.files.history.blocks import format_sitting
 from ucat.tui.app import UcatApp
-from ucat.tui.menu import MenuScreen
-from ucat.tui.student import Step, StudentScreen
+from ucat.tui.student.screen import Step, StudentScreen
+from ucat.tui.teacher.menu import MenuScreen
 
 HISTORY = ROOT / "histories" / "geography-simulated.txt"
 PREFACE = """\

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from tests.support import make_bank, write_bank
-from ucat.adaptive.design import named_designs, summary
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import design_line, named_designs
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.pool import Pool
-from ucat.classroom.course import Course
-from ucat.classroom.summary import answer_of
+from ucat.classroom.course.course import Course
+from ucat.classroom.display.result import answer_of
 from ucat.measurement.models import Items
 from ucat.records import Bank, Ended, Role, Sitting
 from ucat.units import to_units, whole
@@ -32,7 +32,7 @@ def adaptive_class(bank, truth, abilities, random, design=None):
     design = design or named_designs()["ucat"]
     truth = truth if isinstance(truth, Items) else Items(truth)
     seeds = random.integers(2**62, size=len(abilities))
-    engine = Engine(Pool.from_questions(bank.questions), design, seeds)
+    engine = Engine(BankArrays.from_questions(bank.questions), design, seeds)
     while (engine.question >= 0).any():
         engine.answer(truth.take(engine.question).sample(abilities, random.random(len(seeds))))
     result, sittings = engine.result(), []
@@ -46,7 +46,7 @@ def adaptive_class(bank, truth, abilities, random, design=None):
         ended = list(Ended)[engine.ended[n]]
         name = f"Student {seeds[n] % 10**6}"
         sittings.append(
-            Sitting(f"{seeds[n]:016x}", name, answers, measure, ended, design=summary(design))
+            Sitting(f"{seeds[n]:016x}", name, answers, measure, ended, design=design_line(design))
         )
     return sittings
 

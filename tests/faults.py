@@ -22,11 +22,11 @@ import typer
 
 import ucat
 from tests.support import leaks, make_bank, make_sitting, write_bank
-from ucat.adaptive.design import named_designs, override
-from ucat.classroom import protection
-from ucat.classroom.course import Course
-from ucat.classroom.room import Room
-from ucat.classroom.unfinished import unfinished
+from ucat.adaptive.design.storage import named_designs, override
+from ucat.classroom.course import encryption
+from ucat.classroom.course.course import Course
+from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.unfinished import unfinished
 from ucat.cli.main import app, main
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import disk, storage
@@ -156,8 +156,8 @@ class School:
         rows = ["Name,1,2,3,4,5,6,7,8", "P1,A,B,C,D,E,A,B,C", "P2,B,C,D,E,A,B,A,A"]
         (folder / "paper.csv").write_text("\n".join(rows))
         if encrypted:
-            protection.encrypt(self.path, folder / "quiz.sec", Keys(OLD))
-            protection.remove_plain(self.path, folder / "quiz.sec", Keys(OLD))
+            encryption.encrypt(self.path, folder / "quiz.sec", Keys(OLD))
+            encryption.remove_plain(self.path, folder / "quiz.sec", Keys(OLD))
             self.path = folder / "quiz.sec"
 
     def copied_to(self, folder):

@@ -4,7 +4,7 @@ import asyncio
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ucat.files.bank_writer import format_bank
+from ucat.files.bank.writer import format_bank
 from ucat.records import Answer, Bank, Ended, Measure, Question, Sitting
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -10,11 +10,11 @@ import pytest
 
 from tests.support import ROOT
 from tests.terminal import Terminal
-from ucat.classroom.course import Course
-from ucat.classroom.matching import score_history
-from ucat.files.bank_reader import parse_bank
-from ucat.files.history_reader import BlockReader
-from ucat.files.sheet_writer import write_sheet
+from ucat.classroom.course.course import Course
+from ucat.classroom.results.load import score_history
+from ucat.files.bank.reader import parse_bank
+from ucat.files.history.reader import BlockReader
+from ucat.files.tables.writer import write_sheet
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)

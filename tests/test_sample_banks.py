@@ -11,7 +11,7 @@ from statistics import correlation
 
 import pytest
 
-from ucat.files.bank_reader import parse_bank
+from ucat.files.bank.reader import parse_bank
 
 BANKS = Path(__file__).resolve().parents[1] / "banks"
 NUMBER = re.compile(r"(?:\d+ )?\d+/\d+|\d+(?:\.\d+)?%?")

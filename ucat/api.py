@@ -12,21 +12,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ucat.adaptive.design import Design, override
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.feasibility import check_design, model_faults
+from ucat.adaptive.design.storage import Design, override
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.feasibility import check_design, model_faults
 from ucat.adaptive.figures import Figures
-from ucat.adaptive.pool import Pool
-from ucat.adaptive.scoring import Result, score_patterns
+from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.classroom import simulation
-from ucat.classroom.settings import find_design
+from ucat.classroom.course.settings import find_design
 from ucat.errors import UcatError, UsageError
-from ucat.files.bank_file import BankFile
+from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys
-from ucat.files.parameters import read_items
-from ucat.measurement import calibration
+from ucat.files.tables.parameters import read_items
+from ucat.measurement.calibration import calibrate as calibration
+from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Items
-from ucat.measurement.responses import Responses
 from ucat.records import Bank, Ended, Measure, Question, QuestionId, Role
 from ucat.units import span_to_units, to_logits, to_units
 
@@ -72,7 +72,7 @@ class Sitting:
     ) -> None:
         """`start` is this student's starting level, and the mean of a Bayesian prior."""
         self._bank, self._design = bank, design or load_design()
-        pool = Pool.from_questions(bank.questions)
+        pool = BankArrays.from_questions(bank.questions)
         check_design(self._design, pool)
         logits = None if start is None else to_logits(float(start))
         self._engine = Engine(pool, self._design, [seed], start=logits)
@@ -106,7 +106,7 @@ def score(bank: Bank, answers: Mapping[QuestionId, int], design: Design | None =
     """What a design reports for these points on these questions, in this order."""
     if unknown := [identifier for identifier in answers if identifier not in bank.position]:
         raise UsageError(f"The bank has no question {unknown[0]!r}.")
-    design, pool = design or load_design(), Pool.from_questions(bank.questions)
+    design, pool = design or load_design(), BankArrays.from_questions(bank.questions)
     if faults := list(model_faults(design, pool)):
         raise UsageError("\n".join(faults))
     positions = [bank.position[identifier] for identifier in answers]
@@ -171,6 +171,6 @@ def _checked(question: Question, points: int) -> int:
     return int(points)
 
 
-def _score_of(result: Result, design: Design) -> Score:
+def _score_of(result: Marks, design: Design) -> Score:
     decision = design.grades[result.decision[0]] if result.decision[0] >= 0 else ""
     return Score(result.measure(), decision, bool(result.forced[0]))

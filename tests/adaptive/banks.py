@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ucat.adaptive.design import named_designs, override
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import named_designs, override
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.pool import Pool
 from ucat.adaptive.simulation import Students, sit
 from ucat.records import Ended, Question
 
@@ -27,7 +27,7 @@ def questions_of(logits, **columns):
 
 
 def pool_of(logits, **columns):
-    return Pool.from_questions(questions_of(logits, **columns))
+    return BankArrays.from_questions(questions_of(logits, **columns))
 
 
 def design(name="ucat", **options):

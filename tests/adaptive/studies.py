@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from tests.adaptive.banks import design, pool_of
+from ucat.adaptive.answer_log import NONE
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.figures import figures_of
 from ucat.adaptive.scoring import score_patterns
-from ucat.adaptive.sheet import NONE
 from ucat.adaptive.simulation import Students, simulate, sit
-from ucat.measurement.estimates import Patterns, maximum_likelihood
+from ucat.measurement.ability import Patterns, maximum_likelihood
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 OMEGAS = (0, 0.2, 0.4, 0.6)

@@ -4,8 +4,8 @@ import pytest
 from tests.adaptive.banks import WIDE, design, pool_of, reasons
 from tests.adaptive.studies import figures
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.exposure import Usage
 from ucat.adaptive.scoring import score_patterns
+from ucat.adaptive.selection.exposure import Usage
 from ucat.adaptive.simulation import Students, simulate
 from ucat.records import Ended
 

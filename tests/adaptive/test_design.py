@@ -8,19 +8,19 @@ from hypothesis import strategies as st
 
 from tests.adaptive.banks import WIDE, design, pool_of
 from tests.support import ROOT
-from ucat.adaptive.design import (
+from ucat.adaptive.design.feasibility import check_design
+from ucat.adaptive.design.storage import (
     NAMES,
     Design,
+    design_line,
     from_dict,
     from_summary,
     from_toml,
     named_designs,
     override,
-    summary,
     to_dict,
     to_toml,
 )
-from ucat.adaptive.feasibility import check_design
 from ucat.errors import FaultyFile, UsageError
 from ucat.text import name_key, one_line
 
@@ -41,7 +41,7 @@ CHANGES = st.sampled_from(
 def test_a_named_design_is_a_teachers_file_that_runs_on_an_ordinary_bank(name):
     text = (ROOT / "ucat" / "adaptive" / "designs" / f"{name}.toml").read_text(encoding="utf-8")
     assert replace(from_toml(text, f"{name}.toml"), base=name) == named_designs()[name]
-    assert design(name).description.endswith(".") and summary(design(name)) == name
+    assert design(name).description.endswith(".") and design_line(design(name)) == name
     check_design(design(name), pool_of(WIDE[::10]))
 
 
@@ -75,12 +75,12 @@ def test_the_historys_line_gives_back_the_rules(base, changes, name, grades, sta
     if rules.cuts:
         rules = override(rules, grades=grades[: len(rules.cuts) + 1])
     expected = replace(rules, name=base, shares={}, grades=tuple(map(one_line, rules.grades)))
-    assert from_summary(one_line(summary(rules))) == expected
+    assert from_summary(one_line(design_line(rules))) == expected
 
 
 def test_the_historys_line_names_the_grades():
     rules = override(design(), name="mine", cuts=[105], grades=["again", 'B1, "good"'])
-    assert summary(rules) == r'mine (from ucat, cuts 105, grades "again"/"B1, \"good\"")'
+    assert design_line(rules) == r'mine (from ucat, cuts 105, grades "again"/"B1, \"good\"")'
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_missing_or_spoilt_line_stands_for_the_default_design(line):
 def test_a_file_departs_from_its_base_and_takes_its_own_name():
     rules = from_toml('base = "missouri"\nreach = false\n[bands]\nB1 = 105\n', "dir/mine.toml")
     assert (rules.name, rules.reach, rules.max_length) == ("mine", None, 20)
-    assert summary(rules) == "mine (from missouri, no reach, bands)"
+    assert design_line(rules) == "mine (from missouri, no reach, bands)"
 
 
 def test_every_fault_of_a_file_is_listed_with_its_line():
@@ -156,7 +156,7 @@ def test_contradictory_or_unused_options_are_refused(options, words):
 
 def test_the_summary_names_no_student():
     rules = design(length=20, time_limit=30, extra_time={"Ann": 5}, class_list=["Ann"])
-    assert summary(rules) == "ucat (length 20, time limit 30, extra time, class list)"
+    assert design_line(rules) == "ucat (length 20, time limit 30, extra time, class list)"
 
 
 @pytest.mark.parametrize(

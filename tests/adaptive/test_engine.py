@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from tests.adaptive.banks import WIDE, design, pool_of, reasons, sat
-from ucat.adaptive.design import ESTIMATORS, NAMES, SELECTIONS
+from ucat.adaptive.answer_log import PRETEST, SCORED
+from ucat.adaptive.design.feasibility import check_design
+from ucat.adaptive.design.storage import ESTIMATORS, NAMES, SELECTIONS
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.exposure import Usage
-from ucat.adaptive.feasibility import check_design
 from ucat.adaptive.scoring import score_path, score_patterns
-from ucat.adaptive.sheet import PRETEST, SCORED
+from ucat.adaptive.selection.exposure import Usage
 from ucat.records import Ended
 
 pytestmark = pytest.mark.filterwarnings("error")

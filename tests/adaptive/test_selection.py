@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.adaptive.banks import WIDE, design, pool_of, reasons, sat
-from ucat.adaptive import bits
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.shelf import Shelf
+from ucat.adaptive.selection import bits
+from ucat.adaptive.selection.sorted_index import SortedIndex
 from ucat.records import Ended
 
 FINE = np.linspace(-4, 4, 801)
@@ -33,7 +33,7 @@ def difficulties(pool, rules, scores):
 @given(st.integers(1, 300), st.floats(0.001, 1), st.integers(0, 10**6))
 def test_the_sorted_search_agrees_with_looking_at_every_question(size, density, seed):
     random = np.random.default_rng(seed)
-    shelf = Shelf(pool_of(random.normal(size=size).round(2)), "nearest", None)
+    shelf = SortedIndex(pool_of(random.normal(size=size).round(2)), "nearest", None)
     mask = random.random((30, size)) < density
     mask[np.arange(30), random.integers(size, size=30)] = True
     aim, rank = random.normal(0, 2, 30), random.integers(5, size=30)

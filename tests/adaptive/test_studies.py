@@ -12,10 +12,10 @@ from tests.adaptive.studies import (
     read_csv,
     replay_correlations,
 )
+from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.pool import Pool
 from ucat.adaptive.scoring import score_patterns
-from ucat.files.parameters import read_items
+from ucat.files.tables.parameters import read_items
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def tcals(shared):
     rows = read_csv(shared / "reference" / "catr_tcals_patterns.csv")
     asked = [[names.index(name) for name in row["items"].split()] for row in rows]
     scores = [[int(score) for score in row["responses"].split()] for row in rows]
-    return Pool.from_questions(questions), names, rows, asked, scores
+    return BankArrays.from_questions(questions), names, rows, asked, scores
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from tests.adaptive.banks import WIDE, design, pool_of, reasons, sat
 from tests.adaptive.studies import cheat, figures
-from ucat.adaptive.design import NAMES
+from ucat.adaptive.answer_log import PRETEST, SCORED, WARM_UP
+from ucat.adaptive.design.storage import NAMES
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.exposure import Usage
 from ucat.adaptive.scoring import score_patterns
-from ucat.adaptive.sheet import PRETEST, SCORED, WARM_UP
+from ucat.adaptive.selection.exposure import Usage
 from ucat.adaptive.simulation import Students, simulate, sit, sittings
 from ucat.records import Ended
 

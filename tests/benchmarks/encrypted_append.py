@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tests.support import make_bank, make_sitting
 from ucat.files.cipher import Keys
-from ucat.files.history_blocks import format_sitting
-from ucat.files.history_file import HistoryFile
+from ucat.files.history.blocks import format_sitting
+from ucat.files.history.file import HistoryFile
 
 
 def append(history, block):

@@ -24,21 +24,21 @@ from pathlib import Path
 from tests.benchmarks import tables
 from tests.benchmarks.import_sources import FORMATS, made_up, qti, zipped
 from tests.support import ROOT, make_bank, write_bank
-from ucat.adaptive.design import named_designs
-from ucat.classroom import paper
+from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.authoring import importing
-from ucat.classroom.course import Course, read_design
-from ucat.classroom.matching import score_history
-from ucat.classroom.room import Room
-from ucat.classroom.unfinished import unfinished
+from ucat.classroom.course.course import Course, read_design
+from ucat.classroom.results import paper
+from ucat.classroom.results.load import score_history
+from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.unfinished import unfinished
 from ucat.errors import UcatError
 from ucat.files import storage
 from ucat.files.archive import ZIP_START
-from ucat.files.bank_file import BankFile
+from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys, Recipe
-from ucat.files.exchange.sources import read_source
-from ucat.files.history_file import HistoryFile, records_of
-from ucat.files.parameters import read_items
+from ucat.files.history.file import HistoryFile, records_of
+from ucat.files.questions.sources import read_source
+from ucat.files.tables.parameters import read_items
 
 HANG = 5  # seconds of processor time
 PUBLIC = ROOT.parent / "shared" / "question-files"

@@ -13,7 +13,7 @@ from tests.benchmarks import tables
 from tests.benchmarks.import_sources import FORMATS, made_up
 from ucat.classroom.authoring.importing import into_new_bank
 from ucat.errors import UcatError
-from ucat.files.exchange.sources import read_source
+from ucat.files.questions.sources import read_source
 from ucat.records import MAX_QUESTIONS
 
 

@@ -4,9 +4,9 @@ import io
 import zipfile
 from html import escape
 
-from ucat.files.exchange.gift import format_gift
-from ucat.files.exchange.question_sheet import question_table
-from ucat.files.sheet_writer import write_sheet
+from ucat.files.questions.gift import format_gift
+from ucat.files.questions.sheet import question_table
+from ucat.files.tables.writer import write_sheet
 from ucat.records import Bank, Question
 
 

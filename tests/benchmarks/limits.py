@@ -9,7 +9,7 @@ import zipfile
 from pathlib import Path
 
 from tests.support import make_bank, make_sitting
-from ucat.files.history_blocks import format_sitting
+from ucat.files.history.blocks import format_sitting
 
 QUESTION = "{}\nWhich?\na\nb\n1\n100\n\n"
 

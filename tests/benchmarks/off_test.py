@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from tests.support import make_bank, make_sitting
-from ucat.adaptive.design import named_designs, override
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import named_designs, override
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.pool import Pool
-from ucat.classroom.conduct import off_test
+from ucat.classroom.sitting.off_test import off_test
 from ucat.records import Bank
 
 
@@ -23,7 +23,9 @@ def flagged_share(students, options, settings, one_key):
     bank, difficulty = Bank(tuple(questions)), np.array([q.difficulty for q in questions])
     lures = rng.dirichlet(np.ones(options - 1), 200).cumsum(axis=1)
     design = override(named_designs()["ucat"], **settings)
-    engine = Engine(Pool.from_questions(questions), design, np.arange(students, dtype=np.uint64))
+    engine = Engine(
+        BankArrays.from_questions(questions), design, np.arange(students, dtype=np.uint64)
+    )
     ability, favourite = rng.normal(100, 10, students), rng.integers(options, size=students)
     chosen = [{} for _ in range(students)]
     while ((asked := engine.question) >= 0).any():

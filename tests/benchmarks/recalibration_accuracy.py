@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.classes import adaptive_class, bank_at, course_of
-from ucat.adaptive.design import named_designs
+from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.recalibration import Method, accept, preview
 from ucat.errors import UcatError
 from ucat.measurement.models import Items

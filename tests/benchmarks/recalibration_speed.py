@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.benchmarks.synthetic import synthetic
-from ucat.measurement.calibration import calibrate
+from ucat.measurement.calibration.calibrate import calibrate
 from ucat.measurement.models import Items
 
 # A child's peak memory starts from its parent's, so a small process starts the command.

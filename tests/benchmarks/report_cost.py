@@ -18,9 +18,9 @@ from pathlib import Path
 
 from tests.benchmarks.synthetic import synthetic
 from tests.support import screen_text
-from ucat.classroom.course import Course
+from ucat.classroom.course.course import Course
 from ucat.tui.app import UcatApp
-from ucat.tui.reports import ReportScreen
+from ucat.tui.teacher.reports import ReportScreen
 
 QUESTIONS = 10_000
 # A child's peak memory starts from its parent's, so a small process starts the command.

@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from tests.classes import adaptive_class, bank_at, course_of
-from ucat.adaptive.design import named_designs, override
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import named_designs, override
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.pool import Pool
 from ucat.classroom.reports.report import make_report
 from ucat.classroom.reports.topics import student_topics
 from ucat.measurement.fit import Residuals
@@ -88,7 +88,7 @@ def planted(runs, students):
 
 def giving_up(length, students=2000):
     """Students who answer honestly, then at random from half-way."""
-    random, pool = np.random.default_rng(1), Pool.from_questions(_bank().questions)
+    random, pool = np.random.default_rng(1), BankArrays.from_questions(_bank().questions)
     design = override(named_designs()["ucat"], length=length)
     engine, ability = Engine(pool, design, np.arange(students)), random.normal(0, 1, students)
     for turn in range(length):

@@ -15,7 +15,7 @@ from pathlib import Path
 from tests.benchmarks.synthetic import synthetic
 from tests.support import ROOT, make_bank, write_bank
 from tests.terminal import Terminal
-from ucat.classroom.course import Course
+from ucat.classroom.course.course import Course
 from ucat.records import Bank
 
 BARE = """

@@ -5,7 +5,7 @@ import numpy as np
 from tests.adaptive.banks import WIDE, design, pool_of, sat
 from tests.adaptive.studies import cheat, figures
 from tests.benchmarks.tables import head, row
-from ucat.adaptive.design import named_designs
+from ucat.adaptive.design.storage import named_designs
 from ucat.adaptive.simulation import Students, simulate
 
 STUDENTS = Students.normal(5000, 1)

@@ -11,13 +11,13 @@ from pathlib import Path
 import numpy as np
 
 from tests.support import make_bank, write_bank
-from ucat.adaptive.design import named_designs, override
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import named_designs, override
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.pool import Pool
-from ucat.files.history_blocks import format_sitting
-from ucat.measurement.estimates import Patterns, maximum_likelihood
+from ucat.files.history.blocks import format_sitting
+from ucat.measurement.ability import Patterns, maximum_likelihood
+from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Items
-from ucat.measurement.responses import Responses
 from ucat.records import Answer, Bank, Ended, Measure, Sitting
 from ucat.units import span_to_units, to_units, whole
 
@@ -93,7 +93,7 @@ def synthetic(sittings, questions, length=30, seed=1):
 def _sit(bank, truth, ability, length, random):
     """The questions that the `ucat` design asks each student, and whether they got them right."""
     pool, design = (
-        Pool.from_questions(bank.questions),
+        BankArrays.from_questions(bank.questions),
         override(named_designs()["ucat"], length=length),
     )
     asked, right = [], []

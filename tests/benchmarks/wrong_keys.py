@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ucat.adaptive.design import named_designs
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import named_designs
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.pool import Pool
-from ucat.measurement.estimates import Patterns
-from ucat.measurement.keys import suspect_keys
+from ucat.measurement.ability import Patterns
+from ucat.measurement.displacement import evidence_of
 from ucat.measurement.models import Items
-from ucat.measurement.shifts import evidence_of
+from ucat.measurement.wrong_keys import suspect_keys
 from ucat.records import Question
 
 REFERENCE = Path(__file__).resolve().parents[3] / "shared" / "reference"
@@ -51,7 +51,7 @@ def adaptive_class(seed, planted=3, error=0.6, evenness=None, far_out=0, student
     shares = rng.dirichlet([evenness] * 4, size) if evenness else np.full((size, 4), 0.25)
     questions = [Question(n, "?", tuple("abcde"), 1, 100 + 10 * b) for n, b in enumerate(rated)]
     seeds = rng.integers(0, 2**62, students)
-    engine, rows = Engine(Pool.from_questions(questions), named_designs()["ucat"], seeds), []
+    engine, rows = Engine(BankArrays.from_questions(questions), named_designs()["ucat"], seeds), []
     while ((asked := engine.question) >= 0).any():
         knows = rng.logistic(size=students) < ability - true[asked]
         slip = (rng.random((students, 1)) > shares[asked].cumsum(axis=1)[:, :3]).sum(axis=1)

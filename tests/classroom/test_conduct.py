@@ -2,7 +2,7 @@ import pytest
 
 from tests.benchmarks.off_test import flagged_share
 from tests.support import make_bank, make_sitting
-from ucat.classroom.conduct import off_test
+from ucat.classroom.sitting.off_test import off_test
 
 BANK = make_bank(20)
 

@@ -5,8 +5,8 @@ import pytest
 from tests.support import make_bank, make_sitting, write_bank
 from ucat.classroom.authoring import editing
 from ucat.classroom.authoring.drafts import Draft, Mistake
-from ucat.classroom.course import Course
-from ucat.classroom.matching import score_history
+from ucat.classroom.course.course import Course
+from ucat.classroom.results.load import score_history
 from ucat.records import Bank, Earlier, Ended, Question
 
 CALIBRATED = Question(1, "Sum?", ("3", "4"), 2, 106, (99, 113), (Earlier(104),))

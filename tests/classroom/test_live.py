@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 
 from tests.support import FakeClock, key_of, make_bank, make_sitting, write_bank, wrong_of
-from ucat.adaptive.design import NAMES, from_summary, named_designs, override
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import NAMES, from_summary, named_designs, override
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.pool import Pool
-from ucat.classroom import unfinished
-from ucat.classroom.course import Course
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.same_question import AnotherBank
 from ucat.classroom.reports.report import make_report
-from ucat.classroom.room import Room
-from ucat.classroom.wording import AnotherBank
+from ucat.classroom.sitting import unfinished
+from ucat.classroom.sitting.room import Room
 from ucat.errors import UcatError
 from ucat.records import Bank, Ended, Measure, Role
 
@@ -41,7 +41,7 @@ def sit(room, name, level=103):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_live_sitting_resumed_at_every_step_is_the_simulated_one(course, name):
     design, questions = named_designs()[name], course.bank.questions
-    engine = Engine(Pool.from_questions(questions), design, np.array([4, 5, 6], np.uint64))
+    engine = Engine(BankArrays.from_questions(questions), design, np.array([4, 5, 6], np.uint64))
     difficulties = np.array([question.difficulty for question in questions])
     while (engine.question >= 0).any():
         engine.answer(difficulties[engine.question] <= [80, 103, 120])

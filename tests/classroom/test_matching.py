@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from tests.support import make_bank, make_sitting
-from ucat.classroom.matching import score_history
-from ucat.classroom.wording import AnotherBank, still_matches, with_typo_mended
+from ucat.classroom.course.same_question import AnotherBank, still_matches, with_typo_mended
+from ucat.classroom.results.load import score_history
 from ucat.records import Answer, Bank, Question
 
 BANK = make_bank(5)

@@ -7,14 +7,14 @@ import pytest
 
 from tests.classes import adaptive_class, bank_at, choice_for, course_of
 from tests.support import make_bank, make_sitting, write_bank
-from ucat.adaptive.design import named_designs, override
-from ucat.classroom.course import Course
+from ucat.adaptive.design.storage import named_designs, override
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.same_question import AnotherBank
 from ucat.classroom.recalibration import Method, accept, can_undo, preview, undo
-from ucat.classroom.wording import AnotherBank
 from ucat.errors import UcatError
 from ucat.files import storage
 from ucat.files.cipher import Keys
-from ucat.measurement import optimising
+from ucat.measurement.calibration import optimising
 from ucat.measurement.models import Items
 from ucat.records import Bank, Earlier, Ended, Measure, Role
 

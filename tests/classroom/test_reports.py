@@ -7,10 +7,11 @@ from tests.classes import course_of
 from tests.marked import LEVEL, changed, level_sitting, marks, miskeyed_course, whole_class
 from tests.support import key_of, make_bank, make_sitting
 from ucat.classroom import recalibration
-from ucat.classroom.reports import along, changes, details, overview
+from ucat.classroom.display.figures import UNITS
+from ucat.classroom.reports import along, details, overview
 from ucat.classroom.reports.report import make_report
 from ucat.classroom.reports.topics import stages, student_topics
-from ucat.classroom.scale import UNITS
+from ucat.classroom.results import corrections
 from ucat.errors import UcatError
 from ucat.records import Bank, Ended, Measure, Role
 
@@ -35,10 +36,12 @@ def test_a_wrong_key_is_found_before_and_after_recalibrating_with_it(tmp_path):
         )
         recalibration.accept(course, recalibration.preview(course))
     assert course.bank[8].difficulty > 108
-    changes.mend_key(course, course.bank[8], 4)
+    corrections.mend_key(course, course.bank[8], 4)
     report = make_report(course)
     assert _flags(report) == {}
-    assert changes.advice_after_mending(report, report.questions[7]).startswith("Recalibrate now")
+    assert corrections.advice_after_mending(report, report.questions[7]).startswith(
+        "Recalibrate now"
+    )
 
 
 def test_a_misrated_question_is_displaced_and_not_flagged(tmp_path):
@@ -194,16 +197,16 @@ def test_a_pretest_question_is_promoted_once_narrow_and_recalibrated(tmp_path):
     report = make_report(course)
     assert report.questions[7].trial.ability == pytest.approx(110, abs=6)
     assert "to recalibrate, and then promote: 8." in _words(overview.summary(report, UNITS))
-    assert changes.promotable(report) == []
+    assert corrections.promotable(report) == []
     recalibration.accept(course, recalibration.preview(course))
     before = course.bank
-    changes.promote(course, changes.promotable(make_report(course)))
+    corrections.promote(course, corrections.promotable(make_report(course)))
     assert course.reopened(None).bank == changed(before, 8, pretest=False)
 
 
 def test_where_there_is_no_recalibration_promoting_sets_the_difficulty(tmp_path):
     course = course_of(tmp_path, *_with_pretest(make_bank(15, 85, 115, a=1.05), 80))
-    changes.promote(course, changes.promotable(make_report(course)))
+    corrections.promote(course, corrections.promotable(make_report(course)))
     question = course.reopened(None).bank[8]
     assert not question.pretest
     assert question.difficulty == pytest.approx(110, abs=6)

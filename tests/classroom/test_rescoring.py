@@ -7,11 +7,11 @@ from tests.classes import adaptive_class, course_of
 from tests.marked import LEVEL, changed, level_measure, level_sitting, miskeyed_course
 from tests.support import key_of, write_bank, wrong_of
 from ucat import api
-from ucat.adaptive.design import named_designs, override, summary
+from ucat.adaptive.design.storage import design_line, named_designs, override
 from ucat.classroom import recalibration
-from ucat.classroom.reports import changes
+from ucat.classroom.display.result import ending_line
 from ucat.classroom.reports.report import make_report
-from ucat.classroom.summary import ending_line
+from ucat.classroom.results import corrections
 from ucat.records import Ended, Measure
 
 pytestmark = pytest.mark.usefixtures("no_sync")
@@ -50,7 +50,9 @@ def test_a_key_mended_by_hand_shows_at_once_and_writes_nothing(course):
 
 
 def test_mending_writes_the_key_and_the_revised_measures(course):
-    assert changes.mend_key(course, LEVEL.questions[0], wrong_of(1)) == changes.Mended(2, [], 0)
+    assert corrections.mend_key(course, LEVEL.questions[0], wrong_of(1)) == corrections.Mended(
+        2, [], 0
+    )
     again = course.reopened(None)
     ann, ben, cy = again.read_history().sittings
     assert again.bank == MENDED
@@ -61,9 +63,9 @@ def test_mending_writes_the_key_and_the_revised_measures(course):
 
 @pytest.mark.parametrize("by_hand", [True, False])
 def test_a_key_that_is_changed_back_gives_the_first_measures_back(course, by_hand):
-    changes.mend_key(course, LEVEL.questions[0], wrong_of(1))
+    corrections.mend_key(course, LEVEL.questions[0], wrong_of(1))
     if not by_hand:
-        changes.mend_key(course, course.bank[1], key_of(1))
+        corrections.mend_key(course, course.bank[1], key_of(1))
     assert _abilities(_by_hand(course, LEVEL)) == _expected(2, 4, 3)
 
 
@@ -91,11 +93,13 @@ def test_decisions_follow_the_rule_they_were_taken_by(
     tmp_path, options, saved, before, after, flags
 ):
     design = override(named_designs()["ucat"], cuts=[102], **options)
-    sitting = level_sitting("Ann", "01100", design=summary(design), decision=before, forced=True)
+    sitting = level_sitting(
+        "Ann", "01100", design=design_line(design), decision=before, forced=True
+    )
     course = course_of(tmp_path, LEVEL, [sitting])
     if saved:
         course.save_design(override(design, cuts=[120]))
-    said = changes.mend_key(course, LEVEL.questions[0], wrong_of(1)).lines()
+    said = corrections.mend_key(course, LEVEL.questions[0], wrong_of(1)).lines()
     assert f"  Ann: was {before}, now {after} (unsure)" in said
     (recorded,) = course.read_history().sittings
     assert (recorded.decision, recorded.forced) == (after, True)
@@ -107,10 +111,10 @@ def test_decisions_follow_the_rule_they_were_taken_by(
     [("011111111", "pass", False), ("100000000", "fail", False), ("111111110", "pass", True)],
 )
 def test_only_a_move_towards_the_mark_weakens_a_decision(tmp_path, pattern, decision, forced):
-    rules = summary(override(named_designs()["ucat"], cuts=[100]))
+    rules = design_line(override(named_designs()["ucat"], cuts=[100]))
     sitting = level_sitting("Ann", pattern, design=rules, decision=decision, ended=Ended.DECIDED)
     course = course_of(tmp_path, LEVEL, [sitting])
-    changes.mend_key(course, LEVEL.questions[0], wrong_of(1))
+    corrections.mend_key(course, LEVEL.questions[0], wrong_of(1))
     for each in (*course.read_history().sittings, make_report(course).sittings[0].sitting):
         assert (each.decision, each.forced) == (decision, forced)
         assert ("was clear" in ending_line(each)) != forced
@@ -126,7 +130,7 @@ def test_a_recalibration_changes_no_decision(tmp_path, by_hand):
     if by_hand:
         _by_hand(course, changed(LEVEL, 2, key=1))
     else:
-        changes.mend_key(course, LEVEL[2], 1)
+        corrections.mend_key(course, LEVEL[2], 1)
 
     def decisions():
         shown = [row.sitting for row in make_report(course).sittings]
@@ -142,14 +146,16 @@ def test_a_papers_marks_stand_where_it_has_no_choices(tmp_path):
     sitting = level_sitting("Ann", "01100", ended=Ended.PAPER, measure=Measure(96, 9))
     answers = tuple(replace(answer, choice=None, option="") for answer in sitting.answers)
     course = course_of(tmp_path, LEVEL, [replace(sitting, answers=answers)])
-    assert changes.mend_key(course, LEVEL.questions[0], wrong_of(1)) == changes.Mended(0, [], 1)
+    assert corrections.mend_key(course, LEVEL.questions[0], wrong_of(1)) == corrections.Mended(
+        0, [], 1
+    )
     assert _abilities(make_report(course)) == [96]
 
 
 def test_each_sitting_is_measured_again_from_its_own_prior(tmp_path):
     designs = [override(named_designs()["bayesian"], start=start) for start in (None, 80, 125)]
     sittings = [
-        level_sitting(f"Student {n}", "01100", design=summary(design))
+        level_sitting(f"Student {n}", "01100", design=design_line(design))
         for n, design in enumerate(designs)
     ]
     report = _by_hand(course_of(tmp_path, LEVEL, sittings), MENDED)

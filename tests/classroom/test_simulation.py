@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from tests.adaptive.banks import WIDE, design, pool_of, questions_of
-from ucat.adaptive.exposure import Usage
 from ucat.adaptive.figures import figures_of
-from ucat.adaptive.scoring import Result
+from ucat.adaptive.scoring import Marks
+from ucat.adaptive.selection.exposure import Usage
 from ucat.adaptive.simulation import Outcome
 from ucat.classroom.simulation import Population, Subject, try_designs
 from ucat.classroom.simulation.words import own_settings
@@ -18,7 +18,7 @@ def tried(logits, rules, progress=silent, **columns):
 
 
 def test_figures_of_four_students_worked_by_hand():
-    result = Result(
+    result = Marks(
         ability=np.array([-0.6, 0.3, 1.0, 0.1]),
         se=np.full(4, 0.5),
         bound=np.zeros(4, int),

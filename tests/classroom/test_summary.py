@@ -1,10 +1,10 @@
 import pytest
 
 from ucat import api
-from ucat.adaptive.design import named_designs
-from ucat.classroom.lock import Lock
-from ucat.classroom.path import path_picture
-from ucat.classroom.summary import answer_of, band_of, result_lines, row_of
+from ucat.adaptive.design.storage import named_designs
+from ucat.classroom.display.path_chart import path_picture
+from ucat.classroom.display.result import answer_of, band_of, result_lines, row_of
+from ucat.classroom.sitting.supervisor_lock import SupervisorLock
 from ucat.errors import UcatError
 from ucat.records import Bank, Ended, Measure, Question, Sitting
 
@@ -49,7 +49,7 @@ def test_a_band_says_when_the_range_straddles_two(ability, said):
 
 def test_the_locks_delay_grows_and_holds_even_for_the_right_pin():
     now = [0.0]
-    lock = Lock.with_pin("2468", "2468")
+    lock = SupervisorLock.with_pin("2468", "2468")
     lock._clock = lambda: now[0]
     for delay in (1, 2, 4, 8):
         with pytest.raises(UcatError, match=f"Wrong PIN. Wait {delay} second"):

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from tests.support import make_bank, make_sitting, write_bank
 from ucat.classroom.authoring import exporting
-from ucat.classroom.course import Course
-from ucat.files.bank_file import BankFile
+from ucat.classroom.course.course import Course
+from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys
-from ucat.files.exchange.sources import read_source
+from ucat.files.questions.sources import read_source
 from ucat.records import Bank, Earlier, Question
 from ucat.text import one_line, tidy
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from tests.support import make_bank, write_bank
-from ucat.adaptive.design import Design, override
-from ucat.classroom.course import Course
-from ucat.classroom.reports.changes import mend_key
-from ucat.files.sheet_writer import write_sheet
+from ucat.adaptive.design.storage import Design, override
+from ucat.classroom.course.course import Course
+from ucat.classroom.results.corrections import mend_key
+from ucat.files.tables.writer import write_sheet
 from ucat.records import Bank, Ended, Question, Role
 
 # The keys of questions 1 to 3 are B, C and D.

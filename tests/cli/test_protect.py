@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from tests.support import leaks, make_bank, make_sitting, write_bank
-from ucat.adaptive.design import named_designs, override
-from ucat.classroom.course import Course
-from ucat.classroom.room import Room
+from ucat.adaptive.design.storage import named_designs, override
+from ucat.classroom.course.course import Course
+from ucat.classroom.sitting.room import Room
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files.cipher import Keys
-from ucat.files.history_file import HistoryFile
+from ucat.files.history.file import HistoryFile
 from ucat.records import Bank, Question
 
 ANSWERS = "1\n2\n3\n4\n5\n" * 20
@@ -73,7 +73,7 @@ def test_no_readable_byte_is_ever_written(ucat, bank, tmp_path, monkeypatch):
     monkeypatch.setattr(
         os, "write", lambda fd, data: written.append(bytes(data)) or write(fd, data)
     )
-    monkeypatch.setattr("ucat.files.history_index._SAVE_AFTER", 1)
+    monkeypatch.setattr("ucat.files.history.index._SAVE_AFTER", 1)
     for typed in ("Annika\n1\n2\n", "Bertil\n" + ANSWERS, "Annika\n" + ANSWERS, "Bertil\n1\n"):
         assert ucat("run", "quiz.sec", stdin=typed).code == 0
         assert leaks(tmp_path, *SECRETS) == []

@@ -4,8 +4,8 @@ import pytest
 from tests.classes import adaptive_class, bank_at, course_of
 from tests.support import make_sitting
 from ucat.cli import recalibrate
-from ucat.measurement import optimising
-from ucat.measurement.calibration import Method
+from ucat.measurement.calibration import optimising
+from ucat.measurement.calibration.calibrate import Method
 
 
 @pytest.fixture

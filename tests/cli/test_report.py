@@ -8,10 +8,10 @@ import pytest
 from tests.classes import course_of
 from tests.marked import LEVEL, changed, level_sitting, marks, miskeyed_course
 from tests.support import make_bank, make_sitting, write_bank
-from ucat.adaptive.design import named_designs, override
-from ucat.classroom.course import Course
-from ucat.classroom.room import Room
-from ucat.files.bank_file import BankFile
+from ucat.adaptive.design.storage import named_designs, override
+from ucat.classroom.course.course import Course
+from ucat.classroom.sitting.room import Room
+from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys
 from ucat.records import Ended, Measure, Role
 

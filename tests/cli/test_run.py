@@ -7,8 +7,8 @@ import pytest
 
 from tests.support import make_bank, write_bank
 from ucat import __version__
-from ucat.adaptive.design import named_designs, override
-from ucat.classroom.course import Course
+from ucat.adaptive.design.storage import named_designs, override
+from ucat.classroom.course.course import Course
 from ucat.cli.switches import translate
 from ucat.records import Bank, Ended
 
@@ -119,7 +119,7 @@ def test_check_describes_gaps_and_precision(ucat, tmp_path):
 
 def test_the_demo_shows_the_summary_and_writes_only_to_the_data_folder(ucat, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("ucat.classroom.samples.data_folder", lambda: tmp_path / "data")
+    monkeypatch.setattr("ucat.classroom.course.samples.data_folder", lambda: tmp_path / "data")
     result = ucat("demo", "--seed", 1, stdin="Ann\n" + ANSWERS)
     assert re.search(r"Ann scored in the range from \d+ to \d+, at about \d+", result.out)
     assert [path.name for path in tmp_path.iterdir()] == ["data"]

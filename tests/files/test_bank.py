@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from tests.support import make_bank
 from ucat.errors import FaultyFile, UcatError
 from ucat.files import storage
-from ucat.files.bank_file import BankFile
-from ucat.files.bank_reader import parse_bank
-from ucat.files.bank_writer import format_bank
+from ucat.files.bank.file import BankFile
+from ucat.files.bank.reader import parse_bank
+from ucat.files.bank.writer import format_bank
 from ucat.records import Bank, Earlier, Question
 from ucat.text import one_line, tidy
 

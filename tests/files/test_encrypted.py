@@ -9,8 +9,8 @@ from tests.support import make_bank, make_sitting
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import storage
 from ucat.files.cipher import Keys
-from ucat.files.history_blocks import format_sitting
-from ucat.files.history_file import HistoryFile
+from ucat.files.history.blocks import format_sitting
+from ucat.files.history.file import HistoryFile
 
 BANK = make_bank(5)
 KEYS = Keys("four plain words here")

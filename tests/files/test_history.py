@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from tests.support import make_bank, make_sitting
 from ucat.errors import FaultyFile
-from ucat.files import history_file
-from ucat.files.history_blocks import format_sitting
-from ucat.files.history_file import HistoryFile, split_blocks
-from ucat.files.history_index import read_index
-from ucat.files.history_reader import BlockReader
+from ucat.files.history import file as history_file
+from ucat.files.history.blocks import format_sitting
+from ucat.files.history.file import HistoryFile, split_blocks
+from ucat.files.history.index import read_index
+from ucat.files.history.reader import BlockReader
 from ucat.records import Answer, Ended, Measure, Role, Sitting
 from ucat.text import one_line, tidy
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ucat.errors import FaultyFile
-from ucat.files.parameters import read_items, read_scores
+from ucat.files.tables.parameters import read_items, read_scores
 
 CLEAN = "item,a,b,c,topic\nQ1,1.5,-0.25,0.2,Rivers\nQ2,,1,,Seas\n"
 

@@ -8,8 +8,8 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 
 from ucat.errors import UcatError
-from ucat.files.sheet_reader import read_sheets
-from ucat.files.sheet_writer import write_sheet
+from ucat.files.tables.reader import read_sheets
+from ucat.files.tables.writer import write_sheet
 
 TABLE = [["Name", "Town"], ["Müller, Zoë", "São Paulo"], ["Ann", "one\ntwo"]]
 CLEAN = 'Name,Town\n"Müller, Zoë",São Paulo\nAnn,"one\ntwo"\n'

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from ucat.errors import UcatError
-from ucat.files.sheet_writer import unguarded, write_sheet
+from ucat.files.tables.writer import unguarded, write_sheet
 
 TEXTS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "'=x", "'tis", "-5", "#N/A", 'São "P",\nb', "<b>"]
 

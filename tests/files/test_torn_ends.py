@@ -4,9 +4,9 @@ import pytest
 
 from tests.support import make_bank, make_sitting
 from ucat.files.cipher import Keys
-from ucat.files.history_blocks import format_sitting
-from ucat.files.history_file import HistoryFile
-from ucat.files.journal import Journal
+from ucat.files.history.blocks import format_sitting
+from ucat.files.history.file import HistoryFile
+from ucat.files.history.journal import Journal
 from ucat.records import Ended
 
 BANK = make_bank(5)

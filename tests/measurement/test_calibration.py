@@ -3,10 +3,10 @@ import pytest
 
 from tests.classes import adaptive_class, bank_at
 from ucat.errors import UcatError
-from ucat.measurement.calibration import calibrate
-from ucat.measurement.linking import TooLittleData, Unlinked
+from ucat.measurement.calibration.calibrate import calibrate
+from ucat.measurement.calibration.linking import TooLittleData, Unlinked
+from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Items
-from ucat.measurement.responses import Responses
 
 DATA = {"kct": "kct_responses", "iqitems": "iqitems_scored", "medical": "medical_responses"}
 

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from ucat.measurement import estimates, searches
-from ucat.measurement.estimates import Patterns
+from ucat.measurement import ability as estimates
+from ucat.measurement import searches
+from ucat.measurement.ability import Patterns
 from ucat.measurement.models import Items
 from ucat.measurement.posterior import owen_update
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ucat.measurement.estimates import Patterns, maximum_likelihood
+from ucat.measurement.ability import Patterns, maximum_likelihood
 from ucat.measurement.fit import Residuals, critical_z
 from ucat.measurement.models import Items
 

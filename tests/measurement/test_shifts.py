@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tests.benchmarks.synthetic import synthetic
-from ucat.measurement import shifts
-from ucat.measurement.estimates import Patterns
+from ucat.measurement import displacement
+from ucat.measurement.ability import Patterns
 from ucat.measurement.models import Items
 
 STUDENTS, QUESTIONS = 1200, 20
@@ -18,14 +18,16 @@ def _evidence(truth, gain=0.0, rated=None):
     ability = random.normal(0, 1, STUDENTS)[STUDENT] + gain * HALF
     scores = truth.sample(ability, random.random(len(STUDENT)))
     answers = Patterns.of(rated or Items(RATED), STUDENT, QUESTION, scores, STUDENTS)
-    return shifts.evidence_of(answers, np.ones(len(scores), dtype=bool))
+    return displacement.evidence_of(answers, np.ones(len(scores), dtype=bool))
 
 
 def test_displacement_on_short_adaptive_sittings_is_the_error_in_the_rating():
     data = synthetic(6000, 40, length=10)
     given, rated = data.responses, Items.from_questions(data.bank.questions)
     answers = Patterns.of(rated, given.student, given.question, given.score, 6000)
-    found = shifts.shifts(shifts.evidence_of(answers, given.score >= 0), given.question, 40)
+    found = displacement.shifts(
+        displacement.evidence_of(answers, given.score >= 0), given.question, 40
+    )
     sure = found.se < 0.15
     slope, _ = np.polyfit((data.difficulty - rated.b)[sure], found.size[sure], 1)
     assert sure.sum() > 25
@@ -35,7 +37,9 @@ def test_displacement_on_short_adaptive_sittings_is_the_error_in_the_rating():
 @pytest.mark.parametrize("model", [{}, {"a": np.full(20, 1.7), "c": np.full(20, 0.2)}])
 def test_only_the_misrated_question_is_displaced(model):
     truth = Items(RATED + (np.arange(QUESTIONS) == 7), **model).take(QUESTION)
-    found = shifts.shifts(_evidence(truth, rated=Items(RATED, **model)), QUESTION, QUESTIONS + 1)
+    found = displacement.shifts(
+        _evidence(truth, rated=Items(RATED, **model)), QUESTION, QUESTIONS + 1
+    )
     assert np.flatnonzero(found.flagged()).tolist() == [7]
     assert found.size[7] == pytest.approx(1, abs=0.25)
     assert np.isnan(found.size[-1])
@@ -43,7 +47,7 @@ def test_only_the_misrated_question_is_displaced(model):
 
 def test_a_class_that_grows_is_no_drift_but_a_leaked_question_is():
     evidence = _evidence(Items(RATED[QUESTION] - 1.2 * HALF * (QUESTION == 12)), gain=1.5)
-    found = shifts.drift(evidence, QUESTION, QUESTIONS, STUDENT)
+    found = displacement.drift(evidence, QUESTION, QUESTIONS, STUDENT)
     assert np.flatnonzero(found.flagged()).tolist() == [12]
     assert found.size[12] == pytest.approx(-1.2, abs=0.35)
 
@@ -51,7 +55,7 @@ def test_a_class_that_grows_is_no_drift_but_a_leaked_question_is():
 def test_one_group_of_three_is_set_against_the_others():
     group = STUDENT % 3
     evidence = _evidence(Items(RATED[QUESTION] + 1.2 * (group == 2) * (QUESTION == 4)))
-    found = shifts.contrasts(evidence, QUESTION, QUESTIONS, group, 3)
+    found = displacement.contrasts(evidence, QUESTION, QUESTIONS, group, 3)
     assert np.flatnonzero(found.flagged().any(axis=1)).tolist() == [4]
     assert found.size[4, 2] == pytest.approx(1.2, abs=0.35)
 
@@ -59,5 +63,7 @@ def test_one_group_of_three_is_set_against_the_others():
 def test_a_wrong_rating_is_no_misfit_but_a_flat_curve_is():
     truth = Items(RATED + 2 * (np.arange(QUESTIONS) == 3), np.where(np.arange(20) == 9, 0.01, 1))
     evidence = _evidence(truth.take(QUESTION))
-    fit = shifts.fit_after(evidence, QUESTION, shifts.shifts(evidence, QUESTION, QUESTIONS))
+    fit = displacement.fit_after(
+        evidence, QUESTION, displacement.shifts(evidence, QUESTION, QUESTIONS)
+    )
     assert np.flatnonzero(fit.infit_t > 3).tolist() == [9]

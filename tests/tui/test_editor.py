@@ -4,11 +4,11 @@ import pytest
 
 from tests.support import make_bank, make_sitting, until, write_bank
 from ucat.classroom.authoring import importing
-from ucat.classroom.course import Course
+from ucat.classroom.course.course import Course
 from ucat.files.cipher import Keys
 from ucat.records import Question
 from ucat.tui.app import UcatApp
-from ucat.tui.editor import EditorScreen
+from ucat.tui.teacher.editor import EditorScreen
 
 
 def editor(course):

@@ -1,8 +1,8 @@
 from tests.support import make_bank, type_line, until, write_bank
-from ucat.classroom.course import Course
-from ucat.tui import importing
+from ucat.classroom.course.course import Course
 from ucat.tui.app import UcatApp
-from ucat.tui.page import Page, flow
+from ucat.tui.teacher import importing
+from ucat.tui.widgets.page import Page, flow
 
 
 class Host(Page):

@@ -3,10 +3,10 @@ import re
 import pytest
 
 from tests.support import leaks, make_sitting, screen_text, type_line, until, write_bank
-from ucat.classroom.course import Course
+from ucat.classroom.course.course import Course
 from ucat.files.cipher import Keys
 from ucat.tui.app import UcatApp
-from ucat.tui.home import HomeScreen
+from ucat.tui.teacher.home import HomeScreen
 
 pytestmark = pytest.mark.usefixtures("no_sync", "passphrase")
 
@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("no_sync", "passphrase")
 @pytest.fixture(autouse=True)
 def no_recent_banks(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("data")
-    monkeypatch.setattr("ucat.classroom.preferences.data_folder", lambda: folder)
+    monkeypatch.setattr("ucat.classroom.course.preferences.data_folder", lambda: folder)
 
 
 def home(folder):

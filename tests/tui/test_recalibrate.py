@@ -5,9 +5,9 @@ import pytest
 
 from tests.classes import adaptive_class, bank_at, course_of
 from tests.support import until
-from ucat.classroom.course import Course
+from ucat.classroom.course.course import Course
 from ucat.tui.app import UcatApp
-from ucat.tui.recalibrate import RecalibrateScreen
+from ucat.tui.teacher.recalibrate import RecalibrateScreen
 
 
 @pytest.fixture

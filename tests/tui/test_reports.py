@@ -5,15 +5,15 @@ import pytest
 from tests.classes import course_of
 from tests.marked import LEVEL, changed, level_sitting, miskeyed_course
 from tests.support import type_line, until, write_bank
-from ucat.adaptive.design import Design, override, summary
-from ucat.classroom.course import Course
-from ucat.classroom.room import Room
-from ucat.classroom.unfinished import unfinished
-from ucat.files.exchange.harvest import Remark
+from ucat.adaptive.design.storage import Design, design_line, override
+from ucat.classroom.course.course import Course
+from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.unfinished import unfinished
+from ucat.files.questions.harvest import Remark
 from ucat.records import Bank, Ended
 from ucat.tui.app import UcatApp
-from ucat.tui.import_report import ImportReport
-from ucat.tui.reports import ReportScreen
+from ucat.tui.teacher.import_report import ImportReport
+from ucat.tui.teacher.reports import ReportScreen
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 
@@ -137,7 +137,7 @@ async def test_a_corrected_name_reaches_the_class_list(tmp_path, keys, names, ti
 
 
 async def test_the_class_table_marks_practice_and_sorts_by_name_first(tmp_path):
-    practice = summary(override(Design(), cuts=[100], practice=True))
+    practice = design_line(override(Design(), cuts=[100], practice=True))
     timed = {"decision": "pass", "seconds": (9, 9)}
     sittings = [
         level_sitting("Zed", "10", design=practice, ended=Ended.EXHAUSTED, **timed),

@@ -1,9 +1,9 @@
 from textual.events import Key
 
 from tests.support import make_bank, type_line, until, write_bank
-from ucat.classroom.course import Course
+from ucat.classroom.course.course import Course
 from ucat.tui.app import UcatApp
-from ucat.tui.simulate import SimulateScreen
+from ucat.tui.teacher.simulate import SimulateScreen
 
 
 def app_for(folder, bank):

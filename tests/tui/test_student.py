@@ -5,15 +5,15 @@ from dataclasses import replace
 import pytest
 
 from tests.support import FakeClock, key_of, make_bank, screen_text, until, write_bank, wrong_of
-from ucat.adaptive.design import named_designs, override
-from ucat.classroom.course import Course
-from ucat.classroom.lock import Lock
-from ucat.classroom.room import Room
+from ucat.adaptive.design.storage import named_designs, override
+from ucat.classroom.course.course import Course
+from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.supervisor_lock import SupervisorLock
 from ucat.records import Bank, Ended, Question, Role
 from ucat.text import tidy
 from ucat.tui.app import UcatApp
-from ucat.tui.student import Step, StudentScreen
-from ucat.tui.testing import SupervisedScreen
+from ucat.tui.student.screen import Step, StudentScreen
+from ucat.tui.teacher.giving import SupervisedScreen
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 
@@ -176,7 +176,7 @@ async def test_an_answer_that_cannot_be_saved_says_so_and_can_be_retried(tmp_pat
 
 
 async def test_student_follows_student_and_the_way_back_takes_the_pin(tmp_path):
-    lock = Lock.with_pin("2468", "2468")
+    lock = SupervisorLock.with_pin("2468", "2468")
     async with desk(tmp_path, lock=lock, length=2, feedback="score") as d:
         await d.begin("A")
         await d.answer()
@@ -279,7 +279,9 @@ async def test_an_unconfirmed_choice_counts_when_time_ends(tmp_path):
 
 
 async def test_hurried_answers_pause_a_locked_test_until_the_supervisor_decides(tmp_path):
-    async with desk(tmp_path, lock=Lock.with_pin("2468", "2468"), pause_off_test=True) as d:
+    async with desk(
+        tmp_path, lock=SupervisorLock.with_pin("2468", "2468"), pause_off_test=True
+    ) as d:
         await d.begin()
         await d.press("1", "enter", "2", "enter", "3", "enter", "4", "enter")
         assert "The test is paused" in d.text

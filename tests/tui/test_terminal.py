@@ -9,8 +9,8 @@ import pytest
 
 from tests.support import key_of, leaks, make_bank, write_bank
 from tests.terminal import Terminal
-from ucat.adaptive.design import named_designs, override
-from ucat.classroom.course import Course
+from ucat.adaptive.design.storage import named_designs, override
+from ucat.classroom.course.course import Course
 from ucat.files.cipher import Keys
 from ucat.records import Bank, Role
 
@@ -125,7 +125,7 @@ def test_no_key_leaves_a_locked_test(tmp_path, encrypted):
 
 
 CRASH = """
-from ucat.classroom.live import LiveSitting
+from ucat.classroom.sitting.live import LiveSitting
 answer = LiveSitting.answer
 def crashing(live, choice):
     secret = (live.course.keys._secret, live.state.question)

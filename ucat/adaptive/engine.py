@@ -5,15 +5,15 @@ import copy
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ucat.adaptive.answer_log import NONE, PRETEST, SCORED, WARM_UP, AnswerLog, starting_points
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.design import Design
 from ucat.adaptive.draws import Draws, Purpose, Seeds
 from ucat.adaptive.estimators import ESTIMATORS, Estimator
-from ucat.adaptive.exposure import Usage
-from ucat.adaptive.picker import Picker
-from ucat.adaptive.pool import Pool
-from ucat.adaptive.pretests import Pretests
-from ucat.adaptive.schema import Design
-from ucat.adaptive.scoring import Result, result_of
-from ucat.adaptive.sheet import NONE, PRETEST, SCORED, WARM_UP, Sheet, starting_points
+from ucat.adaptive.scoring import Marks, result_of
+from ucat.adaptive.selection.exposure import Usage
+from ucat.adaptive.selection.pretests import Pretests
+from ucat.adaptive.selection.selector import Selector
 from ucat.adaptive.stopping import CODE, Stopping
 from ucat.measurement.models import Bools, Floats, Ints, whole_or
 from ucat.records import Ended
@@ -31,7 +31,7 @@ class Engine:
 
     def __init__(
         self,
-        pool: Pool,
+        pool: BankArrays,
         design: Design,
         seeds: Seeds,
         *,
@@ -136,7 +136,7 @@ class Engine:
         passed_over = np.bincount(self._now.picker.passed_over()[1], minlength=size)
         return Usage(len(sheet.asked), asked, passed_over)
 
-    def result(self) -> Result:
+    def result(self) -> Marks:
         """The measures and decisions on the answers so far."""
         return result_of(self._now.estimator)
 
@@ -146,7 +146,7 @@ class _Batch:
 
     def __init__(
         self,
-        pool: Pool,
+        pool: BankArrays,
         design: Design,
         draws: Draws,
         start: Floats,
@@ -155,8 +155,8 @@ class _Batch:
     ) -> None:
         rows = np.arange(len(draws))
         self._luck = draws.uniform(rows, 0, Purpose.START)
-        self.estimator = self._new_estimator(Sheet(pool, design, start))
-        self.picker = Picker(pool, design, draws, avoid, usage)
+        self.estimator = self._new_estimator(AnswerLog(pool, design, start))
+        self.picker = Selector(pool, design, draws, avoid, usage)
         self._pretests = Pretests(pool, design, draws, avoid, usage)
         self._stopping = Stopping(pool, design, len(rows))
         self.question, self.role, self.ended = (np.full(len(rows), NONE) for _ in range(3))
@@ -179,7 +179,7 @@ class _Batch:
         before, old = self.estimator, self.estimator.sheet
         if len(scores) != old.asked.max():
             raise ValueError("A review needs one score for each question asked.")
-        self.estimator = self._new_estimator(Sheet(old.pool, old.design, old.start))
+        self.estimator = self._new_estimator(AnswerLog(old.pool, old.design, old.start))
         for step, score in enumerate(scores):
             rows = np.flatnonzero(old.asked > step)
             questions, roles = old.questions[step, rows], old.roles[step, rows]
@@ -193,7 +193,7 @@ class _Batch:
             self._stopping.reconsider(rows, old.length[rows], np.abs(move) > _FAR)
             self._advance(rows)
 
-    def _new_estimator(self, sheet: Sheet) -> Estimator:
+    def _new_estimator(self, sheet: AnswerLog) -> Estimator:
         return ESTIMATORS[sheet.design.estimate](sheet, self._luck)
 
     def _advance(self, rows: Ints) -> None:

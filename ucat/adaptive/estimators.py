@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from ucat.adaptive.sheet import Sheet
-from ucat.measurement import estimates, searches
-from ucat.measurement.estimates import Estimate, standard_error
+from ucat.adaptive.answer_log import AnswerLog
+from ucat.measurement import ability as estimates
+from ucat.measurement import searches
+from ucat.measurement.ability import Estimate, standard_error
 from ucat.measurement.models import Floats, Ints, logistic, whole_or
 from ucat.measurement.posterior import OGIVE, owen_update
 from ucat.units import span_to_logits
@@ -17,7 +18,7 @@ class Estimator:
 
     sequential = False  # whether `report` needs `update` to have seen every answer
 
-    def __init__(self, sheet: Sheet, luck: Floats) -> None:
+    def __init__(self, sheet: AnswerLog, luck: Floats) -> None:
         """`luck` is one uniform draw a student, for a design that starts at random."""
         self.sheet = sheet
         self.ability = sheet.start.copy()

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ucat.adaptive.pool import Pool
-from ucat.adaptive.schema import Design
-from ucat.adaptive.shelf import Shelf
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.design import Design
+from ucat.adaptive.selection.sorted_index import SortedIndex
 from ucat.adaptive.simulation import Outcome
 from ucat.measurement.models import Bools, Floats, Ints
 from ucat.records import Ended
@@ -19,7 +19,7 @@ _MOST_LEVELS = 13
 
 
 @dataclass(frozen=True)
-class Level:
+class AbilityGroup:
     """The students whose true ability is nearest one point of the scale."""
 
     ability: float
@@ -57,7 +57,7 @@ class Figures:
     sd_length_unforced: float | None
     ended: dict[str, float]  # the share of sittings that ended for each reason
     topics: dict[str, float]  # the share of scored questions on each topic
-    along_scale: tuple[Level, ...]
+    along_scale: tuple[AbilityGroup, ...]
 
     def in_logits(self) -> "Figures":
         levels = tuple(
@@ -67,11 +67,11 @@ class Figures:
         return replace(self, along_scale=levels, **_errors_in_logits(self))
 
 
-def _errors_in_logits(figures: Figures | Level) -> dict[str, Any]:
+def _errors_in_logits(figures: Figures | AbilityGroup) -> dict[str, Any]:
     return {key: span_to_logits(getattr(figures, key)) for key in ("bias", "rmse", "mean_se")}
 
 
-def figures_of(pool: Pool, design: Design, outcome: Outcome) -> Figures:
+def figures_of(pool: BankArrays, design: Design, outcome: Outcome) -> Figures:
     result, students = outcome.result, len(outcome.truth)
     (overall,) = _levels(design, outcome, np.zeros(students, dtype=np.intp), np.zeros(1))
     unforced = result.length[~result.forced] if design.cuts else result.length[:0]
@@ -108,7 +108,9 @@ def _group_by_ability(truth: Floats) -> tuple[Ints, Floats]:
     return group.astype(np.intp), points * width
 
 
-def _levels(design: Design, outcome: Outcome, group: Ints, points: Floats) -> tuple[Level, ...]:
+def _levels(
+    design: Design, outcome: Outcome, group: Ints, points: Floats
+) -> tuple[AbilityGroup, ...]:
     result, sizes = outcome.result, np.bincount(group, minlength=len(points))
 
     def mean(values: Floats | Ints | Bools) -> Floats:
@@ -127,10 +129,10 @@ def _levels(design: Design, outcome: Outcome, group: Ints, points: Floats) -> tu
         mean(result.length).tolist(),
         *(mean(each).tolist() if design.cuts else [None] * len(points) for each in decisions),
     )
-    return tuple(Level(*row) for row in zip(*columns, strict=True) if row[1])
+    return tuple(AbilityGroup(*row) for row in zip(*columns, strict=True) if row[1])
 
 
-def poorly_served(pool: Pool, design: Design, outcome: Outcome) -> Floats:
+def poorly_served(pool: BankArrays, design: Design, outcome: Outcome) -> Floats:
     """The abilities that have fewer questions near them than a usual sitting asks, in units.
 
     Under the sequential test, questions are needed at the cut nearest each student.
@@ -139,6 +141,6 @@ def poorly_served(pool: Pool, design: Design, outcome: Outcome) -> Floats:
     if design.uses_sprt:
         cuts = to_logits(np.array(design.cuts))
         needs = cuts[np.searchsorted((cuts[1:] + cuts[:-1]) / 2, needs)]
-    suits, near = Shelf.of(pool, design).suits, span_to_logits(NEAR)
+    suits, near = SortedIndex.of(pool, design).suits, span_to_logits(NEAR)
     supply = np.searchsorted(suits, needs + near, "right") - np.searchsorted(suits, needs - near)
     return to_units(needs[supply < np.median(outcome.result.length)])

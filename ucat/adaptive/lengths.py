@@ -2,14 +2,14 @@
 
 import math
 
-from ucat.adaptive.pool import Pool
-from ucat.adaptive.schema import BAYESIAN_ESTIMATORS, Design
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.design import BAYESIAN_ESTIMATORS, Design
 from ucat.units import span_to_logits
 
 _QUICK_DECISION = 5
 
 
-def longest(design: Design, pool: Pool) -> int:
+def longest(design: Design, pool: BankArrays) -> int:
     available = max(len(pool.scored) - design.warm_up, 1)
     return min(design.length or design.max_length or available, available)
 
@@ -24,7 +24,7 @@ def fewest_for_precision(design: Design, information: float = 0.25) -> int:
     return max(math.ceil(needed / information - 1e-9), 1)
 
 
-def usual_shortest(design: Design, pool: Pool) -> int:
+def usual_shortest(design: Design, pool: BankArrays) -> int:
     """A length that nearly every sitting reaches."""
     most = longest(design, pool)
     if design.length or not (design.se or design.cuts):

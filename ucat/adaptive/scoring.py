@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ucat.adaptive.decisions import decide
+from ucat.adaptive.answer_log import NONE, SCORED, AnswerLog, starting_points
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.classification import decide
+from ucat.adaptive.design.design import Design
 from ucat.adaptive.estimators import ESTIMATORS, Estimator
-from ucat.adaptive.pool import Pool
-from ucat.adaptive.schema import Design
-from ucat.adaptive.sheet import NONE, SCORED, Sheet, starting_points
 from ucat.measurement.models import Bools, Floats, Ints
 from ucat.records import Measure
 from ucat.units import span_to_units, to_units
@@ -20,7 +20,7 @@ _BATCH_ANSWERS = 500_000
 
 
 @dataclass(frozen=True)
-class Result:
+class Marks:
     """One entry a student, in logits."""
 
     ability: Floats  # NaN with no scored answer
@@ -31,9 +31,9 @@ class Result:
     forced: Bools  # the decision was taken without enough evidence
 
     @staticmethod
-    def joined(parts: Sequence["Result"]) -> "Result":
+    def joined(parts: Sequence["Marks"]) -> "Marks":
         columns = zip(*(vars(part).values() for part in parts), strict=True)
-        return Result(*map(np.concatenate, columns))
+        return Marks(*map(np.concatenate, columns))
 
     def measure(self, student: int = 0) -> Measure | None:
         """One student's measure, in units."""
@@ -43,19 +43,19 @@ class Result:
         return Measure(to_units(ability), span_to_units(se), _BOUNDS[int(self.bound[student])])
 
 
-def result_of(estimator: Estimator) -> Result:
+def result_of(estimator: Estimator) -> Marks:
     length = estimator.sheet.length.copy()
     rows = np.arange(len(length))
     decision, forced = np.full(len(rows), NONE), np.zeros(len(rows), dtype=bool)
     if estimator.sheet.design.cuts:
         grade, settled = decide(estimator, rows)
         decision, forced = np.where(length > 0, grade, NONE), ~settled & (length > 0)
-    return Result(*estimator.report(rows), length, decision, forced)
+    return Marks(*estimator.report(rows), length, decision, forced)
 
 
 def score_patterns(
-    pool: Pool, design: Design, questions: Rows, scores: Rows, start: Floats | None = None
-) -> Result:
+    pool: BankArrays, design: Design, questions: Rows, scores: Rows, start: Floats | None = None
+) -> Marks:
     """What the engine reports after these scored answers.
 
     `questions` and `scores` have a row a student. Rows may differ in length, or be padded with −1.
@@ -64,19 +64,19 @@ def score_patterns(
     size = max(_BATCH_ANSWERS // max(max(map(len, questions), default=0), 32), 1)
     batches = [slice(first, first + size) for first in range(0, max(len(starts), 1), size)]
     results = [
-        _score(Sheet(pool, design, starts[b]), _padded(questions[b]), _padded(scores[b]))
+        _score(AnswerLog(pool, design, starts[b]), _padded(questions[b]), _padded(scores[b]))
         for b in batches
     ]
-    return Result.joined(results)
+    return Marks.joined(results)
 
 
 def score_path(
-    pool: Pool,
+    pool: BankArrays,
     design: Design,
     questions: Sequence[int],
     scores: Sequence[int],
     start: float | None = None,
-) -> Result:
+) -> Marks:
     """One student's result after each scored answer: an entry an answer."""
     ends = range(1, len(questions) + 1)
     starts = None if start is None else np.array([start])
@@ -85,7 +85,7 @@ def score_path(
     )
 
 
-def _score(sheet: Sheet, questions: Ints, scores: Ints) -> Result:
+def _score(sheet: AnswerLog, questions: Ints, scores: Ints) -> Marks:
     estimator = ESTIMATORS[sheet.design.estimate](sheet, np.zeros(len(questions)))
     for question, score in zip(questions.T, scores.T, strict=True):
         if len(rows := np.flatnonzero(question != NONE)):

@@ -7,15 +7,15 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from ucat.adaptive.answer_log import NONE, SCORED
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.design import Design
 from ucat.adaptive.draws import Draws, Purpose
 from ucat.adaptive.engine import Engine
-from ucat.adaptive.exposure import Usage
 from ucat.adaptive.lengths import longest
-from ucat.adaptive.pool import Pool
-from ucat.adaptive.pretests import pretests_per_sitting
-from ucat.adaptive.schema import Design
-from ucat.adaptive.scoring import Result, score_patterns
-from ucat.adaptive.sheet import NONE, SCORED
+from ucat.adaptive.scoring import Marks, score_patterns
+from ucat.adaptive.selection.exposure import Usage
+from ucat.adaptive.selection.pretests import pretests_per_sitting
 from ucat.measurement.models import Floats, Ints
 from ucat.progress import Progress, part, silent
 
@@ -42,7 +42,9 @@ class Students:
         return cls.of(_generator(seed, 1).normal(mean, sd, count), seed)
 
     @classmethod
-    def replayed(cls, pool: Pool, design: Design, scores: NDArray[np.int8], seed: int) -> Self:
+    def replayed(
+        cls, pool: BankArrays, design: Design, scores: NDArray[np.int8], seed: int
+    ) -> Self:
         """Real students. Their measure on every scored question stands for their ability."""
         questions = np.broadcast_to(pool.scored, (len(scores), len(pool.scored)))
         whole = score_patterns(pool, design, questions, scores[:, pool.scored].astype(np.intp))
@@ -65,7 +67,7 @@ class Outcome:
     """What happened to each student, in logits, and to each question."""
 
     truth: Floats
-    result: Result
+    result: Marks
     ended: Ints
     usage: Usage
     counted: Ints  # how often each question was asked and scored
@@ -94,7 +96,7 @@ def sit(engine: Engine, students: Students, progress: Progress = silent) -> None
 
 
 def sittings(
-    pool: Pool, design: Design, students: Students, progress: Progress = silent
+    pool: BankArrays, design: Design, students: Students, progress: Progress = silent
 ) -> Iterator[Engine]:
     """Finished batches, in the students' order, each having seen the counts of those before."""
     waves = design.max_exposure or pretests_per_sitting(design, pool)
@@ -115,7 +117,7 @@ def sittings(
             usage += engine.usage()
 
 
-def _engine(pool: Pool, design: Design, students: Students, usage: Usage) -> Engine:
+def _engine(pool: BankArrays, design: Design, students: Students, usage: Usage) -> Engine:
     if not is_retake(design):
         return Engine(pool, design, students.seeds, usage=usage)
     earlier = replace(students, seeds=~students.seeds)
@@ -129,7 +131,7 @@ def _engine(pool: Pool, design: Design, students: Students, usage: Usage) -> Eng
 
 
 def simulate(
-    pool: Pool, design: Design, students: Students, progress: Progress = silent
+    pool: BankArrays, design: Design, students: Students, progress: Progress = silent
 ) -> Outcome:
     """The design must have passed `check_design`."""
     results, ended, usage = [], [], Usage.none(len(pool))
@@ -144,5 +146,5 @@ def simulate(
         points += int(scores.sum(where=scored))
     success = points / int(counted @ pool.items.top)
     return Outcome(
-        students.ability, Result.joined(results), np.concatenate(ended), usage, counted, success
+        students.ability, Marks.joined(results), np.concatenate(ended), usage, counted, success
     )

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ucat.adaptive.decisions import decide
+from ucat.adaptive.answer_log import NONE
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.classification import decide
+from ucat.adaptive.design.design import Design
 from ucat.adaptive.estimators import Estimator
 from ucat.adaptive.lengths import fewest_for_precision
-from ucat.adaptive.picker import Picker
-from ucat.adaptive.pool import Pool
-from ucat.adaptive.schema import Design
-from ucat.adaptive.sheet import NONE
-from ucat.adaptive.topics import TopicPlan
+from ucat.adaptive.selection.selector import Selector
+from ucat.adaptive.selection.topics import TopicPlan
 from ucat.measurement.models import Bools, Ints
 from ucat.records import Ended
 from ucat.units import span_to_logits, span_to_units
@@ -18,7 +18,7 @@ CODE = {ended: index for index, ended in enumerate(Ended)}
 
 
 class Stopping:
-    def __init__(self, pool: Pool, design: Design, students: int) -> None:
+    def __init__(self, pool: BankArrays, design: Design, students: int) -> None:
         self._design = design
         self._most = design.length or design.max_length or len(pool) + 1
         self._limit = np.full(students, self._most)
@@ -34,7 +34,7 @@ class Stopping:
         self._reopened_at[rows] = length
         self._limit[rows[moved]] = length[moved] + self._most
 
-    def reasons(self, estimator: Estimator, picker: Picker, rows: Ints) -> Ints:
+    def reasons(self, estimator: Estimator, picker: Selector, rows: Ints) -> Ints:
         """Each student's index in Ended, or −1 to go on. The later rules here take precedence."""
         design, length = self._design, estimator.sheet.length[rows]
         ended = np.full(len(rows), NONE)

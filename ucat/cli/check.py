@@ -7,7 +7,7 @@ from ucat.cli.options import DesignOptions, with_design_options
 @with_design_options(only=("design", "se", "max_length"))
 def check(bank: BankArgument, as_json: JsonOption = False, *, options: DesignOptions) -> None:
     """List every fault in a question file, or describe a sound one."""
-    from ucat.classroom.bank_summary import summarise
+    from ucat.classroom.authoring.bank_summary import summarise
 
     course = open_bank(bank)
     summary = summarise(course, options.design_for(course))

@@ -16,7 +16,7 @@ from ucat.progress import Progress, silent
 from ucat.text import safe
 
 if TYPE_CHECKING:
-    from ucat.classroom.course import Course
+    from ucat.classroom.course.course import Course
     from ucat.files.cipher import Keys
 
 T = TypeVar("T")
@@ -95,7 +95,7 @@ def with_keys(job: Callable[["Keys | None"], T], keys: "Keys | None" = None) -> 
 
 
 def new_keys(variable: str = "UCAT_PASSPHRASE") -> "Keys":
-    from ucat.classroom.protection import NO_RECOVERY, check_new_passphrase
+    from ucat.classroom.course.encryption import NO_RECOVERY, check_new_passphrase
     from ucat.files.cipher import Keys
 
     if scripted := os.environ.get(variable):
@@ -116,14 +116,14 @@ def new_keys(variable: str = "UCAT_PASSPHRASE") -> "Keys":
 
 def open_bank(bank: Path) -> "Course":
     """For commands that never read the history, and so shouldn't ask for its passphrase."""
-    from ucat.classroom.course import Course
+    from ucat.classroom.course.course import Course
 
     return with_keys(lambda keys: Course(bank, None, keys, bank_only=True))
 
 
 def open_course(bank: Path, history: Path | None = None, writing: bool = False) -> "Course":
     """`writing` is for commands that change the bank or the history."""
-    from ucat.classroom.course import Course
+    from ucat.classroom.course.course import Course
 
     course = with_keys(lambda keys: Course(bank, history, keys))
     if writing and course.needs_new_passphrase:

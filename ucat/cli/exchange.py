@@ -30,7 +30,7 @@ from ucat.text import count
 if TYPE_CHECKING:
     from ucat.classroom.authoring.importing import Imported
     from ucat.files.cipher import Keys
-    from ucat.files.exchange.harvest import Harvest, Remark
+    from ucat.files.questions.harvest import Harvest, Remark
 
 
 class MarksName(StrEnum):
@@ -75,7 +75,7 @@ def import_(
 
 def _import(source: Path, output: Path, history: Path | None, update: bool) -> "Imported":
     from ucat.classroom.authoring import importing
-    from ucat.files.exchange.sources import read_source
+    from ucat.files.questions.sources import read_source
     from ucat.files.storage import Form, form_of
 
     def read(keys: "Keys | None") -> "Harvest":
@@ -111,13 +111,13 @@ def import_answers(
     as_json: JsonOption = False,
 ) -> None:
     """Add a paper test's answers to the history: letters, option numbers, or 0/1 scores."""
-    from ucat.classroom import paper
-    from ucat.files.exchange.answer_marks import Marks, UnclearMarks
+    from ucat.classroom.results import paper
+    from ucat.files.paper.cells import CellMeaning, UnclearMarks
 
     course = open_course(bank, history, writing=True)
     with progress_bar("Importing") as progress:
         try:
-            kind = Marks(marks) if marks else None
+            kind = CellMeaning(marks) if marks else None
             marked = paper.mark(course, sheet, datetime.now().astimezone(), kind, progress)
         except UnclearMarks as error:
             advice = "Add --marks scores, or --marks options, where 0 means not asked."

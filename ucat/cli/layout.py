@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len, set_cell_size
 
-from ucat.classroom.blocks import Block, Finding, Grid, Heading, Map
-from ucat.classroom.pictures import Picture
+from ucat.classroom.display.blocks import Block, Finding, Heading, Map, TextTable
+from ucat.classroom.display.charts import Chart
 from ucat.cli.common import say
 from ucat.text import shorten
 
@@ -18,16 +18,16 @@ _WIDEST_CELL, _NARROWEST = 50, 12
 def show(blocks: Iterable[Block]) -> None:
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
     for block in blocks:
-        if not isinstance(block, Picture):
+        if not isinstance(block, Chart):
             say("\n".join(_lines(block, width)) + "\n")
 
 
-def _lines(block: str | Heading | Finding | Grid | Map, width: int) -> Iterable[str]:
+def _lines(block: str | Heading | Finding | TextTable | Map, width: int) -> Iterable[str]:
     """A `width` of 0 is for a pipe, where nothing is wrapped."""
     match block:
         case Heading():
             return [block.text, ("=" if block.major else "-") * cell_len(block.text)]
-        case Grid():
+        case TextTable():
             return table(block, width)
         case Map():
             return block.lines(min(width or 80, 100))
@@ -35,7 +35,7 @@ def _lines(block: str | Heading | Finding | Grid | Map, width: int) -> Iterable[
     return [textwrap.fill(line, width) for line in lines] if width else lines
 
 
-def table(grid: Grid, width: int) -> Iterator[str]:
+def table(grid: TextTable, width: int) -> Iterator[str]:
     rows = [[shorten(cell, _WIDEST_CELL) for cell in row] for row in (grid.titles, *grid.rows)]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     gap = "  "

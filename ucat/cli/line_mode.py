@@ -7,10 +7,10 @@ from functools import partial
 from queue import Empty, Queue
 from threading import Thread
 
-from ucat.classroom import student_words as words
-from ucat.classroom import summary
-from ucat.classroom.live import LiveSitting
-from ucat.classroom.room import Room
+from ucat.classroom.display import result as summary
+from ucat.classroom.sitting import messages as words
+from ucat.classroom.sitting.live import LiveSitting
+from ucat.classroom.sitting.room import Room
 from ucat.cli.common import interactive, say, warn
 from ucat.errors import UcatError, explain
 from ucat.records import Ended, Question

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from ucat.adaptive.schema import ESTIMATORS, SELECTIONS, Design
+from ucat.adaptive.design.design import ESTIMATORS, SELECTIONS, Design
 from ucat.cli.common import warn
 from ucat.errors import UsageError
 
 if TYPE_CHECKING:
-    from ucat.classroom.course import Course
+    from ucat.classroom.course.course import Course
 
 # Each option's type, placeholder and help.
 _OPTIONS: dict[str, tuple[Any, str, str]] = {
@@ -45,8 +45,8 @@ class DesignOptions:
 
     def designs(self, course: "Course | None") -> list[Design]:
         """One for each --design, or else the course's own, with the other options applied."""
-        from ucat.adaptive.design import named_designs, override
-        from ucat.classroom.settings import find_design
+        from ucat.adaptive.design.storage import named_designs, override
+        from ucat.classroom.course.settings import find_design
 
         if course and self.bases and course.has_settings:
             warn("--design is used in place of the settings saved beside the bank.")

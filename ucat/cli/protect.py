@@ -35,19 +35,19 @@ def encrypt(
     ] = False,
 ) -> None:
     """Encrypt a bank or a history, as NAME.sec. Scripts set UCAT_PASSPHRASE."""
-    from ucat.classroom import outputs, places, protection
+    from ucat.classroom.course import encryption, outputs, paths
 
-    protection.require_form(file, encrypted=False)
-    target = output or places.encrypted_name(file)
+    encryption.require_form(file, encrypted=False)
+    target = output or paths.encrypted_name(file)
     outputs.check_copy(file, target)
     check_overwrite(target, force)
     keys = new_keys()
     outputs.check_no_sitting_lost(file, target, keys)
-    protection.encrypt(file, target, keys)
+    encryption.encrypt(file, target, keys)
     say(f"Wrote {target}, and checked that it reads back.")
-    plain = ", ".join(map(str, protection.plain_copies(file, target)))
+    plain = ", ".join(map(str, encryption.plain_copies(file, target)))
     if not plain or remove_plain or confirm(f"Remove the readable {plain}?"):
-        protection.remove_plain(file, target, keys)
+        encryption.remove_plain(file, target, keys)
         say(f"Removed {plain}." if plain else "No readable copy is left.")
     else:
         say(f"Students can still read {plain}.")
@@ -55,17 +55,17 @@ def encrypt(
 
 def decrypt(file: FileArgument, output: OutOption = None, force: ForceOption = False) -> None:
     """Write an encrypted bank or history as plain text, NAME.txt."""
-    from ucat.classroom import outputs, places, protection
+    from ucat.classroom.course import encryption, outputs, paths
 
-    protection.require_form(file, encrypted=True)
-    target = output or places.plain_name(file)
+    encryption.require_form(file, encrypted=True)
+    target = output or paths.plain_name(file)
     if target.exists() and target.samefile(file):
         raise UcatError(f"{file}: name another file for the plain text, with -o.")
     outputs.check_copy(file, target)
     check_overwrite(target, force)
     keys = _keys_of(file)
     outputs.check_no_sitting_lost(file, target, keys)
-    contents = protection.decrypt(file, target, keys)
+    contents = encryption.decrypt(file, target, keys)
     for line in contents.torn:
         warn(f"{file}:{line}: a record's writing was cut short. It is skipped.")
     contents.require_sound(f"The undamaged sittings are in {target}.")
@@ -74,24 +74,24 @@ def decrypt(file: FileArgument, output: OutOption = None, force: ForceOption = F
 
 def passphrase(file: FileArgument, history: HistoryOption = None) -> None:
     """Change the passphrase of a bank and its history. Scripts set UCAT_NEW_PASSPHRASE too."""
-    from ucat.classroom import places, protection
+    from ucat.classroom.course import encryption, paths
 
-    protection.require_form(file, encrypted=True)
+    encryption.require_form(file, encrypted=True)
     old = _keys_of(file)
     if old is None:
         raise UcatError(f"{file}: the original's files have no passphrase. Use `ucat encrypt`.")
-    bank = None if protection.holds_history(file, old) else file
-    history = places.find_history(bank, history, encrypted=True) if bank else file
-    changed = protection.change_passphrase(old, new_keys("UCAT_NEW_PASSPHRASE"), history, bank)
+    bank = None if encryption.holds_history(file, old) else file
+    history = paths.find_history(bank, history, encrypted=True) if bank else file
+    changed = encryption.change_passphrase(old, new_keys("UCAT_NEW_PASSPHRASE"), history, bank)
     say(f"The new passphrase now opens {count(len(changed), 'file')}.")
 
 
 def repair(history: Annotated[Path, typer.Argument(help="An encrypted history.")]) -> None:
     """Keep the undamaged sittings of a damaged encrypted history."""
-    from ucat.classroom import protection
-    from ucat.files.history_file import HistoryFile
+    from ucat.classroom.course import encryption
+    from ucat.files.history.file import HistoryFile
 
-    protection.require_form(history, encrypted=True)
+    encryption.require_form(history, encrypted=True)
     file = HistoryFile(history, _keys_of(history))
     before = file.read()
     if not before.damage:
@@ -99,7 +99,7 @@ def repair(history: Annotated[Path, typer.Argument(help="An encrypted history.")
         return
     for line in before.damage:
         warn(line)
-    protection.repair(file)
+    encryption.repair(file)
     say(f"Kept {count(len(before.sittings), 'sitting')}. The damaged file is {file.damaged_copy}.")
 
 
@@ -110,8 +110,8 @@ def merge(
     ],
 ) -> None:
     """Join histories, with no sitting twice. If any is encrypted, so is the result."""
-    from ucat.classroom import merging
-    from ucat.files.history_file import HistoryFile
+    from ucat.classroom.course import merging
+    from ucat.files.history.file import HistoryFile
     from ucat.files.storage import Form, form_of
 
     # The output comes first, so that it keeps its own passphrase.

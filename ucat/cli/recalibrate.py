@@ -23,10 +23,10 @@ from ucat.errors import UcatError, UsageError
 from ucat.text import shorten
 
 if TYPE_CHECKING:
-    from ucat.classroom.blocks import Block
-    from ucat.classroom.course import Course
+    from ucat.classroom.course.course import Course
+    from ucat.classroom.display.blocks import Block
+    from ucat.classroom.display.figures import Notation
     from ucat.classroom.recalibration import Preview, QuestionChange, SittingChange
-    from ucat.classroom.scale import Scale
 
 Change = TypeVar("Change", "QuestionChange", "SittingChange")
 _MOST_ROWS = 200
@@ -59,13 +59,13 @@ def recalibrate(
 ) -> None:
     """Re-estimate questions and students from the history, and update both files."""
     from ucat.classroom import recalibration
+    from ucat.classroom.display.figures import Notation
     from ucat.classroom.recalibration import words
-    from ucat.classroom.scale import Scale
     from ucat.cli.layout import show
 
     if undo and dry_run:
         raise UsageError("--undo has no preview. Leave out --dry-run.")
-    course, scale = open_results(bank, history, writing=not dry_run), Scale(logits)
+    course, scale = open_results(bank, history, writing=not dry_run), Notation(logits)
     if undo:
         _undo(course, as_json)
         return
@@ -104,7 +104,7 @@ def _undo(course: "Course", as_json: bool) -> None:
         say(str(undone))
 
 
-def _as_json(preview: "Preview", written: bool, scale: "Scale") -> dict[str, Any]:
+def _as_json(preview: "Preview", written: bool, scale: "Notation") -> dict[str, Any]:
     place, span = scale.place, scale.span
     before, after = (None if mean is None else place(mean) for mean in preview.means)
     return {
@@ -143,7 +143,7 @@ def _as_json(preview: "Preview", written: bool, scale: "Scale") -> dict[str, Any
     }
 
 
-def _tables(preview: "Preview", scale: "Scale") -> Iterator["Block"]:
+def _tables(preview: "Preview", scale: "Notation") -> Iterator["Block"]:
     from ucat.classroom.recalibration.words import range_of
 
     def question(c: "QuestionChange") -> list[str]:
@@ -165,16 +165,16 @@ def _tables(preview: "Preview", scale: "Scale") -> Iterator["Block"]:
 def _table(
     titles: list[str], changes: Sequence[Change], row: Callable[[Change], list[str]]
 ) -> Iterator["Block"]:
-    from ucat.classroom.blocks import Grid
+    from ucat.classroom.display.blocks import TextTable
 
     many = len(changes) > _MOST_ROWS
     shown = sorted(changes, key=lambda c: -abs(c.move or 0))[:20] if many else changes
-    yield Grid(titles, list(map(row, shown)), [False, *[True] * 4])
+    yield TextTable(titles, list(map(row, shown)), [False, *[True] * 4])
     if many:
         yield f"These are the 20 largest moves of {len(changes):,}. --json lists them all."
 
 
-def _account(preview: "Preview", scale: "Scale") -> Iterator[str]:
+def _account(preview: "Preview", scale: "Notation") -> Iterator[str]:
     from ucat.classroom.recalibration.words import overview
 
     yield f"Method: {preview.method}."

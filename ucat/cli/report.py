@@ -21,7 +21,7 @@ from ucat.cli.common import (
 from ucat.errors import UcatError, UsageError
 
 if TYPE_CHECKING:
-    from ucat.classroom.course import Course
+    from ucat.classroom.course.course import Course
     from ucat.classroom.reports.report import Report
 
 
@@ -40,12 +40,12 @@ def report(
     force: ForceOption = False,
 ) -> None:
     """Show what the class and the questions did, and any key that looks wrong."""
+    from ucat.classroom.display.figures import Notation
     from ucat.classroom.reports import document
     from ucat.classroom.reports.as_json import as_json as json_of
-    from ucat.classroom.scale import Scale
     from ucat.cli.layout import show
 
-    course, scale = open_results(bank, history), Scale(logits)
+    course, scale = open_results(bank, history), Notation(logits)
     _check(course, [html] if html else [], force, [groups] if groups else [])
     found = _read(course)
     if groups:
@@ -77,9 +77,9 @@ def export(
     force: ForceOption = False,
 ) -> None:
     """Write grades, answers, the response matrix or Winsteps files, scored by today's key."""
+    from ucat.classroom.display.figures import Notation
     from ucat.classroom.reports import exports
-    from ucat.classroom.scale import Scale
-    from ucat.files.sheet_writer import check_sheet_name
+    from ucat.files.tables.writer import check_sheet_name
 
     sheets = [path for path in (grades, answers, matrix) if path]
     if not sheets and not winsteps:
@@ -100,7 +100,7 @@ def export(
     ):
         if path:
             with progress_bar("Writing") as progress:
-                write(path, found, Scale(logits), progress)
+                write(path, found, Notation(logits), progress)
             written = exports.winsteps_files(path) if path is winsteps else [path]
             say(f"Wrote {' and '.join(map(str, written))}.")
     _warn_if_readable(course)
@@ -110,7 +110,7 @@ def export(
 def _check(
     course: "Course", targets: list[Path], force: bool, sources: list[Path] | None = None
 ) -> None:
-    from ucat.classroom.outputs import check_targets
+    from ucat.classroom.course.outputs import check_targets
 
     check_targets(course, targets, sources or [])
     for path in targets:

@@ -11,7 +11,7 @@ from ucat.cli.options import DesignOptions, with_design_options
 from ucat.errors import UsageError
 
 if TYPE_CHECKING:
-    from ucat.classroom.room import Room
+    from ucat.classroom.sitting.room import Room
 
 PlainOption = Annotated[
     bool, typer.Option("--plain", help="Line mode, for screen readers and scripts.")
@@ -39,7 +39,7 @@ def run(
     options: DesignOptions,
 ) -> None:
     """Give one student a test from a question file."""
-    from ucat.classroom.room import Room
+    from ucat.classroom.sitting.room import Room
 
     if supervisor and plain:
         raise UsageError("--supervisor locks the screen, which line mode can't. Give only one.")
@@ -52,8 +52,8 @@ def run(
         _sit(room, plain, debug)
         return
     from ucat.tui.app import UcatApp
-    from ucat.tui.home import HomeScreen
-    from ucat.tui.menu import MenuScreen
+    from ucat.tui.teacher.home import HomeScreen
+    from ucat.tui.teacher.menu import MenuScreen
 
     chosen = design if options.bases or options.overrides else None
     UcatApp(lambda: HomeScreen(Path.cwd(), MenuScreen(course, chosen, seed, debug))).run_or_raise()
@@ -61,9 +61,9 @@ def run(
 
 def demo(plain: PlainOption = False, debug: DebugOption = False, seed: SeedOption = None) -> None:
     """Sit a sample geography test at once, and see the result."""
-    from ucat.adaptive.design import named_designs
-    from ucat.classroom.room import Room
-    from ucat.classroom.samples import demo_course
+    from ucat.adaptive.design.storage import named_designs
+    from ucat.classroom.course.samples import demo_course
+    from ucat.classroom.sitting.room import Room
 
     _sit(Room(demo_course(), named_designs()["ucat"], seed), plain, debug, show_summary=True)
 
@@ -71,7 +71,7 @@ def demo(plain: PlainOption = False, debug: DebugOption = False, seed: SeedOptio
 def open_menu() -> None:
     _require_terminal()
     from ucat.tui.app import UcatApp
-    from ucat.tui.home import HomeScreen
+    from ucat.tui.teacher.home import HomeScreen
 
     UcatApp(lambda: HomeScreen(Path.cwd())).run_or_raise()
 
@@ -82,10 +82,10 @@ def _sit(room: "Room", plain: bool, debug: bool, show_summary: bool = False) -> 
 
         sit(room, debug, show_summary)
         return
-    from ucat.classroom import student_words as words
-    from ucat.classroom.summary import result_lines
+    from ucat.classroom.display.result import result_lines
+    from ucat.classroom.sitting import messages as words
     from ucat.tui.app import UcatApp
-    from ucat.tui.student import StudentScreen
+    from ucat.tui.student.screen import StudentScreen
 
     screens: list[StudentScreen] = []
 

@@ -98,8 +98,8 @@ def _show(trials: Sequence["Trial"], logits: bool) -> None:
 
 
 def _table(rows: list[list[str]], left: list[int], width: int) -> None:
-    from ucat.classroom.blocks import Grid
+    from ucat.classroom.display.blocks import TextTable
     from ucat.cli.layout import table
 
     right = [column not in left for column in range(len(rows[0]))]
-    say("\n".join(table(Grid(rows[0], rows[1:], right), width)))
+    say("\n".join(table(TextTable(rows[0], rows[1:], right), width)))

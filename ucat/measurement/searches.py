@@ -5,7 +5,7 @@ Each returns the estimate, and the side of it (−1, 0 or +1) on which the stude
 
 import numpy as np
 
-from ucat.measurement.estimates import Patterns
+from ucat.measurement.ability import Patterns
 from ucat.measurement.models import Floats
 
 HALF = 0.5

@@ -13,7 +13,7 @@ from textual.filter import LineFilter
 from textual.screen import Screen
 from textual.worker import WorkerFailed
 
-from ucat.classroom import preferences
+from ucat.classroom.course import preferences
 
 _THEMES = {False: "textual-dark", True: "textual-light"}
 

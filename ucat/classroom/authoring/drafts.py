@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from ucat.errors import UcatError
-from ucat.files.bank_lines import figure
-from ucat.files.exchange.harvest import bank_faults
-from ucat.files.exchange.question_keys import option_at
+from ucat.files.bank.lines import format_number
+from ucat.files.questions.harvest import bank_faults
+from ucat.files.questions.sheet_keys import option_at
 from ucat.records import MAX_DIFFICULTY, MAX_OPTIONS, MIN_DIFFICULTY, MIN_OPTIONS, Question
 from ucat.text import MAX_NAME, MAX_TEXT, one_line, tidy
 from ucat.units import AVERAGE
@@ -25,7 +25,7 @@ class Draft:
     text: str = ""
     options: tuple[str, ...] = ("",) * MAX_OPTIONS  # empty ones are dropped
     key: str = ""
-    difficulty: str = figure(AVERAGE)
+    difficulty: str = format_number(AVERAGE)
     scores: str = ""
     topic: str = ""
     explanation: str = ""
@@ -34,7 +34,7 @@ class Draft:
     @classmethod
     def of(cls, q: Question) -> Self:
         options = q.options + ("",) * (MAX_OPTIONS - len(q.options))
-        figures = str(q.key), figure(q.difficulty), ", ".join(map(str, q.scores))
+        figures = str(q.key), format_number(q.difficulty), ", ".join(map(str, q.scores))
         return cls(q.text, options, *figures, q.topic, q.explanation, q.pretest)
 
     @property
@@ -82,8 +82,8 @@ class Draft:
         return filled, sum(map(bool, typed[: self.keyed]))
 
     def _difficulty(self, old: Question | None) -> float:
-        typed = self.difficulty.strip().replace(",", ".") or figure(AVERAGE)
-        if old and typed == figure(old.difficulty):
+        typed = self.difficulty.strip().replace(",", ".") or format_number(AVERAGE)
+        if old and typed == format_number(old.difficulty):
             return old.difficulty
         number = float(typed) if re.fullmatch(r"[0-9]{1,4}(\.[0-9]{1,2})?", typed) else 0
         if not MIN_DIFFICULTY <= number <= MAX_DIFFICULTY:

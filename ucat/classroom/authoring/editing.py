@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import fields, replace
 
-from ucat.classroom.course import Course
-from ucat.classroom.unfinished import unfinished
-from ucat.classroom.wording import with_typo_mended
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.same_question import with_typo_mended
+from ucat.classroom.sitting.unfinished import unfinished
 from ucat.progress import Progress, silent
 from ucat.records import Bank, Question, QuestionId
 from ucat.text import name_key

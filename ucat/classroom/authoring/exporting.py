@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from ucat.classroom.course import Course
-from ucat.classroom.outputs import check_targets
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.outputs import check_targets
 from ucat.errors import UcatError
-from ucat.files import disk, sheet_writer
-from ucat.files.exchange.gift import format_gift
-from ucat.files.exchange.question_sheet import question_table
+from ucat.files import disk
+from ucat.files.questions.gift import format_gift
+from ucat.files.questions.sheet import question_table
+from ucat.files.tables import writer as sheet_writer
 
 SUFFIXES = (*sheet_writer.SUFFIXES, ".gift")
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from ucat.classroom.authoring import editing, exporting
 from ucat.classroom.authoring.sheet_edits import differences, edits_in
-from ucat.classroom.course import Course
+from ucat.classroom.course.course import Course
 from ucat.errors import UcatError
-from ucat.files.bank_file import BankFile
+from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys
-from ucat.files.exchange.harvest import Found, Harvest, Remark, bank_faults
+from ucat.files.questions.harvest import Found, Harvest, Remark, bank_faults
 from ucat.progress import Progress, silent
 from ucat.records import MAX_QUESTIONS, Bank, Question, QuestionId
 from ucat.text import count, shorten

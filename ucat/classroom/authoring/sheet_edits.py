@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ucat.classroom.authoring.editing import is_reworded, wording_of
-from ucat.files.exchange.harvest import Found, Harvest
+from ucat.files.questions.harvest import Found, Harvest
 from ucat.records import Bank, Earlier, Question
 
 _MODEL = ("a", "c", "guess", "omega", "scores", "steps", "scale")

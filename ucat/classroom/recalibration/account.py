@@ -6,8 +6,8 @@ import numpy as np
 
 from ucat.classroom.recalibration.changes import QuestionChange, SittingChange
 from ucat.classroom.recalibration.evidence import MIN_ANSWERS, Evidence, LeftOut
-from ucat.classroom.starts import Starts
-from ucat.measurement.calibration import Calibration, Method
+from ucat.classroom.results.baselines import Starts
+from ucat.measurement.calibration.calibrate import Calibration, Method
 from ucat.measurement.models import Ints
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, Bank, Ended
 from ucat.text import count

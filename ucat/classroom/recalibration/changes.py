@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from ucat.classroom.recalibration.evidence import LeftOut
-from ucat.measurement.calibration import Method
+from ucat.measurement.calibration.calibrate import Method
 from ucat.records import Bank, Measure, Question, Sitting
 from ucat.units import whole
 

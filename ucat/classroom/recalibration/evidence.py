@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ucat.adaptive.sheet import SCORED, WARM_UP
-from ucat.classroom.course import Course
-from ucat.classroom.matching import Scored, score_history
-from ucat.classroom.unfinished import unfinished
+from ucat.adaptive.answer_log import SCORED, WARM_UP
+from ucat.classroom.course.course import Course
+from ucat.classroom.results.load import Scored, score_history
+from ucat.classroom.sitting.unfinished import unfinished
 from ucat.errors import UcatError
-from ucat.files.bank_lines import figure
-from ucat.measurement.linking import TooLittleData
+from ucat.files.bank.lines import format_number
+from ucat.measurement.calibration.linking import TooLittleData
+from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Bools
-from ucat.measurement.responses import Responses
 from ucat.progress import Progress
 from ucat.records import Bank, Ended, QuestionId, Sitting
 from ucat.text import count
@@ -96,7 +96,7 @@ def gather(course: Course, progress: Progress) -> Evidence:
 
 
 def _named(identifiers: Iterable[QuestionId]) -> tuple[str, ...]:
-    return tuple(f"Question {figure(identifier)}" for identifier in sorted(identifiers))
+    return tuple(f"Question {format_number(identifier)}" for identifier in sorted(identifiers))
 
 
 def _require_rasch(course: Course, scored: Scored) -> None:
@@ -107,9 +107,9 @@ def _require_rasch(course: Course, scored: Scored) -> None:
     if others := [q.id for q, answers in pairs if not q.is_rasch and (answers or not q.retired)]:
         raise UcatError(
             f"{course.path.name} has {count(len(others), 'question')} with a slope or guessing "
-            f"(a, c or guess), starting with question {figure(others[0])}. Recalibration fits the "
-            "Rasch model, and would damage their values, so nothing was changed. To make it a "
-            "Rasch bank, remove those attributes."
+            f"(a, c or guess), starting with question {format_number(others[0])}. "
+            "Recalibration fits the Rasch model, and would damage their values, so nothing was "
+            "changed. To make it a Rasch bank, remove those attributes."
         )
 
 

@@ -5,16 +5,16 @@ from statistics import fmean
 
 import numpy as np
 
-from ucat.classroom.course import Course
-from ucat.classroom.difficulty_line import range_around, with_estimate
-from ucat.classroom.memos import StartsMemo
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.difficulty_line import range_around, with_estimate
 from ucat.classroom.recalibration.account import left_out_of, notes_on
 from ucat.classroom.recalibration.changes import DUST, Preview, QuestionChange, SittingChange
 from ucat.classroom.recalibration.evidence import MIN_ANSWERS, Evidence, gather
-from ucat.classroom.remeasuring import measure_again
-from ucat.classroom.starts import Starts, scale_of
-from ucat.measurement.calibration import Calibration, Method, calibrate
-from ucat.measurement.linking import TooLittleData
+from ucat.classroom.results.baselines import Starts, scale_of
+from ucat.classroom.results.memos import StartsMemo
+from ucat.classroom.results.remeasuring import measure_again
+from ucat.measurement.calibration.calibrate import Calibration, Method, calibrate
+from ucat.measurement.calibration.linking import TooLittleData
 from ucat.measurement.models import Bools, Ints, Items
 from ucat.progress import Progress, part, silent
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, Bank, Measure, Question, Role

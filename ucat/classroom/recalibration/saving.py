@@ -4,13 +4,13 @@ import json
 from dataclasses import replace
 from typing import Any
 
-from ucat.classroom.course import Course
-from ucat.classroom.memos import STARTS, UNDO
+from ucat.classroom.course.course import Course
 from ucat.classroom.recalibration.changes import Preview, same_measure
 from ucat.classroom.recalibration.evidence import read_sittings
 from ucat.classroom.recalibration.words import NOT_CONVERGED, Undone
+from ucat.classroom.results.memos import STARTS, UNDO
 from ucat.errors import UcatError
-from ucat.files.history_blocks import Amendment
+from ucat.files.history.blocks import Amendment
 from ucat.progress import Progress, part, silent
 from ucat.records import Measure, Question
 

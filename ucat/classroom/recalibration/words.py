@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ucat.classroom.recalibration.changes import Preview
-from ucat.files.bank_lines import figure
-from ucat.measurement.calibration import Method
+from ucat.files.bank.lines import format_number
+from ucat.measurement.calibration.calibrate import Method
 from ucat.records import Question
 from ucat.text import count
 
@@ -65,7 +65,7 @@ def overview(preview: Preview) -> list[str]:
 
 
 def range_of(question: Question) -> str:
-    return " - ".join(map(figure, question.range or ()))
+    return " - ".join(map(format_number, question.range or ()))
 
 
 def saved(preview: Preview) -> str:

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ucat.adaptive.pool import Pool
-from ucat.measurement.estimates import standard_error
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.measurement.ability import standard_error
 from ucat.units import span_to_units, to_logits, to_units, whole
 
 _WIDTHS = (2, 5, 10, 20, 50, 100, 200, 500)
 _MARGIN = 30  # units each side of the centre that precision always covers
 
 
-class Level(NamedTuple):
+class MapRow(NamedTuple):
     """A row of the map: from `low` up to, but not including, `low + width`."""
 
     low: int
@@ -35,7 +35,7 @@ class Precision:
     whole_bank: list[float]
 
 
-def item_map(pool: Pool, abilities: Sequence[float], most: int) -> list[Level]:
+def item_map(pool: BankArrays, abilities: Sequence[float], most: int) -> list[MapRow]:
     """The highest level first, in at most `most` rows."""
     difficulties = to_units(pool.scored_items.b).tolist()
     students, questions = (Counter(map(whole, each)) for each in (abilities, difficulties))
@@ -48,10 +48,10 @@ def item_map(pool: Pool, abilities: Sequence[float], most: int) -> list[Level]:
     for place in places:
         rows[place // width][0] += students[place]
         rows[place // width][1] += questions[place]
-    return [Level(row * width, width, *numbers) for row, numbers in rows.items()]
+    return [MapRow(row * width, width, *numbers) for row, numbers in rows.items()]
 
 
-def precision(pool: Pool, abilities: Sequence[float], length: int) -> Precision | None:
+def precision(pool: BankArrays, abilities: Sequence[float], length: int) -> Precision | None:
     """Over the levels where nearly all students are, or are expected."""
     if not len(pool.scored):
         return None

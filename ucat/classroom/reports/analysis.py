@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ucat.adaptive.pool import Pool
-from ucat.adaptive.sheet import SCORED, WARM_UP
-from ucat.classroom.matching import Scored
-from ucat.measurement.estimates import Patterns, maximum_likelihood
+from ucat.adaptive.answer_log import SCORED, WARM_UP
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.classroom.results.load import Scored
+from ucat.measurement.ability import Patterns, maximum_likelihood
+from ucat.measurement.displacement import evidence_of
 from ucat.measurement.fit import Residuals
 from ucat.measurement.models import Floats, Ints
-from ucat.measurement.shifts import evidence_of
 from ucat.progress import Progress
 from ucat.records import Bank, Ended, Sitting
 from ucat.units import to_logits
@@ -28,7 +28,7 @@ class Analysis:
     def __init__(
         self, bank: Bank, scored: Scored, sittings: Sequence[Sitting], progress: Progress
     ) -> None:
-        self.bank, self.pool, self.scored = bank, Pool.from_questions(bank.questions), scored
+        self.bank, self.pool, self.scored = bank, BankArrays.from_questions(bank.questions), scored
         self.analysed = np.array([is_analysed(sitting) for sitting in sittings], dtype=bool)
         self.time = _order_in_time(sittings)
         rows = self.analysed[scored.sitting]

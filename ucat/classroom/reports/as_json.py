@@ -2,22 +2,22 @@
 
 from typing import Any
 
+from ucat.classroom.course.same_question import still_matches
+from ucat.classroom.display.figures import Difference, Notation
+from ucat.classroom.display.result import band_of
 from ucat.classroom.reports.along import item_map
-from ucat.classroom.reports.changes import promotable
 from ucat.classroom.reports.questions import QuestionRow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import TopicRow, stages, student_topics
-from ucat.classroom.scale import Difference, Scale
-from ucat.classroom.summary import band_of
-from ucat.classroom.wording import still_matches
+from ucat.classroom.results.corrections import promotable
 from ucat.records import Answer, Measure
 
 Json = dict[str, Any]
 _MAP_ROWS = 20
 
 
-def as_json(report: Report, scale: Scale, student: str = "") -> Json:
+def as_json(report: Report, scale: Notation, student: str = "") -> Json:
     """With `student`, only that student's sittings, each with its topics and stages too."""
     rows = report.require_student(student) if student else report.sittings
     # A history shares its equal answers, and so do these.
@@ -42,7 +42,7 @@ def as_json(report: Report, scale: Scale, student: str = "") -> Json:
     }
 
 
-def _measure(measure: Measure | None, scale: Scale) -> Json:
+def _measure(measure: Measure | None, scale: Notation) -> Json:
     return {
         "ability": measure and scale.place(measure.ability),
         "se": measure and scale.span(measure.se),
@@ -50,11 +50,11 @@ def _measure(measure: Measure | None, scale: Scale) -> Json:
     }
 
 
-def _gap(gap: Difference | None, scale: Scale) -> Json | None:
+def _gap(gap: Difference | None, scale: Notation) -> Json | None:
     return {"size": scale.span(gap.size), "se": scale.span(gap.se)} if gap else None
 
 
-def _sitting(report: Report, row: SittingRow, scale: Scale) -> Json:
+def _sitting(report: Report, row: SittingRow, scale: Notation) -> Json:
     sitting = row.sitting
     return {
         "id": sitting.id,
@@ -92,7 +92,7 @@ def _answer(report: Report, answer: Answer) -> Json:
     }
 
 
-def _strengths(report: Report, row: SittingRow, scale: Scale) -> Json:
+def _strengths(report: Report, row: SittingRow, scale: Notation) -> Json:
     found = stages(report.analysis, row.measure, row.index)._asdict() if row.measure else {}
     return {
         "topics": [_topic(each, scale) for each in student_topics(report.analysis, row.index)],
@@ -100,12 +100,12 @@ def _strengths(report: Report, row: SittingRow, scale: Scale) -> Json:
     }
 
 
-def _topic(row: TopicRow, scale: Scale) -> Json:
+def _topic(row: TopicRow, scale: Notation) -> Json:
     measure = _measure(row.measure, scale)
     return {"topic": row.topic, "answers": row.answers, **measure, "stands_out": row.side}
 
 
-def _question(row: QuestionRow, scale: Scale, ready: bool) -> Json:
+def _question(row: QuestionRow, scale: Notation, ready: bool) -> Json:
     question, trial = row.question, row.trial
     pretest = {
         "difficulty": trial and scale.place(trial.ability),
@@ -136,7 +136,7 @@ def _question(row: QuestionRow, scale: Scale, ready: bool) -> Json:
     }
 
 
-def _along(report: Report, scale: Scale) -> Json:
+def _along(report: Report, scale: Notation) -> Json:
     found = report.precision
     points = zip(found.levels, found.best, found.whole_bank, strict=True) if found else ()
     return {

@@ -3,18 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ucat.classroom import summary
-from ucat.classroom.blocks import Block, Finding, Grid, Heading, grid
-from ucat.classroom.path import path_picture
-from ucat.classroom.pictures import Picture
+from ucat.classroom.course.same_question import still_matches
+from ucat.classroom.display import result as summary
+from ucat.classroom.display.blocks import Block, Finding, Heading, TextTable, grid
+from ucat.classroom.display.charts import Chart
+from ucat.classroom.display.figures import Notation
+from ucat.classroom.display.path_chart import path_picture
 from ucat.classroom.reports import tables
 from ucat.classroom.reports.overview import question_findings, sitting_finding
 from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import MASTERED, stages, student_topics
-from ucat.classroom.scale import Scale
-from ucat.classroom.wording import still_matches
 from ucat.records import Ended
 from ucat.text import count, shorten
 
@@ -31,7 +31,7 @@ def sitting_title(row: SittingRow) -> str:
     return tables.name_of(row.sitting) + (f", {date:%Y-%m-%d %H:%M}" if date else "")
 
 
-def in_brief(report: Report, row: SittingRow, scale: Scale) -> str:
+def in_brief(report: Report, row: SittingRow, scale: Notation) -> str:
     """Flags first, then what a narrow table has no room for."""
     parts = [sitting_finding(row) if row.flags else f"{sitting_title(row)}."]
     time = f" in {tables.clock(row.seconds)}" if row.seconds else ""
@@ -43,7 +43,7 @@ def in_brief(report: Report, row: SittingRow, scale: Scale) -> str:
     return " ".join(parts + summary.result_lines(sitting, report.design)[1:])
 
 
-def question_in_brief(row: QuestionRow, scale: Scale) -> str:
+def question_in_brief(row: QuestionRow, scale: Notation) -> str:
     """Flags, or else the text and what a narrow table has no room for."""
     if findings := question_findings(row):
         return " ".join(findings)
@@ -54,7 +54,7 @@ def question_in_brief(row: QuestionRow, scale: Scale) -> str:
     return " ".join([shorten(row.question.text, 150), *more])
 
 
-def whole_sitting(report: Report, row: SittingRow, scale: Scale) -> Iterator[Block]:
+def whole_sitting(report: Report, row: SittingRow, scale: Notation) -> Iterator[Block]:
     sitting, name = row.sitting, tables.name_of(row.sitting)
     first, *rest = summary.result_lines(sitting, report.design, name)
     if scale.logits and (measure := row.measure):
@@ -65,14 +65,14 @@ def whole_sitting(report: Report, row: SittingRow, scale: Scale) -> Iterator[Blo
     if row.length:
         path = path_picture(sitting, report.bank)
         series = [replace(each, y=list(map(scale.place, each.y))) for each in path.series]
-        yield Picture(path.x_label, scale.name, series, whole_x=True)
+        yield Chart(path.x_label, scale.name, series, whole_x=True)
     yield from answers(report, row, scale)
     yield from strengths(report, row, scale)
     if row.infit is not None:
         yield sitting_statistics(row)
 
 
-def sitting_notes(report: Report, row: SittingRow, scale: Scale) -> Iterator[Block]:
+def sitting_notes(report: Report, row: SittingRow, scale: Notation) -> Iterator[Block]:
     sitting = row.sitting
     if row.flags:
         yield Finding(sitting_finding(row))
@@ -102,7 +102,7 @@ def _score_of(report: Report, identifier: float, choice: int) -> int:
 
 
 def answers(
-    report: Report, row: SittingRow, scale: Scale, titles: Sequence[str] = summary.COLUMNS
+    report: Report, row: SittingRow, scale: Notation, titles: Sequence[str] = summary.COLUMNS
 ) -> Iterator[Block]:
     """Figure 5, with each question's beginning."""
     rows = []
@@ -112,10 +112,10 @@ def answers(
         difficulty = scale.place_text(answer.difficulty)
         rows.append((identifier, difficulty, chosen, verdict, shorten(answer.text, 150)))
     if rows:
-        yield Grid((*titles, "Question"), rows, (True, True, True, False, False))
+        yield TextTable((*titles, "Question"), rows, (True, True, True, False, False))
 
 
-def strengths(report: Report, row: SittingRow, scale: Scale) -> Iterator[Block]:
+def strengths(report: Report, row: SittingRow, scale: Notation) -> Iterator[Block]:
     if row.measure is None:
         yield "With no measure, there is nothing to say about strengths."
         return
@@ -138,7 +138,7 @@ def sitting_statistics(row: SittingRow) -> str:
     return f"Fit: infit {row.infit:.2f}, outfit {row.outfit:.2f}{cusum}."
 
 
-def whole_question(row: QuestionRow, scale: Scale, statistics: bool = True) -> Iterator[Block]:
+def whole_question(row: QuestionRow, scale: Notation, statistics: bool = True) -> Iterator[Block]:
     question = row.question
     yield question.text
     yield from map(Finding, question_findings(row))
@@ -149,13 +149,13 @@ def whole_question(row: QuestionRow, scale: Scale, statistics: bool = True) -> I
         ability = "" if option.ability is None else scale.place_text(option.ability)
         rows.append((str(number), text, mark, f"{option.chosen:,}", ability))
     titles = ("", "Option", "", "Chosen", "Their average measure")
-    yield Grid(titles, rows, (True, False, False, True, True))
+    yield TextTable(titles, rows, (True, False, False, True, True))
     yield " ".join(_use(row, scale))
     if statistics:
         yield f"Statistics: {'; '.join(_statistics(row, scale)) or 'none yet'}."
 
 
-def _use(row: QuestionRow, scale: Scale) -> Iterator[str]:
+def _use(row: QuestionRow, scale: Notation) -> Iterator[str]:
     question, calibrated = row.question, row.calibrated
     known = f" ({scale.range_text(calibrated)})" if calibrated else ""
     yield f"Rated {scale.place_text(question.difficulty)}{known}."
@@ -174,7 +174,7 @@ def _use(row: QuestionRow, scale: Scale) -> Iterator[str]:
         yield "It is retired."
 
 
-def _statistics(row: QuestionRow, scale: Scale) -> Iterator[str]:
+def _statistics(row: QuestionRow, scale: Notation) -> Iterator[str]:
     if row.infit is not None:
         yield f"infit {row.infit:.2f}; outfit {row.outfit:.2f}"
     named = {"displacement": row.displacement, "drift": row.drift}

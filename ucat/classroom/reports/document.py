@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ucat.classroom.blocks import Block, Finding, Grid, Heading, Map, grid
-from ucat.classroom.pictures import Picture
+from ucat.classroom.display import html, svg
+from ucat.classroom.display.blocks import Block, Finding, Heading, Map, TextTable, grid
+from ucat.classroom.display.charts import Chart
+from ucat.classroom.display.figures import Notation
 from ucat.classroom.reports import details, overview, tables
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
-from ucat.classroom.scale import Scale
-from ucat.files import html_chart, html_page
 from ucat.progress import Progress, silent
 
 MOST_STUDENT_PAGES = 300
@@ -20,7 +20,7 @@ _STATISTICS = (
 )
 
 
-def class_report(report: Report, scale: Scale, pictures: bool = False) -> Iterator[Block]:
+def class_report(report: Report, scale: Notation, pictures: bool = False) -> Iterator[Block]:
     yield from overview.summary(report, scale)
     if report.sittings:
         yield Heading("The class", major=True)
@@ -37,7 +37,7 @@ def class_report(report: Report, scale: Scale, pictures: bool = False) -> Iterat
     yield from _questions(report, scale)
 
 
-def _questions(report: Report, scale: Scale) -> Iterator[Block]:
+def _questions(report: Report, scale: Notation) -> Iterator[Block]:
     rows = tables.by_urgency(report.questions)
     if not (asked := [row for row in rows if row.asked or row.on_trial]):
         return
@@ -59,7 +59,7 @@ def _questions(report: Report, scale: Scale) -> Iterator[Block]:
     yield grid([number, difficulty, known, *statistics, text], asked)
 
 
-def student_report(report: Report, row: SittingRow, scale: Scale) -> Iterator[Block]:
+def student_report(report: Report, row: SittingRow, scale: Notation) -> Iterator[Block]:
     yield Heading(details.sitting_title(row), major=True)
     yield from details.whole_sitting(report, row, scale)
 
@@ -67,7 +67,7 @@ def student_report(report: Report, row: SittingRow, scale: Scale) -> Iterator[Bl
 def write_page(
     path: Path,
     report: Report,
-    scale: Scale,
+    scale: Notation,
     progress: Progress = silent,
     student: str | None = None,
 ) -> None:
@@ -85,20 +85,20 @@ def write_page(
     for done, row in enumerate(rows):
         progress(done / len(rows))
         sections.append((list(student_report(report, row, scale)), bool(sections)))
-    pages = (html_page.section(map(_html, blocks), new_page) for blocks, new_page in sections)
-    html_page.write(path, report.title, pages)
+    pages = (html.section(map(_html, blocks), new_page) for blocks, new_page in sections)
+    html.write(path, report.title, pages)
 
 
 def _html(block: Block) -> str:
     match block:
         case Heading():
-            return html_page.heading(block.text, block.major)
+            return html.heading(block.text, block.major)
         case Finding():
-            return html_page.paragraph(block.text, alert=True)
-        case Grid():
-            return html_page.table(block.titles, block.rows, block.right)
+            return html.paragraph(block.text, alert=True)
+        case TextTable():
+            return html.table(block.titles, block.rows, block.right)
         case Map():
-            return html_chart.facing_bars(block.titles, block.rows)
-        case Picture():
-            return html_chart.chart(block)
-    return html_page.paragraph(block)
+            return svg.facing_bars(block.titles, block.rows)
+        case Chart():
+            return svg.chart(block)
+    return html.paragraph(block)

@@ -7,15 +7,15 @@ from typing import TypeVar
 
 import numpy as np
 
-from ucat.classroom.course import Course
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.same_question import still_matches
+from ucat.classroom.display.figures import Notation
+from ucat.classroom.display.result import band_of
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
-from ucat.classroom.scale import Scale
-from ucat.classroom.summary import band_of
-from ucat.classroom.wording import still_matches
 from ucat.errors import UcatError
-from ucat.files import winsteps
-from ucat.files.sheet_writer import Cell, write_sheet
+from ucat.files.tables import winsteps
+from ucat.files.tables.writer import Cell, write_sheet
 from ucat.measurement.models import Ints
 from ucat.progress import Progress, silent
 from ucat.records import Role
@@ -47,12 +47,12 @@ def _watched(items: Sequence[T], progress: Progress) -> Iterator[T]:
         yield item
 
 
-def write_grades(path: Path, report: Report, scale: Scale, progress: Progress = silent) -> None:
+def write_grades(path: Path, report: Report, scale: Notation, progress: Progress = silent) -> None:
     rows = (_grade(report, row, scale) for row in _watched(report.sittings, progress))
     write_sheet(path, _GRADES, rows)
 
 
-def _grade(report: Report, row: SittingRow, scale: Scale) -> list[Cell]:
+def _grade(report: Report, row: SittingRow, scale: Notation) -> list[Cell]:
     def place(units: float) -> float:
         return round(scale.place(units), 1 + scale.logits)
 
@@ -75,11 +75,11 @@ def _grade(report: Report, row: SittingRow, scale: Scale) -> list[Cell]:
     return [*cells, "yes" * row.practice, "; ".join(row.flags.values()), sitting.id]
 
 
-def write_answers(path: Path, report: Report, scale: Scale, progress: Progress = silent) -> None:
+def write_answers(path: Path, report: Report, scale: Notation, progress: Progress = silent) -> None:
     write_sheet(path, _ANSWERS, _answers(report, scale, progress))
 
 
-def _answers(report: Report, scale: Scale, progress: Progress) -> Iterator[list[Cell]]:
+def _answers(report: Report, scale: Notation, progress: Progress) -> Iterator[list[Cell]]:
     bank = report.bank
     for row in _watched(report.sittings, progress):
         sitting, analysed = row.sitting, report.analysis.analysed[row.index]
@@ -105,7 +105,7 @@ def _responses(report: Report, progress: Progress) -> Iterator[tuple[str, Ints, 
             yield row.sitting.name, question[start:end], score[start:end]
 
 
-def write_matrix(path: Path, report: Report, _: Scale, progress: Progress = silent) -> None:
+def write_matrix(path: Path, report: Report, _: Notation, progress: Progress = silent) -> None:
     identifiers = [str(question.id) for question in report.bank.questions]
     if len(identifiers) * len(report.sittings) > MAX_MATRIX_CELLS:
         raise UcatError(
@@ -123,7 +123,9 @@ def write_matrix(path: Path, report: Report, _: Scale, progress: Progress = sile
     write_sheet(path, ["Name", *identifiers], rows())
 
 
-def write_winsteps(path: Path, report: Report, scale: Scale, progress: Progress = silent) -> None:
+def write_winsteps(
+    path: Path, report: Report, scale: Notation, progress: Progress = silent
+) -> None:
     """The control file, and the data beside it at `winsteps.data_path`."""
     asked = [row.question.difficulty for row in report.questions if row.asked]
     mean = None if scale.logits or not asked else fmean(asked)

@@ -10,8 +10,8 @@ import numpy as np
 from ucat.classroom.reports.analysis import Analysis
 from ucat.classroom.reports.questions import QuestionRow, gaps
 from ucat.errors import Fault, FaultyFile, UcatError
-from ucat.files.sheet_reader import Row, read_sheets
-from ucat.measurement.shifts import Shift, contrasts
+from ucat.files.tables.reader import Row, read_sheets
+from ucat.measurement.displacement import Shift, contrasts
 from ucat.records import Sitting
 from ucat.text import name_key, one_line, shorten
 

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean, median_high
 
-from ucat.classroom.blocks import Block, Finding, Grid, Heading, Map, grid
-from ucat.classroom.pictures import Picture, Series
+from ucat.classroom.display.blocks import Block, Finding, Heading, Map, TextTable, grid
+from ucat.classroom.display.charts import Chart, Series
+from ucat.classroom.display.figures import Notation
 from ucat.classroom.reports import tables
 from ucat.classroom.reports.along import item_map
-from ucat.classroom.reports.changes import promotable
 from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
-from ucat.classroom.scale import Scale
-from ucat.measurement.keys import FEWEST
+from ucat.classroom.results.corrections import promotable
+from ucat.measurement.wrong_keys import FEWEST
 from ucat.records import Ended
 from ucat.text import count, name_key, shorten
 
@@ -21,7 +21,7 @@ _MOST = 8  # findings of one kind, or names in one line
 _MOST_POINTS = 400
 
 
-def summary(report: Report, scale: Scale) -> Iterator[Block]:
+def summary(report: Report, scale: Notation) -> Iterator[Block]:
     if not report.sittings:
         yield "Nobody has sat this test yet. The map and the precision show the bank alone."
         return
@@ -55,7 +55,7 @@ def _some(findings: list[str], table: str) -> Iterator[Block]:
         yield f"And {len(findings) - _MOST:,} more, marked in {table}."
 
 
-def _class_lines(report: Report, scale: Scale) -> Iterator[Block]:
+def _class_lines(report: Report, scale: Notation) -> Iterator[Block]:
     students = len({name_key(row.sitting.name) for row in report.sittings})
     line = f"{count(len(report.sittings), 'sitting')} by {count(students, 'student')}."
     if len(abilities := report.abilities) > 1:
@@ -134,7 +134,7 @@ def _pretest_lines(report: Report) -> Iterator[Block]:
         yield f"Still in pretest, until the range is {NARROW} units each way: {listed(waiting)}."
 
 
-def topics(report: Report, scale: Scale) -> Iterator[Block]:
+def topics(report: Report, scale: Notation) -> Iterator[Block]:
     if not report.topics:
         yield "There are no answers on topics yet. A question gets its topic in the editor."
         return
@@ -157,7 +157,7 @@ def groups(report: Report) -> Iterator[Block]:
     yield line + f" Clearly different, at equal ability: {flagged:,}." * bool(found.compared)
 
 
-def the_map(report: Report, scale: Scale, most: int = 20) -> Iterator[Block]:
+def the_map(report: Report, scale: Notation, most: int = 20) -> Iterator[Block]:
     levels = item_map(report.analysis.pool, report.abilities, most)
     if not levels:
         yield "There are no questions to show."
@@ -170,7 +170,7 @@ def the_map(report: Report, scale: Scale, most: int = 20) -> Iterator[Block]:
     yield Map(("Students", scale.name.capitalize(), "Questions"), rows)
 
 
-def precision(report: Report, scale: Scale) -> Iterator[Block]:
+def precision(report: Report, scale: Notation) -> Iterator[Block]:
     if (found := report.precision) is None:
         yield "There are no questions to show."
         return
@@ -195,13 +195,15 @@ def precision(report: Report, scale: Scale) -> Iterator[Block]:
         Series(levels, line(found.best), f"best {found.length:,}"),
         Series(places, line([measure.se for measure in measures]), "sittings", "good", "o"),
     ]
-    yield Picture(scale.name, "error", [each for each in series if each], from_zero=True)
+    yield Chart(scale.name, "error", [each for each in series if each], from_zero=True)
 
 
-def precision_table(report: Report, scale: Scale) -> Iterator[Block]:
+def precision_table(report: Report, scale: Notation) -> Iterator[Block]:
     if found := report.precision:
         rows = [
             (scale.place_text(level), scale.span_text(best), scale.span_text(whole))
             for level, best, whole in zip(found.levels, found.best, found.whole_bank, strict=True)
         ]
-        yield Grid(("Measure", f"Error, best {found.length:,}", "Whole bank"), rows, [True] * 3)
+        yield TextTable(
+            ("Measure", f"Error, best {found.length:,}", "Whole bank"), rows, [True] * 3
+        )

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ucat.classroom.difficulty_line import is_typed, line_of
+from ucat.classroom.course.difficulty_line import is_typed, line_of
 from ucat.classroom.reports.analysis import Analysis, figures
-from ucat.measurement import shifts
+from ucat.measurement import displacement as shifts
 from ucat.measurement.fit import MeanSquares, critical_z
-from ucat.measurement.keys import suspect_keys
+from ucat.measurement.wrong_keys import suspect_keys
 from ucat.progress import Progress
 from ucat.records import MAX_OPTIONS, Measure, Question
 from ucat.text import shorten

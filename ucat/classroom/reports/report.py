@@ -8,19 +8,19 @@ from statistics import fmean, median_high
 
 import numpy as np
 
-from ucat.adaptive.design import Design
+from ucat.adaptive.design.storage import Design
 from ucat.adaptive.lengths import usual_shortest
-from ucat.classroom.course import Course
-from ucat.classroom.matching import score_history
+from ucat.classroom.course.course import Course
 from ucat.classroom.reports import along
 from ucat.classroom.reports.analysis import Analysis, is_analysed
 from ucat.classroom.reports.groups import Comparison, compare, read_groups
 from ucat.classroom.reports.questions import QuestionRow, question_rows
-from ucat.classroom.reports.rescoring import rescore
 from ucat.classroom.reports.students import SittingRow, sitting_rows
 from ucat.classroom.reports.topics import TopicRow, class_topics
-from ucat.classroom.student_words import title_of
-from ucat.classroom.unfinished import damaged_journals, unfinished
+from ucat.classroom.results.load import score_history
+from ucat.classroom.results.rescoring import rescore
+from ucat.classroom.sitting.messages import title_of
+from ucat.classroom.sitting.unfinished import damaged_journals, unfinished
 from ucat.errors import UcatError
 from ucat.progress import Progress, part, silent
 from ucat.records import Bank

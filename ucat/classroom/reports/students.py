@@ -7,9 +7,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ucat.adaptive.design import from_summary
-from ucat.classroom.conduct import off_test
+from ucat.adaptive.design.storage import from_summary
 from ucat.classroom.reports.analysis import Analysis, figures
+from ucat.classroom.sitting.off_test import off_test
 from ucat.measurement.models import Bools
 from ucat.progress import Progress
 from ucat.records import Ended, Measure, Role, Sitting

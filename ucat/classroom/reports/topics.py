@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ucat.adaptive.sheet import SCORED
+from ucat.adaptive.answer_log import SCORED
 from ucat.classroom.reports.analysis import Analysis
-from ucat.measurement.estimates import Patterns, maximum_likelihood, weighted_likelihood
+from ucat.measurement.ability import Patterns, maximum_likelihood, weighted_likelihood
+from ucat.measurement.displacement import Shift, pooled
 from ucat.measurement.fit import critical_z
-from ucat.measurement.shifts import Shift, pooled
 from ucat.records import Measure, Question
 from ucat.units import span_to_units, to_logits, to_units
 

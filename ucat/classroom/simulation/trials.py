@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ucat.adaptive.design import Design, summary
-from ucat.adaptive.feasibility import check_design
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.feasibility import check_design
+from ucat.adaptive.design.storage import Design, design_line
 from ucat.adaptive.figures import Figures, figures_of, poorly_served
-from ucat.adaptive.pool import Pool
 from ucat.adaptive.simulation import Outcome, Students, simulate
 from ucat.classroom.simulation.words import advice
 from ucat.errors import UsageError
-from ucat.files import parameters
-from ucat.files.bank_lines import figure
+from ucat.files.bank.lines import format_number
+from ucat.files.tables import parameters
 from ucat.measurement.models import Floats
 from ucat.progress import Progress, part, silent
 from ucat.records import MAX_DIFFICULTY, Ended, Question
@@ -66,7 +66,7 @@ class Trial:
 
     @property
     def label(self) -> str:
-        return summary(self.design)
+        return design_line(self.design)
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Subject:
 
     @classmethod
     def of_bank(cls, questions: Sequence[Question]) -> "Subject":
-        return cls(questions, [figure(question.id) for question in questions])
+        return cls(questions, [format_number(question.id) for question in questions])
 
     @classmethod
     def of_table(cls, path: Path) -> "Subject":
@@ -116,7 +116,7 @@ def try_designs(
     progress: Progress = silent,
 ) -> list[Trial]:
     """Every design meets the same students, who answer any one question the same way each time."""
-    pool = Pool.from_questions(subject.questions)
+    pool = BankArrays.from_questions(subject.questions)
     for design in designs:
         try:
             check_design(design, pool)
@@ -134,14 +134,14 @@ def try_designs(
     return trials
 
 
-def _try(pool: Pool, design: Design, students: Students, progress: Progress) -> Trial:
+def _try(pool: BankArrays, design: Design, students: Students, progress: Progress) -> Trial:
     outcome = simulate(pool, design, students, progress)
     figures, unserved = figures_of(pool, design, outcome), _unserved(pool, design, outcome)
     replayed = students.scores is not None
     return Trial(design, figures, advice(pool, design, figures, unserved, replayed))
 
 
-def _unserved(pool: Pool, design: Design, outcome: Outcome) -> Floats:
+def _unserved(pool: BankArrays, design: Design, outcome: Outcome) -> Floats:
     """For each student whom the bank fails, the level that lacks questions, in units.
 
     With a pass mark, a student far from it is decided on any questions. Those who are left

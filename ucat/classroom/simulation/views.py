@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ucat.adaptive.figures import Figures
-from ucat.classroom.pictures import Picture, Series, Tone
+from ucat.classroom.display.charts import Chart, Series, Tone
+from ucat.classroom.display.result import ended_in_brief
 from ucat.classroom.simulation.trials import Trial
-from ucat.classroom.summary import ended_in_brief
 from ucat.records import Ended
 
 Rows = list[list[str]]  # the first holds the titles
@@ -104,7 +104,7 @@ def bars(trial: Trial, key: str, width: int) -> list[str]:
     return ["█" * round(width * value / (max(values) or 1)) for value in values]
 
 
-def picture(trials: Sequence[Trial], key: str) -> Picture:
+def picture(trials: Sequence[Trial], key: str) -> Chart:
     series = [
         Series(
             [level.ability for level in trial.figures.along_scale],
@@ -115,7 +115,7 @@ def picture(trials: Sequence[Trial], key: str) -> Picture:
         )
         for trial, name, tone, marker in zip(trials, names(trials), _TONES, _MARKERS, strict=False)
     ]
-    return Picture("True ability", PLOTS[key][1], series, from_zero=key != "bias")
+    return Chart("True ability", PLOTS[key][1], series, from_zero=key != "bias")
 
 
 def _scaled(trial: Trial, logits: bool) -> Figures:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ucat.adaptive.design import Design
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import Design
 from ucat.adaptive.figures import NEAR, Figures
 from ucat.adaptive.lengths import longest
-from ucat.adaptive.pool import Pool
 from ucat.adaptive.simulation import is_retake
 from ucat.measurement.models import Floats
 from ucat.records import Ended
@@ -19,7 +19,7 @@ _GAP = 10  # units between two stretches of the scale that lack questions
 
 
 def advice(
-    pool: Pool, design: Design, figures: Figures, unserved: Floats, replayed: bool
+    pool: BankArrays, design: Design, figures: Figures, unserved: Floats, replayed: bool
 ) -> list[str]:
     lines = [_length(figures), _verdict(pool, design, figures, unserved)]
     lines.append(_accuracy(figures, replayed))
@@ -69,7 +69,7 @@ def _accuracy(figures: Figures, replayed: bool) -> str:
     )
 
 
-def _verdict(pool: Pool, design: Design, figures: Figures, unserved: Floats) -> str:
+def _verdict(pool: BankArrays, design: Design, figures: Figures, unserved: Floats) -> str:
     faults = [*_target(pool, design, figures)]
     if len(unserved) > _FEW * figures.students:
         faults.append(_lacking(pool, design, figures, unserved))
@@ -85,7 +85,7 @@ def _exposure_limit(design: Design, figures: Figures) -> float:
     return (design.max_exposure or 1) + max(0.01, 1 / figures.students)
 
 
-def _target(pool: Pool, design: Design, figures: Figures) -> Iterator[str]:
+def _target(pool: BankArrays, design: Design, figures: Figures) -> Iterator[str]:
     most = longest(design, pool)
     missed = 1 - figures.ended.get(Ended.PRECISION, 0) if design.se else 0
     run_out = figures.ended.get(Ended.EXHAUSTED, 0)
@@ -102,7 +102,7 @@ def _target(pool: Pool, design: Design, figures: Figures) -> Iterator[str]:
         yield f"{run_out:.0%} of tests run out of suitable questions."
 
 
-def _lacking(pool: Pool, design: Design, figures: Figures, unserved: Floats) -> str:
+def _lacking(pool: BankArrays, design: Design, figures: Figures, unserved: Floats) -> str:
     levels = np.sort(unserved)
     stretches = np.split(levels, np.flatnonzero(np.diff(levels) > _GAP) + 1)
     largest = sorted(sorted(stretches, key=len)[-2:], key=lambda stretch: stretch[0])

@@ -1,0 +1,1 @@
+"""Designs: how to start, select, estimate and stop."""

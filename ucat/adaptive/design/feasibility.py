@@ -1,0 +1,103 @@
+"""Whether a bank can give what a design asks for."""
+
+import difflib
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.design import Design
+from ucat.adaptive.design.overrides import contradictions, read_options
+from ucat.adaptive.lengths import fewest_for_precision, longest
+from ucat.adaptive.selection.topics import TopicPlan
+from ucat.errors import UsageError
+from ucat.text import count, name_key
+from ucat.units import to_units, whole
+
+_TOO_FAR = 50  # units: there a question tells under 3% of what it could
+_TYPICAL_INFORMATION = 1 / 6  # of a question that is roughly on target
+
+
+def check_design(design: Design, pool: BankArrays) -> None:
+    """Raise UsageError with every reason why this design can't be honoured on this bank."""
+    if not (reasons := [message for _, message in read_options(vars(design))[1]]):
+        reasons = [message for _, message in contradictions(design)]
+        if len(pool.scored):
+            reasons += [
+                *_lengths(design, pool),
+                *model_faults(design, pool),
+                *_places(design, pool),
+            ]
+            reasons += _shares(design, pool)
+        else:
+            reasons.append(
+                "The bank has no question that counts towards a measure. "
+                "Add some, or take the pretest or retired mark off some."
+            )
+    if reasons:
+        raise UsageError("\n".join(reasons))
+
+
+def _lengths(design: Design, pool: BankArrays) -> Iterator[str]:
+    needed, size = (design.length or design.min_length) + design.warm_up, len(pool.scored)
+    asks = f"The design asks {'' if design.length else 'at least '}{count(needed, 'question')}"
+    asks += ", counting the warm-up" if design.warm_up else ""
+    if needed > size:
+        yield f"{asks}, but the bank has only {size:,} to ask. Shorten the test, or add questions."
+    elif design.max_exposure and needed > design.max_exposure * size + 1e-9:
+        least = math.ceil(needed / size * 100) / 100
+        yield (
+            f"{asks} from a bank of {size:,}, so exposure can't stay under {design.max_exposure:g}."
+            f" Raise max_exposure to {least:g} or more, shorten the test, or add questions."
+        )
+
+
+def model_faults(design: Design, pool: BankArrays) -> Iterator[str]:
+    """Why the design's estimate can't measure with these questions."""
+    items, mend = pool.scored_items, "Choose another design, or another estimate such as eap."
+    if design.estimate in ("wright", "owen") and (items.top > 1).any():
+        yield f"The {design.estimate} estimate can't use partial-credit questions. {mend}"
+    guessing = bool(items.chance(items.b).any())
+    if design.estimate == "wright" and (guessing or np.any(items.slope != 1)):
+        yield f"The wright estimate is for Rasch questions, with no a, c or guess. {mend}"
+    if design.estimate == "owen" and items.omega is not None and items.omega.any():
+        yield f"The owen estimate can't use guessing that depends on ability (omega). {mend}"
+
+
+def _places(design: Design, pool: BankArrays) -> Iterator[str]:
+    low, high = map(to_units, pool.span)
+    places = [("pass mark", cut, "--cut") for cut in design.cuts]
+    places += [("start", design.start, "start")] if design.start is not None else []
+    for name, place, key in places:
+        if not low - _TOO_FAR <= place <= high + _TOO_FAR:
+            yield (
+                f"The {name} of {place:g} is far from every question: they run from {whole(low)} to"
+                f" {whole(high)} units. Set one in that range ({key})."
+            )
+
+
+def _shares(design: Design, pool: BankArrays) -> Iterator[str]:
+    known = {name_key(topic): topic for topic in pool.topics}
+    unknown = [topic for topic in design.shares if name_key(topic) not in known]
+    for topic in unknown:
+        close = difflib.get_close_matches(name_key(topic), known, n=1)
+        mend = f"Did you mean '{known[close[0]]}'?" if close else "Remove its share."
+        yield f"No scored question has the topic '{topic}'. {mend}"
+    if unknown or not design.shares:
+        return
+    plan, needed = TopicPlan.of(pool, design), longest(design, pool)
+    if design.se:  # a rare long sitting may end early, when a topic runs out
+        usual = fewest_for_precision(design, _TYPICAL_INFORMATION)
+        needed = min(needed, max(usual, design.min_length))
+    names = [f"The topic '{topic}'" for topic in design.shares] + ["The rest of the bank"]
+    for group, lasts in plan.shortages().items():
+        if group == len(design.shares) and not plan.sizes[group]:
+            total = sum(design.shares.values())
+            yield f"The shares add up to {total:g}%, and no other topic is left. Make them 100%."
+        elif lasts < needed:
+            yield (
+                f"{names[group]} has {count(int(plan.sizes[group]), 'question')}, too few for"
+                f" {plan.shares[group]:.0%} of a test of {needed}. Change the shares, add"
+                " questions, or shorten the test."
+            )

@@ -1,0 +1,1 @@
+"""A bank with all the files that belong to it."""

@@ -1,0 +1,1 @@
+"""How figures, tables and charts read, whichever front end draws them."""

@@ -1,0 +1,55 @@
+"""Figures in units or in logits, as numbers and as people read them."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from ucat.records import Measure
+from ucat.units import span_to_logits, to_logits, whole
+
+_SIGNS = {"": "", "at least": "≥", "at most": "≤"}
+
+
+class Difference(Protocol):
+    @property
+    def size(self) -> float: ...
+
+    @property
+    def se(self) -> float: ...
+
+
+@dataclass(frozen=True)
+class Notation:
+    """Every method takes units."""
+
+    logits: bool = False
+
+    @property
+    def name(self) -> str:
+        return "logits" if self.logits else "units"
+
+    def place(self, units: float) -> float:
+        return to_logits(units) if self.logits else units
+
+    def span(self, units: float) -> float:
+        return span_to_logits(units) if self.logits else units
+
+    def place_text(self, units: float) -> str:
+        return f"{to_logits(units):z.2f}" if self.logits else str(whole(units))
+
+    def span_text(self, units: float) -> str:
+        return f"{self.span(units):.{1 + self.logits}f}"
+
+    def measure_text(self, measure: Measure) -> str:
+        return _SIGNS[measure.bound] + self.place_text(measure.ability)
+
+    def range_text(self, measure: Measure) -> str:
+        """Empty for a bound, which has only one end."""
+        ends = (self.place_text(measure.ability + side * measure.se) for side in (-1, 1))
+        return "" if measure.bound else (" to " if self.logits else "–").join(ends)
+
+    def gap_text(self, gap: Difference) -> str:
+        digits = 2 * self.logits
+        return f"{self.span(gap.size):+z.{digits}f} ± {self.span(gap.se):.{digits}f}"
+
+
+UNITS = Notation()

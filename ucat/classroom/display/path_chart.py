@@ -1,0 +1,51 @@
+"""The picture of a sitting: its questions, and the measure after each."""
+
+from dataclasses import replace
+
+from ucat.adaptive.answer_log import starting_points
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.design import BAYESIAN_ESTIMATORS
+from ucat.adaptive.design.storage import Design, from_summary
+from ucat.adaptive.scoring import score_path
+from ucat.classroom.display.charts import Chart, Series
+from ucat.records import Answer, Bank, Measure, Question, Role, Sitting
+
+
+def path_picture(sitting: Sitting, bank: Bank) -> Chart:
+    """The questions as they were asked, and the measure after each with its narrowing range."""
+    answers = [answer for answer in sitting.answers if answer.role is Role.SCORED]
+    steps = list(range(1, len(answers) + 1))
+    path = _path(answers, bank, from_summary(sitting.design)) if answers else []
+
+    def marks(label: str, marker: str, right: bool) -> Series:
+        points = [(n, a.difficulty) for n, a in enumerate(answers, 1) if a.right == right]
+        x, y = [n for n, _ in points], [difficulty for _, difficulty in points]
+        return Series(x, y, label, "good" if right else "bad", marker)
+
+    series = [
+        Series(steps, [m.ability - m.se for m in path], "range", "faint"),
+        Series(steps, [m.ability + m.se for m in path], "", "faint"),
+        Series(steps, [m.ability for m in path], "measure"),
+        marks("right", "+", right=True),
+        marks("wrong", "x", right=False),
+    ]
+    return Chart("question", "units", series, whole_x=True)
+
+
+def _path(answers: list[Answer], bank: Bank, design: Design) -> list[Measure]:
+    start = None
+    if design.estimate in BAYESIAN_ESTIMATORS:  # the prior was centred by the whole bank
+        start = float(
+            starting_points(BankArrays.from_questions(bank.questions), design, 1, None)[0]
+        )
+    pool = BankArrays.from_questions([_as_asked(answer, bank) for answer in answers])
+    result = score_path(pool, design, range(len(answers)), [a.score for a in answers], start)
+    return [measure for n in range(len(answers)) if (measure := result.measure(n))]
+
+
+def _as_asked(answer: Answer, bank: Bank) -> Question:
+    question = bank[answer.id] if answer.id in bank.position else None
+    if question is None or question.top_score != answer.top_score:
+        scores = tuple(range(answer.top_score + 1)) if answer.top_score > 1 else ()
+        question = Question(answer.id, "", (), 1, scores=scores)
+    return replace(question, difficulty=answer.difficulty, pretest=False, retired=False)

@@ -1,0 +1,117 @@
+"""One sitting's result: Linacre's Figure 5, and the measure in words."""
+
+from collections.abc import Mapping
+
+from ucat.adaptive.design.storage import Design
+from ucat.records import Answer, Ended, Measure, Question, Role, Sitting
+from ucat.text import count
+from ucat.units import span_to_units, whole
+
+SURPRISE = span_to_units(2.0)
+COLUMNS = ("Identifier", "Difficulty", "Answer", "Right/Wrong")
+
+WHY_ENDED = {
+    Ended.PRECISION: "the measure was precise enough",
+    Ended.LENGTH: "it reached its full length",
+    Ended.EXHAUSTED: "the bank had no more questions to suit",
+    Ended.ALIKE: "the answers were all right or all wrong",
+    Ended.DECIDED: "the result was clear",
+    Ended.STOPPED: "it was stopped with Ctrl+S",
+    Ended.TIME: "time ran out",
+    Ended.CLOSED: "the supervisor closed it",
+}
+_ENDED_IN_BRIEF = {
+    Ended.PRECISION: "precise enough",
+    Ended.LENGTH: "full length",
+    Ended.EXHAUSTED: "no questions left",
+    Ended.DECIDED: "result clear",
+    Ended.TIME: "time up",
+    Ended.UNKNOWN: "",
+}
+
+
+def ended_in_brief(ended: Ended) -> str:
+    """For a table. The stored words, such as "exhausted", read as the student's state."""
+    return _ENDED_IN_BRIEF.get(ended, str(ended))
+
+
+def answer_of(
+    question: Question,
+    choice: int,
+    measure: Measure | None,
+    role: Role = Role.SCORED,
+    first_choice: int | None = None,
+) -> Answer:
+    score = question.score(choice)
+    return Answer(
+        *(question.id, question.difficulty, question.text, choice, question.options[choice - 1]),
+        *(score, question.top_score, role),
+        surprising=is_surprising(score, question.top_score, question.difficulty, measure),
+        first_choice=None if first_choice == choice else first_choice,
+    )
+
+
+def is_surprising(score: int, top_score: int, difficulty: float, measure: Measure | None) -> bool:
+    if measure is None:
+        return False
+    harder_by = difficulty - measure.ability
+    return harder_by > SURPRISE if score == top_score else score == 0 and harder_by < -SURPRISE
+
+
+def verdict_of(answer: Answer) -> str:
+    verdict = answer.verdict
+    if answer.top_score > 1:
+        verdict = f"{'SURPRISINGLY ' * answer.surprising}{answer.score} of {answer.top_score}"
+    return verdict if answer.role is Role.SCORED else f"{verdict} ({answer.role})"
+
+
+def row_of(answer: Answer) -> tuple[str, str, str, str]:
+    """A line of Figure 5, under COLUMNS."""
+    chosen = f"{answer.first_choice}→" * bool(answer.first_choice) + str(answer.choice or "")
+    return str(answer.id), str(whole(answer.difficulty)), chosen, verdict_of(answer)
+
+
+def describe(measure: Measure) -> str:
+    """`101 to 115, at about 108`, or `at least 141` for an extreme score."""
+    if measure.bound:
+        return f"{measure.bound} {whole(measure.ability)}"
+    return f"{measure.low} to {measure.high}, at about {whole(measure.ability)}"
+
+
+def band_of(measure: Measure, bands: Mapping[str, float]) -> str:
+    """The band of the measure as shown, and any others that its range reaches."""
+    if not bands:
+        return ""
+    rising = sorted(bands, key=bands.__getitem__)
+    names = [f"below {rising[0]}", *rising]
+    low, middle, high = (
+        sum(place >= start for start in bands.values())
+        for place in (measure.low, whole(measure.ability), measure.high)
+    )
+    others = [names[n] for n in range(low, high + 1) if n != middle]
+    return names[middle] + (f" (the range also reaches {' and '.join(others)})" if others else "")
+
+
+def decision_of(sitting: Sitting) -> str:
+    return sitting.decision + " (on too few answers to be sure)" * sitting.forced
+
+
+def result_lines(sitting: Sitting, design: Design, who: str = "") -> list[str]:
+    measure, who = sitting.latest, who or sitting.name
+    if measure is None:
+        return [f"{who} answered no question that counts, so there is no measure."]
+    length = count(sum(answer.role is Role.SCORED for answer in sitting.answers), "question")
+    where = describe(measure) if measure.bound else f"in the range from {describe(measure)}"
+    lines = [f"{who} scored {where}, after {length}."]
+    if design.bands:
+        lines.append(f"Level: {band_of(measure, design.bands)}.")
+    if sitting.decision:
+        lines.append(f"Result: {decision_of(sitting)}.")
+    return lines
+
+
+def ending_line(sitting: Sitting) -> str:
+    why = WHY_ENDED.get(sitting.ended)
+    if sitting.ended is Ended.DECIDED and sitting.forced:  # it has been marked again since
+        why = "the result seemed clear on the day"
+    return f"The test ended because {why}." if why else ""

@@ -1,0 +1,1 @@
+"""Recorded sittings, set against the bank as it is now."""

@@ -1,0 +1,176 @@
+"""A paper test's results as sittings in the history."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from difflib import get_close_matches
+from pathlib import Path
+
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import Design, design_line, named_designs
+from ucat.adaptive.scoring import score_patterns
+from ucat.classroom.course.course import Course
+from ucat.classroom.display.result import is_surprising
+from ucat.errors import UcatError
+from ucat.files.paper.cells import CellMeaning, PaperAnswer
+from ucat.files.paper.reader import Paper, read_results
+from ucat.files.questions.harvest import Remark
+from ucat.progress import Progress, part, silent
+from ucat.records import MAX_SITTINGS, Answer, Bank, Ended, Question, QuestionId, Role, Sitting
+from ucat.text import count, name_key
+
+_DECIDING = ("cuts", "grades", "classify", "alpha", "beta", "indifference")
+_MOST_GUESSES = 50  # each one searches the whole class list
+
+
+@dataclass
+class Marked:
+    """A sheet, read and measured but not yet recorded."""
+
+    sittings: list[tuple[str, Sitting]]  # those that the history lacks, each with its place
+    skipped: list[Remark]
+    notes: list[Remark]
+    # Sittings in the history with the same name and questions but other answers, by identifier:
+    # either the sheet was corrected, or the student took the paper again.
+    earlier: dict[str, Remark]
+
+    @property
+    def sentence(self) -> str:
+        answers = sum(len(sitting.answers) for _, sitting in self.sittings)
+        left = f", and left out {count(len(self.skipped), 'row')}" if self.skipped else ""
+        students = count(len(self.sittings), "student")
+        decided = Counter(sitting.decision for _, sitting in self.sittings if sitting.decision)
+        results = ", ".join(f"{number:,} {grade}" for grade, number in decided.most_common())
+        graded = f" Results: {results}." * bool(results)
+        return f"Imported {students} with {count(answers, 'answer')}{left}.{graded}"
+
+
+def mark(
+    course: Course,
+    path: Path,
+    now: datetime,
+    kind: CellMeaning | None = None,
+    progress: Progress = silent,
+) -> Marked:
+    """Writes nothing. Raises UnclearMarks if `kind` is needed."""
+    course.reload()
+    course.require_questions()
+    results = read_results(path, course.bank, kind)
+    if not results.papers:
+        raise UcatError(f"{path}: no row here has any answers. Nothing was imported.")
+    history = course.read_history(part(progress, 0.1, 0.5)).sittings
+    if len(history) + len(results.papers) > MAX_SITTINGS:
+        raise UcatError(
+            f"{course.history.path}: it would be over the limit of {MAX_SITTINGS:,} sittings. "
+            "Name another history."
+        )
+    known = {sitting.id for sitting in history}
+    marked = Marked([], results.skipped, results.notes, {})
+    design = course.design()
+    sittings = list(
+        _sittings(results.papers, course.bank, _rules(design), now, part(progress, 0.5, 1))
+    )
+    others = _papers_by_name(history, {sitting.id for sitting in sittings})
+    for paper, sitting in zip(results.papers, sittings, strict=True):
+        if sitting.id in known:
+            marked.skipped.append(Remark(paper.where, "it is in the history already", sitting.name))
+        else:
+            marked.sittings.append((paper.where, sitting))
+        for other in others.get(name_key(sitting.name), ()) if paper.name else ():
+            if _same_paper(other, sitting):
+                why = "the history has this student on these questions, with other answers"
+                marked.earlier[other.id] = Remark(paper.where, why, sitting.name)
+    marked.notes += _unlisted([p for p in results.papers if p.name], design.class_list)
+    return marked
+
+
+def _rules(design: Design) -> Design:
+    """The bank's pass mark, with maximum likelihood: some estimates need their own order."""
+    usual = named_designs()["ucat"]
+    deciding = {key: getattr(design, key) for key in _DECIDING}
+    return replace(usual, se=None, **deciding) if design.cuts else usual
+
+
+def _unlisted(papers: list[Paper], class_list: tuple[str, ...]) -> Iterator[Remark]:
+    listed = {name_key(name): name for name in class_list}
+    strangers = (paper for paper in papers if listed and name_key(paper.name) not in listed)
+    for done, paper in enumerate(strangers):
+        near = (
+            get_close_matches(name_key(paper.name), listed, 1, 0.8) if done < _MOST_GUESSES else []
+        )
+        guess = f". If it is {listed[near[0]]}, correct the name in the reports" if near else ""
+        yield Remark(paper.where, f"this name isn't on the class list{guess}", paper.name)
+
+
+def record(course: Course, marked: Marked, replace: bool = False) -> None:
+    """With `replace`, the earlier sittings stay in the history but are left out of analyses."""
+    if marked.sittings:
+        course.add_sittings(sitting for _, sitting in marked.sittings)
+    if replace and marked.earlier:
+        note = "replaced by a corrected sheet"
+        course.save(amendments={each: {"left_out": True, "note": note} for each in marked.earlier})
+    outcome = "The earlier sitting is now left out" if replace else "Both count"
+    marked.notes += (
+        Remark(r.where, f"{r.why}. {outcome}", r.text) for r in marked.earlier.values()
+    )
+
+
+def _papers_by_name(history: list[Sitting], in_sheet: set[str]) -> dict[str, list[Sitting]]:
+    papers = defaultdict(list)
+    for sitting in history:
+        if sitting.ended is Ended.PAPER and not sitting.left_out and sitting.id not in in_sheet:
+            papers[name_key(sitting.name)].append(sitting)
+    return papers
+
+
+def _same_paper(one: Sitting, other: Sitting) -> bool:
+    """A correction may also fill or empty a cell."""
+    first, second = ({answer.id for answer in each.answers} for each in (one, other))
+    return 2 * len(first & second) > len(first | second)
+
+
+def _sittings(
+    papers: list[Paper], bank: Bank, design: Design, now: datetime, progress: Progress
+) -> Iterator[Sitting]:
+    scored = [[(q, mark) for q, mark in paper.marks if not q.pretest] for paper in papers]
+    result = score_patterns(
+        BankArrays.from_questions(bank.questions),
+        design,
+        [[bank.position[question.id] for question, _ in marks] for marks in scored],
+        [[mark.score for _, mark in marks] for marks in scored],
+    )
+    shared: dict[tuple[QuestionId, PaperAnswer, bool], Answer] = {}
+    seen: Counter[str] = Counter()
+    rules = design_line(design) if design.cuts else ""  # by which a mended key decides again
+    for index, paper in enumerate(papers):
+        progress(index / len(papers))
+        measure, answers = result.measure(index), []
+        for q, mark in paper.marks:
+            key = q.id, mark, is_surprising(mark.score, q.top_score, q.difficulty, measure)
+            answers.append(shared.get(key) or shared.setdefault(key, _answer(q, mark, key[2])))
+        name = paper.name or f"Unnamed, {paper.where}"
+        grade = int(result.decision[index])
+        yield Sitting(
+            *(_identifier(paper, seen), name, tuple(answers), measure, Ended.PAPER),
+            date=now,
+            design=rules,
+            decision=design.grades[grade] if grade >= 0 else "",
+            forced=bool(result.forced[index]),
+        )
+
+
+def _answer(question: Question, mark: PaperAnswer, surprising: bool) -> Answer:
+    option = question.options[mark.choice - 1] if mark.choice else ""
+    role = Role.PRETEST if question.pretest else Role.SCORED
+    asked = question.id, question.difficulty, question.text
+    return Answer(*asked, mark.choice, option, mark.score, question.top_score, role, surprising)
+
+
+def _identifier(paper: Paper, seen: Counter[str]) -> str:
+    """From what the student wrote, so the same sheet, however saved or sorted, adds nothing."""
+    given = sorted((q.id, mark.choice or -1 - mark.score) for q, mark in paper.marks)
+    digest = hashlib.sha256(repr((name_key(paper.name), given)).encode()).hexdigest()
+    seen[digest] += 1
+    return hashlib.sha256(f"{digest}{seen[digest]}".encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""A student's sitting while it is live."""

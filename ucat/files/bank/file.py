@@ -1,0 +1,83 @@
+"""A bank on the disk: plain or encrypted, and changed safely."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ucat.errors import Fault, FaultyFile, UcatError
+from ucat.files import storage
+from ucat.files.bank.reader import ParsedBank, parse_bank
+from ucat.files.bank.writer import format_bank, rewrite_bank
+from ucat.files.cipher import Keys
+from ucat.files.decoding import decode, encoding_of
+from ucat.records import Bank
+
+_NOT_TEXT = {
+    b"PK\x03\x04": "a Word document (.docx), a spreadsheet or a zip",
+    b"{\\rtf": "a rich text document (.rtf)",
+    b"\xd0\xcf\x11\xe0": "an older Word or Excel file",
+    b"%PDF": "a PDF",
+}
+
+
+@dataclass(frozen=True)
+class BankFile:
+    path: Path
+    data: bytes  # decrypted
+    encoding: str
+    parsed: ParsedBank
+
+    @classmethod
+    def read(cls, path: Path, keys: Keys | None = None) -> "BankFile":
+        return cls._parse(path, storage.read(path, keys))
+
+    @classmethod
+    def create(cls, path: Path, bank: Bank, keys: Keys | None = None) -> "BankFile":
+        """Write a new bank. An existing file is never overwritten."""
+        if path.exists():
+            raise UcatError(f"{path}: this file already exists. Choose another name.")
+        created = cls._parse(path, format_bank(bank).encode())
+        created._must_hold(bank)
+        storage.write(path, created.data, keys)
+        return created
+
+    @classmethod
+    def _parse(cls, path: Path, data: bytes) -> "BankFile":
+        for start, kind in _NOT_TEXT.items():
+            if data.startswith(start):
+                advice = "Use File, Save As, Plain Text (.txt). For an export, use `ucat import`."
+                raise FaultyFile(path, [Fault(1, f"this is {kind}, not plain text. {advice}")])
+        text, encoding = decode(data, path)
+        return cls(path, data, encoding, parse_bank(text, path))
+
+    @property
+    def bank(self) -> Bank:
+        return self.parsed.bank
+
+    @property
+    def encoding_name(self) -> str:
+        """As a text editor's Save As dialog calls it."""
+        name = self.encoding.replace("-sig", " with a byte-order mark")
+        return name.replace("utf", "UTF").replace("cp12", "Windows-12")
+
+    def changed_to(self, bank: Bank) -> "BankFile":
+        """This file holding `bank`, in memory. Questions are changed or added, never removed."""
+        text = rewrite_bank(self.data.decode(self.encoding), self.parsed, bank)
+        data = text.encode("utf-8")
+        # The file keeps its encoding as long as that still reads back.
+        with suppress(UnicodeError):
+            if encoding_of(kept := text.encode(self.encoding)) == self.encoding:
+                data = kept
+        changed = self._parse(self.path, data)
+        changed._must_hold(bank)
+        return changed
+
+    def _must_hold(self, bank: Bank) -> None:
+        if len(self.data) > storage.MAX_BYTES:
+            raise UcatError(f"{self.path}: the bank would be over the limit of 256 MB.")
+        for question in bank.questions:
+            if question.id not in self.bank.position or self.bank[question.id] != question:
+                raise UcatError(
+                    f"{self.path}: question {question.id} would not read back as it was "
+                    "written, so nothing was changed. Check it for an empty text or option."
+                )

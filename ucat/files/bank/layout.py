@@ -1,0 +1,154 @@
+"""Finding where each question of a file starts and ends."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from ucat.files.bank.lines import IDENTIFIER, read_difficulties, read_key, split_ending
+from ucat.records import MAX_OPTIONS, MIN_OPTIONS
+from ucat.text import safe
+
+FRAME = 4  # the lines of a question that aren't options
+_BARE_IDENTIFIER = re.compile(r"[0-9.]+[.)]? *(;.*)?", re.S)
+_DECLARED = re.compile(r"(?<!;);\s*options\s*=\s*([0-9]{1,3})", re.I)
+_LISTING_ROW = re.compile(r"[0-9]+ +-?[0-9]+")
+_NOT_LINE_ENDS = re.compile("[\v\f\x85\u2028\u2029]")
+
+
+class Line(NamedTuple):
+    """A logical line, and the first and last physical lines (from 1) that it fills."""
+
+    text: str
+    first: int
+    last: int
+
+
+Block = list[Line]
+
+
+@dataclass(frozen=True)
+class BankLayout:
+    title: str
+    blocks: list[Block]  # a question each, sound or not
+    usual_options: int
+
+
+def lay_out(text: str) -> BankLayout:
+    blocks = _blocks(text)
+    # The original ends a recalibrated bank with a row of place and difficulty for each question.
+    if len(blocks) > 1 and all(_LISTING_ROW.fullmatch(line.text) for line in blocks[-1]):
+        blocks.pop()
+    title = _take_title(blocks)
+    counts = Counter(
+        len(block) - FRAME for block in blocks if _is_whole(block) and not declared_options(block)
+    )
+    usual = counts.most_common(1)[0][0] if counts else 5
+    return BankLayout("\n".join(line.text for line in title), _rejoin(blocks, usual), usual)
+
+
+def declared_options(block: Block) -> int | None:
+    found = ";" in block[0].text and _DECLARED.search(block[0].text)
+    return int(found[1]) if found else None
+
+
+def looks_like_question(block: Block) -> bool:
+    return len(block) >= FRAME + MIN_OPTIONS and bool(
+        IDENTIFIER.fullmatch(block[0].text) and _ends_like_question(block)
+    )
+
+
+def _ends_like_question(block: Block) -> bool:
+    return len(block) > 2 and bool(read_key(block[-2].text) and read_difficulties(block[-1].text))
+
+
+def _is_whole(block: Block) -> bool:
+    """Of a question's size, whatever is wrong with its key or difficulty."""
+    sized = MIN_OPTIONS <= len(block) - FRAME <= MAX_OPTIONS
+    return sized and bool(IDENTIFIER.fullmatch(block[0].text))
+
+
+def _blocks(text: str) -> list[Block]:
+    """Runs of logical lines between blank ones."""
+    lines = [line.rstrip() for line in safe(_NOT_LINE_ENDS.sub(" ", text)).split("\n")]
+    # Pasting from a web page can leave a blank line after every line.
+    double_spaced = not any(map(all, pairwise(lines)))
+    blocks: list[Block] = [[]]
+    parts: list[str] = []
+    first = indent = 0
+    make_line = partial(tuple.__new__, Line)  # three times as fast as Line(), on a million lines
+    for number, line in enumerate(lines, 1):
+        if not line and double_spaced and lines[number - 2]:
+            continue
+        if parts:
+            margin = len(line) - len(line.lstrip())
+            line = line[min(indent, margin) if parts[-1] == "\n" else margin :]
+        elif not line:
+            if blocks[-1]:
+                blocks.append([])
+            continue
+        elif line[-1] not in "\\@":
+            blocks[-1].append(make_line((line.lstrip(), number, number)))
+            continue
+        else:
+            first, indent = number, len(line) - len(line.lstrip())
+        body, joint = split_ending(line) if line and line[-1] in "\\@" else (line, "")
+        parts += body, joint
+        if not joint or number == len(lines):
+            blocks[-1].append(Line("".join(parts).strip(), first, number))
+            parts = []
+    return blocks if blocks[-1] else blocks[:-1]
+
+
+def _take_title(blocks: list[Block]) -> list[Line]:
+    """Remove and return what stands above the first question."""
+    title: list[Line] = []
+    for index, block in enumerate(blocks):
+        start = next((n for n, ln in enumerate(block) if _BARE_IDENTIFIER.fullmatch(ln.text)), -1)
+        following = blocks[index + 1 : index + 2]
+        lone_year = len(block) == 1 and any(map(looks_like_question, following))
+        if lone_year or (start < 0 and not _ends_like_question(block)):
+            title += block
+            continue
+        # A question that lost its identifier is no title, even if an option is a number.
+        rest = block[max(start, 0) :]
+        fits = any(len(rest) == len(other) for other in following)
+        if start > 0 and _is_whole(rest) and (fits or not rest[1].text[:1].isdigit()):
+            title += block[:start]
+            block = rest
+        blocks[: index + 1] = [block]
+        return title
+    blocks.clear()
+    return title
+
+
+def _rejoin(blocks: list[Block], usual: int) -> list[Block]:
+    """Join the pieces of a question that has blank lines inside it."""
+    joined, index = [], 0
+    while index < len(blocks):
+        block, used = blocks[index], 1
+        size = (declared_options(block) or usual) + FRAME
+        if len(block) < size:
+            pieces = list(block)
+            for taken, piece in enumerate(blocks[index + 1 : index + size], 2):
+                if len(pieces) + len(piece) > size or looks_like_question(piece):
+                    break
+                pieces += piece
+                whole = pieces if len(pieces) == size else _with_empty_options(pieces)
+                if len(whole) == size and whole[1].text and looks_like_question(whole):
+                    block, used = whole, taken
+                    break
+        joined.append(block)
+        index += used
+    return joined
+
+
+def _with_empty_options(pieces: Block) -> Block:
+    """The original counted lines, so a true-or-false question could leave options blank."""
+    filled = pieces[:1]
+    for line in pieces[1:]:
+        gap = range(filled[-1].last + 1, line.first)[: MAX_OPTIONS + 1]
+        filled += [*(Line("", number, number) for number in gap), line]
+    return filled

@@ -1,0 +1,223 @@
+"""Reading a question file, with every fault found at once."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ucat.errors import Fault, FaultyFile
+from ucat.files.bank import lines as bank_lines
+from ucat.files.bank.layout import (
+    FRAME,
+    BankLayout,
+    Block,
+    declared_options,
+    lay_out,
+    looks_like_question,
+)
+from ucat.records import (
+    MAX_DIFFICULTY,
+    MAX_OPTIONS,
+    MAX_QUESTIONS,
+    MIN_DIFFICULTY,
+    MIN_OPTIONS,
+    Bank,
+    Earlier,
+    Question,
+    QuestionId,
+)
+from ucat.text import MAX_NAME, MAX_TEXT, count, shorten
+
+_MAX_LINES = 50 * MAX_QUESTIONS
+_SHAPE = "A question is: identifier, text, options, right option, difficulty, blank line."
+
+
+@dataclass(frozen=True)
+class ParsedBank:
+    bank: Bank
+    notes: tuple[Fault, ...]  # worth a look, but no reason to refuse
+    layout: BankLayout
+
+
+def parse_bank(text: str, source: Path | str = "bank") -> ParsedBank:
+    """Raises FaultyFile. A file with no questions is an empty bank."""
+    if max(text.count("\n"), text.count("\r")) > _MAX_LINES:
+        raise FaultyFile(source, [Fault(1, f"over the limit of {_MAX_LINES:,} lines. Split it.")])
+    layout = lay_out(text)
+    if len(layout.blocks) > MAX_QUESTIONS:
+        limit = f"a bank holds at most {MAX_QUESTIONS:,} questions. Split it here."
+        raise FaultyFile(source, [Fault(layout.blocks[MAX_QUESTIONS][0].first, limit)])
+    reader = _Reader(layout.usual_options)
+    for block in layout.blocks:
+        reader.read(block)
+    if reader.faults:
+        raise FaultyFile(source, sorted(reader.faults, key=lambda fault: fault.line))
+    return ParsedBank(Bank(tuple(reader.questions), layout.title), tuple(reader.notes), layout)
+
+
+@dataclass
+class _Reader:
+    usual: int
+    questions: list[Question] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    notes: list[Fault] = field(default_factory=list)
+    lines: dict[QuestionId, int] = field(default_factory=dict)
+    scales: dict[str, Question] = field(default_factory=dict)
+
+    def read(self, block: Block) -> None:
+        for part in self._run_together(block):
+            self._question(part)
+
+    def _run_together(self, block: Block) -> list[Block]:
+        """Part the questions that lack a blank line between them, to check each."""
+        parts, start = [], 0
+        while len(block) - start >= 2 * (FRAME + MIN_OPTIONS):
+            ahead = block[start : start + 2 * (FRAME + MAX_OPTIONS)]
+            declared = declared_options(ahead)
+            for size in [declared] if declared else [self.usual, *range(2, MAX_OPTIONS + 1)]:
+                head, rest = ahead[: size + FRAME], ahead[size + FRAME :]
+                follows = len(rest) >= FRAME + MIN_OPTIONS and rest[0].text[:1].isdigit()
+                if follows and looks_like_question(head) and not rest[1].text.isdigit():
+                    break
+            else:
+                break
+            self._fault(rest[0].first, "a blank line is missing. Put one above this line.")
+            if size != self.usual and not declared and not self.questions:
+                self.usual = size
+            parts.append(head)
+            start += len(head)
+        return [*parts, block[start:]]
+
+    def _question(self, block: Block) -> None:
+        top, faults = block[0].first, len(self.faults)
+        found = bank_lines.IDENTIFIER.fullmatch(block[0].text)
+        if not found:
+            self._fault(
+                top,
+                f"a question starts with its identifying number, not '{shorten(block[0].text)}'. "
+                "Add the number, or remove a stray blank line above.",
+            )
+            return
+        identifier = self._identifier(bank_lines.read_id(found[1]), top)
+        attributes: dict[str, Any] = {}
+        if found[2] or found[3]:
+            attributes, wrong = bank_lines.read_attributes(found[2], found[3] or "")
+            self.faults += (Fault(top, message) for message in wrong)
+        if not self._is_sized(block, identifier, attributes.pop("options", None)):
+            return
+        texts = [line[0] for line in block]
+        if max(map(len, texts)) > MAX_TEXT:
+            self._too_long(block)
+        options = texts[2:-2]
+        while len(options) > MIN_OPTIONS and not options[-1]:
+            options.pop()
+        key = self._key(block, options)
+        values = self._difficulties(block)
+        if len(self.faults) > faults:
+            return
+        now, *earlier = values
+        question = Question(
+            *(identifier, block[1].text, tuple(options), key, now.difficulty, now.range),
+            tuple(earlier),
+            **attributes,
+        )
+        if attributes:
+            self.faults += (Fault(top, message) for message in self._model_faults(question))
+        if len(set(options)) < len(options):
+            self.notes.append(Fault(top, f"question {identifier} has two options that read alike."))
+        self.questions.append(question)
+
+    def _too_long(self, block: Block) -> None:
+        for line in block:
+            # The identifier's line may hold a whole explanation, and other attributes too.
+            if len(line.text) > MAX_TEXT + (line is block[0]) * 2_000:
+                self._fault(line.first, f"over the limit of {MAX_TEXT:,} characters. Shorten it.")
+
+    def _identifier(self, identifier: QuestionId, line: int) -> QuestionId:
+        if identifier in self.lines:
+            self._fault(
+                line,
+                f"identifier {identifier} is already used at line {self.lines[identifier]}. "
+                "Give this question a new number.",
+            )
+        elif self.questions and identifier < self.questions[-1].id:
+            self.notes.append(Fault(line, f"identifier {identifier} is out of order."))
+        self.lines.setdefault(identifier, line)
+        return identifier
+
+    def _is_sized(self, block: Block, identifier: QuestionId, declared: int | None) -> bool:
+        options, wanted = len(block) - FRAME, self.usual if declared is None else declared
+        possible = MIN_OPTIONS <= options <= MAX_OPTIONS
+        if possible and options == wanted:
+            return True
+        if not possible:
+            message = (
+                f"has {count(len(block), 'line')}, which isn't {MIN_OPTIONS} to {MAX_OPTIONS} "
+                f"options. {_SHAPE}"
+            )
+        elif declared is not None:
+            message = f"says options={declared} but has {options}. Mend the number or the lines."
+        else:
+            message = (
+                f"has {options} options where the others have {wanted}. Look for a line "
+                f"{'missing' if options < wanted else 'too many'}, or write "
+                f"'{identifier}; options={options}' if that is meant."
+            )
+        if options < wanted and any(line.last > line.first for line in block):
+            message += " A line that ends in \\ or @ joins the next, unless the mark is doubled."
+        self._fault(block[0].first, f"question {identifier} {message}")
+        return False
+
+    def _key(self, block: Block, options: list[str]) -> int:
+        line = block[-2]
+        key = bank_lines.read_key(line.text) or 0
+        if not 1 <= key <= len(options) or not options[key - 1]:
+            self._fault(
+                line.first,
+                f"the right option must be a number from 1 to {len(options)}, or its letter, "
+                f"not '{shorten(line.text)}'.",
+            )
+        elif len(line.text) > 2 and re.match(r"\d\D+[1-9]", line.text):
+            self.notes.append(Fault(line.first, f"only option {key} counts as right."))
+        return key
+
+    def _difficulties(self, block: Block) -> list[Earlier]:
+        line = block[-1]
+        values = [value for _, value in bank_lines.read_difficulties(line.text)]
+        if not values or not MIN_DIFFICULTY <= values[0].difficulty <= MAX_DIFFICULTY:
+            self._fault(
+                line.first,
+                f"the difficulty must be a number from {MIN_DIFFICULTY} to {MAX_DIFFICULTY}, "
+                f"not '{shorten(line.text)}'. Write 100 if you don't know it.",
+            )
+        elif len(line.text) == 5 and re.fullmatch(r"[12],\d{3}", line.text):
+            self._fault(line.first, f"'{line.text}' reads two ways. Write it with no comma.")
+        return values
+
+    def _model_faults(self, question: Question) -> list[str]:
+        faults = []
+        scores, top = question.scores, question.top_score
+        if max(len(question.topic), len(question.scale)) > MAX_NAME:
+            faults.append(f"a topic's or a scale's name has at most {MAX_NAME} characters.")
+        if scores and len(scores) != len(question.options):
+            faults.append(f"'scores' needs a number for each of {len(question.options)} options.")
+        elif scores and (not 1 <= top < MAX_OPTIONS or set(scores) != set(range(top + 1))):
+            faults.append("'scores' must use 0, 1 and every number up to the highest.")
+        elif scores and scores[question.key - 1] != top:
+            faults.append("the right option must be one with the highest of the 'scores'.")
+        if (question.steps or question.scale) and not scores:
+            faults.append("'steps' and 'scale' need 'scores', as in scores=0,1,2.")
+        elif question.steps and len(question.steps) != top:
+            faults.append(f"'steps' needs {count(top, 'number')}: one for each point.")
+        if question.omega and question.guess is None:
+            faults.append("'omega' needs 'guess'.")
+        if question.guess is not None and (question.a != 1 or question.c):
+            faults.append("'guess' belongs to another model than 'a' and 'c'. Keep one kind.")
+        if top > 1 and not question.is_rasch:
+            faults.append("partial credit can't be combined with 'a', 'c' or 'guess'.")
+        if question.scale and self.scales.setdefault(question.scale, question).top_score != top:
+            faults.append(f"every question on scale '{question.scale}' needs the same top score.")
+        return faults
+
+    def _fault(self, line: int, message: str) -> None:
+        self.faults.append(Fault(line, message))

@@ -1,1 +1,0 @@
-"""Other tools' formats: questions and paper results in, banks out."""

@@ -1,0 +1,1 @@
+"""The history of sittings, and the journals of those in progress."""

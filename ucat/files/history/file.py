@@ -1,0 +1,240 @@
+"""A history on the disk: streamed when read, appended to and rewritten under one lock."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+
+from ucat.errors import Fault, FaultyFile, UcatError
+from ucat.files import disk, storage
+from ucat.files.cipher import Keys
+from ucat.files.decoding import encoding_of
+from ucat.files.history.blocks import FORMAT, Amendment, amend
+from ucat.files.history.reader import BadBlock, BlockReader
+from ucat.files.storage import Contents, Form
+from ucat.progress import Progress, silent
+from ucat.records import MAX_SITTINGS, Ended, Sitting
+
+_START = re.compile(r"\n[ \t]*Test-taker['’]s name:")
+_HEAD = 200_000  # bytes that decide the encoding
+
+
+@dataclass
+class History:
+    sittings: list[Sitting] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # harmless, such as a write cut short
+    damage: list[str] = field(default_factory=list)  # `sittings` lacks what these lines held
+
+
+def split_blocks(pieces: Iterable[str]) -> Iterator[str]:
+    """The same text, cut before each sitting. The first block is what stands above them."""
+    held: list[str] = []
+    size, unfinished_line = 0, ""
+    for piece in chain(pieces, [None]):
+        text = "\n" + unfinished_line + (piece or "")
+        start, end = 1, len(text) if piece is None else text.rfind("\n") + 1
+        for found in _START.finditer(text, 0, end):
+            yield "".join([*held, text[start : found.start() + 1]])
+            held, size, start = [], 0, found.start() + 1
+        held.append(text[start:end])
+        size, unfinished_line = size + end - start, text[end:]
+        if size > storage.MAX_BYTES or len(unfinished_line) > 1 << 22:
+            raise UcatError("This isn't a history: a line or a sitting in it is far too long.")
+    yield "".join(held)
+
+
+def _sniff(contents: Iterable[bytes]) -> tuple[str, Iterator[bytes]]:
+    pieces, head = iter(contents), b""
+    for piece in pieces:
+        head += piece
+        if FORMAT.encode() in head:
+            return "utf-8", chain([head.removeprefix(codecs.BOM_UTF8)], pieces)
+        if len(head) > _HEAD:
+            break
+    return encoding_of(head), chain([head], pieces)
+
+
+def blocks_of(contents: Iterable[bytes]) -> Iterator[str]:
+    encoding, pieces = _sniff(contents)
+    # A crash can cut a character in two.
+    characters = codecs.getincrementaldecoder(encoding)("replace")
+    decoder = io.IncrementalNewlineDecoder(characters, translate=True)
+    return split_blocks(decoder.decode(piece, final=not piece) for piece in chain(pieces, [b""]))
+
+
+def is_history(head: bytes) -> bool:
+    """By its first sitting, which a few lines of remarks may stand above."""
+    blocks = list(blocks_of([head]))
+    return len(blocks) > 1 and not re.search(r"^\s*[0-9]+\s*(;.*)?$", blocks[0], re.M)
+
+
+def records_of(path: Path, keys: Keys | None) -> Iterator[bytes]:
+    """Any file's exact bytes. A history's come a sitting at a time, so damage costs only one."""
+    with Contents(path, keys) as contents:
+        pieces = iter(contents)
+        head = next(pieces, b"")
+        if contents.form is Form.ENCRYPTED:
+            yield from chain([head], pieces)
+        elif is_history(head):
+            # Latin-1 maps bytes to characters and back, unchanged.
+            blocks = split_blocks(piece.decode("latin-1") for piece in chain([head], pieces))
+            yield from (block.encode("latin-1") for block in blocks if block)
+        else:
+            yield storage.read(path)
+    contents.require_sound()
+
+
+class HistoryFile:
+    """`keys`, if given, open it and encrypt whatever is written to it or beside it."""
+
+    def __init__(self, path: Path, keys: Keys | None = None) -> None:
+        self.path, self.keys = path, keys
+        # NAME.txt and NAME.sec share the folder, so that encrypting moves no journal.
+        stem = path.stem if path.suffix.lower() in (".txt", ".sec") else path.name
+        self.folder = path.parent / f"{stem}.ucat"
+        self.intent, self.index = self.folder / "intent", self.folder / "index"
+        self.damaged_copy = path.parent / f"{path.name}.damaged"
+
+    @contextmanager
+    def locked(self, wait: float = disk.LOCK_WAIT) -> Iterator[None]:
+        with disk.locked(self.folder / "history.lock", wait):
+            disk.recover(self.intent)
+            yield
+
+    def recover(self) -> None:
+        """Complete or undo a rewrite that a crash cut short."""
+        if self.intent.exists():
+            with self.locked():
+                pass
+
+    def open(self, progress: Progress = silent, start: int = 0, lock: bool = True) -> Contents:
+        """The lock is held only to open it, so a long read keeps no student waiting."""
+        with ExitStack() as stack:
+            if lock and self.folder.is_dir():
+                with suppress(OSError):  # a read-only copy can be read all the same
+                    stack.enter_context(self.locked())
+            return Contents(self.path, self.keys, progress, start)
+
+    def read(self, progress: Progress = silent, lock: bool = True) -> History:
+        history = History()
+        if not self.path.exists():
+            return history
+        self._refuse_too_many()
+        found: dict[str, Sitting] = {}
+        with self.open(progress, lock=lock) as contents:
+            for sitting in self.sittings(contents, history.notes):
+                # A block that was cut short is written again from its journal.
+                if sitting.id not in found or found[sitting.id].ended is Ended.UNFINISHED:
+                    found[sitting.id] = sitting
+        history.sittings = list(found.values())
+        history.notes += (f"{self.path}:{line}: {_TORN}" for line in contents.torn)
+        history.damage = [f"{self.path}:{f.line}: {f.message}" for f in contents.damage]
+        return history
+
+    def _refuse_too_many(self) -> None:
+        """Counting the sittings' first lines is far quicker than reading them."""
+        if self.path.stat().st_size < 100 * MAX_SITTINGS:
+            return
+        encrypted = storage.form_of(self.path) is Form.ENCRYPTED
+        start, found = b"\n" if encrypted else b"\nTest-taker's name:", 0
+        with self.path.open("rb") as file:
+            while piece := file.read(1 << 22) + file.readline(1 << 22):
+                found += (b"\n" + piece).count(start) - encrypted
+        # An encrypted file has a header and a first record of its own.
+        if found > MAX_SITTINGS + 2 * encrypted:
+            raise FaultyFile(self.path, [Fault(1, _TOO_MANY.format(MAX_SITTINGS))])
+
+    def sittings(self, contents: Contents, notes: list[str] | None = None) -> Iterator[Sitting]:
+        """Each block's sitting, repeats included. Raises FaultyFile once the rest is read."""
+        reader, faults, blocks = BlockReader(), [], blocks_of(contents)
+        preface = next(blocks)
+        line, number = preface.count("\n") + 1, 0
+        for number, block in enumerate(blocks, 1):
+            if number > MAX_SITTINGS:
+                raise FaultyFile(self.path, [Fault(line, _TOO_MANY.format(MAX_SITTINGS))])
+            try:
+                if sitting := reader.read(block):
+                    yield sitting
+                elif notes is not None:
+                    notes.append(f"{self.path}:{line}: {_TORN}")
+            except BadBlock as bad:
+                above = block.count("\n", 0, max(block.find(bad.args[0]), 0))
+                faults.append(Fault(line + above, bad.args[1]))
+            line += block.count("\n")
+        if not number and preface.strip("\0\x1a \n").count("\n") > 2:
+            faults.append(Fault(1, "this isn't a history: it holds no sitting. Name another file."))
+        if faults:
+            raise FaultyFile(self.path, faults)
+
+    def holds(self, sitting: str) -> bool:
+        """Whether a sitting's block is here, whole. The caller holds the lock."""
+        if not self.path.exists():
+            return False
+        with Contents(self.path, self.keys) as contents:
+            marked = (block for block in blocks_of(contents) if f"\nSitting: {sitting}\n" in block)
+            return any("\nResponses=" in block for block in marked)
+
+    def make_appendable(self) -> None:
+        """Create the file, or convert it to the form that appends take; prove it writable."""
+        if not self._is_appendable():
+            with self.locked():
+                if not self._is_appendable():
+                    self.replace(self.amended({}))
+        self.path.open("r+b").close()
+
+    def _is_appendable(self) -> bool:
+        if not self.path.exists():
+            return False
+        with Contents(self.path, self.keys) as contents:
+            wanted = Form.ENCRYPTED if self.keys else Form.PLAIN
+            return contents.form is wanted and _sniff(contents)[0] == "utf-8"
+
+    def append(self, block: str) -> None:
+        """The caller holds the lock, and has called `make_appendable`."""
+        if self.keys is None and storage.form_of(self.path) is not Form.PLAIN:
+            raise UcatError(f"{self.path}: this history is now encrypted. Start ucat again.")
+        storage.append(self.path, block.encode(), self.keys)
+
+    def amended(
+        self, changes: Mapping[str, Amendment], progress: Progress = silent, salvage: bool = False
+    ) -> Iterator[str]:
+        """The blocks as they are now, changed. The caller holds the lock."""
+        if not self.path.exists():
+            return
+        reader = BlockReader()
+        with Contents(self.path, self.keys, progress) as contents:
+            blocks = blocks_of(contents)
+            yield next(blocks)
+            for block in blocks:
+                # All of the original's blocks get their identifier, so that twins stay apart.
+                identifier = reader.identify(block) if changes else None
+                yield amend(block, identifier, changes.get(identifier, {})) if identifier else block
+        if not salvage:
+            contents.require_sound("`ucat repair` keeps every undamaged sitting.")
+
+    def packed(self, blocks: Iterable[str]) -> Iterator[bytes]:
+        if self.keys is None and storage.form_of(self.path) is not Form.PLAIN:
+            raise UcatError(f"{self.path}: convert this file first, with `ucat encrypt`.")
+        return storage.pack((block.encode() for block in blocks if block), self.keys)
+
+    def replace(self, blocks: Iterable[str]) -> None:
+        """Rewrite the file, keeping a backup. The caller holds the lock."""
+        self.before_rewrite()
+        disk.write(self.path, self.packed(blocks))
+
+    def extend(self, blocks: Iterable[str]) -> None:
+        """Add many sittings, all or none. The caller holds the lock."""
+        ended = (b if b.endswith("\n") or not b else b + "\n" for b in self.amended({}))
+        self.replace(chain(ended, blocks))
+
+    def before_rewrite(self) -> None:
+        storage.keep_backup(self.path, self.keys)
+        disk.remove(self.index)
+
+
+_TOO_MANY = "a history holds at most {:,} sittings. Split it."
+_TORN = "a sitting was cut short before its answers were written, and is skipped."

@@ -1,0 +1,1 @@
+"""Sheets of results from paper and from other tools."""

@@ -1,0 +1,1 @@
+"""Other tools' question formats, read and written."""

@@ -1,0 +1,175 @@
+"""Moodle's GIFT, read and written."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ucat.files.bank.lines import format_number, write_difficulties
+from ucat.files.questions import extras
+from ucat.files.questions.gift_layout import ANSWERS, Chunk, chunks, unmasked
+from ucat.files.questions.harvest import (
+    TRUE_FALSE,
+    Entry,
+    Harvest,
+    UnusableQuestion,
+    another_kind,
+    topic_of,
+)
+from ucat.files.questions.html_text import readable
+from ucat.records import Bank, Question
+from ucat.text import MAX_TEXT
+
+_SIGNS = re.compile(r"^[ \t]*(?:\$CATEGORY|::|\[(?:html|markdown|plain|moodle)\]|~)", re.M)
+_MARKUP = re.compile(r"\s*\[(html|markdown|plain|moodle)\]", re.I)
+_WEIGHT = re.compile(r"\s*%(-?[0-9]{1,3}(?:[.,][0-9]+)?)%")
+_TRUTH = re.compile(r"(T|TRUE|F|FALSE)\s*(?:#([^#]*)(?:#(.*))?)?", re.I | re.S)
+# Where answers start: at the heads of lines; where a mark hugs its text; or, as in Moodle,
+# at every mark. The first two let a bare = stand inside an answer.
+_BY_LINE = re.compile(r"^ *(~=|[~=])", re.M)
+_BY_WORD = re.compile(r"(~=|~|(?<!\S)=(?=\S))")
+_BY_MARK = re.compile(r"(~=|[~=])")
+_OURS = re.compile(r"// ucat (\S+) \[([^]]*)\] ?(.*)")
+
+
+def likeness(sample: str) -> float:
+    """About how many GIFT questions this text holds."""
+    return len(ANSWERS.findall(sample)) + len(_SIGNS.findall(sample)) / 4
+
+
+def read_gift(text: str, harvest: Harvest) -> None:
+    harvest.require_room(len(re.findall(r"(?<!\\)\{\s*+(?:[=~]|[TF](?:RUE|ALSE)?[#}])", text)))
+    lines = text.count("\n") + 1
+    for chunk in chunks(text):
+        harvest.progress(min(chunk.line / lines, 1))
+        with harvest.reading(f"line {chunk.line}") as entry:
+            entry.fields["topic"] = topic_of(chunk.category)
+            _read_question(chunk, entry)
+            for ours in filter(None, map(_OURS.fullmatch, chunk.comments[-3:])):
+                harvest.ours, entry.identifier = True, extras.read_identifier(ours[1])
+                extras.read_calibration(entry, ours[2])
+                extras.read_attributes(entry, ours[3])
+
+
+def _read_question(chunk: Chunk, entry: Entry) -> None:
+    source, title = "\n".join(chunk.lines).strip(), ""
+    if source.startswith("::") and "::" in source[2:]:
+        title, _, source = source[2:].partition("::")
+    markup, source = _markup_of(source, "moodle")
+    entry.text = unmasked(source.partition("{")[0].strip() or source or title)
+    before, body, after = _parts(source)
+    body, _, general = (part.strip() for part in body.partition("####"))
+    truth = _TRUTH.fullmatch(body)
+    # A word is missing if the sentence goes on; `";` after the brace is only litter.
+    goes_on = re.search(r"\w", after) or (after.strip() and before.rstrip()[-1:] not in '.?!:>"')
+    stem = before + ("" if truth else "_____") + after if goes_on else before
+    entry.text = readable(unmasked(stem.strip() or title), markup, essential=False)
+    if truth:
+        entry.options, entry.key = TRUE_FALSE, 1 + (truth[1][0] in "Ff")
+        feedback = (truth[3] or "").strip() or truth[2] or ""
+    else:
+        feedback = _read_answers(body, markup, entry)
+    entry.text = readable(unmasked(stem.strip() or title), markup)
+    entry.fields["explanation"] = _text(general or feedback, markup, essential=False)
+
+
+def _parts(source: str) -> tuple[str, str, str]:
+    """The text before the answers, the answers, and the text after them."""
+    groups, depth, start = [], 0, 0
+    for brace in re.finditer("[{}]", source):
+        if brace[0] == "{":
+            start, depth = start if depth else brace.start(), depth + 1
+        elif depth and not (depth := depth - 1):
+            groups.append((start, brace.end()))
+    answers = [group for group in groups if ANSWERS.match(source, group[0])]
+    # Empty braces may be a set or some code in the text, beside the real answers.
+    answers = [(a, b) for a, b in answers if source[a + 1 : b - 1].strip()] or answers
+    if len(answers) > 1:
+        raise another_kind("several gaps")
+    if not answers and depth:
+        raise UnusableQuestion("its closing brace } is missing")
+    bare = None if answers else _BY_LINE.search(source)
+    if bare and "~" in source[bare.start() :] and all(end <= bare.start() for _, end in groups):
+        return source[: bare.start()], source[bare.start() :].removesuffix("}"), ""
+    if not groups:
+        raise another_kind("a description, with no answers in { }")
+    start, end = (answers or groups)[-1]
+    return source[:start], source[start + 1 : end - 1], source[end:]
+
+
+def _read_answers(body: str, markup: str, entry: Entry) -> str:
+    """Sets the options and the key, and returns the key's feedback."""
+    if not body or body.startswith("#"):
+        raise another_kind("numerical" if body else "essay")
+    if "~" not in body:
+        raise another_kind("matching" if "->" in body else "short answer")
+    if body[0] not in "~=":
+        raise UnusableQuestion("its first option has no = or ~ in front")
+    if body.count("~") > MAX_TEXT:
+        raise UnusableQuestion("it has far too many options")
+    credits, options, feedback = [], [], []
+    for mark, answer in _answers(body):
+        weight = _WEIGHT.match(answer)
+        credits.append(float(weight[1].replace(",", ".")) if weight else 100 * ("=" in mark))
+        option, _, comment = answer[weight.end() if weight else 0 :].partition("#")
+        options.append(option)
+        feedback.append(comment)
+    entry.key_by_credit(credits)
+    entry.options = [_text(option, markup) for option in options]
+    return feedback[entry.key - 1]
+
+
+def _answers(body: str) -> list[tuple[str, str]]:
+    def cut(marks: re.Pattern[str]) -> list[tuple[str, str]]:
+        parts = marks.split(body)
+        answers = list(zip(parts[1::2], parts[2::2], strict=True))
+        one_key = sum("=" in mark for mark, _ in answers) == 1
+        return answers if marks is _BY_MARK or (one_key and not parts[0].strip()) else []
+
+    by_line = cut(_BY_LINE)
+    if len(by_line) > 1 and not any(re.search(r"\S +~", a.partition("#")[0]) for _, a in by_line):
+        return by_line
+    return cut(_BY_WORD) or cut(_BY_MARK)
+
+
+def _markup_of(text: str, inherited: str) -> tuple[str, str]:
+    found = _MARKUP.match(text)
+    return (found[1].lower(), text[found.end() :]) if found else (inherited, text)
+
+
+def _text(masked: str, inherited: str, essential: bool = True) -> str:
+    markup, text = _markup_of(masked.strip(), inherited)
+    return readable(unmasked(text), markup, essential)
+
+
+def format_gift(bank: Bank) -> str:
+    """Moodle ignores the comment above each question, which holds what GIFT has no place for."""
+    lines, topic = [], ""
+    for question in bank.questions:
+        category = f"$course$/top/{question.topic.replace('/', '//')}".removesuffix(
+            "/" * (not question.topic)
+        )
+        if question.topic != topic:
+            lines += [f"$CATEGORY: {category}", ""]
+            topic = question.topic
+        rest = replace(question, topic="") if topic_of(category) == topic else question
+        comment = f"{format_number(question.id)} [{write_difficulties(question)}]"
+        lines += [f"// ucat {comment} {extras.write_attributes(rest)}".rstrip()]
+        lines += [*_question_lines(question), ""]
+    return "\n".join(lines)
+
+
+def _question_lines(question: Question) -> Iterator[str]:
+    yield f"::Question {format_number(question.id)}::[plain]{_escaped(question.text)} {{"
+    if question.options == TRUE_FALSE:
+        yield f"    {question.options[question.key - 1].upper()}"
+    else:
+        for number, option in enumerate(question.options, 1):
+            guard = "[plain]" if option[0] in "%[" else ""
+            yield f"    {'=' if number == question.key else '~'}{guard}{_escaped(option)}"
+    if question.explanation:
+        yield f"    ####[plain]{_escaped(question.explanation)}"
+    yield "}"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\:#={}~]", r"\\\g<0>", text).replace("\n", "\\n")

@@ -1,0 +1,193 @@
+"""HTML as readable text that means the same."""
+
+import re
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+
+from ucat.files.questions.formulas import bracketed, fraction, with_plain_formulas
+from ucat.files.questions.harvest import UnusableQuestion
+from ucat.files.scripts import lowered, raised
+
+_MAX_HTML, _MAX_DEPTH = 300_000, 100
+_EMBEDDED = re.compile(r"base64,[A-Za-z0-9+/=\s]*")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<[!?][^<>]*>", re.S)
+# A < that opens no tag is text, as in a<b.
+_STRAY = re.compile(r'<(?!/?[a-zA-Z][\w:-]*+(?:/?>|\s(?:[^<>=]++|="[^"]{0,2000}+"|=){0,99}+>))')
+_SURELY_HTML = re.compile(r"</[a-z]\w*>|<(?:br|hr) ?/?>|<img\s|&(?:[a-z]{2,8}|#[0-9]{2,5});", re.I)
+_MARKDOWN_PICTURE = re.compile(r"!\[[^]\n]{0,200}\]\(")
+_LINKED_FILE = re.compile(r"\.(?:(mp3|wav|ogg|m4a)|(mp4|webm|mov)|png|jpe?g|gif|svg)(?:\?|$)", re.I)
+_ABOUT_STYLE = re.compile(r"\b(?:bold|italic|highlight)", re.I)
+
+_MEDIA = dict.fromkeys(["img", "svg", "canvas", "picture"], "a picture") | {"audio": "a sound"}
+_MEDIA |= dict.fromkeys(["video", "iframe", "object", "embed"], "a video")
+_VOID = {"br", "hr", "img", "embed", "input", "meta", "link", "col", "source", "wbr"}
+_UNSEEN = {"script", "style", "head", "title", "xml", "annotation", "annotation-xml"}
+_BLOCKS = {"p", "div", "ul", "ol", "dl", "dt", "dd", "table", "caption", "blockquote", "hr"}
+_BLOCKS |= {f"h{level}" for level in range(1, 7)}
+_ALWAYS_MARKED = {"u": "_", "ins": "_", "s": "~~", "del": "~~", "strike": "~~"}
+_EMPHASIS = {"b", "strong", "i", "em", "mark"}
+_STYLES = {"vertical-align:super": "sup", "vertical-align:sub": "sub", "decoration:underline": "u"}
+# Stand-ins until white space has been collapsed: a block's edge, a line break, a kept space.
+_EDGE, _BREAK, _SPACE = "\x01", "\x02", "\x03"
+
+
+@dataclass
+class _Node:
+    tag: str
+    attributes: dict[str, str] = field(default_factory=dict)
+    children: list["_Node | str"] = field(default_factory=list)
+
+
+def readable(text: str, markup: str, essential: bool = True) -> str:
+    """`markup` is html, plain, or anything else for Moodle's mixture of the two.
+
+    An essential text that needs a picture raises LeftOut. Feedback just does without.
+    """
+    if markup == "plain":
+        return text
+    if markup == "markdown" and essential and _MARKDOWN_PICTURE.search(text):
+        raise UnusableQuestion("it needs a picture")
+    if markup == "html":
+        text = _from_html(text, essential) if re.search(r"[<&\n]|  ", text) else text
+    elif _SURELY_HTML.search(text):
+        text = _from_html(re.sub(r"(?<!>)\n(?!<)", "<br>", text), essential)
+    return with_plain_formulas(text)
+
+
+def _from_html(html: str, essential: bool) -> str:
+    html = _COMMENT.sub("", _EMBEDDED.sub("", html))
+    if len(html) > _MAX_HTML:
+        raise UnusableQuestion(f"its HTML is over the limit of {_MAX_HTML:,} characters")
+    tree = _Tree()
+    tree.feed(_STRAY.sub("&lt;", html))
+    tree.close()
+    text = _Writer(essential, bool(_ABOUT_STYLE.search(re.sub("<[^<>]*>", "", html)))).text(
+        tree.root
+    )
+    text = re.sub(f"[ {_EDGE}]+", lambda run: _EDGE if _EDGE in run[0] else " ", text)
+    text = text.replace(_BREAK + _EDGE, _EDGE).replace(_EDGE, _BREAK)
+    lines = (line.strip(" ").replace(_SPACE, " ").rstrip() for line in text.split(_BREAK))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+class _Tree(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.root = _Node("")
+        self._open = [self.root]
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        node = _Node(tag, {name: value or "" for name, value in attrs})
+        # These end where the next begins, if they aren't closed.
+        ends = {"tr": ("td", "th", "tr"), "td": ("td", "th"), "th": ("td", "th")}.get(tag, (tag,))
+        while tag in ("li", "p", "tr", "td", "th") and self._open[-1].tag in ends:
+            self._open.pop()
+        self._open[-1].children.append(node)
+        if tag not in _VOID and len(self._open) < _MAX_DEPTH:
+            self._open.append(node)
+
+    def handle_endtag(self, tag: str) -> None:
+        for depth in range(len(self._open) - 1, 0, -1):
+            if self._open[depth].tag == tag:
+                del self._open[depth:]
+                return
+
+    def handle_data(self, data: str) -> None:
+        self._open[-1].children.append(data)
+
+
+@dataclass(frozen=True)
+class _Writer:
+    essential: bool
+    emphasis_matters: bool  # the text speaks of "the word in bold"
+
+    def text(self, node: _Node | str, verbatim: bool = False) -> str:
+        if isinstance(node, str):
+            if verbatim:
+                return node.expandtabs(4).replace(" ", _SPACE).replace("\n", _BREAK)
+            return re.sub(r"[ \t\r\n]+", " ", node).replace("\xa0", _SPACE)
+        if node.tag in _UNSEEN:
+            return ""
+        if latex := _equation(node):
+            return rf"\({latex}\)"
+        if needed := _needs(node):
+            if self.essential:
+                raise UnusableQuestion(f"it needs {needed}")
+            return ""
+        parts = [
+            self.text(child, verbatim or node.tag == "pre")
+            for child in node.children
+            if isinstance(child, _Node) or child.strip() or node.tag not in _OF_PARTS
+        ]
+        return (
+            _joined(node, parts) if node.tag in _OF_PARTS else self._wrapped(node, "".join(parts))
+        )
+
+    def _wrapped(self, node: _Node, text: str) -> str:
+        style = node.attributes.get("style", "").replace(" ", "")
+        tag = next((tag for rule, tag in _STYLES.items() if rule in style), node.tag)
+        if tag == "br":
+            return _BREAK
+        if node.tag in _BLOCKS or tag == "pre":
+            return _EDGE + text.strip(_BREAK) + _EDGE
+        if tag in ("sup", "sub"):
+            return raised(text) if tag == "sup" else lowered(text)
+        if tag == "msqrt":
+            return "√" + bracketed(text)
+        mark = _ALWAYS_MARKED.get(tag, "*" if tag in _EMPHASIS and self.emphasis_matters else "")
+        core = text.strip(f" {_EDGE}{_BREAK}{_SPACE}")
+        if mark == "_" and not core and _SPACE in text:
+            return "_____"  # underlined spaces are a gap to fill
+        return text.replace(core, mark + core + mark, 1) if mark and core else text
+
+
+_OF_PARTS = {"ul", "ol", "tr", "mfrac", "msup", "msub", "msubsup", "mroot", "mfenced"}
+
+
+def _joined(node: _Node, parts: list[str]) -> str:
+    """Lists, table rows and MathML, whose meaning lies in where each part stands."""
+    parts = [part.strip(f" {_EDGE}{_BREAK}") for part in parts]
+    if node.tag == "tr":
+        return _EDGE + " | ".join(re.sub(f"[{_EDGE}{_BREAK}]", " ", p) for p in parts) + _EDGE
+    if node.tag in ("ul", "ol"):
+        items = (f"{_bullet(node, n)} {part}" for n, part in enumerate(parts))
+        return _EDGE + _EDGE.join(items) + _EDGE
+    if node.tag == "mfenced":
+        opening, closing = node.attributes.get("open", "("), node.attributes.get("close", ")")
+        return opening + ", ".join(parts) + closing
+    first, second, third, *_ = [*parts, "", "", ""]
+    if node.tag == "mfrac":
+        return f"({fraction(first, second)})"
+    if node.tag == "mroot":
+        return f"{raised(second)}√{bracketed(first)}"
+    base = first if first.isalpha() or first.endswith(")") else bracketed(first)
+    return base + (raised(second) if node.tag == "msup" else lowered(second) + raised(third))
+
+
+def _bullet(node: _Node, index: int) -> str:
+    """Options often refer to a list's items, as in "I and III only"."""
+    if node.tag == "ul":
+        return "-"
+    style = node.attributes.get("style", "")
+    named = {"lower-alpha": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
+    kind = next((k for name, k in named.items() if name in style), node.attributes.get("type", ""))
+    start = node.attributes.get("start", "")
+    index += max(int(start) - 1, 0) if re.fullmatch("[0-9]{1,4}", start) else 0
+    if kind not in named.values() or index >= 10:
+        return f"{index + 1}."
+    labels = "a b c d e f g h i j" if kind in "aA" else "i ii iii iv v vi vii viii ix x"
+    return (labels.upper() if kind.isupper() else labels).split()[index] + "."
+
+
+def _equation(node: _Node) -> str:
+    """Canvas shows a formula as a picture, and keeps its LaTeX beside it."""
+    if node.tag != "img":
+        return ""
+    titled = "equation_image" in node.attributes.get("class", "")
+    return node.attributes.get("data-equation-content") or titled * node.attributes.get("title", "")
+
+
+def _needs(node: _Node) -> str:
+    if node.tag == "a" and (file := _LINKED_FILE.search(node.attributes.get("href", ""))):
+        return "a sound" if file[1] else "a video" if file[2] else "a picture"
+    return _MEDIA.get(node.tag, "")

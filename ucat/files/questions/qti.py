@@ -1,0 +1,122 @@
+"""QTI 1.2, as Canvas and Common Cartridge write it."""
+
+import re
+from xml.etree.ElementTree import Element
+
+from ucat.files.questions.harvest import (
+    SEVERAL_KEYS,
+    Entry,
+    Harvest,
+    UnusableQuestion,
+    another_kind,
+)
+from ucat.files.questions.html_text import readable
+from ucat.files.questions.xml_stream import inner, number, pieces
+
+_TAGS = {"item", "qtimetadatafield", "sourcebank_ref"}
+_SINGLE = {"multiple choice", "true false", "true/false", ""}
+_MEDIA = {"matimage": "a picture", "mataudio": "a sound", "matvideo": "a video"}
+
+
+class QtiReader:
+    """Reads the files of one export. A course holds each quiz twice, in two dialects."""
+
+    def __init__(self, harvest: Harvest) -> None:
+        self._harvest = harvest
+        self._seen: dict[tuple[str, str], str] = {}
+        self._banks: set[str] = set()
+        self._drawn_from: dict[str, str] = {}
+
+    def read(self, text: str, member: str = "") -> None:
+        """`member` is the file's name inside an archive."""
+        harvest, bank = self._harvest, ""
+        harvest.require_room(len(re.findall(r"<item[\s>]", text)))
+        source = f"{harvest.source}/{member}" if member else str(harvest.source)
+        for line, element, parents in pieces(text, source, _TAGS, harvest.progress):
+            where, outer = f"{member.rpartition('/')[2][-60:]} line {line}".lstrip(), dict(parents)
+            self._banks.add(outer.get("objectbank", {}).get("ident", ""))
+            if element.tag == "sourcebank_ref":
+                self._drawn_from.setdefault((element.text or "").strip(), where)
+            elif element.tag != "item":
+                bank = _metadata(element).get("bank_title", bank)
+            elif not self._is_copy(element, member):
+                with harvest.reading(where) as entry:
+                    entry.fields["topic"] = bank or outer.get("assessment", {}).get("title", "")
+                    _read_item(element, entry)
+
+    def finish(self) -> None:
+        for bank, where in self._drawn_from.items():
+            if bank not in self._banks:
+                why = "a group draws on a question bank that isn't in this file. Export the course"
+                self._harvest.note(where, why)
+
+    def _is_copy(self, item: Element, member: str) -> bool:
+        words = "".join(e.text or "" for e in item.iterfind("presentation//mattext"))
+        return self._seen.setdefault((item.get("ident", ""), words), member) != member
+
+
+def _metadata(element: Element) -> dict[str, str]:
+    fields = element.iter("qtimetadatafield")
+    return {f.findtext("fieldlabel", "").strip(): f.findtext("fieldentry", "") for f in fields}
+
+
+def _read_item(item: Element, entry: Entry) -> None:
+    labels = list(item.iterfind("presentation//response_label"))
+    in_options = {part for label in labels for part in label.iter()}
+    stem = [m for m in item.iterfind("presentation//material") if m not in in_options]
+    entry.text = _text(stem, essential=False) or item.get("title", "")
+    metadata = _metadata(item)
+    named = metadata.get("question_type") or metadata.get("cc_profile", "")
+    kind = re.sub(r"^cc\.|\.v0p1$|_question$", "", named.strip().lower()).replace("_", " ")
+    if kind not in _SINGLE:
+        raise another_kind("fill in the blank" if kind == "fib" else kind)
+    responses = list(item.iterfind("presentation//response_lid"))
+    if len(responses) != 1 or responses[0].find(".//render_choice") is None:
+        raise another_kind("it isn't answered by choosing one option")
+    if responses[0].get("rcardinality", "Single").lower() != "single":
+        raise UnusableQuestion(SEVERAL_KEYS)
+    points = _points(item)
+    top = max(points.values(), default=0)
+    idents = [label.get("ident", "").strip() for label in labels]
+    entry.key_by_credit([100 * points.get(ident, 0) / top if top > 0 else 0 for ident in idents])
+    entry.text = _text(stem)
+    entry.options = [_text(list(label.iter("material"))) for label in labels]
+    entry.fields["explanation"] = _explanation(item, idents[entry.key - 1])
+
+
+def _points(item: Element) -> dict[str, float]:
+    """What choosing each option scores."""
+    points: dict[str, float] = {}
+    for condition in item.iterfind("resprocessing/respcondition"):
+        gains = (v for v in condition.iterfind("setvar") if v.get("action") != "Subtract")
+        gain = max((number(setvar.text) for setvar in gains), default=0)
+        for chosen in _chosen(condition):
+            points[chosen] = max(points.get(chosen, 0), gain)
+    return points
+
+
+def _chosen(condition: Element) -> list[str]:
+    negated = set(condition.iterfind(".//not//varequal"))
+    return [(test.text or "").strip() for test in condition.iter("varequal") if test not in negated]
+
+
+def _explanation(item: Element, key: str) -> str:
+    """The feedback that everyone sees, or else the right answer's."""
+    feedback = {each.get("ident", ""): each for each in item.iterfind("itemfeedback")}
+    conditions = (c for c in item.iterfind("resprocessing/respcondition") if key in _chosen(c))
+    linked = [d.get("linkrefid", "") for c in conditions for d in c.iterfind("displayfeedback")]
+    for name in dict.fromkeys(["general_fb", *linked]):
+        if name in feedback and (text := _text(list(feedback[name].iter("material")), False)):
+            return text
+    return ""
+
+
+def _text(materials: list[Element], essential: bool = True) -> str:
+    lines = []
+    for part in (part for material in materials for part in material):
+        if part.tag in _MEDIA and essential:
+            raise UnusableQuestion(f"it needs {_MEDIA[part.tag]}")
+        if part.tag in ("mattext", "matemtext"):
+            html = "html" in part.get("texttype", "").lower() or len(part)
+            lines.append(readable(inner(part), "html" if html else "plain", essential).strip())
+    return "\n".join(filter(None, lines))

@@ -1,0 +1,171 @@
+"""CSV, TSV and XLSX files, as people save them, as rows of text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from ucat.errors import Fault, FaultyFile, UcatError
+from ucat.files import storage
+from ucat.files.archive import ZIP_START, xml_members
+from ucat.files.decoding import decode
+from ucat.files.tables.writer import unguarded
+from ucat.text import tidy
+
+MAX_ROWS, MAX_CELLS = 1_048_576, 20_000_000
+_SEPARATORS = "\t;|,"  # commas are common in texts and numbers too, so they lose a tie
+_DECLARED = re.compile(r'"?sep=([\t;|,])"? *(?:\r\n|\r|\n)', re.I)
+_SAMPLE = 50_000
+_UNREADABLE = {
+    b"\xd0\xcf\x11\xe0": "an older Excel or Word file, or one with a password",
+    b"%PDF": "a PDF",
+    b"{\\rtf": "a rich text document",
+}
+_ADVICE = "Save a table as .xlsx or .csv, and a document as plain text (.txt)."
+
+
+class Row(NamedTuple):
+    number: int  # from 1, as a spreadsheet shows it
+    cells: list[str]  # tidied; the last is never empty
+
+    def cell(self, column: int | None) -> str:
+        """Empty past the row's end, and for a column that the sheet lacks."""
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str  # empty for CSV and TSV
+    rows: list[Row]  # title rows and the header among them, but no empty ones
+    pictured: frozenset[int] = frozenset()  # the numbers of the rows that a picture lies on
+    separator: str = ""  # empty for XLSX
+
+
+def read_sheets(path: Path) -> list[Sheet]:
+    """Every sheet of a file, whatever it is named. CSV and TSV give one."""
+    data = storage.read(path)
+    if data.startswith(ZIP_START):
+        return workbook_sheets(xml_members(data, path), path)
+    return [text_sheet(plain_text(data, path), path)]
+
+
+def plain_text(data: bytes, source: Path) -> str:
+    """Decoded, or refused with the name of the kind of document that it is."""
+    for start, kind in _UNREADABLE.items():
+        if data.startswith(start):
+            raise UcatError(f"{source}: this is {kind}. {_ADVICE}")
+    return decode(data, source)[0].lstrip("\ufeff")
+
+
+def workbook_sheets(members: dict[str, bytes], source: Path, most: int = MAX_ROWS) -> list[Sheet]:
+    """`most` is the limit on rows that hold something."""
+    from ucat.files.tables.workbook import worksheets
+
+    if not is_workbook(members):
+        raise UcatError(f"{source}: this isn't an Excel workbook. {_ADVICE}")
+    tally = _Tally(source, most)
+    return [
+        Sheet(name, tally.rows(cells), pictured)
+        for name, cells, pictured in worksheets(members, source)
+    ]
+
+
+def full_rows(members: dict[str, bytes]) -> int:
+    """A workbook's rows of three cells or more, less a header a sheet, counted without parsing."""
+    total = 0
+    for part in members.values():
+        ends = (end.start() for end in islice(re.finditer(b"</row>", part), MAX_ROWS))
+        rows = sum(part.count(b"</c>", *row) > 2 for row in pairwise(chain([0], ends)))
+        total += max(rows - 1, 0)
+    return total
+
+
+def is_workbook(members: Iterable[str]) -> bool:
+    return any(name.lower().startswith("xl/workbook") for name in members)
+
+
+def text_sheet(text: str, source: Path, most: int = MAX_ROWS) -> Sheet:
+    if declared := _DECLARED.match(text):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda each: _longest_run(text[:_SAMPLE], each))
+    tally = _Tally(source, most)
+    tally.require_room(text.count(separator))
+    return Sheet("", tally.rows(_records(text, separator, source)), separator=separator)
+
+
+def _longest_run(sample: str, separator: str) -> int:
+    """The most lines in a row that it splits. A wrong one fails at least on the header."""
+    reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator, skipinitialspace=True)
+    best = run = line = 0
+    with suppress(csv.Error):
+        for cells in reader:
+            if "".join(cells).strip(_SEPARATORS + " "):
+                run = run + reader.line_num - line if len(cells) > 1 else 0
+            best, line = max(best, run), reader.line_num
+    return best
+
+
+def _records(text: str, separator: str, source: Path) -> Iterator[list[str]]:
+    held: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for line in io.StringIO(text, newline=""):
+            held.append(line)
+            yield line
+
+    number = 1
+    try:
+        for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
+            if len(held) > 1:
+                # Only a cell that is properly quoted may span lines, or it would swallow rows.
+                snug = (re.sub(r'" +', '"', line) for line in held)
+                next(csv.reader(snug, delimiter=separator, skipinitialspace=True, strict=True))
+            held.clear()
+            number += 1
+            yield [unguarded(cell) for cell in cells]
+    except csv.Error:
+        message = (
+            'a cell starts with a quotation mark (") that is never closed, or is far too long.'
+        )
+        raise FaultyFile(source, [Fault(number, f"{message} Mend this row.")]) from None
+
+
+class _Tally:
+    """Keeps the rows of all of a file's sheets within the limits."""
+
+    def __init__(self, source: Path, most: int) -> None:
+        self._source, self._most = source, most
+        self._rows = self._cells = self._characters = 0
+
+    def require_room(self, cells: int) -> None:
+        if cells > MAX_CELLS:
+            raise UcatError(f"{self._source}: over the limit of {MAX_CELLS:,} cells. Split it.")
+
+    def rows(self, records: Iterable[list[str]]) -> list[Row]:
+        rows = []
+        for number, record in enumerate(records, 1):
+            self._cells += len(record) + 1
+            self.require_room(self._cells)
+            # A workbook stores a text once, however many cells hold it.
+            self._characters += sum(map(len, record))
+            if self._characters > storage.MAX_BYTES:
+                raise UcatError(f"{self._source}: over the limit of 256 MB of text. Split it.")
+            cells = [
+                cell if cell.isalnum() and cell.isascii() else cell and tidy(cell)
+                for cell in record
+            ]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                rows.append(Row(number, cells))
+                self._rows += 1
+            if self._rows > self._most or number > MAX_ROWS:
+                most = MAX_ROWS if number > MAX_ROWS else self._most
+                raise UcatError(f"{self._source}: over the limit of {most:,} rows. Split it.")
+        return rows

@@ -1,0 +1,1 @@
+"""Estimating questions from answers."""

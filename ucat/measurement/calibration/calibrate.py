@@ -1,0 +1,100 @@
+"""Estimating questions from answers: Rasch, partial credit and rating scales together."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from ucat.errors import UcatError
+from ucat.measurement.calibration import linking
+from ucat.measurement.calibration.jmle import fit_jmle
+from ucat.measurement.calibration.marginal import fit_marginal
+from ucat.measurement.calibration.responses import Responses
+from ucat.measurement.models import Bools, Floats, Ints, Items
+from ucat.progress import Progress, silent
+
+
+class Method(StrEnum):
+    MARGINAL = "marginal"
+    JMLE = "jmle"
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """In logits. Look at `converged` before using it."""
+
+    items: Items  # every question; one that wasn't estimated keeps its starting values
+    se: Floats  # of each difficulty; NaN where it wasn't estimated
+    converged: bool
+    ability_mean: float
+    ability_sd: float
+    linked: Bools  # for each answer: common questions join it to the main group
+    used: Bools  # for each answer: it is linked, and not extreme for this method
+
+    @property
+    def estimated(self) -> Bools:
+        return ~np.isnan(self.se)
+
+
+def calibrate(
+    start: Items,
+    responses: Responses,
+    method: Method | str = Method.MARGINAL,
+    *,
+    prior: bool = True,
+    scale: Ints | None = None,
+    kind: Ints | None = None,
+    progress: Progress = silent,
+) -> Calibration:
+    """Raises UcatError where the answers can't give one scale.
+
+    The marginal method's prior is centred on `start`, with a width estimated for each `kind` of
+    question (default: one). With no prior, only the mean of `start`'s difficulties matters.
+    Questions with the same `scale` number, and the same starting steps, keep sharing them.
+    """
+    method = Method(method)
+    _check(start, responses)
+    linked = linking.linked(responses)
+    used = linked.copy()
+    if method is Method.JMLE:
+        used[linked] = linking.comparable(responses.only(linked), start.top)
+    elif not prior:
+        used &= _has_mixed_scores(start, responses)[responses.question]
+    _require_variety(start, responses.only(used))
+    dense, asked = responses.only(used).renumbered()
+    scale = asked if scale is None else scale[asked]
+    if method is Method.JMLE:
+        fit = fit_jmle(start.take(asked), dense, scale, progress)
+    else:
+        kind = np.zeros_like(asked) if kind is None else kind[asked]
+        fit = fit_marginal(start.take(asked), dense, scale, kind if prior else None, progress)
+    items, se = start.take(np.arange(len(start))), np.full(len(start), np.nan)
+    items.b[asked], se[asked] = fit.items.b, fit.se
+    if items.steps is not None:
+        items.steps[asked] = fit.items.steps
+    return Calibration(items, se, fit.converged, fit.ability_mean, fit.ability_sd, linked, used)
+
+
+def _check(start: Items, responses: Responses) -> None:
+    if not start.is_rasch:
+        raise UcatError("Calibration is for Rasch questions, with no slope and no guessing.")
+    if ((responses.score < 0) | (responses.score > start.top[responses.question])).any():
+        raise UcatError("A score lies outside its question's range, from 0 to its top score.")
+
+
+def _has_mixed_scores(start: Items, responses: Responses) -> Bools:
+    tally = responses.tally(start)
+    answers = tally.sum(axis=1)
+    mixed: Bools = (tally[:, 0] < answers) & (tally[np.arange(len(start)), start.top] < answers)
+    return mixed
+
+
+def _require_variety(start: Items, responses: Responses) -> None:
+    """Only a student who did better on one question than on another tells them apart."""
+    share = responses.score / start.top[responses.question]
+    won, answers = np.bincount(responses.student, share), np.bincount(responses.student)
+    if np.count_nonzero((won > 0) & (won < answers) & (answers > 1)) < 2:
+        raise linking.TooLittleData(
+            "There is too little to go on: it takes students who got some questions right and "
+            "others wrong. Give more tests first."
+        )

@@ -1,0 +1,79 @@
+"""Which answers can be put on one scale."""
+
+import numpy as np
+
+from ucat.errors import UcatError
+from ucat.measurement.calibration.responses import Responses
+from ucat.measurement.models import Bools, Ints
+from ucat.text import count
+
+_MAIN_SHARE = 0.8  # of the answers. Groups that hold the rest are strays, and are left out.
+
+
+class TooLittleData(UcatError):
+    pass
+
+
+class Unlinked(UcatError):
+    pass
+
+
+def linked(responses: Responses) -> Bools:
+    """The answers of the main group of students, whom common questions join."""
+    everywhere = np.ones(len(responses), dtype=bool)
+    return _main_group(
+        responses,
+        _groups(responses, everywhere, ~everywhere, "weak"),
+        "with no questions in common, so their questions can't be compared. Give more tests, give "
+        "the groups a few of the same questions, or keep a history for each.",
+    )
+
+
+def comparable(responses: Responses, top: Ints) -> Bools:
+    """The answers for which joint maximum likelihood is finite (Fischer, 1981).
+
+    Points won lead from a student to a question, and points lost lead back. Everyone must be
+    reachable from everyone, which also drops extreme students and questions until none is left.
+    """
+    won, lost = responses.score > 0, responses.score < top[responses.question]
+    return _main_group(
+        responses,
+        _groups(responses, won, lost, "strong"),
+        "whose common questions one group always got right, or the other always wrong, so jmle "
+        "can't tell how far apart they are. Use the marginal method.",
+    )
+
+
+def _groups(responses: Responses, forth: Bools, back: Bools, connection: str) -> Ints:
+    """Each answer's group, or −1 if its student and its question are in different ones."""
+    from scipy.sparse import csgraph, csr_array
+
+    student, question = responses.student, responses.question + responses.students
+    tails = np.concatenate([student[forth], question[back]], dtype=np.int32)
+    heads = np.concatenate([question[forth], student[back]], dtype=np.int32)
+    size = int(question.max(initial=0)) + 1
+    graph = csr_array((np.ones(len(tails), dtype=bool), (tails, heads)), shape=(size, size))
+    _, label = csgraph.connected_components(graph, connection=connection)  # type: ignore[arg-type]
+    return np.where(label[student] == label[question], label[student], -1).astype(np.intp)
+
+
+def _main_group(responses: Responses, group: Ints, why: str) -> Bools:
+    sizes = np.bincount(group[group >= 0])
+    if not sizes.any():
+        raise TooLittleData(
+            "There is too little to go on: no questions were answered both rightly and wrongly "
+            "by students with mixed results. Give more tests first."
+        )
+    if sizes.max() < _MAIN_SHARE * sizes.sum():
+        first, second = (_describe(responses.only(group == g)) for g in np.argsort(-sizes)[:2])
+        raise Unlinked(
+            f"The sittings fall into {np.count_nonzero(sizes):,} groups {why} "
+            f"The largest has {first}; the next has {second}."
+        )
+    main: Bools = group == sizes.argmax()
+    return main
+
+
+def _describe(group: Responses) -> str:
+    sittings, questions = len(np.unique(group.student)), len(np.unique(group.question))
+    return f"{count(sittings, 'sitting')} on {count(questions, 'question')}"

@@ -1,0 +1,1 @@
+"""The teacher's menu, and every screen behind it."""

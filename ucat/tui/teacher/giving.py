@@ -1,0 +1,124 @@
+"""Giving tests under a supervisor: student follows student, and the app is locked."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from threading import current_thread, main_thread
+
+from ucat.adaptive.design.storage import Design
+from ucat.classroom.course.course import Course
+from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.supervisor_lock import SupervisorLock
+from ucat.records import Ended
+from ucat.tui.student.screen import Step, StudentScreen
+from ucat.tui.widgets.dialogs import Ask, Choose, Field
+from ucat.tui.widgets.page import Page
+
+
+class SupervisedScreen(StudentScreen):
+    AFTERWARDS = "next student"
+
+    def __init__(
+        self, room: Room, lock: SupervisorLock, debug: bool = False, resume: str = ""
+    ) -> None:
+        super().__init__(room, debug)
+        self._lock_out, self._resume = lock, resume
+
+    def on_mount(self) -> None:
+        if self._resume:
+            self.call_after_refresh(self.start, self._resume, listed=True)
+
+    def other_keys(self) -> list[tuple[str, str, str]]:
+        return [("Ctrl+S", "supervisor", "stop")]
+
+    def must_pause(self) -> bool:
+        return bool(self.live and self.live.signs)
+
+    def afterwards(self) -> None:
+        self.ask_name()
+
+    def action_leave(self) -> None:
+        """No way out for a student."""
+
+    def action_stop(self) -> None:
+        # The clock runs on meanwhile, or this window would be a way to stop it.
+        field = Field(f"The supervisor's {self._lock_out.word}", secret=True)
+        self.app.push_screen(Ask("Supervisor only", "", [field], self._lock_out.open), self._opened)
+
+    def _opened(self, opened: bool | None) -> None:
+        if not opened:
+            return
+        live = self.live
+        if live is None or self.step is Step.FINISHED:
+            self.dismiss()
+            return
+        live.hold_clock()
+        choices = [
+            "Let the student go on",
+            "End this test now, measured on the answers so far",
+            "Set it aside to finish later, and go to the menu",
+        ]
+        message = (
+            f"{live.state.name} {' and '.join(live.signs)}." if self.step is Step.PAUSED else ""
+        )
+        self.app.push_screen(Choose(f"{live.state.name}'s test", message, choices), self._decided)
+
+    def _decided(self, choice: int | None) -> None:
+        assert self.live
+        if choice == 2:
+            self.dismiss()
+        elif choice == 1:
+            self.saving(partial(self.end, Ended.STOPPED))
+        elif self.step is Step.PAUSED:
+            self.saving(self.live.clear_suspicion)
+            self.go_on()
+        elif self.step is not Step.READING:
+            self.live.run_clock()
+
+
+async def give_tests(
+    page: Page,
+    course: Course,
+    resume: str = "",
+    design: Design | None = None,
+    seed: int | None = None,
+    debug: bool = False,
+) -> None:
+    """Lock the app and hand it to the students. Afterwards, show the last one's summary."""
+    room = await page.wait_for(
+        "Getting ready", lambda _: Room(course, design or course.design(), seed)
+    )
+    screen = SupervisedScreen(room, await _choose_lock(page, course), debug, resume)
+    with _signal_keys_ignored():
+        await page.show(screen)
+    if screen.last_finished and screen.step in (Step.NAME, Step.FINISHED):
+        from ucat.tui.teacher.summary import SummaryScreen
+
+        await page.show(SummaryScreen(screen.last_finished))
+
+
+async def _choose_lock(page: Page, course: Course) -> SupervisorLock:
+    if course.keys and course.history.keys:
+        return SupervisorLock(course.keys)
+    fields = [Field("PIN", secret=True), Field("The same again", secret=True)]
+    message = (
+        "The students get the keyboard now. To come back to this menu, or to end a test early, "
+        "press Ctrl+S and type this PIN. It lasts until then."
+    )
+    return await page.ask("Choose a PIN", fields, SupervisorLock.with_pin, message)
+
+
+@contextmanager
+def _signal_keys_ignored() -> Iterator[None]:
+    """The terminal's raw mode stops these already, except Ctrl+Break on Windows."""
+    names = (
+        ("SIGINT", "SIGQUIT", "SIGTSTP", "SIGBREAK") if current_thread() is main_thread() else ()
+    )
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    before = [signal.signal(number, signal.SIG_IGN) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)

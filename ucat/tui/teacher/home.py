@@ -1,0 +1,84 @@
+"""The first screen: choose, create or import a bank."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from ucat.classroom.course import preferences, samples
+from ucat.classroom.course.recent import banks_near
+from ucat.files.cipher import Keys
+from ucat.tui.teacher.menu import MenuScreen
+from ucat.tui.teacher.security import open_course
+from ucat.tui.widgets.choices import Choice, ChoicesPage
+
+
+class HomeScreen(ChoicesPage):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back", show=False),
+        Binding("ctrl+t", "app.switch_theme", "Light or dark"),
+        Binding("ctrl+q", "app.quit", "Quit"),
+    ]
+
+    def __init__(self, folder: Path, menu: MenuScreen | None = None) -> None:
+        super().__init__("ucat · adaptive tests")
+        self._folder, self._menu = folder, menu
+
+    def on_mount(self) -> None:
+        if self._menu:
+            menu, self._menu = self._menu, None  # so that its passphrase isn't kept here
+            self.carry_out(partial(self.show, menu))
+
+    def action_back(self) -> None:
+        """Escape pressed once too often shouldn't close the program."""
+
+    def lead(self) -> str:
+        return "A bank is a file of questions. Choose one, or make one."
+
+    def groups(self) -> Sequence[Sequence[Choice]]:
+        banks = [
+            Choice(path.name, f"Open this bank.\n\n{path}", partial(self._open, path))
+            for path in banks_near(self._folder)
+        ]
+        return [
+            banks,
+            [
+                Choice(
+                    "Import questions",
+                    "Make a bank from a spreadsheet, or from a Moodle, Canvas, Kahoot, Blooket "
+                    "or Quizizz export.",
+                    self._import,
+                ),
+                Choice("Create a new bank", "Type your questions here, one by one.", self._create),
+                Choice("Open another file", "Find a bank in another folder.", self._browse),
+                Choice(
+                    "Try a sample bank",
+                    "Copy the geography or the arithmetic bank into this folder, and open it.",
+                    self._sample,
+                ),
+            ],
+        ]
+
+    async def _open(self, path: Path, keys: Keys | None = None, edit: bool = False) -> None:
+        menu = MenuScreen(await open_course(self, path, keys), edit_first=edit)
+        preferences.remember_bank(path)
+        await self.show(menu)
+
+    async def _import(self) -> None:
+        from ucat.tui.teacher.importing import import_new_bank
+
+        await self._open(*await import_new_bank(self, self._folder))
+
+    async def _create(self) -> None:
+        from ucat.tui.teacher.importing import create_bank
+
+        await self._open(*await create_bank(self, self._folder), edit=True)
+
+    async def _browse(self) -> None:
+        await self._open(await self.pick_file("Open a bank", self._folder))
+
+    async def _sample(self) -> None:
+        index = await self.choose("Which sample?", [name.capitalize() for name in samples.NAMES])
+        await self._open(samples.copy_sample(samples.NAMES[index], self._folder))

@@ -1,0 +1,148 @@
+"""The menu's steps for making a bank, importing into one, and exporting one."""
+
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+from ucat.classroom.authoring import exporting, importing
+from ucat.classroom.authoring.sheet_edits import edits_in
+from ucat.classroom.course.course import Course
+from ucat.classroom.results import paper
+from ucat.errors import UcatError
+from ucat.files.cipher import Keys
+from ucat.files.paper.cells import CellMeaning, UnclearMarks
+from ucat.files.questions.harvest import Harvest, Remark
+from ucat.files.questions.sources import FORMATS, read_source
+from ucat.files.storage import Form, form_of
+from ucat.progress import Cancelled
+from ucat.text import count, shorten
+from ucat.tui.teacher.import_report import ImportReport
+from ucat.tui.teacher.security import new_keys, with_keys
+from ucat.tui.widgets.dialogs import Field
+from ucat.tui.widgets.file_picker import typed_path
+from ucat.tui.widgets.page import Page
+
+_EXPORTS = {
+    "A spreadsheet to edit (.xlsx)": ".xlsx",
+    "A plain table (.csv)": ".csv",
+    "GIFT, for Moodle (.gift)": ".gift",
+}
+
+
+async def create_bank(page: Page, folder: Path) -> tuple[Path, Keys | None]:
+    path, keys = await _name_bank(page, "Create a new bank", folder / "questions.txt")
+    await page.wait_for("Creating the bank", lambda _: importing.create_empty(path, keys))
+    return path, keys
+
+
+async def import_new_bank(page: Page, folder: Path) -> tuple[Path, Keys | None]:
+    harvest = await _read(page, folder)
+    suffix = ".sec" if form_of(harvest.source) is Form.ENCRYPTED else ".txt"
+    found = f"Found {count(len(harvest.found), 'question')} in {harvest.source.name}."
+    suggestion = folder / (harvest.source.stem.removesuffix(".gift") + suffix)
+    path, keys = await _name_bank(page, "Name the new bank", suggestion, found)
+    result = await page.wait_for(
+        "Importing", lambda _: importing.into_new_bank(harvest, path, keys)
+    )
+    await _report(page, harvest, result, f"The new bank is {path.name}.")
+    return path, keys
+
+
+async def import_questions(page: Page, course: Course) -> None:
+    harvest = await _read(page, course.path.parent, course.keys)
+    edits = await page.wait_for("Comparing", lambda _: edits_in(harvest, course.bank))
+    update = bool(edits) and not await page.choose(
+        "Take the changes?",
+        ["Change those questions, and add the new ones", "Only add; change nothing in the bank"],
+        f"{harvest.source.name} was exported from this bank, and differs from it in "
+        f"{count(len(edits), 'question')}. If one that students have answered is reworded, it is "
+        "retired, and the new wording becomes a new question.",
+    )
+    result = await page.wait_for(
+        "Importing", partial(importing.into_course, harvest, course, update)
+    )
+    total = count(len(course.bank.questions), "question")
+    await _report(page, harvest, result, f"The bank now has {total}.")
+
+
+async def _read(page: Page, folder: Path, keys: Keys | None = None) -> Harvest:
+    """Ends the flow, having said why, if nothing in the file can be used."""
+    path = await page.pick_file("Import questions", folder, f"ucat reads {FORMATS}.")
+    harvest = await with_keys(page, path, partial(read_source, path), keys)
+    if not harvest.found:
+        await _report(page, harvest, importing.Imported.of(harvest))
+        raise Cancelled
+    return harvest
+
+
+async def _report(page: Page, harvest: Harvest, result: importing.Imported, more: str = "") -> None:
+    added = [
+        Remark(found.where, f"question {found.question.id}", shorten(found.question.text, 200))
+        for found in result.added
+    ]
+    lead = f"{result.sentence} {more}"
+    await page.show(ImportReport(harvest.source.name, lead, result.skipped, result.notes, added))
+
+
+async def _name_bank(
+    page: Page, heading: str, suggestion: Path, message: str = ""
+) -> tuple[Path, Keys | None]:
+    def accept(text: str) -> Path:
+        path = typed_path(text, suggestion.parent)
+        if path.is_dir():
+            raise UcatError("Type a name for the bank.")
+        if path.suffix.lower() not in (".txt", ".sec", *exporting.SUFFIXES):
+            path = path.with_name(path.name + suggestion.suffix)
+        importing.check_new_bank(path)
+        return path
+
+    field = Field(f"Name, in {suggestion.absolute().parent}", importing.free_name(suggestion).name)
+    advice = f"{message} A name that ends in .sec makes it encrypted.".strip()
+    path = await page.ask(heading, [field], accept, advice)
+    secret = importing.is_secret_name(path)
+    return path, await new_keys(page, "Choose a passphrase") if secret else None
+
+
+async def import_answers(page: Page, course: Course) -> None:
+    layout = (
+        "A spreadsheet with a row for each student and a column for each question, headed Name, "
+        "Q1, Q2… Cells hold letters, option numbers or 0/1 scores."
+    )
+    path = await page.pick_file("Import paper results", course.path.parent, layout)
+    mark = partial(paper.mark, course, path, datetime.now().astimezone())
+    try:
+        marked = await page.wait_for("Reading the sheet", partial(mark, None))
+    except UnclearMarks as unclear:
+        kinds = {
+            "The options chosen (1 is the first, 0 is not asked)": CellMeaning.OPTIONS,
+            "Scores (0 is wrong)": CellMeaning.SCORES,
+        }
+        chosen = await page.choose("What are the numbers?", [*kinds], str(unclear))
+        marked = await page.wait_for("Reading the sheet", partial(mark, [*kinds.values()][chosen]))
+    replace = bool(marked.earlier) and not await page.choose(
+        "A correction, or a second try?",
+        ["A correction: leave the earlier answers out", "A second try: count both"],
+        f"The history has {count(len(marked.earlier), 'student')} of this sheet on the same "
+        "questions, with other answers.",
+    )
+    await page.wait_for("Recording", lambda _: paper.record(course, marked, replace))
+    added = [
+        Remark(where, count(len(sitting.answers), "answer"), sitting.name)
+        for where, sitting in marked.sittings
+    ]
+    then = "Next, choose Recalibrate to give the questions real difficulties." * bool(added)
+    lead = f"{marked.sentence} {then}"
+    await page.show(ImportReport(path.name, lead, marked.skipped, marked.notes, added))
+
+
+async def export_bank(page: Page, course: Course) -> None:
+    warning = (
+        "The export isn't encrypted: anyone who finds it can read the keys." * course.encrypted
+    )
+    suffix = [*_EXPORTS.values()][await page.choose("Export as what?", [*_EXPORTS], warning)]
+    suggestion, check = course.path.with_suffix(suffix), partial(exporting.check_name, course)
+    path = await page.name_file("Export the questions", suggestion, warning, check)
+    await page.wait_for("Exporting", lambda _: exporting.export(course, path))
+    back = "Edit it, then import it into this bank to take the changes. Leave the identifiers be."
+    written = f"Wrote {count(len(course.bank.questions), 'question')} to {path}"
+    await page.tell("Exported", written if suffix == ".gift" else f"{written}\n\n{back}")

@@ -1,0 +1,199 @@
+"""The supervisor's menu: the whole job, with no command to type.
+
+Each screen is imported when it is chosen, so that the menu opens at once.
+"""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from ucat.adaptive.design.storage import Design, design_line
+from ucat.classroom.course.course import Course
+from ucat.classroom.sitting.messages import title_of
+from ucat.errors import UcatError
+from ucat.text import count
+from ucat.tui.teacher import security
+from ucat.tui.teacher.giving import give_tests
+from ucat.tui.widgets.choices import Choice, ChoicesPage
+
+
+class MenuScreen(ChoicesPage):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back", "Another bank"),
+        Binding("ctrl+t", "app.switch_theme", "Light or dark"),
+        Binding("ctrl+q", "app.quit", "Quit"),
+    ]
+
+    def __init__(
+        self,
+        course: Course,
+        design: Design | None = None,
+        seed: int | None = None,
+        debug: bool = False,
+        edit_first: bool = False,
+    ) -> None:
+        """`design` comes from the command line, and holds until the settings are changed here."""
+        super().__init__(title_of(course.bank.title, course.name))
+        self.course, self._design, self._seed, self._debugging = course, design, seed, debug
+        self._edit_first = edit_first
+
+    def on_mount(self) -> None:
+        if self._edit_first:
+            self.carry_out(self._edit)
+
+    def lead(self) -> str:
+        course = self.course
+        size = count(sum(not question.retired for question in course.bank.questions), "question")
+        parts = [course.path.name, size, "encrypted" if course.encrypted else "not encrypted"]
+        if twins := security.readable_twins(course):
+            parts[-1] += f", but {twins[0].name} is readable"
+        return " · ".join(parts + ([f"test: {design_line(self._design)}"] if self._design else []))
+
+    def groups(self) -> Sequence[Sequence[Choice]]:
+        history = self.course.history.path
+        return [
+            [
+                Choice(
+                    "Give tests",
+                    "Hand the keyboard to the class. Student follows student, and the program is "
+                    "locked until you come back with Ctrl+S.",
+                    self._give,
+                ),
+                Choice(
+                    "Results",
+                    "How the class and each student did, which questions need a look, and "
+                    f"unfinished sittings.\n\nThe answers are kept in {history}",
+                    self._report,
+                ),
+                Choice(
+                    "Recalibrate",
+                    "Replace guessed difficulties with what the answers show, and measure the "
+                    "students again. You see the changes first, and can undo them.",
+                    self._recalibrate,
+                ),
+                Choice(
+                    "Export results",
+                    "Grades or answers as a spreadsheet, a page to print, or files for Winsteps.",
+                    self._export,
+                ),
+            ],
+            [
+                Choice("Edit questions", "Search, add, change, preview and retire.", self._edit),
+                Choice(
+                    "Import or export questions",
+                    "Add questions from a spreadsheet or another tool, or write the bank out "
+                    "to edit it in a spreadsheet.",
+                    self._exchange,
+                ),
+                Choice(
+                    "Import paper results",
+                    "Read a sheet of marked paper tests, so that recalibration can give a new "
+                    "bank real difficulties.",
+                    self._paper,
+                ),
+                Choice(
+                    "Check the bank",
+                    "The spread of difficulties, where questions are lacking, and whether the "
+                    "target precision is within reach.",
+                    self._check,
+                ),
+            ],
+            [
+                Choice(
+                    "Test settings",
+                    "The kind of test, its length, a pass mark, time, practice, review, topics, "
+                    "a class list and more.",
+                    self._settings,
+                ),
+                Choice(
+                    "Try it on simulated students",
+                    "How many questions will the test take, and is the bank good enough?",
+                    self._simulate,
+                ),
+                Choice(
+                    "Encryption",
+                    "Hide the answer key and the results behind a passphrase, change it, or "
+                    "write a readable copy.",
+                    self._encryption,
+                ),
+                Choice(
+                    "Merge results from another PC",
+                    "Add another history's sittings to this one. None is added twice.",
+                    self._merge,
+                ),
+            ],
+        ]
+
+    async def _ready(self, writing: bool = True) -> Course:
+        """The course as it is on the disk now."""
+        if writing and self.course.needs_new_passphrase:
+            self.course = await security.convert_original(self, self.course)
+        await self.wait_for("Reading the bank", lambda _: self.course.reload())
+        return self.course
+
+    async def _give(self) -> None:
+        course = await self._ready()
+        if not course.bank.questions:
+            raise UcatError("This bank has no questions yet. Choose Edit questions to add some.")
+        await give_tests(self, course, "", self._design, self._seed, self._debugging)
+
+    async def _report(self) -> None:
+        from ucat.tui.teacher.reports import ReportScreen
+
+        await self.show(ReportScreen(await self._ready(writing=False)))
+
+    async def _recalibrate(self) -> None:
+        from ucat.tui.teacher.recalibrate import RecalibrateScreen
+
+        await self.show(RecalibrateScreen(await self._ready()))
+
+    async def _export(self) -> None:
+        from ucat.tui.teacher.reports import export
+
+        await export(self, await self._ready(writing=False))
+
+    async def _edit(self) -> None:
+        from ucat.tui.teacher.editor import EditorScreen
+
+        await self.show(EditorScreen(await self._ready()))
+
+    async def _exchange(self) -> None:
+        from ucat.tui.teacher.importing import export_bank, import_questions
+
+        ways = ["Import more questions into this bank", "Export this bank's questions"]
+        if await self.choose("Import or export?", ways):
+            await export_bank(self, await self._ready(writing=False))
+        else:
+            await import_questions(self, await self._ready())
+
+    async def _paper(self) -> None:
+        from ucat.tui.teacher.importing import import_answers
+
+        await import_answers(self, await self._ready())
+
+    async def _check(self) -> None:
+        from ucat.classroom.authoring.bank_summary import summarise
+        from ucat.tui.widgets.text_page import TextPage
+
+        course = await self._ready(writing=False)
+        design = self._design or course.design()
+        found = await self.wait_for("Checking", lambda _: summarise(course, design))
+        await self.show(TextPage("Check the bank", found.text()))
+
+    async def _settings(self) -> None:
+        from ucat.tui.teacher.settings import edit_settings
+
+        if await edit_settings(self, await self._ready(), self._design):
+            self._design = None
+
+    async def _simulate(self) -> None:
+        from ucat.tui.teacher.simulate import SimulateScreen
+
+        await self.show(SimulateScreen(await self._ready(writing=False)))
+
+    async def _encryption(self) -> None:
+        self.course = await security.manage(self, await self._ready(writing=False))
+
+    async def _merge(self) -> None:
+        await security.merge_into(self, await self._ready())

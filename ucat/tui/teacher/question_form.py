@@ -1,0 +1,255 @@
+"""The form in which one question is typed or changed, and its preview."""
+
+import asyncio
+from functools import partial
+from typing import ClassVar
+
+from textual import events, on
+from textual.actions import SkipAction
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, VerticalScroll
+from textual.content import Content
+from textual.widget import Widget
+from textual.widgets import Checkbox, Static, TextArea
+
+from ucat.classroom.authoring import editing
+from ucat.classroom.authoring.drafts import Draft, Mistake
+from ucat.classroom.course.course import Course
+from ucat.progress import Cancelled
+from ucat.records import MAX_OPTIONS, Question
+from ucat.text import count, safe
+from ucat.tui.teacher.preview import QuestionPreview
+from ucat.tui.widgets.dialogs import Buttons, plain
+from ucat.tui.widgets.page import Page, flow
+
+_HELP = {
+    "text": "Enter or ↓ goes to the next field.",
+    "option": "Two to nine options: more appear as you fill these. Empty ones are dropped.",
+    "key": "The number or the letter of the right option.",
+    "difficulty": "100 is average, 90 easy and 110 hard. A guess will do: recalibration mends it.",
+    "scores": "Only for partial credit: a score for each option in turn, as in 0, 1, 2, 0.",
+    "topic": "Optional. Tests can be balanced across topics, and reports split by them.",
+    "explanation": "Optional. Students see it after answering, if the test gives feedback.",
+    "pretest": "Space switches this. A pretest question is asked, but never scored.",
+}
+_FEWEST_SHOWN = 4
+
+
+class Box(TextArea):
+    """A field that wraps and grows."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+n", "new_line", "New line")]
+
+    def __init__(self, text: str, id: str, lines: bool = True) -> None:
+        super().__init__(text, id=id, compact=True, highlight_cursor_line=False)
+        self._has_lines = lines
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "new_line" or self._has_lines
+
+    def action_new_line(self) -> None:
+        self.insert("\n")
+
+    def on_focus(self) -> None:
+        # A short figure is typed over, and a text is added to.
+        if self._has_lines:
+            self.move_cursor(self.document.end)
+        else:
+            self.select_all()
+
+    def on_blur(self) -> None:
+        self.move_cursor(self.cursor_location)
+
+    def on_paste(self, event: events.Paste) -> None:
+        event.text = safe(event.text)
+
+    def is_at_edge(self, direction: int) -> bool:
+        lines = self.navigator
+        at_edge = lines.is_last_wrapped_line if direction > 0 else lines.is_first_wrapped_line
+        return at_edge(self.cursor_location)
+
+    async def caught_up(self) -> None:
+        """Wait until the keys already sent here are in the text."""
+        done = asyncio.Event()
+        if self.call_later(done.set):
+            await done.wait()
+
+
+class Tick(Checkbox):
+    """Textual's box always holds an X, and shows its state by colour alone."""
+
+    def render(self) -> Content:
+        self.BUTTON_INNER = "X" if self.value else " "
+        return super().render()
+
+
+class QuestionForm(Page):
+    """`saved` holds the question once it is in the bank."""
+
+    DEFAULT_CSS = """
+    QuestionForm #fields { height: 1fr; padding: 1 2 0 2; }
+    QuestionForm .row { height: auto; }
+    QuestionForm .gap { margin-bottom: 1; }
+    QuestionForm .label { width: 14; }
+    QuestionForm .label.further { width: auto; padding: 0 2 0 3; }
+    QuestionForm .label.keyed { text-style: bold; }
+    QuestionForm Box { width: 1fr; height: auto; max-height: 10; }
+    QuestionForm Box:focus { background-tint: $primary 25%; }
+    QuestionForm #text { min-height: 2; }
+    QuestionForm #key { width: 5; }
+    QuestionForm #difficulty { width: 9; }
+    QuestionForm Checkbox { margin-left: 3; background: $background; }
+    QuestionForm #advice { height: 2; padding: 0 2; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+s", "save", "Save"),
+        Binding("ctrl+p", "preview", "Preview"),
+        Binding("ctrl+q", "back", show=False),
+        # With priority, the focus moves before the next key is sent, however fast the typing.
+        Binding("enter,tab", "move(1)", show=False, priority=True),
+        Binding("down", "move(1, True)", show=False, priority=True),
+        Binding("up", "move(-1, True)", show=False, priority=True),
+    ]
+
+    def __init__(self, course: Course, question: Question | None, topic: str = "") -> None:
+        retired = " (retired)" if question and question.retired else ""
+        super().__init__(
+            f"{course.name} · "
+            + (f"Question {question.id}{retired}" if question else "New question")
+        )
+        self.saved: Question | None = None
+        self._course, self._old = course, question
+        self._start = Draft.of(question) if question else Draft(topic=topic)
+        self._wrong = ""  # the field that the advice line complains of
+
+    def body(self) -> ComposeResult:
+        draft = self._start
+        with VerticalScroll(id="fields", can_focus=False):
+            yield _row("Question", Box(draft.text, "text"), classes="gap")
+            for number, option in enumerate(draft.options, 1):
+                yield _row(f"Option {number}", Box(option, f"option-{number}"))
+            yield Static()
+            yield _row(
+                "Right option",
+                Box(draft.key, "key", lines=False),
+                Static("Difficulty", classes="label further"),
+                Box(draft.difficulty, "difficulty", lines=False),
+                Static("Scores", classes="label further"),
+                Box(draft.scores, "scores", lines=False),
+                classes="gap",
+            )
+            pretest = Tick("Pretest", draft.pretest, id="pretest", compact=True)
+            yield _row("Topic", Box(draft.topic, "topic", lines=False), pretest, classes="gap")
+            yield _row("Explanation", Box(draft.explanation, "explanation"))
+        yield Static(id="advice")
+
+    def on_mount(self) -> None:
+        self._show_options()
+
+    def _draft(self) -> Draft:
+        typed = {box.id or "": box.text for box in self.query(Box)}
+        options = tuple(typed.pop(f"option-{n}") for n in range(1, MAX_OPTIONS + 1))
+        return Draft(options=options, pretest=self.query_one(Checkbox).value, **typed)
+
+    @on(TextArea.Changed)
+    def _typed(self) -> None:
+        self._show_options()
+        self._wrong = ""
+        self._advise()
+
+    def _show_options(self) -> None:
+        draft = self._draft()
+        filled = max((n for n, text in enumerate(draft.options, 1) if text), default=0)
+        for number in range(1, MAX_OPTIONS + 1):
+            box = self.query_one(f"#option-{number}")
+            row = box.query_ancestor(Horizontal)
+            row.display = number <= max(filled + 1, _FEWEST_SHOWN) or box.has_focus
+            label, keyed = row.query_one(Static), number == draft.keyed
+            if label.has_class("keyed") != keyed:
+                label.set_class(keyed, "keyed").update(f"Option {number}{' ✓' * keyed}")
+
+    @on(events.DescendantFocus)
+    def _advise(self) -> None:
+        field = (self.focused and self.focused.id) or "text"
+        if field == self._wrong:
+            return
+        advice = _HELP[field.partition("-")[0]]
+        self.query_one("#advice", Static).set_classes("hint").update(advice)
+
+    async def action_move(self, direction: int, by_arrow: bool = False) -> None:
+        """To the next field or the one before. An arrow first moves within a text."""
+        if isinstance(box := self.focused, Box):
+            await box.caught_up()
+            if by_arrow and not box.is_at_edge(direction):
+                raise SkipAction
+        self._show_options()
+        # Textual's own order waits for a layout, and would pass over an option just revealed.
+        fields = [field for row in self.query(".row") if row.display for field in row.children]
+        fields = [field for field in fields if field.can_focus]
+        at = fields.index(self.focused) if self.focused in fields else -1
+        self.set_focus(fields[(at + direction) % len(fields)])
+
+    def action_preview(self) -> None:
+        draft = self._draft()
+        self.app.push_screen(
+            QuestionPreview([(draft.text, [o for o in draft.options if o.strip()])])
+        )
+
+    @flow
+    async def action_back(self) -> None:
+        if self._draft() == self._start:
+            self.dismiss()
+            return
+        ways = ["Keep editing", "Save", "Discard"]
+        way = await self.show(Buttons("Leave this question?", "Your changes aren't saved.", ways))
+        if way == 1:
+            await self._save()
+        elif way == 2:
+            self.dismiss()
+
+    @flow
+    async def action_save(self) -> None:
+        await self._save()
+
+    async def _save(self) -> None:
+        try:
+            new = self._draft().question(self._old)
+        except Mistake as mistake:
+            self._wrong = mistake.field
+            self.query_one(f"#{mistake.field}").focus()
+            self.query_one("#advice", Static).set_classes("problem").update(plain(str(mistake)))
+            return
+        course, old = self._course, self._old
+        if old is None:
+            self.saved = await self.wait_for("Saving", lambda _: editing.add(course, new))
+        elif new != old:
+            job = await self._way_to_change(old, new)
+            self.saved = await self.wait_for("Saving", lambda _: job())
+        self.dismiss()
+
+    async def _way_to_change(self, old: Question, new: Question) -> partial[Question]:
+        edit = self._course, old, new
+        if not editing.is_reworded(old, new):
+            return partial(editing.change, *edit)
+        counting = partial(editing.times_answered, self._course)
+        times = (await self.wait_for("Looking for answers", counting))[old.id]
+        if not times:
+            return partial(editing.change, *edit)
+        heading = f"Question {old.id} has {count(times, 'answer')}"
+        ways = [f"A new question: retire {old.id}, which keeps its answers"]
+        if editing.could_be_typo(old, new):
+            message = "Students answered the old wording. What is this change?"
+            ways.append("Only a typo: the answers still count for the new wording")
+        else:
+            message = "Options have come, gone or moved, so the old answers can't count for it."
+        way = await self.choose(heading, [*ways, "Keep editing"], message)
+        if way == len(ways):
+            raise Cancelled
+        return (
+            partial(editing.change, *edit, typo=True) if way else partial(editing.supersede, *edit)
+        )
+
+
+def _row(label: str, *widgets: Widget, classes: str = "") -> Horizontal:
+    return Horizontal(Static(label, classes="label"), *widgets, classes=f"row {classes}")

@@ -1,0 +1,200 @@
+"""The steps by which a supervisor changes something from a report."""
+
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from ucat.adaptive.design.storage import from_summary
+from ucat.classroom.course.course import Course
+from ucat.classroom.reports.details import sitting_title
+from ucat.classroom.reports.questions import NARROW, QuestionRow
+from ucat.classroom.reports.report import Report, make_report
+from ucat.classroom.reports.students import SittingRow
+from ucat.classroom.reports.tables import name_of
+from ucat.classroom.results import corrections
+from ucat.errors import UcatError
+from ucat.progress import Cancelled, Progress
+from ucat.records import Ended, Question
+from ucat.text import count, shorten
+from ucat.tui.teacher.reports.view import View
+from ucat.tui.widgets.dialogs import Field
+from ucat.tui.widgets.page import Page
+
+T = TypeVar("T")
+
+
+class Session:
+    """A course and its latest report. `on_change` is called after each new one."""
+
+    def __init__(self, course: Course, on_change: Callable[[View], None]) -> None:
+        self.course, self._on_change = course, on_change
+        self.view: View | None = None
+
+    @property
+    def report(self) -> Report | None:
+        return self.view.report if self.view else None
+
+    async def refresh(self, page: Page, cancellable: bool = False) -> Report:
+        """After a change it can't be cancelled, or the screen would show what is no longer so."""
+
+        def job(progress: Progress) -> Report:
+            self.course.reload()
+            report = make_report(self.course, progress if cancellable else _unstoppable(progress))
+            if self.report and self.report.comparison:
+                with suppress(UcatError, OSError):
+                    report.compare_groups(self.report.comparison.groups.path)
+            return report
+
+        return await self._update(page, "Reading the results", job)
+
+    async def compare_groups(self, page: Page, report: Report) -> None:
+        path = await page.pick_file("The file of groups", self.course.path.parent)
+
+        def job(_: Progress) -> Report:
+            report.compare_groups(path)
+            return report
+
+        await self._update(page, "Comparing", job)
+
+    async def _update(self, page: Page, heading: str, job: Callable[[Progress], Report]) -> Report:
+        self.view = view = await page.wait_for(heading, lambda progress: View(job(progress)))
+        self._on_change(view)
+        return view.report
+
+    def row_of(self, question: Question) -> QuestionRow | None:
+        place = self.report.bank.position.get(question.id) if self.report else None
+        return self.report.questions[place] if self.report and place is not None else None
+
+    async def _save(self, page: Page, job: Callable[[Progress], T]) -> tuple[T, Report]:
+        result = await page.wait_for("Saving", job)
+        return result, await self.refresh(page)
+
+    def _writable(self) -> Course:
+        if self.course.needs_new_passphrase:
+            raise UcatError(
+                "The original's .SEC files are only read. To change anything, first convert them: "
+                "go back to the menu, and choose Encryption."
+            )
+        return self.course
+
+    async def mend(self, page: Page, row: QuestionRow) -> None:
+        course, question = self._writable(), row.question
+        if question.scores:
+            raise UcatError("This question's options carry scores. Change them in the editor.")
+        keys = sorted(range(1, len(question.options) + 1), key=lambda n: n != row.suggested_key)
+        marks = {question.key: "  (the key now)", row.suggested_key: "  (likely)"}
+        options = [f"{n}. {shorten(question.options[n - 1], 200)}{marks.get(n, '')}" for n in keys]
+        heading = f"Question {question.id}: which option is right?"
+        key = keys[await page.choose(heading, options, question.text)]
+        if key == question.key or not await page.confirm(
+            f"Change the key from {question.key} to {key}?",
+            "Past sittings are marked again, and their measures and results revised.",
+            "Change it",
+        ):
+            return
+        mended, report = await self._save(
+            page, partial(corrections.mend_key, course, question, key)
+        )
+        advice = corrections.advice_after_mending(report, self.row_of(question) or row)
+        await page.tell(f"The key is now {key}", "\n".join([*mended.lines(), "", advice]).strip())
+
+    async def promote(self, page: Page, row: QuestionRow | None = None) -> None:
+        """The one question, or all that are ready."""
+        if self.report is None:
+            return
+        course, asked = self._writable(), [row] if row else self.report.questions
+        ready = [each for each in corrections.promotable(self.report) if row in (None, each)]
+        if not ready:
+            due = any(each.settled for each in asked)
+            await page.tell("Not ready to promote", _RECALIBRATE if due else _WAIT)
+            return
+        names = ", ".join(str(each.question.id) for each in ready)
+        message = f"They will count in tests from now on: {names}. Past measures don't change."
+        if await page.confirm(f"Promote {count(len(ready), 'question')}?", message, "Promote"):
+            await self._save(page, lambda _: corrections.promote(course, ready))
+
+    async def change_sitting(self, page: Page, row: SittingRow) -> None:
+        course, sitting = self._writable(), row.sitting
+
+        def saving(change: Callable[..., None], *more: bool) -> Callable[[], Awaitable[object]]:
+            return partial(self._save, page, partial(change, course, row, *more))
+
+        ways: dict[str, Callable[[], Awaitable[object]]] = {}
+        unfinished = sitting.ended is Ended.UNFINISHED and not sitting.left_out
+        if unfinished:
+            if row.in_journal:
+                ways["Resume it now"] = partial(self._resume, page, row)
+            ways["Close it, with the answers it has"] = partial(self._close, page, row)
+            ways["Discard it"] = partial(self._discard, page, row)
+        ways["Correct the name"] = partial(self._rename, page, row)
+        if sitting.left_out:
+            ways["Put it back into the analyses"] = saving(corrections.set_left_out, False)
+        elif not unfinished:
+            ways["Leave it out of the analyses"] = saving(corrections.set_left_out, True)
+        await list(ways.values())[await page.choose(shorten(sitting_title(row), 66), list(ways))]()
+
+    async def _resume(self, page: Page, row: SittingRow) -> None:
+        from ucat.tui.teacher.giving import give_tests
+
+        await give_tests(page, self.course, resume=row.sitting.name)
+        await self.refresh(page)
+
+    async def _close(self, page: Page, row: SittingRow) -> None:
+        graded = ", and gets its result from so few" * bool(from_summary(row.sitting.design).cuts)
+        message = (
+            f"{name_of(row.sitting)} is measured on {count(row.length, 'answer')}{graded}. "
+            "The sitting can't be resumed afterwards."
+        )
+        if await page.confirm("Close this sitting?", message, "Close it"):
+            await self._save(page, partial(corrections.close, self.course, row))
+
+    async def _discard(self, page: Page, row: SittingRow) -> None:
+        fate = "will be lost for good" if row.in_journal else "will be left out of the analyses"
+        message = f"Its {count(len(row.sitting.answers), 'answer')} {fate}."
+        if await page.confirm("Discard this sitting?", message, "Discard"):
+            await self._save(page, partial(corrections.discard, self.course, row))
+
+    async def _rename(self, page: Page, row: SittingRow) -> None:
+        field = Field("Name", row.sitting.name)
+        name = await page.ask("Correct the name", [field], corrections.checked_name)
+        rows = self.report.sittings_of(row.sitting.name) if self.report else [row]
+        which = ["This sitting only", f"All {len(rows):,} sittings under that name"]
+        if len(rows) > 1 and not await page.choose("Which sittings?", which):
+            rows = [row]
+        replaced = await self._place_on_class_list(page, row.sitting.name, name)
+
+        def job(progress: Progress) -> None:
+            corrections.rename(self.course, rows, name, progress)
+            if replaced is not None:
+                corrections.put_on_class_list(self.course, name, replaced)
+
+        await self._save(page, job)
+
+    async def _place_on_class_list(self, page: Page, old: str, new: str) -> str | None:
+        """The name that `new` replaces there, "" to add it, or None to leave the list alone.
+
+        Only the supervisor knows whether `old` was a typo or is another student.
+        """
+        if not corrections.is_unlisted(self.course, new):
+            return None
+        ways = {} if corrections.is_unlisted(self.course, old) else {f"Change {old} to {new}": old}
+        every = ways | {f"Add {new}": "", "Leave the list as it is": None}
+        message = f"{new} isn't on it, and so would be refused at the next test."
+        chosen = await page.choose("Correct the class list too?", list(every), message)
+        return list(every.values())[chosen]
+
+
+_RECALIBRATE = "There are enough answers. Recalibrate from the menu first, to set the difficulty."
+_WAIT = (
+    f"A pretest question needs a range of at most {NARROW} units each way, which takes 20 to 40 "
+    "answers, and a key that isn't in doubt."
+)
+
+
+def _unstoppable(progress: Progress) -> Progress:
+    def report(done: float) -> None:
+        with suppress(Cancelled):
+            progress(done)
+
+    return report

@@ -1,0 +1,182 @@
+"""The reports: a summary, the class, the questions, topics, the map and precision."""
+
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.widgets import Static, TabbedContent, TabPane
+
+from ucat.classroom.course.course import Course
+from ucat.classroom.display.charts import Chart
+from ucat.classroom.display.figures import UNITS
+from ucat.classroom.reports import details, overview, tables
+from ucat.classroom.reports.questions import QuestionRow
+from ucat.classroom.reports.students import SittingRow
+from ucat.errors import UcatError, explain
+from ucat.progress import Cancelled
+from ucat.tui.teacher.reports.actions import Session
+from ucat.tui.teacher.reports.exporting import export
+from ucat.tui.teacher.reports.pages import QuestionPage, StudentPage
+from ucat.tui.teacher.reports.view import View
+from ucat.tui.teacher.reports.widgets import Listing, Prose
+from ucat.tui.widgets.dialogs import plain
+from ucat.tui.widgets.page import flow
+from ucat.tui.widgets.tabbed import Tabbed
+from ucat.tui.widgets.table import Table
+
+_GROUPS = (
+    "Is any question harder for one group than for others of equal ability? To find out, press G "
+    "and choose a spreadsheet with a column of names and a column headed Group."
+)
+_ROOM_FOR_A_QUESTION = 32
+_AROUND_THE_MAP = 8  # lines of the screen that aren't its rows
+
+
+class ReportScreen(Tabbed):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("t", "statistics", "Statistics"),
+        Binding("c", "change", "Change"),
+        Binding("k", "mend", "Mend key"),
+        Binding("p", "promote", "Promote"),
+        Binding("g", "groups", "Groups file"),
+        Binding("e", "export", "Export"),
+    ]
+
+    def __init__(self, course: Course) -> None:
+        super().__init__(f"Reports: {course.name}")
+        self._session, self._statistics = Session(course, self._show), False
+        self._summary, self._topics, self._map = Prose(), Prose(), Prose()
+        self._class = Listing[SittingRow]("Nobody has sat this test yet.", lambda r: r.sitting.id)
+        self._questions = Listing[QuestionRow](
+            "This bank has no questions yet.", lambda r: r.question.id, _ROOM_FOR_A_QUESTION
+        )
+        self._groups = Listing[QuestionRow]("", lambda r: r.question.id)
+        self._precision, self._drawn = Vertical(), False
+
+    def body(self) -> ComposeResult:
+        with TabbedContent():
+            yield TabPane("Summary", self._summary, id="overview")
+            yield TabPane("Class", self._class, id="class")
+            yield TabPane("Questions", self._questions, id="questions")
+            yield TabPane("Topics", self._topics, id="topics")
+            yield TabPane("Map", self._map, id="map")
+            yield TabPane("Precision", self._precision, id="precision")
+            yield TabPane("Groups", Static(classes="lead"), self._groups, id="groups")
+
+    def on_mount(self) -> None:
+        self._groups.visible = False
+        self._begin()
+
+    @flow
+    async def _begin(self) -> None:
+        try:
+            await self._session.refresh(self, cancellable=True)
+        except Cancelled:
+            self.action_back()
+        except (UcatError, OSError) as error:
+            self._summary.show([explain(error)])
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        report = self._session.report
+        if report is None:
+            return action == "back"
+        question = self._questions.table.current if self.tab == "questions" else None
+        return {
+            "statistics": self.tab in ("class", "questions"),
+            "change": self.tab == "class" and bool(report.sittings),
+            "mend": bool(question and not question.question.scores),
+            "promote": (
+                any(row.settled for row in report.questions)
+                if self.tab == "overview"
+                else bool(question and question.on_trial)
+            ),
+            "groups": self.tab == "groups",
+            "export": self.tab != "questions",  # its line of keys is full
+        }.get(action, True)
+
+    def _show(self, view: View) -> None:
+        report = view.report
+        self._summary.show(view.summary)
+        self._topics.show(overview.topics(report, UNITS))
+        self._show_tables(view)
+        groups = " ".join(map(str, overview.groups(report))) or _GROUPS
+        self.query_one("#groups > .lead", Static).update(plain(groups))
+        self._groups.visible = bool(view.compared)
+        self._groups.show(tables.dif_fields(report, UNITS), view.compared)
+        self._drawn = False
+        self.on_resize()
+        self.refresh_bindings()
+
+    def _show_tables(self, view: View) -> None:
+        self._class.show(view.class_fields[self._statistics], view.report.sittings)
+        self._questions.show(view.question_fields[self._statistics], view.questions)
+
+    def on_resize(self) -> None:
+        if report := self._session.report:
+            most = max(self.size.height - _AROUND_THE_MAP, 8)
+            self._map.show(overview.the_map(report, UNITS, most))
+
+    @on(TabbedContent.TabActivated, pane="#precision")
+    async def _draw_precision(self) -> None:
+        if not self._drawn and (view := self._session.view):
+            from ucat.tui.widgets.chart import ChartView
+
+            self._drawn = True
+            await self._precision.remove_children()
+            await self._precision.mount_all(
+                ChartView(b) if isinstance(b, Chart) else Static(plain(str(b)), classes="lead")
+                for b in view.precision
+            )
+
+    def on_table_moved(self, event: Table.Moved) -> None:
+        row, report = event.row, self._session.report
+        if isinstance(row, SittingRow) and report:
+            self._class.describe(details.in_brief(report, row, UNITS))
+        elif event.table is self._groups.table:
+            figures = "Each figure is how much harder it is for that group, ± its error."
+            finding = (
+                f"Question {row.question.id} {row.flags['dif']}. " if "dif" in row.flags else ""
+            )
+            self._groups.describe(finding + figures)
+        elif isinstance(row, QuestionRow):
+            self._questions.describe(details.question_in_brief(row, UNITS))
+            self.refresh_bindings()
+
+    @flow
+    async def on_table_opened(self, event: Table.Opened) -> None:
+        if isinstance(event.row, QuestionRow):
+            await self.show(QuestionPage(self._session, event.row))
+        elif report := self._session.report:
+            await self.show(StudentPage(self._session, report, event.row))
+
+    def action_statistics(self) -> None:
+        self._statistics = not self._statistics
+        if view := self._session.view:
+            self._show_tables(view)
+
+    @flow
+    async def action_change(self) -> None:
+        if row := self._class.table.current:
+            await self._session.change_sitting(self, row)
+
+    @flow
+    async def action_mend(self) -> None:
+        if row := self._questions.table.current:
+            await self._session.mend(self, row)
+
+    @flow
+    async def action_promote(self) -> None:
+        row = self._questions.table.current if self.tab == "questions" else None
+        await self._session.promote(self, row)
+
+    @flow
+    async def action_groups(self) -> None:
+        if report := self._session.report:
+            await self._session.compare_groups(self, report)
+            self._groups.table.focus()
+
+    @flow
+    async def action_export(self) -> None:
+        await export(self, self._session.course, self._session.report)

@@ -1,0 +1,29 @@
+"""What the report's screen shows, made ready in the worker so that the screen never stalls."""
+
+from ucat.classroom.display.blocks import Finding, filled
+from ucat.classroom.display.figures import UNITS
+from ucat.classroom.reports import overview, tables
+from ucat.classroom.reports.report import Report
+
+_MOST_NOTES = 20
+
+
+class View:
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        damage, notes = report.damage[:_MOST_NOTES], report.notes[:_MOST_NOTES]
+        self.summary = [*map(Finding, damage), *overview.summary(report, UNITS), *notes]
+        self.precision = list(overview.precision(report, UNITS))
+        self.questions = tables.by_urgency(report.questions)
+        self.compared = sorted(
+            (row for row in report.questions if row.dif), key=lambda row: "dif" not in row.flags
+        )
+        # Each pair is the plain columns, then the statistics.
+        self.class_fields = [
+            filled(fields, report.sittings)
+            for fields in (tables.class_fields(report, UNITS), tables.class_statistics(UNITS))
+        ]
+        self.question_fields = [
+            filled(tables.question_fields(UNITS), self.questions),
+            tables.question_statistics(UNITS),
+        ]

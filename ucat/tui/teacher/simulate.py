@@ -1,0 +1,112 @@
+"""Trying the bank on simulated students, and comparing kinds of test."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.widgets import Static, TabbedContent, TabPane
+
+from ucat.adaptive.design.storage import Design, named_designs
+from ucat.classroom.course.course import Course
+from ucat.classroom.simulation import Population, Subject, Trial, try_designs, views
+from ucat.classroom.simulation.words import own_settings
+from ucat.tui.widgets.chart import ChartView
+from ucat.tui.widgets.dialogs import Field, plain
+from ucat.tui.widgets.page import flow
+from ucat.tui.widgets.tabbed import Tabbed
+from ucat.tui.widgets.table import Column, Table
+
+_SEED = 1  # as `ucat simulate` has it
+
+
+class SimulateScreen(Tabbed):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("c", "compare", "Compare with…"),
+        Binding("u", "students", "Other students"),
+    ]
+
+    def __init__(self, course: Course) -> None:
+        super().__init__(f"Try {course.name} on simulated students")
+        self._course, self._population = course, Population()
+        self._trials: list[Trial] = []
+
+    def body(self) -> ComposeResult:
+        with TabbedContent():
+            with TabPane("In words"), VerticalScroll():
+                yield Static(id="advice", classes="prose")
+            with TabPane("Figures"):
+                yield Table[list[str]]([Column("", str)], opens=False, sorts=False, id="overall")
+            with TabPane("By ability"):
+                yield Table[list[str]]([Column("", str)], opens=False, sorts=False, id="along")
+            for key, (title, _) in views.PLOTS.items():
+                with TabPane(title):
+                    yield ChartView(views.picture([], key), id=key)
+
+    @flow
+    async def on_mount(self) -> None:
+        self._tell("Nothing has been tried yet. Press C to choose a kind of test.")
+        self._course.require_questions()
+        await self._try([self._course.design()], self._population)
+
+    @flow
+    async def action_compare(self) -> None:
+        shown = [trial.design for trial in self._trials]
+        others = [design for design in named_designs().values() if design not in shown]
+        choices = [f"{design.name}: {design.description}" for design in others]
+        chosen = others[await self.choose("Compare with", choices)]
+        # The bank's own settings stay; the oldest of the others makes room.
+        kept = self._trials[:1] + self._trials[1:][2 - views.MOST_PLOTTED :]
+        await self._try([chosen], self._population, kept)
+
+    @flow
+    async def action_students(self) -> None:
+        now = self._population
+        fields = [
+            Field("How many students", str(now.students)),
+            Field("Their average ability, in units", f"{now.mean:g}"),
+            Field("Their spread (standard deviation), in units", f"{now.sd:g}"),
+        ]
+        population = await self.ask("Simulated students", fields, Population.typed)
+        designs = [trial.design for trial in self._trials] or [self._course.design()]
+        await self._try(designs, population)
+
+    async def _try(
+        self, designs: list[Design], population: Population, kept: list[Trial] | None = None
+    ) -> None:
+        subject = Subject.of_bank(self._course.bank.questions)
+        trials = await self.wait_for(
+            "Simulating",
+            lambda progress: try_designs(subject, designs, population, _SEED, progress),
+        )
+        self._trials, self._population = (kept or []) + trials, population
+        self._draw()
+
+    def _tell(self, text: str | Text) -> None:
+        self.query_one("#advice", Static).update(text)
+
+    def _draw(self) -> None:
+        words = plain(f"Tried on {self._population.describe()}.\n")
+        own = self._course.design()
+        for trial in self._trials:
+            heading = own_settings(own) if trial.design == own else trial.label
+            words += plain(f"\n{heading}", "bold")
+            words += plain("".join(f"\n{line}\n" for line in trial.advice))
+        self._tell(words)
+        self._fill("#overall", views.overall_table(self._trials), (26, 11))
+        self._fill("#along", views.scale_tables(self._trials), (14, 6))
+        for key in views.PLOTS:
+            self.query_one(f"#{key}", ChartView).draw(views.picture(self._trials, key))
+
+    def _fill(self, table: str, rows: views.Rows, widths: tuple[int, int]) -> None:
+        """`widths` are the first column's, and the least of the others'."""
+        columns = [
+            Column(title, _cell(n), widths[n > 0], right=n > 0) for n, title in enumerate(rows[0])
+        ]
+        self.query_one(table, Table).set_rows(rows[1:], columns)
+
+
+def _cell(column: int) -> Callable[[list[str]], str]:
+    return lambda row: row[column] if column < len(row) else ""

@@ -1,0 +1,1 @@
+"""Parts that the student's and the teacher's screens are made of."""

@@ -1,0 +1,66 @@
+"""Choosing a file by walking folders, or by typing or dropping its path."""
+
+from pathlib import Path
+
+from textual import on
+from textual.app import ComposeResult
+from textual.widgets import Input, OptionList, Static
+
+from ucat.errors import explain
+from ucat.tui.widgets.dialogs import Dialog, plain
+
+_OUR_OWN = (".bak", ".tmp", ".lock", ".ucat", ".damaged", ".settings.toml", ".settings.sec")
+
+
+def typed_path(text: str, folder: Path) -> Path:
+    """A path as typed, or as a terminal pastes a dropped file: in quotes."""
+    name = text.strip().strip("\"'")
+    return folder / (Path.home() / name[2:] if name[:2] in ("~/", "~\\") else name)
+
+
+class FilePicker(Dialog[Path]):
+    def __init__(self, heading: str, message: str, folder: Path) -> None:
+        super().__init__(heading, message)
+        self._folder, self._entries = folder.resolve(), list[Path]()
+
+    def controls(self) -> ComposeResult:
+        yield Input(placeholder="Type a name or a path, or press ↓ to choose", compact=True)
+        yield Static(classes="label")
+        yield OptionList(classes="files", compact=True)
+        yield Static(classes="problem")
+        yield Static("Enter opens · Esc goes back", classes="hint")
+
+    def on_mount(self) -> None:
+        self._open(self._folder)
+
+    def action_scroll(self, lines: int) -> None:
+        self.query_one(OptionList).focus()
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self._open(self._entries[event.option_index])
+
+    @on(Input.Submitted)
+    def _typed(self, event: Input.Submitted) -> None:
+        self._open(typed_path(event.value, self._folder))
+
+    def _open(self, path: Path) -> None:
+        problem = self.query_one(".problem", Static)
+        try:
+            if path.is_file():
+                self.close(path)
+                return
+            names = [
+                p for p in path.iterdir() if p.name[0] != "." and not p.name.endswith(_OUR_OWN)
+            ]
+            names.sort(key=lambda entry: (not entry.is_dir(), entry.name.casefold()))
+        except OSError as error:
+            problem.update(plain(explain(error)))
+            return
+        self._folder = path.resolve()
+        self._entries = [self._folder.parent, *names]
+        labels = ["../  (up a folder)", *(p.name + "/" * p.is_dir() for p in names)]
+        files = self.query_one(OptionList).set_options(map(plain, labels))
+        files.highlighted = min(1, len(names))
+        self.query_one(".label", Static).update(plain(f"In {self._folder}"))
+        self.query_one(Input).clear()
+        problem.update()

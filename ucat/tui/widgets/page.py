@@ -1,0 +1,149 @@
+"""The frame of every supervisor's screen, and the steps that its flows are made of."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any, ClassVar, Concatenate, ParamSpec, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widgets import Footer, Static
+
+from ucat.errors import UcatError, explain
+from ucat.progress import Cancelled, Progress
+from ucat.text import one_line
+from ucat.tui.widgets.dialogs import Ask, AskLines, Buttons, Choose, Field, Working, plain
+from ucat.tui.widgets.file_picker import FilePicker, typed_path
+
+T = TypeVar("T")
+P = ParamSpec("P")
+S = TypeVar("S", bound="Page")
+
+
+class Page(Screen[None]):
+    """A title, a body and a line of keys. Escape goes back."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "back", "Back"),
+        Binding("ctrl+q", "app.quit", "Quit", show=False),
+    ]
+
+    def __init__(self, heading: str) -> None:
+        super().__init__()
+        self._heading = heading
+
+    def compose(self) -> ComposeResult:
+        yield Static(plain(one_line(self._heading)), classes="title")
+        yield from self.body()
+        yield Footer()
+
+    def body(self) -> ComposeResult:
+        yield from ()
+
+    def set_heading(self, heading: str) -> None:
+        self.query_one(".title", Static).update(plain(one_line(heading)))
+
+    def action_back(self) -> None:
+        if self.is_active:
+            self.dismiss()
+
+    # The steps below are for methods marked @flow. If the user backs out of a question,
+    # Cancelled is raised, which quietly ends the flow.
+
+    async def show(self, screen: Screen[T]) -> T:
+        return await self.app.push_screen_wait(screen)
+
+    async def tell(self, heading: str, message: str = "") -> None:
+        await self.show(Buttons(heading, message, ["OK"]))
+
+    async def confirm(self, heading: str, message: str, yes: str, no: str = "Cancel") -> bool:
+        """Enter alone says no."""
+        return await self.show(Buttons(heading, message, [no, yes])) == 1
+
+    async def choose(self, heading: str, choices: Sequence[str], message: str = "") -> int:
+        return _given(await self.show(Choose(heading, message, choices)))
+
+    async def ask(
+        self, heading: str, fields: Sequence[Field], accept: Callable[..., T], message: str = ""
+    ) -> T:
+        """`accept` gets a string for each field. It returns a result, or raises UcatError."""
+        return _given(await self.show(Ask(heading, message, fields, accept)))
+
+    async def ask_lines(
+        self, heading: str, text: str, accept: Callable[[str], T], message: str = ""
+    ) -> T:
+        return _given(await self.show(AskLines(heading, message, text, accept)))
+
+    async def pick_file(self, heading: str, folder: Path, message: str = "") -> Path:
+        return _given(await self.show(FilePicker(heading, message, folder)))
+
+    async def name_file(
+        self,
+        heading: str,
+        suggestion: Path,
+        message: str,
+        check: Callable[[Path], None],
+        files: Callable[[Path], list[Path]] = lambda path: [path],
+    ) -> Path:
+        """Where to write. A name that `check` refuses can be typed again.
+
+        `files` gives all that would be written under a name. Replacing each is asked about.
+        """
+
+        def accept(text: str) -> Path:
+            path = typed_path(text, suggestion.parent)
+            if path.is_dir():
+                raise UcatError("Type a name for the file.")
+            path = path if path.suffix else path.with_suffix(suggestion.suffix)
+            check(path)
+            return path
+
+        field = Field(f"Name, in {suggestion.absolute().parent}", suggestion.name)
+        path = await self.ask(heading, [field], accept, message)
+        for each in filter(Path.exists, files(path)):
+            if not await self.confirm(f"Replace {each.name}?", str(each), "Replace"):
+                raise Cancelled
+        return path
+
+    async def wait_for(self, heading: str, job: Callable[[Progress], T]) -> T:
+        """Do long work in a thread, with a progress bar and a way to cancel."""
+        working = Working(heading, job)
+        await self.app.push_screen(working)
+        try:
+            return await working.result()
+        finally:
+            if working.is_attached and working.is_active:
+                await self.app.pop_screen()
+
+
+def _given(answer: T | None) -> T:
+    if answer is None:
+        raise Cancelled
+    return answer
+
+
+def flow(
+    method: Callable[Concatenate[S, P], Awaitable[Any]],
+) -> Callable[Concatenate[S, P], None]:
+    """Run a page's async method in the background, showing any fault of the user's files.
+
+    A page runs one flow at a time, so a key pressed twice does its job once.
+    """
+
+    async def guarded(page: S, /, *args: P.args, **kwargs: P.kwargs) -> None:
+        try:
+            await method(page, *args, **kwargs)
+        except Cancelled:
+            pass
+        except (UcatError, OSError) as error:
+            await page.tell("That didn't work", explain(error))
+
+    @wraps(method)
+    def start(page: S, /, *args: P.args, **kwargs: P.kwargs) -> None:
+        if not any(
+            w.node is page and w.group == "flow" and not w.is_finished for w in page.workers
+        ):
+            page.run_worker(guarded(page, *args, **kwargs), name=method.__name__, group="flow")
+
+    return start

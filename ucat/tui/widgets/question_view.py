@@ -1,0 +1,157 @@
+"""The page that a student reads: some text, then options to choose from.
+
+It wraps and draws its own lines, so the next question costs no layout pass.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.geometry import Region, Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from ucat.text import safe
+
+_WIDEST = 96  # longer lines are hard to read
+_BOLD, _PLAIN = Style(bold=True), Style()
+
+
+@dataclass(frozen=True)
+class _Line:
+    text: str
+    option: int | None = None
+    first: bool = False
+    bold: bool = False
+
+
+class QuestionView(ScrollView):
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"question--chosen"}
+
+    def __init__(self, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.chosen: int | None = None  # from 0
+        self.options: Sequence[str] = ()
+        self._lead, self._numbered, self._open = "", True, True
+        self._before: Sequence[str] = ()
+        self._after: Sequence[str] = ()
+        self._lines: list[_Line] = []
+        self._wrapped_at = 0
+
+    def show(
+        self,
+        lead: str,
+        options: Sequence[str] = (),
+        *,
+        before: Sequence[str] = (),
+        after: Sequence[str] = (),
+        chosen: int | None = None,
+        numbered: bool = True,
+        open: bool = True,
+    ) -> None:
+        """A bold lead, paragraphs, options, more paragraphs. If not `open`, the choice is fixed."""
+        self._lead, self._before, self.options, self._after = lead, before, options, after
+        self.chosen, self._numbered, self._open = chosen, numbered, open
+        self._wrap()
+        top = self.max_scroll_y if after else 0
+        self.scroll_to(y=top, animate=False, immediate=True, force=True)
+
+    @property
+    def more_below(self) -> bool:
+        return self.scroll_offset.y + self.size.height < len(self._lines)
+
+    def choose(self, index: int) -> None:
+        if not self._open or not 0 <= index < len(self.options):
+            return
+        self.chosen = index
+        rows = [y for y, line in enumerate(self._lines) if line.option == index]
+        height = min(len(rows), self.size.height)
+        self.scroll_to_region(Region(0, rows[0], 1, height), animate=False, immediate=True)
+        self.refresh()
+
+    def step(self, by: int) -> None:
+        """An arrow key: the next option or, past the ends, a line of scrolling."""
+        index = (
+            (0 if by > 0 else len(self.options) - 1) if self.chosen is None else self.chosen + by
+        )
+        if self._open and 0 <= index < len(self.options):
+            self.choose(index)
+        else:
+            self.scroll_relative(y=by, animate=False, immediate=True)
+
+    def page(self, by: int) -> None:
+        self.scroll_relative(y=by * max(self.size.height - 2, 1), animate=False, immediate=True)
+
+    def on_click(self, event: events.Click) -> None:
+        at = event.get_content_offset(self)
+        line = self._line_at(at.y) if at else None
+        if line and line.option is not None:
+            self.choose(line.option)
+
+    def on_resize(self) -> None:
+        if self._wrapped_at != self._text_width():
+            self._wrap()
+
+    def render_line(self, y: int) -> Strip:
+        style, line, width = self.rich_style, self._line_at(y), self._text_width()
+        segments = []
+        if line:
+            text, look = line.text, style + (_BOLD if line.bold else _PLAIN)
+            if line.option is not None:
+                text = self._marker(line) + text
+                if line.option == self.chosen:
+                    look += self.get_component_rich_style("question--chosen")
+            margin = " " * ((self.outer_size.width - width) // 2)
+            segments = [
+                Segment(margin, style),
+                Segment(text + " " * (width - cell_len(text)), look),
+            ]
+        return Strip(segments).adjust_cell_length(self.size.width, style)
+
+    def _marker(self, line: _Line) -> str:
+        if not line.first or line.option is None:
+            return " " * self._indent()
+        arrow = " ► " if line.option == self.chosen else "   "
+        return f"{arrow}{line.option + 1}. " if self._numbered else arrow
+
+    def _indent(self) -> int:
+        return 6 if self._numbered else 3
+
+    def _line_at(self, y: int) -> _Line | None:
+        index = y + self.scroll_offset.y
+        return self._lines[index] if index < len(self._lines) else None
+
+    def _text_width(self) -> int:
+        return max(min((self.outer_size.width or self.app.size.width) - 8, _WIDEST), 12)
+
+    def _wrap(self) -> None:
+        width = self._wrapped_at = self._text_width()
+        above = self._paragraphs([self._lead], bold=True) + self._paragraphs(self._before)
+        below = self._paragraphs(self._after)
+        options = [
+            [
+                _Line(text, index, not row)
+                for row, text in enumerate(self._fold(option, width - self._indent()))
+            ]
+            for index, option in enumerate(self.options)
+        ]
+        # Options stand apart where there is room for it.
+        needed = len(above) + len(below) + sum(map(len, options)) + len(options) + 1
+        gap = [_Line("")] * (self._numbered and needed <= self.app.size.height - 4)
+        listed = [line for option in options for line in [*option, *gap]]
+        self._lines = [*above, *([_Line("")] if gap or above else []), *listed]
+        self._lines = self._lines[: len(self._lines) - bool(gap and options)] + below
+        self.virtual_size = Size(1, max(len(self._lines), self.size.height))
+        self.refresh()
+
+    def _paragraphs(self, texts: Sequence[str], bold: bool = False) -> list[_Line]:
+        rows = [row for text in texts if text for row in ["", *self._fold(text, self._wrapped_at)]]
+        return [_Line(row, bold=bold) for row in rows]
+
+    def _fold(self, text: str, width: int) -> list[str]:
+        return [line.plain for line in Text(safe(text)).wrap(self.app.console, width)]

@@ -1,0 +1,37 @@
+"""A page of tabs, which the arrow keys turn."""
+
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.widgets import TabbedContent, TabPane
+
+from ucat.tui.widgets.page import Page
+
+
+class Tabbed(Page):
+    """Its body holds one TabbedContent. The open tab's first widget has the focus."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,tab", "turn(1)", "Next tab", key_display="→", priority=True),
+        Binding("left,shift+tab", "turn(-1)", show=False, priority=True),
+    ]
+
+    @property
+    def tab(self) -> str:
+        return self.query_one(TabbedContent).active
+
+    def open_tab(self, name: str) -> None:
+        self.query_one(TabbedContent).active = name
+
+    def on_mount(self) -> None:
+        # A pane that gets the focus would open itself, undoing a key pressed since.
+        for pane in self.query(TabPane):
+            pane.disable_messages(TabPane.Focused)
+
+    def action_turn(self, step: int) -> None:
+        names = [pane.id or "" for pane in self.query(TabPane)]
+        self.open_tab(names[(names.index(self.tab) + step) % len(names)])
+
+    def on_tabbed_content_tab_activated(self, event: TabbedContent.TabActivated) -> None:
+        self.set_focus(next((w for w in event.pane.query("*") if w.focusable), None))
+        self.refresh_bindings()
