@@ -14,7 +14,7 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.storage import named_designs
 from ucat.adaptive.engine import Engine
 from ucat.measurement.ability import Patterns
-from ucat.measurement.displacement import evidence_of
+from ucat.measurement.displacement import leave_one_out
 from ucat.measurement.models import Items
 from ucat.measurement.wrong_keys import suspect_keys
 from ucat.records import Question
@@ -78,7 +78,7 @@ def iqitems_class(folder, seed, planted=1, students=None):
 def suggestions(c):
     scores = (c.choice == c.key[c.question]).astype(np.intp)
     answers = Patterns.of(Items(c.rated), c.student, c.question, scores, c.student.max() + 1)
-    ability = evidence_of(answers, np.ones(len(scores), dtype=bool)).ability
+    ability = leave_one_out(answers, np.ones(len(scores), dtype=bool)).ability
     return suspect_keys(c.question, c.choice, ability, c.key, c.options, c.rated).option
 
 

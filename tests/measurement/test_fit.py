@@ -51,7 +51,10 @@ def test_cusum_finds_where_a_student_changed():
     found = residuals.cusum(np.repeat([0, 2, 3], 20), 4)
     assert found.size == pytest.approx(np.array([5, 0, 0.5, 5]) / 5**0.5)
     assert found.alarm.tolist() == [True, False, False, True]
-    assert (found.turn[[0, 3]].tolist(), found.fell[[0, 3]].tolist()) == ([10, 10], [True, False])
+    assert (found.change_point[[0, 3]].tolist(), found.fell[[0, 3]].tolist()) == (
+        [10, 10],
+        [True, False],
+    )
 
 
 def test_more_tests_need_more_evidence():

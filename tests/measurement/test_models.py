@@ -40,7 +40,7 @@ def test_information_and_warms_term_match_numerical_derivatives():
     first, second = (high - low) / 2e-4, (high - 2 * at + low) / 1e-8
     at = np.maximum(at, 1e-300)
     assert MIXED.information(np.array(THETA)) == pytest.approx((first**2 / at).sum(1), rel=1e-5)
-    assert MIXED.skew(np.array(THETA)) == pytest.approx((first * second / at).sum(1), rel=1e-4)
+    assert MIXED.warm_term(np.array(THETA)) == pytest.approx((first * second / at).sum(1), rel=1e-4)
 
 
 def test_drawn_scores_follow_the_probabilities():
@@ -52,5 +52,5 @@ def test_drawn_scores_follow_the_probabilities():
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("theta", [-2000.0, 2000.0])
 def test_abilities_far_from_a_question_give_finite_figures(theta):
-    for figure in (MIXED.probabilities, MIXED.expected, MIXED.information, MIXED.skew):
+    for figure in (MIXED.probabilities, MIXED.expected, MIXED.information, MIXED.warm_term):
         assert np.isfinite(figure(np.array(theta))).all()

@@ -10,7 +10,7 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import BAYESIAN_SELECTIONS, Design
 from ucat.adaptive.lengths import longest
 from ucat.measurement.ability import Patterns
-from ucat.measurement.models import Floats, Ints, whole_or
+from ucat.measurement.models import Floats, Ints, slice_if_all
 from ucat.measurement.posterior import Grid, Posterior, grid_spacing
 from ucat.records import Role
 from ucat.units import span_to_logits, to_logits
@@ -44,7 +44,7 @@ class AnswerLog:
         self, rows: Ints, questions: Ints, roles: Ints, scores: Ints
     ) -> tuple[Ints, Ints, Ints]:
         """Record one answer each. Returns the rows, questions and scores of the scored ones."""
-        some = whole_or(rows, len(self.asked))
+        some = slice_if_all(rows, len(self.asked))
         steps = self.asked[some]
         if (last := steps.max()) == len(self.questions):
             self.questions = _doubled(self.questions)
@@ -54,7 +54,7 @@ class AnswerLog:
         self.asked[some] += 1
         if not (counted := roles == SCORED).all():
             rows, questions, scores = rows[counted], questions[counted], scores[counted]
-        self.length[whole_or(rows, len(self.asked))] += 1
+        self.length[slice_if_all(rows, len(self.asked))] += 1
         if self._posterior is not None:
             self._posterior.update(rows, questions, scores)
         return rows, questions, scores

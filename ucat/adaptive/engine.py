@@ -15,7 +15,7 @@ from ucat.adaptive.selection.exposure import Usage
 from ucat.adaptive.selection.pretests import Pretests
 from ucat.adaptive.selection.selector import Selector
 from ucat.adaptive.stopping import CODE, Stopping
-from ucat.measurement.models import Bools, Floats, Ints, whole_or
+from ucat.measurement.models import Bools, Floats, Ints, slice_if_all
 from ucat.records import Ended
 
 _FAR = 1.0  # logits: a review that moves the measure more leaves the questions off target
@@ -166,7 +166,7 @@ class _Batch:
         rows = np.flatnonzero(self.question != NONE)
         if not len(rows):
             return
-        going = whole_or(rows, len(scores))
+        going = slice_if_all(rows, len(scores))
         questions, roles = self.question[going], self.role[going]
         _record(self.estimator, rows, questions, roles, scores[going])
         self.picker.note(rows, questions, roles)
@@ -206,7 +206,7 @@ class _Batch:
         if self._pretests.wanted:
             due = self._pretests.due(sheet, rows, ended != NONE)
             role[due], ended[due] = PRETEST, NONE
-        these = whole_or(rows, len(self.question))
+        these = slice_if_all(rows, len(self.question))
         self.question[these], self.role[these], self.ended[these] = NONE, role, ended
         if len(some := rows[role == SCORED]):
             self.question[some] = self.picker.scored(self.estimator, some)

@@ -8,7 +8,7 @@ from ucat.adaptive.answer_log import AnswerLog
 from ucat.measurement import ability as estimates
 from ucat.measurement import searches
 from ucat.measurement.ability import Estimate, standard_error
-from ucat.measurement.models import Floats, Ints, logistic, whole_or
+from ucat.measurement.models import Floats, Ints, logistic, slice_if_all
 from ucat.measurement.posterior import OGIVE, owen_update
 from ucat.units import span_to_logits
 
@@ -61,7 +61,7 @@ class Ucat(Estimator):
 
     def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
         before, last = self.ability[rows], self.sheet.pool.items.take(questions)
-        slope, information = self.sheet.patterns(rows).slope(before)
+        slope, information = self.sheet.patterns(rows).gradient(before)
         damped = np.maximum(information, 1.0)
         per_point = last.curve(before).weight / damped
         self.ability[rows] = ability = before + slope / damped
@@ -83,7 +83,7 @@ class Halkitis(Estimator):
 
     def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
         before = self.ability[rows]
-        slope, information = self.sheet.patterns(rows).slope(before)
+        slope, information = self.sheet.patterns(rows).gradient(before)
         right, wrong = logistic(before - self.sheet.start[rows])
         dummies = self.sheet.length[rows] < 15
         slope += dummies * (wrong - right)
@@ -109,7 +109,7 @@ class Mean(Estimator):
     sequential = True
 
     def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
-        some, posterior = whole_or(rows, len(self.ability)), self.sheet.posterior
+        some, posterior = slice_if_all(rows, len(self.ability)), self.sheet.posterior
         self.ability[some], self.se[some] = posterior.mean[some], posterior.sd[some]
 
     def report(self, rows: Ints) -> Estimate:
@@ -124,7 +124,9 @@ class Owen(Mean):
         items, mean = self.sheet.pool.items.take(questions), self.ability[rows]
         sd = np.nan_to_num(self.se[rows], nan=span_to_logits(self.sheet.design.prior_sd))
         slope = np.broadcast_to(items.slope / OGIVE, mean.shape)
-        mean, variance = owen_update(mean, sd**2, slope, items.b, items.chance(mean), scores)
+        mean, variance = owen_update(
+            mean, sd**2, slope, items.b, items.guessing_chance(mean), scores
+        )
         self.ability[rows], self.se[rows] = mean, np.sqrt(variance)
 
 
@@ -162,7 +164,7 @@ class Search(Estimator):
             kept = searches.GOLDEN if design.estimate == "gsss" else searches.HALF
             found = searches.section_search(patterns, low, high, kept, design.search_z)
         self.ability[rows], self.side[rows] = found
-        self.se[rows] = standard_error(patterns.slope(found[0])[1])
+        self.se[rows] = standard_error(patterns.gradient(found[0])[1])
 
 
 ESTIMATORS: dict[str, type[Estimator]] = {

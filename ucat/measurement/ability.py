@@ -50,7 +50,7 @@ class Patterns:
         student = (np.cumsum(keep) - 1)[self.student[kept]]
         return Patterns(self.items.take(kept), self.scores[kept], student, int(keep.sum()))
 
-    def slope(self, theta: Floats) -> tuple[Floats, Floats]:
+    def gradient(self, theta: Floats) -> tuple[Floats, Floats]:
         """The log-likelihood's slope, and the test's information."""
         expected, weight, information = self.items.curve(theta.take(self.student, axis=-1))
         return self.total(weight * (self.scores - expected)), self.total(information)
@@ -85,7 +85,7 @@ def maximum_likelihood(patterns: Patterns) -> Estimate:
     bound = patterns.extreme()
     if not patterns.items.has_guessing:
         return _finish(patterns, _measure_inside(patterns, bound), bound)
-    ability, found = _highest_root(patterns, patterns.slope)
+    ability, found = _highest_root(patterns, patterns.gradient)
     bound = np.where((bound == 0) & ~found, -1, bound)
     if (ends := bound != 0).any():
         ability[ends] = _measure_inside(patterns.only(ends), bound[ends])
@@ -96,8 +96,8 @@ def weighted_likelihood(patterns: Patterns) -> Estimate:
     """Warm (1989): the root of slope + J/(2I), which is finite for extreme scores too."""
 
     def equation(theta: Floats) -> tuple[Floats, Floats]:
-        slope, information = patterns.slope(theta)
-        skew = patterns.total(patterns.items.skew(theta.take(patterns.student, axis=-1)))
+        slope, information = patterns.gradient(theta)
+        skew = patterns.total(patterns.items.warm_term(theta.take(patterns.student, axis=-1)))
         return slope + skew / (2 * np.maximum(information, 1e-300)), information
 
     if patterns.items.is_rasch:
@@ -111,7 +111,7 @@ def posterior_mode(patterns: Patterns, mean: Floats, sd: float) -> Estimate:
     """MAP under a normal prior, whose precision adds to the information."""
 
     def equation(theta: Floats) -> tuple[Floats, Floats]:
-        slope, information = patterns.slope(theta)
+        slope, information = patterns.gradient(theta)
         return slope - (theta - mean) / sd**2, information + 1 / sd**2
 
     if patterns.items.has_guessing:
@@ -168,7 +168,7 @@ def _measure_inside(patterns: Patterns, bound: Ints) -> Floats:
     scores = np.where(side == 0, patterns.scores, np.where(side > 0, top - inset, inset))
     inside = Patterns(patterns.items.without_guessing(), scores, patterns.student, len(bound))
     score = np.clip(inside.total(scores), EXTREME, most - EXTREME)
-    return solve(inside.slope, patterns.mean_difficulty() + np.log(score / (most - score)))
+    return solve(inside.gradient, patterns.mean_difficulty() + np.log(score / (most - score)))
 
 
 def _highest_root(
@@ -197,7 +197,7 @@ def _highest_root(
 
 def _finish(patterns: Patterns, ability: Floats, bound: Ints, prior: float = 0.0) -> Estimate:
     answered = patterns.total() > 0
-    se = standard_error(patterns.slope(ability)[1] + prior)
+    se = standard_error(patterns.gradient(ability)[1] + prior)
     return Estimate(
         np.where(answered, ability, np.nan), np.where(answered, se, np.nan), bound * answered
     )

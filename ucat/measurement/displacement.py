@@ -39,7 +39,7 @@ class LeaveOneOut:
         return replace(self.items, a=slope / np.sqrt(1 + np.pi / 8 * slope**2 * self.variance))
 
 
-class Shift(NamedTuple):
+class Displacement(NamedTuple):
     """One entry a question, or other cell; NaN with too few answers. Positive is harder."""
 
     size: Floats
@@ -52,7 +52,7 @@ class Shift(NamedTuple):
         return flags
 
 
-def evidence_of(answers: Patterns, counts: Bools) -> LeaveOneOut:
+def leave_one_out(answers: Patterns, counts: Bools) -> LeaveOneOut:
     """`counts` marks the answers that say something of the student: not pretests or warm-ups."""
     scores, student = answers.scores.astype(np.intp), answers.student
     counted = Patterns(
@@ -84,14 +84,14 @@ def _population(patterns: Patterns) -> tuple[float, float]:
 
 def _posterior(patterns: Patterns, mean: float, sd: float) -> tuple[Floats, Floats]:
     def equation(theta: Floats) -> tuple[Floats, Floats]:
-        slope, information = patterns.slope(theta)
+        slope, information = patterns.gradient(theta)
         return slope - (theta - mean) / sd**2, information + sd**-2
 
     mode = solve(equation, np.full(patterns.students, mean))
     return mode, equation(mode)[1]
 
 
-def shifts(evidence: LeaveOneOut, cell: Ints, cells: int) -> Shift:
+def displacements(evidence: LeaveOneOut, cell: Ints, cells: int) -> Displacement:
     """The change of difficulty that best fits each cell's answers."""
     items = evidence.blurred
 
@@ -103,16 +103,16 @@ def shifts(evidence: LeaveOneOut, cell: Ints, cells: int) -> Shift:
 
     size = solve(equation, np.zeros(cells))
     blank = np.where(np.bincount(cell, minlength=cells) > 0, 0.0, np.nan)
-    return Shift(size + blank, equation(size)[1] ** -0.5 + blank)
+    return Displacement(size + blank, equation(size)[1] ** -0.5 + blank)
 
 
-def fit_after(evidence: LeaveOneOut, cell: Ints, shift: Shift) -> MeanSquares:
+def fit_after_displacement(evidence: LeaveOneOut, cell: Ints, shift: Displacement) -> MeanSquares:
     """Each cell's fit once it has been shifted, so that only the steepness of its curve counts."""
     residuals = Residuals.of(evidence.blurred, evidence.ability - shift.size[cell], evidence.scores)
     return residuals.mean_squares(cell, len(shift.size))
 
 
-def drift(evidence: LeaveOneOut, question: Ints, questions: int, time: Ints) -> Shift:
+def drift(evidence: LeaveOneOut, question: Ints, questions: int, time: Ints) -> Displacement:
     """The later half of each question's answers against the earlier. Ties stay together."""
     count = np.bincount(question, minlength=questions)
     first = (np.cumsum(count) - count)[question]
@@ -120,18 +120,20 @@ def drift(evidence: LeaveOneOut, question: Ints, questions: int, time: Ints) -> 
     middle = ordered[first + count[question] // 2]
     later = ((time >= middle) & (time > ordered[first])).astype(np.intp)
     size, se = contrasts(evidence, question, questions, later, 2)
-    return Shift(size[:, 1], se[:, 1])
+    return Displacement(size[:, 1], se[:, 1])
 
 
 def contrasts(
     evidence: LeaveOneOut, question: Ints, questions: int, group: Ints, groups: int
-) -> Shift:
+) -> Displacement:
     """Questions × groups: how much harder each question is for a group than for the others.
 
     What a group shows on all questions alike is its ability, and is taken out.
     """
     cell = question * groups + group
-    size, se = (part.reshape(-1, groups) for part in shifts(evidence, cell, questions * groups))
+    size, se = (
+        part.reshape(-1, groups) for part in displacements(evidence, cell, questions * groups)
+    )
     enough = np.bincount(cell, minlength=size.size).reshape(size.shape) >= _FEWEST
     weight, size = np.where(enough, se**-2, 0.0), np.nan_to_num(size)
     others = weight.sum(axis=1, keepdims=True) - weight
@@ -143,10 +145,10 @@ def contrasts(
             gap[:, column] -= np.quantile(
                 gap[known, column], 0.5, weights=error[known, column] ** -2, method="inverted_cdf"
             )
-    return Shift(gap, error)
+    return Displacement(gap, error)
 
 
-def pooled(shift: Shift, topic: Ints, topics: int) -> Shift:
+def pooled_by_topic(shift: Displacement, topic: Ints, topics: int) -> Displacement:
     """Each topic's mean shift. Its error allows for ratings that are each a little off."""
     known = np.isfinite(shift.size) & (topic >= 0)
     size, variance, topic = shift.size[known], shift.se[known] ** 2, topic[known]
@@ -154,4 +156,4 @@ def pooled(shift: Shift, topic: Ints, topics: int) -> Shift:
     weight = 1 / (variance + scatter)
     total = np.bincount(topic, weight, topics).astype(float)
     total[total == 0] = np.nan
-    return Shift(np.bincount(topic, weight * size, topics) / total, total**-0.5)
+    return Displacement(np.bincount(topic, weight * size, topics) / total, total**-0.5)

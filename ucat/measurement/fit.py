@@ -25,7 +25,7 @@ class Cusum(NamedTuple):
 
     size: Floats  # the largest run of residuals, in standard deviations of their total
     alarm: Bools
-    turn: Ints  # the number of answers before the change
+    change_point: Ints  # the number of answers before the change
     fell: Bools  # the later answers were the worse ones
 
 

@@ -29,7 +29,7 @@ class Curve(NamedTuple):
     information: Floats
 
 
-def whole_or(rows: Ints, size: int) -> Ints | slice:
+def slice_if_all(rows: Ints, size: int) -> Ints | slice:
     """Ascending indices, as a slice if they are all there: that is several times quicker."""
     return slice(None) if len(rows) == size else rows
 
@@ -107,9 +107,11 @@ class Items:
     def without_guessing(self) -> "Items":
         return Items(self.b, self.a, steps=self.steps)
 
-    def chance(self, theta: Floats) -> Floats:
+    def guessing_chance(self, theta: Floats) -> Floats:
         """g, the chance of guessing right."""
         return self._over_floor(self._wise_guess(theta)[0])
+
+    chance = guessing_chance
 
     def probabilities(self, theta: Floats) -> Floats:
         """The chance of each score, from 0 to the highest of any question, on a new last axis."""
@@ -119,7 +121,7 @@ class Items:
         else:
             chances = self._categories(theta, self.steps)
         if self.has_guessing:
-            guessed = chances[..., 0] * self.chance(theta)
+            guessed = chances[..., 0] * self.guessing_chance(theta)
             chances[..., 0] -= guessed
             chances[..., 1] += guessed
         return chances
@@ -127,7 +129,7 @@ class Items:
     def expected(self, theta: Floats) -> Floats:
         """The expected score, which for a right-or-wrong question is P."""
         known = self._moments(theta)[0]
-        return known + (1 - known) * self.chance(theta) if self.has_guessing else known
+        return known + (1 - known) * self.guessing_chance(theta) if self.has_guessing else known
 
     def information(self, theta: Floats) -> Floats:
         """Fisher's information, P′²/(PQ)."""
@@ -145,7 +147,7 @@ class Items:
         spread = variance * (1 - chance) * expected / known
         return Curve(expected, weight, weight**2 * spread)
 
-    def skew(self, theta: Floats) -> Floats:
+    def warm_term(self, theta: Floats) -> Floats:
         """Warm's J = P′P″/(PQ), or the third moment of a partial-credit score."""
         expected, weight, information = self.curve(theta)
         known, variance = self._moments(theta)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ucat.measurement.models import Floats, Ints, Items, whole_or
+from ucat.measurement.models import Floats, Ints, Items, slice_if_all
 
 OGIVE = 1.702  # a logistic slope over the slope of the normal ogive that is most like it
 _MOST_POINTS = 2000  # about; it bounds the memory that a wild difficulty or slope can take
@@ -49,7 +49,7 @@ class Posterior:
         return shares
 
     def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
-        some = whole_or(rows, len(self.mean))
+        some = slice_if_all(rows, len(self.mean))
         weights = self._weights[some]
         weights *= self.grid.chances.take(questions * self.grid.scores + scores, axis=0)
         total, first, second = (weights @ power for power in self.grid.powers)

@@ -56,5 +56,5 @@ def _score_test(patterns: Patterns, point: Floats) -> tuple[Floats, Floats]:
     expected, weight, information = patterns.items.curve(theta)
     score = patterns.total(weight * patterns.scores.astype(np.float64))
     if patterns.items.has_guessing:
-        score = np.maximum(score, patterns.total(weight * patterns.items.chance(theta)))
+        score = np.maximum(score, patterns.total(weight * patterns.items.guessing_chance(theta)))
     return score - patterns.total(weight * expected), patterns.total(information)

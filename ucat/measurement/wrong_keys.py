@@ -14,7 +14,7 @@ import numpy as np
 
 from ucat.measurement.models import Bools, Floats, Ints, logistic
 
-FEWEST = 8  # answers before a key is judged
+MIN_CHOICES = 8  # answers before a key is judged
 _STEP = 0.25
 _ABILITIES = np.arange(-4, 4 + _STEP, _STEP)  # from the mean of those who were asked
 _HEIGHTS = np.arange(-7, 7.1, 0.2)  # the log-odds of a right answer at that mean
@@ -44,7 +44,7 @@ def suspect_keys(
     """
     found = Suspicion(np.zeros(len(key), dtype=np.intp), np.full(len(key), np.nan))
     asked = np.bincount(question, minlength=len(key))
-    judged = asked >= FEWEST
+    judged = asked >= MIN_CHOICES
     if not judged.any():
         return found
     mean = np.bincount(question, ability, len(key)) / np.maximum(asked, 1)

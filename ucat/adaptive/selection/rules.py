@@ -183,7 +183,9 @@ class ExpectedInformation(SelectionRule):
         # The answered questions' information is smooth, so a few knots stand for it.
         reach = np.abs(move).max(axis=(0, 2)) + 1e-6
         patterns = turn.sheet.patterns(turn.rows)
-        knots = np.array([patterns.slope(mean + reach * x)[1] for x in np.linspace(-1, 1, _KNOTS)])
+        knots = np.array(
+            [patterns.gradient(mean + reach * x)[1] for x in np.linspace(-1, 1, _KNOTS)]
+        )
         position = (move / reach[:, None] + 1) / 2 * (_KNOTS - 1)
         knot, student = position.astype(np.intp), np.arange(len(mean))[:, None]
         so_far = knots[knot, student] + (position - knot) * np.diff(knots, axis=0)[knot, student]

@@ -105,7 +105,7 @@ def _best_ability(items: Items, select: str) -> Floats:
     """Where a rule takes each question to be at its best."""
     if select in ("band", "nearest") or not items.has_guessing:
         return items.b
-    chance = items.chance(items.b)
+    chance = items.guessing_chance(items.b)
     slope = items.slope
     if select == "quasi-match":
         chance, slope = np.full_like(chance, chance.mean()), float(np.mean(slope))

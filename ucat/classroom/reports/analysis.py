@@ -10,7 +10,7 @@ from ucat.adaptive.answer_log import SCORED, WARM_UP
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.classroom.results.load import Scored
 from ucat.measurement.ability import Patterns, maximum_likelihood
-from ucat.measurement.displacement import evidence_of
+from ucat.measurement.displacement import leave_one_out
 from ucat.measurement.fit import Residuals
 from ucat.measurement.models import Floats, Ints
 from ucat.progress import Progress
@@ -41,7 +41,7 @@ class Analysis:
         answers = Patterns.of(
             self.pool.items, self.sitting, self.question, self.score, len(sittings)
         )
-        self.evidence = evidence_of(answers, self.counts)
+        self.leave_one_out = leave_one_out(answers, self.counts)
         progress(0.6)
         self.ability = self._abilities(sittings)
 

@@ -11,7 +11,7 @@ from ucat.classroom.reports.analysis import Analysis
 from ucat.classroom.reports.questions import QuestionRow, gaps
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files.tables.reader import Row, read_sheets
-from ucat.measurement.displacement import Shift, contrasts
+from ucat.measurement.displacement import Displacement, contrasts
 from ucat.records import Sitting
 from ucat.text import name_key, one_line, shorten
 
@@ -89,13 +89,13 @@ def compare(
     number = {name: labels.index(group) for name, group in groups.of.items()}
     group = np.array([number.get(name_key(s.name), -1) for s in sittings], dtype=np.intp)
     kept = (group[analysis.sitting] >= 0) & analysis.in_earnest
-    evidence, question = analysis.evidence.only(kept), analysis.question[kept]
-    found = contrasts(evidence, question, len(rows), group[analysis.sitting[kept]], len(labels))
+    answers, question = analysis.leave_one_out.only(kept), analysis.question[kept]
+    found = contrasts(answers, question, len(rows), group[analysis.sitting[kept]], len(labels))
     # Two groups make one comparison, seen from both sides.
     tested = 1 if len(labels) == 2 else len(labels)
-    flagged = Shift(found.size[:, :tested], found.se[:, :tested]).flagged().sum(axis=1)
+    flagged = Displacement(found.size[:, :tested], found.se[:, :tested]).flagged().sum(axis=1)
     for row, size, se, flag in zip(rows, *found, flagged, strict=True):
-        pairs = zip(labels, gaps(Shift(size, se)), strict=True)
+        pairs = zip(labels, gaps(Displacement(size, se)), strict=True)
         row.dif = {label: gap for label, gap in pairs if gap}
         if flag:
             label, gap = max(row.dif.items(), key=lambda each: abs(each[1].size) / each[1].se)

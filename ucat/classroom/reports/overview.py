@@ -13,7 +13,7 @@ from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.results.corrections import promotable
-from ucat.measurement.wrong_keys import FEWEST
+from ucat.measurement.wrong_keys import MIN_CHOICES
 from ucat.records import Ended
 from ucat.text import count, name_key, shorten
 
@@ -110,9 +110,11 @@ def _question_lines(report: Report) -> Iterator[Block]:
     asked, judged = sum(bool(r.asked) for r in rows), sum(r.key_doubt is not None for r in rows)
     line = f"Asked so far: {asked:,} of {len(rows):,}. "
     if not judged:
-        line += f"No key can be checked yet: that takes {FEWEST} recorded choices, or better 30."
+        line += (
+            f"No key can be checked yet: that takes {MIN_CHOICES} recorded choices, or better 30."
+        )
     else:
-        line += f"Keys checked: {judged:,}, those with {FEWEST} or more answers."
+        line += f"Keys checked: {judged:,}, those with {MIN_CHOICES} or more answers."
         line += " None looks wrong." * (not rows[0].suggested_key)
     yield line
     yield from _some([text for row in rows for text in question_findings(row)], "the questions")

@@ -7,7 +7,7 @@ import numpy as np
 
 from ucat.classroom.course.difficulty_line import is_typed, line_of
 from ucat.classroom.reports.analysis import Analysis, figures
-from ucat.measurement import displacement as shifts
+from ucat.measurement.displacement import Displacement, displacements, drift, fit_after_displacement
 from ucat.measurement.fit import MeanSquares, critical_z
 from ucat.measurement.wrong_keys import suspect_keys
 from ucat.progress import Progress
@@ -82,12 +82,12 @@ def is_narrow(difficulty: Measure | None) -> bool:
     return difficulty is not None and whole(difficulty.se) <= NARROW
 
 
-def gaps(shift: shifts.Shift) -> list[Gap | None]:
+def gaps(shift: Displacement) -> list[Gap | None]:
     pairs = zip(figures(span_to_units(shift.size)), span_to_units(shift.se).tolist(), strict=True)
     return [None if size is None else Gap(size, se) for size, se in pairs]
 
 
-def question_rows(analysis: Analysis, progress: Progress) -> tuple[list[QuestionRow], shifts.Shift]:
+def question_rows(analysis: Analysis, progress: Progress) -> tuple[list[QuestionRow], Displacement]:
     """In the bank's order, with the displacements in logits."""
     questions, question = analysis.bank.questions, analysis.question
     top = analysis.score == analysis.pool.items.top[question]
@@ -97,19 +97,19 @@ def question_rows(analysis: Analysis, progress: Progress) -> tuple[list[Question
     _add_keys(analysis, rows)
     progress(0.25)
     earnest = analysis.in_earnest
-    evidence = analysis.evidence.only(earnest)
-    displacement = shifts.shifts(evidence, question[earnest], len(rows))
+    answers = analysis.leave_one_out.only(earnest)
+    displacement = displacements(answers, question[earnest], len(rows))
     for row, gap, flagged in zip(rows, gaps(displacement), displacement.flagged(), strict=True):
         row.displacement, row.displaced = gap, bool(flagged) and not row.suggested_key
     progress(0.5)
     time = analysis.time[analysis.sitting[earnest]]
-    drift = shifts.drift(evidence, question[earnest], len(rows), time)
-    for row, gap, flagged in zip(rows, gaps(drift), drift.flagged(), strict=True):
+    drifts = drift(answers, question[earnest], len(rows), time)
+    for row, gap, flagged in zip(rows, gaps(drifts), drifts.flagged(), strict=True):
         row.drift = gap
         if gap and flagged:
             row.flags["drift"] = f"has become {'harder' if gap.size > 0 else 'easier'} over time"
     progress(0.75)
-    _add_fit(analysis, rows, shifts.fit_after(evidence, question[earnest], displacement))
+    _add_fit(analysis, rows, fit_after_displacement(answers, question[earnest], displacement))
     return rows, displacement
 
 
@@ -117,7 +117,7 @@ def _add_options(analysis: Analysis, rows: list[QuestionRow]) -> None:
     width = MAX_OPTIONS + 1  # the first column is for answers with no recorded choice
     cell = analysis.question * width + analysis.choice
     chosen = np.bincount(cell, minlength=len(rows) * width)
-    total = np.bincount(cell, analysis.evidence.ability, len(chosen))
+    total = np.bincount(cell, analysis.leave_one_out.ability, len(chosen))
     means = figures(to_units(total / np.where(chosen, chosen, np.nan)))
     for place, row in enumerate(rows):
         span = slice(place * width + 1, place * width + 1 + len(row.question.options))
@@ -131,7 +131,7 @@ def _add_keys(analysis: Analysis, rows: list[QuestionRow]) -> None:
     found = suspect_keys(
         analysis.question[known],
         analysis.choice[known],
-        analysis.evidence.ability[known],
+        analysis.leave_one_out.ability[known],
         key=np.array([q.key for q in questions]),
         options=np.array([len(q.options) for q in questions]),
         rated=to_logits(np.array([_as_typed(q) for q in questions], dtype=float)),

@@ -97,7 +97,7 @@ def _add_fit(analysis: Analysis, rows: list[SittingRow], doubted: Bools) -> None
     for index in np.flatnonzero(cusum.alarm & ordered).tolist():
         change = "worse" if cusum.fell[index] else "better"
         rows[index].flags["cusum"] = (
-            f"did much {change} after about {count(int(cusum.turn[index]), 'answer')}"
+            f"did much {change} after about {count(int(cusum.change_point[index]), 'answer')}"
         )
 
 

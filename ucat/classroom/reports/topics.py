@@ -8,7 +8,7 @@ import numpy as np
 from ucat.adaptive.answer_log import SCORED
 from ucat.classroom.reports.analysis import Analysis
 from ucat.measurement.ability import Patterns, maximum_likelihood, weighted_likelihood
-from ucat.measurement.displacement import Shift, pooled
+from ucat.measurement.displacement import Displacement, pooled_by_topic
 from ucat.measurement.fit import critical_z
 from ucat.records import Measure, Question
 from ucat.units import span_to_units, to_logits, to_units
@@ -34,11 +34,11 @@ class Stages(NamedTuple):
     ahead: list[Question]
 
 
-def class_topics(analysis: Analysis, displacement: Shift, mean: float) -> list[TopicRow]:
+def class_topics(analysis: Analysis, displacement: Displacement, mean: float) -> list[TopicRow]:
     """A class is strong where the questions prove easier than their ratings."""
     pool = analysis.pool
     topic = np.where([q.pretest for q in analysis.bank.questions], -1, pool.topic)
-    shift = pooled(displacement, topic, len(pool.topics))
+    shift = pooled_by_topic(displacement, topic, len(pool.topics))
     rows = analysis.counts & (topic[analysis.question] >= 0)
     question = analysis.question[rows]
     answers = Patterns.of(
@@ -61,7 +61,7 @@ def student_topics(analysis: Analysis, index: int) -> list[TopicRow]:
     overall = maximum_likelihood(Patterns.of(pool.items, 0 * question, question, score, 1)).ability
     topics = len(pool.topics) + 1  # the last is for questions with none
     answers = Patterns.of(pool.items, pool.topic[question] % topics, question, score, topics)
-    slope, information = answers.slope(np.repeat(overall, topics))
+    slope, information = answers.gradient(np.repeat(overall, topics))
     spread = np.sqrt(np.maximum(information * (1 - information / information.sum()), 0))
     # Half a point is the continuity correction, which matters with so few answers.
     clear = np.abs(slope) - 0.5 > critical_z(int(np.count_nonzero(information))) * spread

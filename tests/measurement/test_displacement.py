@@ -18,15 +18,15 @@ def _evidence(truth, gain=0.0, rated=None):
     ability = random.normal(0, 1, STUDENTS)[STUDENT] + gain * HALF
     scores = truth.sample(ability, random.random(len(STUDENT)))
     answers = Patterns.of(rated or Items(RATED), STUDENT, QUESTION, scores, STUDENTS)
-    return displacement.evidence_of(answers, np.ones(len(scores), dtype=bool))
+    return displacement.leave_one_out(answers, np.ones(len(scores), dtype=bool))
 
 
 def test_displacement_on_short_adaptive_sittings_is_the_error_in_the_rating():
     data = synthetic(6000, 40, length=10)
     given, rated = data.responses, Items.from_questions(data.bank.questions)
     answers = Patterns.of(rated, given.student, given.question, given.score, 6000)
-    found = displacement.shifts(
-        displacement.evidence_of(answers, given.score >= 0), given.question, 40
+    found = displacement.displacements(
+        displacement.leave_one_out(answers, given.score >= 0), given.question, 40
     )
     sure = found.se < 0.15
     slope, _ = np.polyfit((data.difficulty - rated.b)[sure], found.size[sure], 1)
@@ -37,7 +37,7 @@ def test_displacement_on_short_adaptive_sittings_is_the_error_in_the_rating():
 @pytest.mark.parametrize("model", [{}, {"a": np.full(20, 1.7), "c": np.full(20, 0.2)}])
 def test_only_the_misrated_question_is_displaced(model):
     truth = Items(RATED + (np.arange(QUESTIONS) == 7), **model).take(QUESTION)
-    found = displacement.shifts(
+    found = displacement.displacements(
         _evidence(truth, rated=Items(RATED, **model)), QUESTION, QUESTIONS + 1
     )
     assert np.flatnonzero(found.flagged()).tolist() == [7]
@@ -63,7 +63,7 @@ def test_one_group_of_three_is_set_against_the_others():
 def test_a_wrong_rating_is_no_misfit_but_a_flat_curve_is():
     truth = Items(RATED + 2 * (np.arange(QUESTIONS) == 3), np.where(np.arange(20) == 9, 0.01, 1))
     evidence = _evidence(truth.take(QUESTION))
-    fit = displacement.fit_after(
-        evidence, QUESTION, displacement.shifts(evidence, QUESTION, QUESTIONS)
+    fit = displacement.fit_after_displacement(
+        evidence, QUESTION, displacement.displacements(evidence, QUESTION, QUESTIONS)
     )
     assert np.flatnonzero(fit.infit_t > 3).tolist() == [9]
