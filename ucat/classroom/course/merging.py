@@ -3,19 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ucat.classroom.course.same_question import squashed
+from ucat.classroom.course.same_question import are_of_one_bank, texts_asked
 from ucat.errors import UcatError
 from ucat.files.history.blocks import amend
-from ucat.files.history.file import History, HistoryFile, blocks_of
+from ucat.files.history.file import HistoryFile, blocks_of
 from ucat.files.history.journal import journals
 from ucat.files.history.reader import BlockReader
-from ucat.files.storage import Form, form_of
 from ucat.progress import Progress, part, silent
-from ucat.records import Ended, QuestionId
+from ucat.records import Ended, Sitting
 from ucat.text import count
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Merged:
     added: int
     already_there: int
@@ -33,71 +32,67 @@ def merge(
     target: HistoryFile, sources: Sequence[HistoryFile], progress: Progress = silent
 ) -> Merged:
     """Add the sources' sittings to the target, which may be new. The sources don't change."""
+    if target.keys and target.path.exists():
+        target.make_appendable()  # which encrypts it, even if there is nothing to add
     with target.locked():
-        if target.keys and target.path.exists() and form_of(target.path) is not Form.ENCRYPTED:
-            target.replace(target.amended({}))
         return merge_locked(target, sources, progress)
 
 
 def merge_locked(
     target: HistoryFile, sources: Sequence[HistoryFile], progress: Progress = silent
 ) -> Merged:
-    have = _whole(_read(target, silent)) if target.path.exists() else History()
-    cut_short = {sitting.id: sitting.ended is Ended.UNFINISHED for sitting in have.sittings}
-    texts = _texts(have)
-    wanted: list[set[str]] = []
-    repeats = 0
+    """As `merge`, for a caller that holds the target's lock."""
+    present = _read_whole(target, silent) if target.path.exists() else []
+    endings = {sitting.id: sitting.ended for sitting in present}
+    texts = texts_asked(present)
+    to_copy: list[tuple[HistoryFile, set[str]]] = []
+    already_there = 0
     for number, source in enumerate(sources):
         share = part(progress, number / len(sources), (number + 1) / len(sources))
-        history = _whole(_read(source, share))
-        _require_same_bank(texts, _texts(history), source)
-        wanted.append(set())
-        for sitting in history.sittings:
-            unfinished = sitting.ended is Ended.UNFINISHED
-            if sitting.id not in cut_short or (cut_short[sitting.id] and not unfinished):
-                cut_short[sitting.id] = unfinished
-                wanted[-1].add(sitting.id)
-            else:
-                repeats += 1
-    if any(wanted) or not target.path.exists():
-        pairs = zip(sources, wanted, strict=True)
-        target.extend(block for source, ids in pairs for block in _blocks(source, ids))
-    elsewhere = (source for source in sources if source.folder != target.folder)
-    waiting = sum(1 for source in elsewhere for _ in journals(source))
-    return Merged(len(cut_short) - len(have.sittings), repeats, waiting)
+        sittings = _read_whole(source, share)
+        source_texts = texts_asked(sittings)
+        if not are_of_one_bank(texts, source_texts):
+            raise UcatError(
+                f"{source.path}: this history belongs to another bank. Nothing was merged."
+            )
+        texts |= source_texts
+        wanted = [sitting for sitting in sittings if _is_wanted(sitting, endings)]
+        endings |= {sitting.id: sitting.ended for sitting in wanted}
+        already_there += len(sittings) - len(wanted)
+        if wanted:
+            to_copy.append((source, {sitting.id for sitting in wanted}))
+    if to_copy or not target.path.exists():
+        target.extend(block for source, ids in to_copy for block in _blocks(source, ids))
+    elsewhere = [source for source in sources if source.folder != target.folder]
+    return Merged(
+        added=len(endings) - len(present),
+        already_there=already_there,
+        unfinished=sum(1 for source in elsewhere for _ in journals(source)),
+    )
 
 
-def _read(file: HistoryFile, progress: Progress) -> History:
+def _read_whole(file: HistoryFile, progress: Progress) -> list[Sitting]:
     file.path.stat()  # a mistyped name is no empty history
-    return file.read(progress, lock=False)
-
-
-def _whole(history: History) -> History:
+    history = file.read(progress, lock=False)
     if history.damage:
         raise UcatError("\n".join([*history.damage, "Mend it with `ucat repair`, then merge."]))
-    return history
+    return history.sittings
 
 
-def _texts(history: History) -> dict[QuestionId, str]:
-    # The beginning only: the original cut its texts short.
-    texts = {answer.id: answer.text for s in history.sittings for answer in s.answers}
-    return {key: squashed(text)[:30] for key, text in texts.items()}
-
-
-def _require_same_bank(
-    known: dict[QuestionId, str], texts: dict[QuestionId, str], source: HistoryFile
-) -> None:
-    alike = [known[key] == text for key, text in texts.items() if key in known]
-    if len(alike) > 2 and sum(alike) < len(alike) / 5:
-        raise UcatError(f"{source.path}: this history belongs to another bank. Nothing was merged.")
-    known |= texts
+def _is_wanted(sitting: Sitting, endings: dict[str, Ended]) -> bool:
+    """One that is new, or the whole of one that we have only cut short."""
+    if sitting.id not in endings:
+        return True
+    return endings[sitting.id] is Ended.UNFINISHED and sitting.ended is not Ended.UNFINISHED
 
 
 def _blocks(source: HistoryFile, wanted: set[str]) -> Iterator[str]:
+    """The sittings' own text, so that lines which this release doesn't know are kept."""
     reader = BlockReader()
     with source.open(lock=False) as contents:
         blocks = blocks_of(contents)
-        next(blocks)
+        next(blocks)  # whatever stands before the first sitting
         for block in blocks:
-            if (identifier := reader.identify(block)) and identifier in wanted:
+            identifier = reader.identify(block)
+            if identifier and identifier in wanted:
                 yield amend(block, identifier, {}).rstrip("\n\x1a") + "\n\n"

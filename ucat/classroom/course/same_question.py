@@ -1,13 +1,25 @@
-"""Whether a recorded answer was given to a question as it is worded now."""
+"""Whether what was recorded belongs to a question as it is worded now, and to this bank.
+
+One rule says whose a record is (`_is_same_bank`). The functions after it only gather the evidence
+that a history, a journal or a pair of histories offers.
+"""
 
 import hashlib
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from ucat.errors import UcatError
-from ucat.records import Answer, Bank, Question
+from ucat.records import Answer, Bank, Question, QuestionId, Sitting
 
 _CUT = 50  # the original recorded this many characters of a text
-_SURELY_KEPT = 20  # and so at least this many that aren't spaces
+_SHORTEST_CUT = 45  # spaces at the cut are lost on reading
+_SURELY_KEPT = 20  # characters of a cut text that aren't spaces
+_TEXT_SLOT = 0  # a fingerprint's slot is this, or an option's number
+_BEGINNING_DIGITS, _WHOLE_DIGITS = 4, 6  # of a fingerprint
+
+_LEAST_SHARE = 0.2
+_FEWEST_IN_COMMON = 3  # fewer questions may differ just because they were reworded
+_COMPARED_BEGINNING = 30  # characters, as either history may be the original's
 
 
 class AnotherBank(UcatError):
@@ -18,49 +30,107 @@ class AnotherBank(UcatError):
         )
 
 
+def _is_same_bank(groups: Iterable[Sequence[bool]]) -> bool:
+    """Whether a fifth of the questions match in any one group, such as a sitting.
+
+    So a bank may be reworded almost throughout, while one that only shares a question is told
+    apart. The first such group settles it, and a record with no questions is any bank's.
+    """
+    nothing_compared = True
+    for matches in groups:
+        if not matches:
+            continue
+        if sum(matches) >= _LEAST_SHARE * len(matches):
+            return True
+        nothing_compared = False
+    return nothing_compared
+
+
+def require_own_history(bank: Bank, sittings: Iterable[Sitting]) -> None:
+    """Raises AnotherBank. Takes no more sittings than it needs, which is usually one."""
+    groups = ([still_matches(answer, bank) for answer in sitting.answers] for sitting in sittings)
+    if not _is_same_bank(groups):
+        raise AnotherBank
+
+
+def is_own_journal(
+    bank: Bank, *, bank_name: str, begun_on: str, asked: Iterable[tuple[QuestionId, str]]
+) -> bool:
+    """Whether a sitting was begun on this bank, which may have been renamed since.
+
+    `begun_on` is the bank's name in the journal, and `asked` has identifiers and texts.
+    """
+    if begun_on == bank_name:
+        return True
+    # The journal lies in this history's own folder, so each question may speak for it alone.
+    groups = [
+        [identifier in bank.position and bank[identifier].text == text]
+        for identifier, text in asked
+    ]
+    return bool(groups) and _is_same_bank(groups)
+
+
+def texts_asked(sittings: Iterable[Sitting]) -> dict[QuestionId, str]:
+    return {answer.id: answer.text for sitting in sittings for answer in sitting.answers}
+
+
+def are_of_one_bank(ours: Mapping[QuestionId, str], theirs: Mapping[QuestionId, str]) -> bool:
+    """For the `texts_asked` of two histories, with no bank at hand."""
+    matches = [
+        _squashed(ours[identifier])[:_COMPARED_BEGINNING] == _squashed(text)[:_COMPARED_BEGINNING]
+        for identifier, text in theirs.items()
+        if identifier in ours
+    ]
+    return len(matches) < _FEWEST_IN_COMMON or _is_same_bank([matches])
+
+
 def still_matches(answer: Answer, bank: Bank) -> bool:
+    """Whether the bank has this answer's question and chosen option, worded as they were."""
     if answer.id not in bank.position:
         return False
     question = bank[answer.id]
-    if not _same(answer, answer.text, question.text, 0, question):
+    if not _reads_the_same(answer.text, question, slot=_TEXT_SLOT, may_be_cut=answer.cut):
         return False
-    return not answer.choice or (
-        answer.choice <= len(question.options)
-        and _same(
-            answer, answer.option, question.options[answer.choice - 1], answer.choice, question
-        )
-    )
+    if not answer.choice:
+        return True
+    if answer.choice > len(question.options):
+        return False
+    return _reads_the_same(answer.option, question, slot=answer.choice, may_be_cut=answer.cut)
 
 
 def with_typo_mended(old: Question, new: Question) -> Question:
     """`new`, remembering `old`'s wording so that the answers given to it still count."""
     wordings = zip((old.text, *old.options), (new.text, *new.options), strict=False)
-    marks = [
+    fingerprints = [
         _fingerprint(before, slot)
         for slot, (before, after) in enumerate(wordings)
-        if squashed(before) != squashed(after)
+        if _squashed(before) != _squashed(after)
     ]
-    return replace(new, was=tuple(dict.fromkeys([*old.was, *marks])))
+    return replace(new, was=tuple(dict.fromkeys([*old.was, *fingerprints])))
 
 
-def _same(answer: Answer, recorded: str, current: str, slot: int, question: Question) -> bool:
-    if recorded == current or squashed(recorded) == squashed(current):
+def _reads_the_same(recorded: str, question: Question, *, slot: int, may_be_cut: bool) -> bool:
+    current = question.text if slot == _TEXT_SLOT else question.options[slot - 1]
+    if recorded == current or _squashed(recorded) == _squashed(current):
         return True
-    mark = _fingerprint(recorded, slot)
-    # Spaces at the cut are lost on reading, so the length may fall a little short.
-    if answer.cut and _CUT - 5 <= len(recorded) <= _CUT:
-        begins_alike = squashed(current).startswith(squashed(recorded))
-        return begins_alike or any(was[:4] == mark[:4] for was in question.was)
-    return mark in question.was
+    fingerprint = _fingerprint(recorded, slot)
+    if may_be_cut and _SHORTEST_CUT <= len(recorded) <= _CUT:
+        if _squashed(current).startswith(_squashed(recorded)):
+            return True
+        return any(was.startswith(fingerprint[:_BEGINNING_DIGITS]) for was in question.was)
+    return fingerprint in question.was
 
 
-def squashed(text: str) -> str:
+def _squashed(text: str) -> str:
     """Line breaks and spacing don't change a question. The original recorded a break as @."""
     return "".join(text.replace("@", " ").split())
 
 
 def _fingerprint(text: str, slot: int) -> str:
-    """Four digits for the beginning, all that the original kept, then six for the whole."""
-    parts = (squashed(text)[:_SURELY_KEPT], squashed(text))
-    beginning, whole = (hashlib.sha256(f"{slot}:{part}".encode()).hexdigest() for part in parts)
-    return beginning[:4] + whole[:6]
+    """Digits for the beginning, which is all that the original kept, then for the whole."""
+
+    def digest(part: str) -> str:
+        return hashlib.sha256(f"{slot}:{part}".encode()).hexdigest()
+
+    whole = _squashed(text)
+    return digest(whole[:_SURELY_KEPT])[:_BEGINNING_DIGITS] + digest(whole)[:_WHOLE_DIGITS]
