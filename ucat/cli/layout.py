@@ -4,6 +4,7 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from rich.cells import cell_len, set_cell_size
 
@@ -22,7 +23,7 @@ def show(blocks: Iterable[Block]) -> None:
             say("\n".join(_lines(block, width)) + "\n")
 
 
-def _lines(block: str | Heading | Finding | TextTable | Map, width: int) -> Iterable[str]:
+def _lines(block: str | Heading | Finding | TextTable[Any] | Map, width: int) -> Iterable[str]:
     """A `width` of 0 is for a pipe, where nothing is wrapped."""
     match block:
         case Heading():
@@ -35,8 +36,13 @@ def _lines(block: str | Heading | Finding | TextTable | Map, width: int) -> Iter
     return [textwrap.fill(line, width) for line in lines] if width else lines
 
 
-def table(grid: TextTable, width: int) -> Iterator[str]:
-    rows = [[shorten(cell, _WIDEST_CELL) for cell in row] for row in (grid.titles, *grid.rows)]
+def table(block: TextTable[Any], width: int) -> Iterator[str]:
+    titles = [column.title for column in block.columns]
+    right = [column.right for column in block.columns]
+    rows = [
+        [shorten(cell, _WIDEST_CELL) for cell in row]
+        for row in (titles, *map(block.cells, block.rows))
+    ]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     gap = "  "
     if width and sum(widths) + 2 * len(widths) > width:
@@ -44,7 +50,7 @@ def table(grid: TextTable, width: int) -> Iterator[str]:
         spare = width - sum(widths) - len(widths)
         widths[widest] = min(widths[widest], max(widths[widest] + spare, _NARROWEST))
     for row in rows:
-        yield gap.join(map(_fitted, row, widths, grid.right)).rstrip()
+        yield gap.join(map(_fitted, row, widths, right)).rstrip()
 
 
 def _fitted(cell: str, width: int, right: bool) -> str:

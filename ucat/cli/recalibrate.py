@@ -1,11 +1,12 @@
 """`ucat recalibrate`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from ucat.classroom.display.blocks import Block, Column, TextTable, number_column, text_column
 from ucat.cli.common import (
     BankArgument,
     HistoryArgument,
@@ -24,7 +25,6 @@ from ucat.text import shorten
 
 if TYPE_CHECKING:
     from ucat.classroom.course.course import Course
-    from ucat.classroom.display.blocks import Block
     from ucat.classroom.display.figures import Notation
     from ucat.classroom.recalibration import Preview, QuestionChange, SittingChange
 
@@ -65,7 +65,7 @@ def recalibrate(
 
     if undo and dry_run:
         raise UsageError("--undo has no preview. Leave out --dry-run.")
-    course, scale = open_results(bank, history, writing=not dry_run), Notation(logits)
+    course, notation = open_results(bank, history, writing=not dry_run), Notation(logits)
     if undo:
         _undo(course, as_json)
         return
@@ -73,20 +73,20 @@ def recalibrate(
         preview = recalibration.preview(course, recalibration.Method(method), progress)
     if not preview.converged:
         if as_json:
-            print_json(_as_json(preview, False, scale))
+            print_json(_as_json(preview, False, notation))
         raise UcatError(words.NOT_CONVERGED[preview.method])
     asking = interactive() and not (yes or dry_run)
     if not as_json:
-        show(_tables(preview, scale))
-        say("\n".join(_account(preview, scale)))
+        show(_tables(preview, notation))
+        say("\n".join(_account(preview, notation)))
     elif asking:
-        warn("\n".join(_account(preview, scale)))
+        warn("\n".join(_account(preview, notation)))
     writing = preview.changes_anything and not dry_run and (not asking or confirm("Save this?"))
     if writing:
         with progress_bar("Saving") as progress:
             recalibration.accept(course, preview, progress)
     if as_json:
-        print_json(_as_json(preview, writing, scale))
+        print_json(_as_json(preview, writing, notation))
     elif writing:
         say(f"{words.saved(preview)} --undo takes it back.")
     else:
@@ -104,8 +104,8 @@ def _undo(course: "Course", as_json: bool) -> None:
         say(str(undone))
 
 
-def _as_json(preview: "Preview", written: bool, scale: "Notation") -> dict[str, Any]:
-    place, span = scale.place, scale.span
+def _as_json(preview: "Preview", written: bool, notation: "Notation") -> dict[str, Any]:
+    place, span = notation.place, notation.span
     before, after = (None if mean is None else place(mean) for mean in preview.means)
     return {
         "method": preview.method,
@@ -143,44 +143,50 @@ def _as_json(preview: "Preview", written: bool, scale: "Notation") -> dict[str, 
     }
 
 
-def _tables(preview: "Preview", scale: "Notation") -> Iterator["Block"]:
+def _tables(preview: "Preview", notation: "Notation") -> Iterator[Block]:
     from ucat.classroom.recalibration.words import range_of
 
-    def question(c: "QuestionChange") -> list[str]:
-        name = shorten(f"{c.old.id} {c.old.text}")
-        spread = scale.span_text(c.se) if scale.logits else range_of(c.new)
-        return [name, *map(scale.place_text, (c.old.difficulty, c.after)), spread, f"{c.answers:,}"]
+    def question_spread(change: "QuestionChange") -> str:
+        return notation.span_text(change.se) if notation.logits else range_of(change.new)
 
-    def sitting(c: "SittingChange") -> list[str]:
-        name, after = shorten(c.sitting.name), c.after
-        before = "" if c.before is None else scale.place_text(c.before)
-        spread = scale.span_text(after.se) if scale.logits else f"{after.low} - {after.high}"
-        return [name, before, scale.place_text(after.ability), spread, after.bound]
+    def sitting_spread(change: "SittingChange") -> str:
+        after = change.after
+        return notation.span_text(after.se) if notation.logits else f"{after.low} - {after.high}"
 
-    titles = ("Before", "After", "Error" if scale.logits else "Range")
-    yield from _table(["Question", *titles, "Answers"], preview.questions, question)
-    yield from _table(["Student", *titles, ""], preview.sittings, sitting)
+    spread = "Error" if notation.logits else "Range"
+    questions: list[Column[QuestionChange]] = [
+        text_column("Question", lambda change: shorten(f"{change.old.id} {change.old.text}")),
+        number_column("Before", lambda change: change.old.difficulty, notation.place_text),
+        number_column("After", lambda change: change.after, notation.place_text),
+        number_column(spread, question_spread),
+        number_column("Answers", lambda change: change.answers, "{:,}".format),
+    ]
+    sittings: list[Column[SittingChange]] = [
+        text_column("Student", lambda change: shorten(change.sitting.name)),
+        number_column("Before", lambda change: change.before, notation.place_text),
+        number_column("After", lambda change: change.after.ability, notation.place_text),
+        number_column(spread, sitting_spread),
+        number_column("", lambda change: change.after.bound),
+    ]
+    yield from _table(questions, preview.questions)
+    yield from _table(sittings, preview.sittings)
 
 
-def _table(
-    titles: list[str], changes: Sequence[Change], row: Callable[[Change], list[str]]
-) -> Iterator["Block"]:
-    from ucat.classroom.display.blocks import TextTable
-
+def _table(columns: list[Column[Change]], changes: Sequence[Change]) -> Iterator[Block]:
     many = len(changes) > _MOST_ROWS
-    shown = sorted(changes, key=lambda c: -abs(c.move or 0))[:20] if many else changes
-    yield TextTable(titles, list(map(row, shown)), [False, *[True] * 4])
+    shown = sorted(changes, key=lambda change: -abs(change.move or 0))[:20] if many else changes
+    yield TextTable(columns, shown)
     if many:
         yield f"These are the 20 largest moves of {len(changes):,}. --json lists them all."
 
 
-def _account(preview: "Preview", scale: "Notation") -> Iterator[str]:
+def _account(preview: "Preview", notation: "Notation") -> Iterator[str]:
     from ucat.classroom.recalibration.words import overview
 
     yield f"Method: {preview.method}."
     yield from overview(preview)
     if (mean := preview.means[1]) is not None:
-        shown = f"{scale.place_text(mean)} logits" if scale.logits else f"{mean:.1f}"
+        shown = f"{notation.place_text(mean)} logits" if notation.logits else f"{mean:.1f}"
         yield f"Mean ability stays at {shown}."
     for each in preview.left_out:
         names = ", ".join(shorten(name, 30) for name in each.which[:_MOST_NAMES])

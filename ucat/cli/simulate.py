@@ -3,6 +3,7 @@
 import shutil
 import textwrap
 from collections.abc import Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -98,8 +99,8 @@ def _show(trials: Sequence["Trial"], logits: bool) -> None:
 
 
 def _table(rows: list[list[str]], left: list[int], width: int) -> None:
-    from ucat.classroom.display.blocks import TextTable
+    from ucat.classroom.display.blocks import Column, TextTable
     from ucat.cli.layout import table
 
-    right = [column not in left for column in range(len(rows[0]))]
-    say("\n".join(table(TextTable(rows[0], rows[1:], right), width)))
+    columns = [Column(title, itemgetter(n), right=n not in left) for n, title in enumerate(rows[0])]
+    say("\n".join(table(TextTable(columns, rows[1:]), width)))

@@ -1,13 +1,67 @@
 """What a report is made of, apart from how a screen, a pipe or a page sets it out."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from ucat.classroom.display.charts import Chart
 
 Row = TypeVar("Row")
 Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Column(Generic[Row]):
+    """A column of a table, whether on a screen, in a pipe or on a page."""
+
+    title: str
+    value: Callable[[Row], Any]  # what it sorts by; None is blank, and sorts last
+    width: int = 0  # on a screen; 0 shares what the other columns leave
+    text: Callable[[Row], str] | None = None  # what it shows, if not the value
+    right: bool = False
+    spare: int = 0  # a narrow screen leaves out the highest first, and never 0
+
+    def cell(self, row: Row) -> str:
+        if self.text:
+            return self.text(row)
+        value = self.value(row)
+        return "" if value is None else str(value)
+
+
+def number_column(
+    title: str,
+    value: Callable[[Row], Value | None],
+    text: Callable[[Value], str] = str,
+    *,
+    width: int = 1,
+    spare: int = 0,
+    order: Callable[[Value], Any] = lambda value: value,
+) -> Column[Row]:
+    """A right-aligned column, at least as wide as its title, and blank where `value` is None."""
+
+    def sort_value(row: Row) -> Any:
+        found = value(row)
+        return None if found is None else order(found)
+
+    def cell(row: Row) -> str:
+        found = value(row)
+        return "" if found is None else text(found)
+
+    return Column(title, sort_value, text=cell, width=width, right=True, spare=spare)
+
+
+def text_column(
+    title: str, text: Callable[[Row], str], *, width: int = 0, spare: int = 0
+) -> Column[Row]:
+    return Column(title, lambda row: text(row) or None, width=width, spare=spare)
+
+
+def filled(columns: Iterable[Column[Row]], rows: Sequence[Row]) -> list[Column[Row]]:
+    """Without the columns that no row has a value for."""
+    if not rows:
+        return list(columns)
+    return [column for column in columns if any(column.value(row) is not None for row in rows)]
 
 
 @dataclass(frozen=True)
@@ -24,82 +78,53 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class TextTable:
-    titles: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    right: Sequence[bool]  # which columns hold figures
+class TextTable(Generic[Row]):
+    """A table to be read from top to bottom, where nothing sorts or opens."""
+
+    columns: Sequence[Column[Row]]
+    rows: Sequence[Row]
+
+    def cells(self, row: Row) -> list[str]:
+        return [column.cell(row) for column in self.columns]
+
+
+def filled_table(columns: Iterable[Column[Row]], rows: Sequence[Row]) -> TextTable[Row]:
+    return TextTable(filled(columns, rows), rows)
+
+
+class MapRow(NamedTuple):
+    students: int
+    label: str  # the stretch of the scale
+    questions: int
 
 
 @dataclass(frozen=True)
 class Map:
-    """Bars to the left and to the right of a scale."""
+    """Bars of students to the left of the scale, and of questions to its right."""
 
-    titles: tuple[str, str, str]
-    rows: Sequence[tuple[int, str, int]]
+    scale_title: str
+    rows: Sequence[MapRow]
 
     def lines(self, width: int) -> list[str]:
         """As text. Each side is scaled to its own longest bar."""
-        middle = max(len(label) for label in [self.titles[1], *(row[1] for row in self.rows)]) + 2
+        middle = max(len(self.scale_title), *(len(row.label) for row in self.rows)) + 2
         side = max((width - middle) // 2 - 1, 12)
-        most = [max(counts) or 1 for counts in list(zip(*self.rows, strict=True))[::2]]
+        most_students = max(row.students for row in self.rows)
+        most_questions = max(row.questions for row in self.rows)
 
-        def bar(number: int, longest: int, block: str) -> str:
-            return block * -(-number * (side - len(f"{longest:,}") - 1) // longest)
+        def length(number: int, most: int) -> int:
+            room = side - len(f"{most:,}") - 1
+            return math.ceil(number * room / most)
 
-        lines = [f"{self.titles[0]:>{side}} {self.titles[1]:^{middle}} {self.titles[2]}"]
-        for left, label, right in self.rows:
-            students = f"{left:,} {bar(left, most[0], '▇')}" * bool(left)
-            questions = f"{bar(right, most[1], '▒')} {right:,}" * bool(right)
-            lines.append(f"{students:>{side}}│{label:^{middle}}│{questions}")
+        lines = [f"{'Students':>{side}} {self.scale_title:^{middle}} Questions"]
+        for row in self.rows:
+            left = right = ""
+            if row.students:
+                left = f"{row.students:,} {'▇' * length(row.students, most_students)}"
+            if row.questions:
+                right = f"{'▒' * length(row.questions, most_questions)} {row.questions:,}"
+            lines.append(f"{left:>{side}}│{row.label:^{middle}}│{right}")
         return lines
 
 
-Block = str | Heading | Finding | TextTable | Map | Chart
-
-
-@dataclass(frozen=True)
-class Field(Generic[Row]):
-    """A column of a table."""
-
-    title: str
-    value: Callable[[Row], Any]  # what it sorts by; None is blank
-    text: Callable[[Row], str]
-    width: int = 0  # enough for its cells on a screen; 0 for text of any length
-    right: bool = False
-    spare: int = 0  # a narrow screen leaves out the highest first, and never 0
-
-
-def number_column(
-    title: str,
-    value: Callable[[Row], Value | None],
-    text: Callable[[Value], str],
-    width: int = 1,
-    spare: int = 0,
-    order: Callable[[Value], Any] = lambda value: value,
-) -> Field[Row]:
-    """A right-aligned column that is blank where `value` gives None."""
-    return Field(
-        title,
-        lambda row: None if (found := value(row)) is None else order(found),
-        lambda row: "" if (found := value(row)) is None else text(found),
-        width,
-        True,
-        spare,
-    )
-
-
-def text_column(
-    title: str, text: Callable[[Row], str], width: int = 0, spare: int = 0
-) -> Field[Row]:
-    return Field(title, lambda row: text(row) or None, text, width, False, spare)
-
-
-def filled(fields: Iterable[Field[Row]], rows: Sequence[Row]) -> list[Field[Row]]:
-    """Without the columns that no row has a value for."""
-    return [f for f in fields if not rows or any(f.value(row) is not None for row in rows)]
-
-
-def grid(fields: Iterable[Field[Row]], rows: Sequence[Row]) -> TextTable:
-    fields = filled(fields, rows)
-    cells = [[field.text(row) for field in fields] for row in rows]
-    return TextTable([field.title for field in fields], cells, [field.right for field in fields])
+Block = str | Heading | Finding | TextTable[Any] | Map | Chart

@@ -19,7 +19,11 @@ class Difference(Protocol):
 
 @dataclass(frozen=True)
 class Notation:
-    """Every method takes units."""
+    """How figures are written: in units, or in logits. Every method takes units.
+
+    A place is a point on the scale, such as an ability or a difficulty. A span is a distance
+    along it, such as an error.
+    """
 
     logits: bool = False
 
@@ -37,18 +41,22 @@ class Notation:
         return f"{to_logits(units):z.2f}" if self.logits else str(whole(units))
 
     def span_text(self, units: float) -> str:
-        return f"{self.span(units):.{1 + self.logits}f}"
+        return f"{span_to_logits(units):.2f}" if self.logits else f"{units:.1f}"
 
     def measure_text(self, measure: Measure) -> str:
         return _SIGNS[measure.bound] + self.place_text(measure.ability)
 
     def range_text(self, measure: Measure) -> str:
         """Empty for a bound, which has only one end."""
-        ends = (self.place_text(measure.ability + side * measure.se) for side in (-1, 1))
-        return "" if measure.bound else (" to " if self.logits else "–").join(ends)
+        if measure.bound:
+            return ""
+        low = self.place_text(measure.ability - measure.se)
+        high = self.place_text(measure.ability + measure.se)
+        # A dash would be taken for a minus sign among logits.
+        return f"{low} to {high}" if self.logits else f"{low}–{high}"
 
     def gap_text(self, gap: Difference) -> str:
-        digits = 2 * self.logits
+        digits = 2 if self.logits else 0
         return f"{self.span(gap.size):+z.{digits}f} ± {self.span(gap.se):.{digits}f}"
 
 

@@ -5,7 +5,16 @@ from dataclasses import replace
 
 from ucat.classroom.course.same_question import still_matches
 from ucat.classroom.display import result as summary
-from ucat.classroom.display.blocks import Block, Finding, Heading, TextTable, grid
+from ucat.classroom.display.blocks import (
+    Block,
+    Column,
+    Finding,
+    Heading,
+    TextTable,
+    filled_table,
+    number_column,
+    text_column,
+)
 from ucat.classroom.display.charts import Chart
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.display.path_chart import path_picture
@@ -15,7 +24,7 @@ from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import MASTERED, stages, student_topics
-from ucat.records import Ended
+from ucat.records import Answer, Ended
 from ucat.text import count, shorten
 
 _EXAMPLES = 3
@@ -31,48 +40,48 @@ def sitting_title(row: SittingRow) -> str:
     return tables.name_of(row.sitting) + (f", {date:%Y-%m-%d %H:%M}" if date else "")
 
 
-def in_brief(report: Report, row: SittingRow, scale: Notation) -> str:
+def in_brief(report: Report, row: SittingRow, notation: Notation) -> str:
     """Flags first, then what a narrow table has no room for."""
     parts = [sitting_finding(row) if row.flags else f"{sitting_title(row)}."]
     time = f" in {tables.clock(row.seconds)}" if row.seconds else ""
     parts.append(f"{count(row.length, 'question')}{time}.")
     if row.growth:
-        parts.append(f"Growth {scale.gap_text(row.growth)}.")
+        parts.append(f"Growth {notation.gap_text(row.growth)}.")
     # Flags leave no room for the result, which the table always shows.
     sitting = replace(row.sitting, decision="") if row.flags else row.sitting
     return " ".join(parts + summary.result_lines(sitting, report.design)[1:])
 
 
-def question_in_brief(row: QuestionRow, scale: Notation) -> str:
+def question_in_brief(row: QuestionRow, notation: Notation) -> str:
     """Flags, or else the text and what a narrow table has no room for."""
     if findings := question_findings(row):
         return " ".join(findings)
     topic, known = shorten(row.question.topic, 30), row.trial or row.calibrated
     more = [f"Topic: {topic}."] * bool(topic) + (
-        [f"Range: {scale.range_text(known)}."] if known else []
+        [f"Range: {notation.range_text(known)}."] if known else []
     )
     return " ".join([shorten(row.question.text, 150), *more])
 
 
-def whole_sitting(report: Report, row: SittingRow, scale: Notation) -> Iterator[Block]:
+def whole_sitting(report: Report, row: SittingRow, notation: Notation) -> Iterator[Block]:
     sitting, name = row.sitting, tables.name_of(row.sitting)
     first, *rest = summary.result_lines(sitting, report.design, name)
-    if scale.logits and (measure := row.measure):
-        figures = f"{scale.measure_text(measure)} ± {scale.span_text(measure.se)} logits"
+    if notation.logits and (measure := row.measure):
+        figures = f"{notation.measure_text(measure)} ± {notation.span_text(measure.se)} logits"
         first = f"{name} scored {figures}, after {count(row.length, 'question')}."
     yield " ".join([first, *rest, summary.ending_line(sitting)]).strip()
-    yield from sitting_notes(report, row, scale)
+    yield from sitting_notes(report, row, notation)
     if row.length:
         path = path_picture(sitting, report.bank)
-        series = [replace(each, y=list(map(scale.place, each.y))) for each in path.series]
-        yield Chart(path.x_label, scale.name, series, whole_x=True)
-    yield from answers(report, row, scale)
-    yield from strengths(report, row, scale)
+        series = [replace(each, y=list(map(notation.place, each.y))) for each in path.series]
+        yield Chart(path.x_label, notation.name, series, whole_x=True)
+    yield from answers(report, row, notation)
+    yield from strengths(report, row, notation)
     if row.infit is not None:
         yield sitting_statistics(row)
 
 
-def sitting_notes(report: Report, row: SittingRow, scale: Notation) -> Iterator[Block]:
+def sitting_notes(report: Report, row: SittingRow, notation: Notation) -> Iterator[Block]:
     sitting = row.sitting
     if row.flags:
         yield Finding(sitting_finding(row))
@@ -84,11 +93,11 @@ def sitting_notes(report: Report, row: SittingRow, scale: Notation) -> Iterator[
     if row.rescored:
         notes.append("Marked again, because a key has changed.")
     if sitting.revised and sitting.measure:
-        notes.append(f"The measure on the day was {scale.measure_text(sitting.measure)}.")
+        notes.append(f"The measure on the day was {notation.measure_text(sitting.measure)}.")
     if growth := row.growth:
         verdict = "a clear change" if growth.clear else "within the error"
         rough = ", and only rough, as one score was extreme" * growth.rough
-        notes.append(f"Since the sitting before: {scale.gap_text(growth)}, {verdict}{rough}.")
+        notes.append(f"Since the sitting before: {notation.gap_text(growth)}, {verdict}{rough}.")
     if changed := [a for a in sitting.answers if a.first_choice and still_matches(a, report.bank)]:
         gain = sum(a.score - _score_of(report, a.id, a.first_choice or 0) for a in changed)
         notes.append(f"Changed in review: {count(len(changed), 'answer')}, for {gain:+} in score.")
@@ -102,20 +111,27 @@ def _score_of(report: Report, identifier: float, choice: int) -> int:
 
 
 def answers(
-    report: Report, row: SittingRow, scale: Notation, titles: Sequence[str] = summary.COLUMNS
+    report: Report, row: SittingRow, notation: Notation, titles: Sequence[str] = summary.COLUMNS
 ) -> Iterator[Block]:
     """Figure 5, with each question's beginning."""
-    rows = []
-    for answer in row.sitting.answers:
-        identifier, _, chosen, verdict = summary.row_of(answer)
-        verdict += "" if still_matches(answer, report.bank) else " (since changed)"
-        difficulty = scale.place_text(answer.difficulty)
-        rows.append((identifier, difficulty, chosen, verdict, shorten(answer.text, 150)))
-    if rows:
-        yield TextTable((*titles, "Question"), rows, (True, True, True, False, False))
+
+    def verdict(answer: Answer) -> str:
+        words = summary.verdict_of(answer)
+        return words if still_matches(answer, report.bank) else f"{words} (since changed)"
+
+    identifier, difficulty, chosen, outcome = titles
+    columns: list[Column[Answer]] = [
+        number_column(identifier, lambda answer: answer.id),
+        number_column(difficulty, lambda answer: answer.difficulty, notation.place_text),
+        number_column(chosen, lambda answer: summary.row_of(answer)[2]),
+        text_column(outcome, verdict),
+        text_column("Question", lambda answer: shorten(answer.text, 150)),
+    ]
+    if row.sitting.answers:
+        yield TextTable(columns, row.sitting.answers)
 
 
-def strengths(report: Report, row: SittingRow, scale: Notation) -> Iterator[Block]:
+def strengths(report: Report, row: SittingRow, notation: Notation) -> Iterator[Block]:
     if row.measure is None:
         yield "With no measure, there is nothing to say about strengths."
         return
@@ -123,7 +139,7 @@ def strengths(report: Report, row: SittingRow, scale: Notation) -> Iterator[Bloc
         yield Heading("By topic")
         if not any(topic.side for topic in topics):
             yield "No topic stands out: on so few answers, these differences could be chance."
-        yield grid(tables.topic_fields(scale), topics)
+        yield filled_table(tables.topic_columns(notation), topics)
     yield Heading("Where the student is in the bank")
     found = stages(report.analysis, row.measure, row.index)
     for title, questions in zip(_STAGES, found, strict=True):
@@ -138,47 +154,61 @@ def sitting_statistics(row: SittingRow) -> str:
     return f"Fit: infit {row.infit:.2f}, outfit {row.outfit:.2f}{cusum}."
 
 
-def whole_question(row: QuestionRow, scale: Notation, statistics: bool = True) -> Iterator[Block]:
+def whole_question(
+    row: QuestionRow, notation: Notation, statistics: bool = True
+) -> Iterator[Block]:
     question = row.question
     yield question.text
     yield from map(Finding, question_findings(row))
-    rows = []
-    for number, (text, option) in enumerate(zip(question.options, row.options, strict=True), 1):
-        mark = "key" if number == question.key else "likely" * (number == row.suggested_key)
-        mark = count(question.score(number), "point") if question.top_score > 1 else mark
-        ability = "" if option.ability is None else scale.place_text(option.ability)
-        rows.append((str(number), text, mark, f"{option.chosen:,}", ability))
-    titles = ("", "Option", "", "Chosen", "Their average measure")
-    yield TextTable(titles, rows, (True, False, False, True, True))
-    yield " ".join(_use(row, scale))
+
+    def mark(option: int) -> str:
+        if question.top_score > 1:
+            return count(question.score(option), "point")
+        if option == question.key:
+            return "key"
+        return "likely" if option == row.suggested_key else ""
+
+    columns: list[Column[int]] = [
+        number_column("", lambda option: option),
+        text_column("Option", lambda option: question.options[option - 1]),
+        text_column("", mark),
+        number_column("Chosen", lambda option: row.options[option - 1].chosen, "{:,}".format),
+        number_column(
+            "Their average measure",
+            lambda option: row.options[option - 1].ability,
+            notation.place_text,
+        ),
+    ]
+    yield TextTable(columns, range(1, len(question.options) + 1))
+    yield " ".join(_use(row, notation))
     if statistics:
-        yield f"Statistics: {'; '.join(_statistics(row, scale)) or 'none yet'}."
+        yield f"Statistics: {'; '.join(_statistics(row, notation)) or 'none yet'}."
 
 
-def _use(row: QuestionRow, scale: Notation) -> Iterator[str]:
+def _use(row: QuestionRow, notation: Notation) -> Iterator[str]:
     question, calibrated = row.question, row.calibrated
-    known = f" ({scale.range_text(calibrated)})" if calibrated else ""
-    yield f"Rated {scale.place_text(question.difficulty)}{known}."
+    known = f" ({notation.range_text(calibrated)})" if calibrated else ""
+    yield f"Rated {notation.place_text(question.difficulty)}{known}."
     yield (
         f"Asked {count(row.asked, 'time')}, and {row.right:,} right." if row.asked else "Not asked."
     )
     if unchosen := row.asked - sum(option.chosen for option in row.options):
         yield f"{count(unchosen, 'answer')} on paper recorded no choice."
     if row.displaced and row.observed:
-        yield f"The answers put it clearly elsewhere: {scale.range_text(row.observed)}."
+        yield f"The answers put it clearly elsewhere: {notation.range_text(row.observed)}."
     if row.trial:
-        yield f"It is in pretest, and its range so far is {scale.range_text(row.trial)}."
+        yield f"It is in pretest, and its range so far is {notation.range_text(row.trial)}."
         if not row.settled:
-            yield f"Promoting it takes a sound key, and {scale.span(NARROW):g} each way."
+            yield f"Promoting it takes a sound key, and {notation.span(NARROW):g} each way."
     if question.retired:
         yield "It is retired."
 
 
-def _statistics(row: QuestionRow, scale: Notation) -> Iterator[str]:
+def _statistics(row: QuestionRow, notation: Notation) -> Iterator[str]:
     if row.infit is not None:
         yield f"infit {row.infit:.2f}; outfit {row.outfit:.2f}"
     named = {"displacement": row.displacement, "drift": row.drift}
     named |= {f"DIF for {label}": gap for label, gap in row.dif.items()}
-    yield from (f"{name} {scale.gap_text(gap)}" for name, gap in named.items() if gap)
+    yield from (f"{name} {notation.gap_text(gap)}" for name, gap in named.items() if gap)
     if row.key_doubt is not None:
         yield f"chance of a wrong key {min(row.key_doubt, 0.99):.0%}"

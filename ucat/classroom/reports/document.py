@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ucat.classroom.display import html, svg
-from ucat.classroom.display.blocks import Block, Finding, Heading, Map, TextTable, grid
-from ucat.classroom.display.charts import Chart
+from ucat.classroom.display import html
+from ucat.classroom.display.blocks import Block, Finding, Heading, filled_table
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.reports import details, overview, tables
 from ucat.classroom.reports.report import Report
@@ -20,24 +19,24 @@ _STATISTICS = (
 )
 
 
-def class_report(report: Report, scale: Notation, pictures: bool = False) -> Iterator[Block]:
-    yield from overview.summary(report, scale)
+def class_report(report: Report, notation: Notation, charts: bool = False) -> Iterator[Block]:
+    yield from overview.summary(report, notation)
     if report.sittings:
         yield Heading("The class", major=True)
-        yield grid(tables.class_fields(report, scale), report.sittings)
+        yield filled_table(tables.class_columns(report, notation), report.sittings)
     if report.topics:
         yield Heading("Topics", major=True)
-        yield from overview.topics(report, scale)
+        yield from overview.topics(report, notation)
     yield Heading("Students against questions", major=True)
-    yield from overview.the_map(report, scale)
+    yield from overview.the_map(report, notation)
     yield Heading("Precision", major=True)
-    yield from overview.precision(report, scale)
-    if not pictures:
-        yield from overview.precision_table(report, scale)
-    yield from _questions(report, scale)
+    yield from overview.precision(report, notation)
+    if not charts:
+        yield from overview.precision_table(report, notation)
+    yield from _questions(report, notation)
 
 
-def _questions(report: Report, scale: Notation) -> Iterator[Block]:
+def _questions(report: Report, notation: Notation) -> Iterator[Block]:
     rows = tables.by_urgency(report.questions)
     if not (asked := [row for row in rows if row.asked or row.on_trial]):
         return
@@ -45,29 +44,29 @@ def _questions(report: Report, scale: Notation) -> Iterator[Block]:
         yield Heading("Questions to look at", major=True)
         for row in flagged:
             yield Heading(f"Question {row.question.id}")
-            yield from details.whole_question(row, scale)
+            yield from details.whole_question(row, notation)
     if report.comparison:
         yield Heading("Groups compared", major=True)
         yield from overview.groups(report)
         if compared := [row for row in rows if row.dif]:
             yield "How much harder each question is for a group than for the others, ± its error."
-            yield grid(tables.dif_fields(report, scale), compared)
+            yield filled_table(tables.dif_columns(report, notation), compared)
     yield Heading("The questions that were asked", major=True)
     yield _STATISTICS
-    number, text, _, _, known, *_ = tables.question_fields(scale)
-    _, difficulty, *statistics = tables.question_statistics(scale)
-    yield grid([number, difficulty, known, *statistics, text], asked)
+    number, text, _, _, known, *_ = tables.question_columns(notation)
+    _, difficulty, *statistics = tables.question_statistics(notation)
+    yield filled_table([number, difficulty, known, *statistics, text], asked)
 
 
-def student_report(report: Report, row: SittingRow, scale: Notation) -> Iterator[Block]:
+def student_report(report: Report, row: SittingRow, notation: Notation) -> Iterator[Block]:
     yield Heading(details.sitting_title(row), major=True)
-    yield from details.whole_sitting(report, row, scale)
+    yield from details.whole_sitting(report, row, notation)
 
 
 def write_page(
     path: Path,
     report: Report,
-    scale: Notation,
+    notation: Notation,
     progress: Progress = silent,
     student: str | None = None,
 ) -> None:
@@ -75,30 +74,18 @@ def write_page(
     rows = report.sittings if student is None else report.require_student(student)
     parts: list[Block] = []
     if student is None:
-        parts = [*map(Finding, report.damage), *report.notes, *class_report(report, scale, True)]
+        parts = [
+            *map(Finding, report.damage),
+            *report.notes,
+            *class_report(report, notation, charts=True),
+        ]
         if len(rows) > MOST_STUDENT_PAGES:
             parts.append(
                 "A page for each sitting would be too many. Export a student on their own."
             )
             rows = []
-    sections = [(parts, False)] * bool(parts)
+    sections = [parts] if parts else []
     for done, row in enumerate(rows):
         progress(done / len(rows))
-        sections.append((list(student_report(report, row, scale)), bool(sections)))
-    pages = (html.section(map(_html, blocks), new_page) for blocks, new_page in sections)
-    html.write(path, report.title, pages)
-
-
-def _html(block: Block) -> str:
-    match block:
-        case Heading():
-            return html.heading(block.text, block.major)
-        case Finding():
-            return html.paragraph(block.text, alert=True)
-        case TextTable():
-            return html.table(block.titles, block.rows, block.right)
-        case Map():
-            return svg.facing_bars(block.titles, block.rows)
-        case Chart():
-            return svg.chart(block)
-    return html.paragraph(block)
+        sections.append(list(student_report(report, row, notation)))
+    html.write_report(path, report.title, sections)

@@ -4,7 +4,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean, median_high
 
-from ucat.classroom.display.blocks import Block, Finding, Heading, Map, TextTable, grid
+from ucat.classroom.display.blocks import (
+    Block,
+    Column,
+    Finding,
+    Heading,
+    Map,
+    MapRow,
+    TextTable,
+    filled_table,
+    number_column,
+)
 from ucat.classroom.display.charts import Chart, Series
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.reports import tables
@@ -21,11 +31,11 @@ _MOST = 8  # findings of one kind, or names in one line
 _MOST_POINTS = 400
 
 
-def summary(report: Report, scale: Notation) -> Iterator[Block]:
+def summary(report: Report, notation: Notation) -> Iterator[Block]:
     if not report.sittings:
         yield "Nobody has sat this test yet. The map and the precision show the bank alone."
         return
-    yield from _class_lines(report, scale)
+    yield from _class_lines(report, notation)
     yield from _set_aside(report)
     yield Heading("The questions")
     yield from _question_lines(report)
@@ -55,12 +65,14 @@ def _some(findings: list[str], table: str) -> Iterator[Block]:
         yield f"And {len(findings) - _MOST:,} more, marked in {table}."
 
 
-def _class_lines(report: Report, scale: Notation) -> Iterator[Block]:
+def _class_lines(report: Report, notation: Notation) -> Iterator[Block]:
     students = len({name_key(row.sitting.name) for row in report.sittings})
     line = f"{count(len(report.sittings), 'sitting')} by {count(students, 'student')}."
     if len(abilities := report.abilities) > 1:
-        mean, low, high = map(scale.place_text, (fmean(abilities), min(abilities), max(abilities)))
-        line += f" The measures average {mean} {scale.name}, and run from {low} to {high}."
+        mean, low, high = map(
+            notation.place_text, (fmean(abilities), min(abilities), max(abilities))
+        )
+        line += f" The measures average {mean} {notation.name}, and run from {low} to {high}."
         length = count(median_high(row.length for row in report.measured), "question")
         times = [seconds for row in report.measured if (seconds := row.seconds)]
         line += f" A typical sitting had {length}"
@@ -136,7 +148,7 @@ def _pretest_lines(report: Report) -> Iterator[Block]:
         yield f"Still in pretest, until the range is {NARROW} units each way: {listed(waiting)}."
 
 
-def topics(report: Report, scale: Notation) -> Iterator[Block]:
+def topics(report: Report, notation: Notation) -> Iterator[Block]:
     if not report.topics:
         yield "There are no answers on topics yet. A question gets its topic in the editor."
         return
@@ -144,7 +156,7 @@ def topics(report: Report, scale: Notation) -> Iterator[Block]:
         "The class's measure on each topic, going by the questions' ratings. A topic is called "
         "stronger or weaker only when chance can't explain it. Recalibration evens the topics out."
     )
-    yield grid(tables.topic_fields(scale), report.topics)
+    yield filled_table(tables.topic_columns(notation), report.topics)
 
 
 def groups(report: Report) -> Iterator[Block]:
@@ -159,7 +171,7 @@ def groups(report: Report) -> Iterator[Block]:
     yield line + f" Clearly different, at equal ability: {flagged:,}." * bool(found.compared)
 
 
-def the_map(report: Report, scale: Notation, most: int = 20) -> Iterator[Block]:
+def the_map(report: Report, notation: Notation, most: int = 20) -> Iterator[Block]:
     levels = item_map(report.analysis.pool, report.abilities, most)
     if not levels:
         yield "There are no questions to show."
@@ -167,12 +179,12 @@ def the_map(report: Report, scale: Notation, most: int = 20) -> Iterator[Block]:
     yield "Questions measure best the students who are level with them."
     rows = []
     for level in levels:
-        low, high = map(scale.place_text, (level.low, level.low + level.width - 1))
-        rows.append((level.students, f"{low} to {high}", level.questions))
-    yield Map(("Students", scale.name.capitalize(), "Questions"), rows)
+        low, high = map(notation.place_text, (level.low, level.low + level.width - 1))
+        rows.append(MapRow(level.students, f"{low} to {high}", level.questions))
+    yield Map(notation.name.capitalize(), rows)
 
 
-def precision(report: Report, scale: Notation) -> Iterator[Block]:
+def precision(report: Report, notation: Notation) -> Iterator[Block]:
     if (found := report.precision) is None:
         yield "There are no questions to show."
         return
@@ -180,32 +192,33 @@ def precision(report: Report, scale: Notation) -> Iterator[Block]:
         f"The error of a measure from the {count(found.length, 'question')} that suit each level "
         "best. Where it rises, the bank lacks questions."
     )
-    levels, target = [scale.place(level) for level in found.levels], report.design.se
+    levels, target = [notation.place(level) for level in found.levels], report.design.se
     # Far from every question the error has no limit, and would flatten the rest.
     ceiling = max(3 * min(found.best), 1.5 * (target or 0))
 
     def line(errors: list[float]) -> list[float]:
-        return [scale.span(e) if e <= ceiling else float("nan") for e in errors]
+        return [notation.span(e) if e <= ceiling else float("nan") for e in errors]
 
     measures = [m for row in report.measured if (m := row.measure) and not m.bound]
     measures = [m for m in measures if found.levels[0] <= m.ability <= found.levels[-1]]
     measures = measures[:: len(measures) // _MOST_POINTS + 1]
-    places = [scale.place(measure.ability) for measure in measures]
+    places = [notation.place(measure.ability) for measure in measures]
     series = [
         Series(levels, line(found.whole_bank), "whole bank", "faint"),
         Series(levels, line([target] * len(levels)), "target", "other") if target else None,
         Series(levels, line(found.best), f"best {found.length:,}"),
         Series(places, line([measure.se for measure in measures]), "sittings", "good", "o"),
     ]
-    yield Chart(scale.name, "error", [each for each in series if each], from_zero=True)
+    yield Chart(notation.name, "error", [each for each in series if each], from_zero=True)
 
 
-def precision_table(report: Report, scale: Notation) -> Iterator[Block]:
+def precision_table(report: Report, notation: Notation) -> Iterator[Block]:
     if found := report.precision:
-        rows = [
-            (scale.place_text(level), scale.span_text(best), scale.span_text(whole))
-            for level, best, whole in zip(found.levels, found.best, found.whole_bank, strict=True)
+        columns: list[Column[int]] = [
+            number_column("Measure", lambda n: found.levels[n], notation.place_text),
+            number_column(
+                f"Error, best {found.length:,}", lambda n: found.best[n], notation.span_text
+            ),
+            number_column("Whole bank", lambda n: found.whole_bank[n], notation.span_text),
         ]
-        yield TextTable(
-            ("Measure", f"Error, best {found.length:,}", "Whole bank"), rows, [True] * 3
-        )
+        yield TextTable(columns, range(len(found.levels)))

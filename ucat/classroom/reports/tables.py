@@ -1,6 +1,6 @@
 """The columns of the class, question and topic tables: plain ones, and statistics."""
 
-from ucat.classroom.display.blocks import Field, number_column, text_column
+from ucat.classroom.display.blocks import Column, number_column, text_column
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.display.result import band_of, ended_in_brief
 from ucat.classroom.reports.questions import QuestionRow
@@ -18,7 +18,7 @@ def name_of(sitting: Sitting) -> str:
 
 
 def result_of(sitting: Sitting) -> str:
-    return sitting.decision + " (unsure)" * sitting.forced
+    return f"{sitting.decision} (unsure)" if sitting.forced else sitting.decision
 
 
 def clock(seconds: float) -> str:
@@ -45,46 +45,52 @@ def _longest(texts: set[str], most: int) -> int:
     return min(max(map(len, texts), default=1), most) or 1
 
 
-def class_fields(report: Report, scale: Notation) -> list[Field[SittingRow]]:
+def class_columns(report: Report, notation: Notation) -> list[Column[SittingRow]]:
     def growth(found: Growth) -> str:
-        return f"({scale.gap_text(found)})" if found.rough else scale.gap_text(found)
+        return f"({notation.gap_text(found)})" if found.rough else notation.gap_text(found)
 
     results = _longest(set(map(_result, report.sittings)), 20)
     levels = _longest({_level(row, report) for row in report.sittings}, 24)
     return [
         _mark(),
         text_column("Name", lambda row: name_of(row.sitting)),
-        number_column("Date", lambda row: row.sitting.date, "{:%Y-%m-%d}".format, 10, spare=4),
         number_column(
-            "Measure", lambda r: r.measure, scale.measure_text, order=lambda m: m.ability
+            "Date", lambda row: row.sitting.date, "{:%Y-%m-%d}".format, width=10, spare=4
         ),
-        number_column("Range", lambda r: r.measure, scale.range_text, 7, order=lambda m: m.se),
-        text_column("Result", _result, results),
-        text_column("Level", lambda row: _level(row, report), levels, spare=2),
-        number_column("Growth", lambda row: row.growth, growth, 10, 3, order=lambda g: g.size),
+        number_column(
+            "Measure", lambda r: r.measure, notation.measure_text, order=lambda m: m.ability
+        ),
+        number_column(
+            "Range", lambda r: r.measure, notation.range_text, width=7, order=lambda m: m.se
+        ),
+        text_column("Result", _result, width=results),
+        text_column("Level", lambda row: _level(row, report), width=levels, spare=2),
+        number_column(
+            "Growth", lambda row: row.growth, growth, width=10, spare=3, order=lambda g: g.size
+        ),
         number_column("Length", lambda row: row.length, str, spare=5),
-        number_column("Time", lambda row: row.seconds, clock, 5, spare=6),
-        text_column("Ended", _ended, _longest(set(map(_ended, report.sittings)), 17)),
+        number_column("Time", lambda row: row.seconds, clock, width=5, spare=6),
+        text_column("Ended", _ended, width=_longest(set(map(_ended, report.sittings)), 17)),
     ]
 
 
-def class_statistics(scale: Notation) -> list[Field[SittingRow]]:
+def class_statistics(notation: Notation) -> list[Column[SittingRow]]:
     return [
         _mark(),
         text_column("Name", lambda row: name_of(row.sitting)),
         number_column(
-            "Measure", lambda r: r.measure, scale.measure_text, order=lambda m: m.ability
+            "Measure", lambda r: r.measure, notation.measure_text, order=lambda m: m.ability
         ),
-        number_column("Error", lambda row: row.measure and row.measure.se, scale.span_text),
+        number_column("Error", lambda row: row.measure and row.measure.se, notation.span_text),
         number_column("Infit", lambda row: row.infit, "{:.2f}".format),
         number_column("Outfit", lambda row: row.outfit, "{:.2f}".format),
         number_column("CUSUM", lambda row: row.cusum, "{:.2f}".format),
-        text_column("Flags", lambda row: ", ".join(row.flags), 16),
+        text_column("Flags", lambda row: ", ".join(row.flags), width=16),
     ]
 
 
-def _mark() -> Field[SittingRow]:
-    return text_column("", lambda row: "!" * bool(row.flags), 1)
+def _mark() -> Column[SittingRow]:
+    return text_column("", lambda row: "!" if row.flags else "", width=1)
 
 
 def _note(row: QuestionRow) -> str:
@@ -93,68 +99,79 @@ def _note(row: QuestionRow) -> str:
         notes.append(("harder" if row.displacement.size > 0 else "easier") + " than rated")
     if row.on_trial:
         notes.append("pretest done" if row.settled else "pretest")
-    return ", ".join(notes + ["retired"] * row.question.retired)
+    if row.question.retired:
+        notes.append("retired")
+    return ", ".join(notes)
 
 
-def _identifier() -> Field[QuestionRow]:
-    return number_column("No.", lambda row: row.question.id, str, 6)
+def _identifier() -> Column[QuestionRow]:
+    return number_column("No.", lambda row: row.question.id, width=6)
 
 
-def _difficulty(scale: Notation) -> Field[QuestionRow]:
-    return number_column("Difficulty", lambda row: row.question.difficulty, scale.place_text)
+def _difficulty(notation: Notation) -> Column[QuestionRow]:
+    return number_column("Difficulty", lambda row: row.question.difficulty, notation.place_text)
 
 
-def question_fields(scale: Notation) -> list[Field[QuestionRow]]:
+def question_columns(notation: Notation) -> list[Column[QuestionRow]]:
     return [
         _identifier(),
         text_column("Question", lambda row: shorten(row.question.text, 100)),
-        text_column("Topic", lambda row: row.question.topic, 16, spare=2),
-        _difficulty(scale),
+        text_column("Topic", lambda row: row.question.topic, width=16, spare=2),
+        _difficulty(notation),
         number_column(
-            "Range", lambda r: r.trial or r.calibrated, scale.range_text, 7, 1, lambda m: m.se
+            "Range",
+            lambda r: r.trial or r.calibrated,
+            notation.range_text,
+            width=7,
+            spare=1,
+            order=lambda m: m.se,
         ),
         number_column("Asked", lambda row: row.asked, "{:,}".format),
-        text_column("Note", _note, 17),
+        text_column("Note", _note, width=17),
     ]
 
 
-def question_statistics(scale: Notation) -> list[Field[QuestionRow]]:
+def question_statistics(notation: Notation) -> list[Column[QuestionRow]]:
     return [
         _identifier(),
-        _difficulty(scale),
+        _difficulty(notation),
         number_column("Asked", lambda row: row.asked, "{:,}".format),
         number_column(
-            "Right", lambda r: r.right / r.asked if r.asked else None, "{:.0%}".format, 1, 1
+            "Right", lambda r: r.right / r.asked if r.asked else None, "{:.0%}".format, spare=1
         ),
         number_column("Infit", lambda row: row.infit, "{:.2f}".format),
         number_column("Outfit", lambda row: row.outfit, "{:.2f}".format),
-        number_column("Displaced", lambda row: row.displacement, scale.gap_text, 9),
-        number_column("Drift", lambda row: row.drift, scale.gap_text, 9),
+        number_column("Displaced", lambda row: row.displacement, notation.gap_text, width=9),
+        number_column("Drift", lambda row: row.drift, notation.gap_text, width=9),
         text_column("Note", _note),
     ]
 
 
-def dif_fields(report: Report, scale: Notation) -> list[Field[QuestionRow]]:
-    def group(label: str, place: int) -> Field[QuestionRow]:
+def dif_columns(report: Report, notation: Notation) -> list[Column[QuestionRow]]:
+    def group(label: str, spare: int) -> Column[QuestionRow]:
         return number_column(
-            shorten(label, 14), lambda row: row.dif.get(label), scale.gap_text, 9, place
+            shorten(label, 14),
+            lambda row: row.dif.get(label),
+            notation.gap_text,
+            width=9,
+            spare=spare,
         )
 
     labels = report.comparison.sizes if report.comparison else {}
     return [
-        text_column("", lambda row: "!" * ("dif" in row.flags), 1),
+        text_column("", lambda row: "!" if "dif" in row.flags else "", width=1),
         _identifier(),
         text_column("Question", lambda row: shorten(row.question.text, 100)),
-        *(group(label, place) for place, label in enumerate(labels)),
+        *(group(label, spare=n) for n, label in enumerate(labels)),
     ]
 
 
-def topic_fields(scale: Notation) -> list[Field[TopicRow]]:
+def topic_columns(notation: Notation) -> list[Column[TopicRow]]:
     return [
         text_column("Topic", lambda row: row.topic),
         number_column("Score", lambda row: row, lambda row: f"{row.score:,} of {row.top_score:,}"),
-        number_column("Measure", lambda row: row.measure, scale.measure_text),
-        number_column("Range", lambda row: row.measure, scale.range_text),
+        number_column("Measure", lambda row: row.measure, notation.measure_text),
+        number_column("Range", lambda row: row.measure, notation.range_text),
         text_column("Against the rest", lambda row: _SIDES[row.side]),
     ]
 

@@ -11,21 +11,22 @@ from textual.widgets import Input, Static
 
 from ucat.classroom.authoring import editing
 from ucat.classroom.course.course import Course
+from ucat.classroom.display.blocks import Column, number_column, text_column
+from ucat.classroom.display.figures import UNITS
 from ucat.records import Question
 from ucat.text import count, shorten
 from ucat.tui.teacher.preview import QuestionPreview
 from ucat.tui.teacher.question_form import QuestionForm
 from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import Page, flow
-from ucat.tui.widgets.table import Column, Table
-from ucat.units import whole
+from ucat.tui.widgets.table import Table
 
 _COLUMNS: list[Column[Question]] = [
-    Column("No.", lambda q: q.id, 6, right=True),
-    Column("Question", lambda q: q.text),
-    Column("Topic", lambda q: q.topic or None, 14),
-    Column("Difficulty", lambda q: q.difficulty, 11, lambda q: str(whole(q.difficulty)), True),
-    Column("State", lambda q: editing.state_of(q) or None, 8),
+    number_column("No.", lambda question: question.id, width=6),
+    text_column("Question", lambda question: question.text),
+    text_column("Topic", lambda question: question.topic, width=14),
+    number_column("Difficulty", lambda question: question.difficulty, UNITS.place_text, width=11),
+    text_column("State", editing.state_of, width=8),
 ]
 
 
@@ -53,7 +54,8 @@ class EditorScreen(Page):
 
     def __init__(self, course: Course) -> None:
         super().__init__(course.name)
-        self._course, self._topic = course, ""
+        self._course = course
+        self._topic = ""  # of the question last saved
         self._search = Input(
             placeholder="Press / to search for words, a topic or a number", compact=True
         )
@@ -170,13 +172,10 @@ def _options_of(question: Question) -> Text:
     numbered = list(enumerate(question.options, 1))
     if len(numbered) > 5:
         numbered = [*numbered[:3], numbered[max(question.key, 4) - 1]]
-    lines = [
-        plain(
-            f"{'✓' if n == question.key else ' '} {n}. {shorten(text, 200)}",
-            "bold" * (n == question.key),
-        )
-        for n, text in numbered
-    ]
+    lines = []
+    for number, text in numbered:
+        line = f"{number}. {shorten(text, 200)}"
+        lines.append(plain(f"✓ {line}", "bold") if number == question.key else plain(f"  {line}"))
     if more := len(question.options) - len(numbered):
         lines.append(plain(f"  and {more} more"))
     return Text("\n").join(lines)

@@ -10,10 +10,11 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from ucat.classroom.display.blocks import Column
 from ucat.files.questions.harvest import Remark
 from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import Page
-from ucat.tui.widgets.table import Column, Table
+from ucat.tui.widgets.table import Table
 
 _SHORT = 20  # a detail such as "question 12"
 
@@ -41,7 +42,10 @@ class ImportReport(Page):
         super().__init__(heading)
         groups = {"Left out": skipped, "Note": notes, "Came in": added}
         pairs = ((outcome, remark) for outcome, remarks in groups.items() for remark in remarks)
-        self._lead, self._rows = lead, [_Row(*pair, n) for n, pair in enumerate(pairs)]
+        self._lead = lead
+        self._rows = [
+            _Row(outcome, remark, number) for number, (outcome, remark) in enumerate(pairs)
+        ]
 
     def body(self) -> ComposeResult:
         yield Static(plain(self._lead), classes="lead")
@@ -52,9 +56,11 @@ class ImportReport(Page):
         details = [len(row.remark.why) for row in self._rows]
         detail = min(max(details), _SHORT) if median(details) <= _SHORT else 0
         columns: list[Column[_Row]] = [
-            Column("Outcome", lambda row: row.outcome, 9),
-            Column("Place", lambda row: row.number, width + 1, lambda row: _end(row, width)),
-            Column("Detail", lambda row: row.remark.why, detail),
+            Column("Outcome", lambda row: row.outcome, width=9),
+            Column(
+                "Place", lambda row: row.number, width=width + 1, text=lambda row: _end(row, width)
+            ),
+            Column("Detail", lambda row: row.remark.why, width=detail),
             Column("Which", lambda row: row.remark.text),
         ]
         yield Table(columns, self._rows, opens=False)
@@ -64,12 +70,9 @@ class ImportReport(Page):
     @on(Table.Moved)
     def _explain(self, event: Table.Moved) -> None:
         outcome, remark, _ = event.row
-        text = plain(f"{outcome}, {remark.where}: ", "bold") + plain(
-            f"{remark.why.rstrip('.')}.", "not bold"
-        )
-        self.query_one("#detail Static", Static).update(
-            text + plain(f"\n{remark.text}", "not bold")
-        )
+        lead = plain(f"{outcome}, {remark.where}: ", "bold")
+        rest = plain(f"{remark.why.rstrip('.')}.\n{remark.text}", "not bold")
+        self.query_one("#detail Static", Static).update(lead + rest)
 
 
 def _end(row: _Row, width: int) -> str:

@@ -1,6 +1,6 @@
 """The supervisor's preview of a recalibration, to accept or leave."""
 
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -10,13 +10,15 @@ from textual.widgets import Static, TabbedContent, TabPane
 
 from ucat.classroom import recalibration
 from ucat.classroom.course.course import Course
+from ucat.classroom.display.blocks import Column, number_column, text_column
+from ucat.classroom.display.figures import UNITS
 from ucat.classroom.recalibration import Method, Preview, QuestionChange, SittingChange, words
 from ucat.errors import UcatError, explain
 from ucat.progress import Cancelled, Progress
 from ucat.text import count, safe
 from ucat.tui.widgets.page import flow
 from ucat.tui.widgets.tabbed import Tabbed
-from ucat.tui.widgets.table import Column, Table
+from ucat.tui.widgets.table import Table
 from ucat.units import whole
 
 
@@ -24,32 +26,55 @@ def _signed(move: float | None) -> str:
     return f"{round(move, 1):+g}" if move else ""
 
 
+def _day(change: SittingChange) -> str:
+    return f"{change.sitting.date:%Y-%m-%d}" if change.sitting.date else ""
+
+
 _QUESTIONS: list[Column[QuestionChange]] = [
-    Column("No.", lambda c: c.old.id, 5, right=True),
-    Column("Question", lambda c: c.old.text),
-    Column("Before", lambda c: c.old.difficulty, 6, lambda c: f"{c.old.difficulty:g}", True),
-    Column("After", lambda c: c.after, 5, lambda c: f"{c.new.difficulty:g}", True),
-    Column("Move", lambda c: c.move, 4, lambda c: _signed(c.move), True),
-    Column("Range", lambda c: c.se, 11, lambda c: words.range_of(c.new), True),
-    Column("Answers", lambda c: c.answers, 7, lambda c: f"{c.answers:,}", True),
+    number_column("No.", lambda change: change.old.id, width=5),
+    text_column("Question", lambda change: change.old.text),
+    number_column("Before", lambda change: change.old.difficulty, "{:g}".format),
+    number_column("After", lambda change: change.new.difficulty, "{:g}".format),
+    number_column("Move", lambda change: change.move, _signed),
+    Column(
+        "Range",
+        lambda change: change.se,
+        text=lambda change: words.range_of(change.new),
+        width=11,
+        right=True,
+    ),
+    number_column("Answers", lambda change: change.answers, "{:,}".format),
 ]
 _STUDENTS: list[Column[SittingChange]] = [
-    Column("Student", lambda c: c.sitting.name),
-    Column("Date", lambda c: c.sitting.date, 10, lambda c: str(c.sitting.date or "")[:10]),
-    Column("Before", lambda c: None if c.before is None else whole(c.before), 6, right=True),
-    Column(
+    text_column("Student", lambda change: change.sitting.name),
+    Column("Date", lambda change: change.sitting.date, text=_day, width=10),
+    number_column("Before", lambda change: change.before, UNITS.place_text),
+    number_column(
         "After",
-        lambda c: c.after.ability,
-        13,
-        lambda c: f"{c.after.bound} {whole(c.after.ability)}",
-        True,
+        lambda change: change.after,
+        lambda measure: f"{measure.bound} {whole(measure.ability)}",
+        width=13,
+        order=lambda measure: measure.ability,
     ),
-    Column("Move", lambda c: c.move, 4, lambda c: _signed(c.move), True),
-    Column("Range", lambda c: c.after.se, 11, lambda c: f"{c.after.low} - {c.after.high}", True),
+    number_column("Move", lambda change: change.move, _signed),
+    number_column(
+        "Range",
+        lambda change: change.after,
+        lambda measure: f"{measure.low} - {measure.high}",
+        width=11,
+        order=lambda measure: measure.se,
+    ),
 ]
-_LEFT_OUT: list[Column[tuple[str, str]]] = [
-    Column("What", lambda row: row[0], 28),
-    Column("Why", lambda row: row[1]),
+
+
+class _LeftOutRow(NamedTuple):
+    what: str
+    why: str
+
+
+_LEFT_OUT: list[Column[_LeftOutRow]] = [
+    text_column("What", lambda row: row.what, width=28),
+    text_column("Why", lambda row: row.why),
 ]
 
 
@@ -157,19 +182,21 @@ def _account(status: str, preview: Preview | None) -> Text:
     for note in preview.notes:
         text.append("\n\nNote: ", "bold").append(note)
     text.append("\n\n" + "\n".join(words.overview(preview)))
-    if (mean := preview.means[1]) is not None:
-        text.append(
-            f"\nThe students' mean stays at {mean:.1f}." if preview.changes_anything else ""
-        )
+    _, mean = preview.means
+    if mean is not None and preview.changes_anything:
+        text.append(f"\nThe students' mean stays at {mean:.1f}.")
     if preview.left_out:
         text.append("\n\nLeft out", "bold")
         text.append("".join(f"\n  {each}" for each in preview.left_out))
     return text.append(f"\n\nMethod: {words.METHODS[preview.method]}")
 
 
-def _left_out_rows(preview: Preview) -> list[tuple[str, str]]:
-    return [
-        (name, ("Its answers: " + each.why) if each.noun == "answer" and each.which else each.why)
-        for each in preview.left_out
-        for name in each.which or [count(each.number, each.noun)]
-    ]
+def _left_out_rows(preview: Preview) -> list[_LeftOutRow]:
+    rows = []
+    for each in preview.left_out:
+        if each.which:
+            why = f"Its answers: {each.why}" if each.noun == "answer" else each.why
+            rows += [_LeftOutRow(name, why) for name in each.which]
+        else:
+            rows.append(_LeftOutRow(count(each.number, each.noun), each.why))
+    return rows

@@ -1,8 +1,8 @@
 """A sortable table that draws only the rows in view, so that 100,000 rows open at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
@@ -13,18 +13,17 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from ucat.classroom.display.blocks import Column as Column
 from ucat.text import one_line
 
 Row = TypeVar("Row")
+_LONGEST_CELL = 500  # characters: no screen shows more, and tidying a long text takes time
+_NARROWEST_SHARE = 6
 
 
-@dataclass(frozen=True)
-class Column(Generic[Row]):
-    title: str
-    value: Callable[[Row], Any]  # what it sorts by; None is blank, and sorts last
-    width: int = 0  # 0 shares what the other columns leave
-    text: Callable[[Row], str] | None = None  # what it shows, if not the value
-    right: bool = False
+class _Order(NamedTuple):
+    column: int
+    descending: bool
 
 
 class Table(ScrollView, Generic[Row], can_focus=True):
@@ -68,7 +67,7 @@ class Table(ScrollView, Generic[Row], can_focus=True):
         super().__init__(id=id)
         self._columns, self._empty = columns, empty
         self._opens, self._sorts = opens, sorts
-        self._order: tuple[int, bool] | None = None  # column, and whether descending
+        self._order: _Order | None = None
         self.rows, self.cursor = list(rows), 0
 
     @property
@@ -83,9 +82,9 @@ class Table(ScrollView, Generic[Row], can_focus=True):
             self._columns, self._order = columns, None
         self.rows = list(rows)
         if self._order:
-            value = self._columns[self._order[0]].value
+            value = self._columns[self._order.column].value
             filled = [row for row in rows if value(row) is not None]
-            filled.sort(key=lambda row: _sortable(value(row)), reverse=self._order[1])
+            filled.sort(key=lambda row: _sortable(value(row)), reverse=self._order.descending)
             self.rows = filled + [row for row in rows if value(row) is None]
         self.virtual_size = Size(1, len(self.rows) + 1)
         self.move_to(self.cursor)
@@ -113,29 +112,42 @@ class Table(ScrollView, Generic[Row], can_focus=True):
 
     def action_sort(self) -> None:
         """Each press: this column downwards, then the next one with a title upwards."""
-        column, descending = self._order or (-1, True)
-        titled = [n for n, each in enumerate(self._columns) if each.title] or [0]
-        self._sort_by(next((n for n in titled if n >= column + descending), titled[0]))
+        if self._order and not self._order.descending:
+            self._sort_by(self._order.column)
+            return
+        last = self._order.column if self._order else -1
+        titled = [n for n, column in enumerate(self._columns) if column.title] or [0]
+        self._sort_by(next((n for n in titled if n > last), titled[0]))
 
     def _sort_by(self, column: int) -> None:
+        """Upwards, unless it is so already."""
         if not self._sorts:
             return
-        self._order, self.cursor = (column, self._order == (column, False)), 0
+        is_ascending = self._order == _Order(column, descending=False)
+        self._order = _Order(column, descending=is_ascending)
+        self.cursor = 0
         self.set_rows(self.rows)
 
     def on_click(self, event: events.Click) -> None:
-        if not (at := event.get_content_offset(self)):
+        at = event.get_content_offset(self)
+        if at is None:
             return
         if at.y == 0:
-            edge = 0
-            for column, width in enumerate(self._widths()):
-                if at.x <= (edge := edge + width + 1):
-                    self._sort_by(column)
-                    return
-        elif (index := at.y - 1 + self.scroll_offset.y) == self.cursor:
+            self._click_header(at.x)
+            return
+        index = at.y - 1 + self.scroll_offset.y
+        if index == self.cursor:
             self.action_open()
         elif index < len(self.rows):
             self.move_to(index)
+
+    def _click_header(self, x: int) -> None:
+        edge = 0
+        for column, width in enumerate(self._widths()):
+            edge += width + 1
+            if x <= edge:
+                self._sort_by(column)
+                return
 
     def on_focus(self) -> None:
         self.refresh()
@@ -157,13 +169,20 @@ class Table(ScrollView, Generic[Row], can_focus=True):
         return Strip([Segment(set_cell_size(mark + line, self.size.width), style)])
 
     def _title(self, column: int) -> str:
-        arrow = "↑↓"[self._order[1]] if self._order and self._order[0] == column else ""
-        return arrow + self._columns[column].title
+        title = self._columns[column].title
+        if self._order is None or self._order.column != column:
+            return title
+        return ("↓" if self._order.descending else "↑") + title
 
     def _widths(self) -> list[int]:
-        fixed = [c.width and max(c.width, len(c.title) + self._sorts) for c in self._columns]
-        spare = self.scrollable_content_region.width - sum(fixed) - len(fixed) - 1
-        return [width or max(spare // fixed.count(0), 6) for width in fixed]
+        arrow = 1 if self._sorts else 0
+        fixed = [
+            max(column.width, len(column.title) + arrow) if column.width else 0
+            for column in self._columns
+        ]
+        gaps = len(fixed) + 1
+        left_over = self.scrollable_content_region.width - sum(fixed) - gaps
+        return [width or max(left_over // fixed.count(0), _NARROWEST_SHARE) for width in fixed]
 
     def _line(self, cells: list[str]) -> str:
         fitted = []
@@ -177,8 +196,7 @@ class Table(ScrollView, Generic[Row], can_focus=True):
 
 
 def _cell(column: Column[Row], row: Row) -> str:
-    value = column.text(row) if column.text else column.value(row)
-    return "" if value is None else one_line(str(value)[:500])
+    return one_line(column.cell(row)[:_LONGEST_CELL])
 
 
 def _sortable(value: Any) -> Any:

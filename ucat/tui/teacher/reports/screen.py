@@ -104,14 +104,18 @@ class ReportScreen(Tabbed):
         groups = " ".join(map(str, overview.groups(report))) or _GROUPS
         self.query_one("#groups > .lead", Static).update(plain(groups))
         self._groups.visible = bool(view.compared)
-        self._groups.show(tables.dif_fields(report, UNITS), view.compared)
+        self._groups.show(tables.dif_columns(report, UNITS), view.compared)
         self._drawn = False
         self.on_resize()
         self.refresh_bindings()
 
     def _show_tables(self, view: View) -> None:
-        self._class.show(view.class_fields[self._statistics], view.report.sittings)
-        self._questions.show(view.question_fields[self._statistics], view.questions)
+        if self._statistics:
+            self._class.show(view.class_statistics, view.report.sittings)
+            self._questions.show(view.question_statistics, view.questions)
+        else:
+            self._class.show(view.class_columns, view.report.sittings)
+            self._questions.show(view.question_columns, view.questions)
 
     def on_resize(self) -> None:
         if report := self._session.report:

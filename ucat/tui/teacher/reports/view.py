@@ -18,12 +18,7 @@ class View:
         self.compared = sorted(
             (row for row in report.questions if row.dif), key=lambda row: "dif" not in row.flags
         )
-        # Each pair is the plain columns, then the statistics.
-        self.class_fields = [
-            filled(fields, report.sittings)
-            for fields in (tables.class_fields(report, UNITS), tables.class_statistics(UNITS))
-        ]
-        self.question_fields = [
-            filled(tables.question_fields(UNITS), self.questions),
-            tables.question_statistics(UNITS),
-        ]
+        self.class_columns = filled(tables.class_columns(report, UNITS), report.sittings)
+        self.class_statistics = filled(tables.class_statistics(UNITS), report.sittings)
+        self.question_columns = filled(tables.question_columns(UNITS), self.questions)
+        self.question_statistics = tables.question_statistics(UNITS)

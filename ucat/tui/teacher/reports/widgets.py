@@ -1,19 +1,19 @@
 """A report's blocks and tables as widgets."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
-from rich.console import Group, RenderableType
+from rich.console import Group, JustifyMethod, RenderableType
 from rich.table import Table as RichTable
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.widgets import Static
 
-from ucat.classroom.display.blocks import Block, Field, Finding, Heading, Map, TextTable
+from ucat.classroom.display.blocks import Block, Column, Finding, Heading, Map, TextTable
 from ucat.classroom.display.charts import Chart
 from ucat.tui.widgets.dialogs import plain
-from ucat.tui.widgets.table import Column, Table
+from ucat.tui.widgets.table import Table
 
 Row = TypeVar("Row")
 _ROOM_FOR_TEXT = 16
@@ -39,7 +39,9 @@ class Prose(VerticalScroll):
         parts: list[RenderableType] = []
         for before, block in zip([None, *self._blocks], self._blocks, strict=False):
             together = isinstance(before, Heading) or type(before) is type(block) is Finding
-            parts += [""] * bool(before and not together) + [self._set_out(block)]
+            if before and not together:
+                parts.append("")
+            parts.append(self._set_out(block))
         self._text.update(Group(*parts))
 
     def _set_out(self, block: Block) -> RenderableType:
@@ -55,18 +57,19 @@ class Prose(VerticalScroll):
             case Map():
                 return plain("\n".join(block.lines(min(self.size.width, 110) - 5)))
             case Chart():
-                raise TypeError("A picture takes a Chart.")
+                raise TypeError("A chart needs a ChartView.")
         return plain(block)
 
 
-def _table(grid: TextTable) -> RichTable:
+def _table(block: TextTable[Any]) -> RichTable:
     table = RichTable(box=None, pad_edge=False, header_style="bold")
-    for title, right in zip(grid.titles, grid.right, strict=True):
+    for column in block.columns:
+        justify: JustifyMethod = "right" if column.right else "left"
         table.add_column(
-            plain(title), justify="right" if right else "left", no_wrap=right, overflow="fold"
+            plain(column.title), justify=justify, no_wrap=column.right, overflow="fold"
         )
-    for row in grid.rows:
-        table.add_row(*map(plain, row))
+    for row in block.rows:
+        table.add_row(*map(plain, block.cells(row)))
     return table
 
 
@@ -76,32 +79,32 @@ class Listing(Vertical, Generic[Row]):
     DEFAULT_CSS = "Listing > Static { height: 4; padding: 0 1; border-top: solid $primary; }"
 
     def __init__(
-        self, empty: str, key: Callable[[Row], object], room: int = _ROOM_FOR_TEXT
+        self, empty: str, identify: Callable[[Row], object], room: int = _ROOM_FOR_TEXT
     ) -> None:
-        """`key` tells a row in a new report. Spare columns give way until text has `room`."""
+        """`identify` finds a row in a new report. Spare columns go until text has `room`."""
         super().__init__()
-        self._key, self._room = key, room
+        self._identify, self._room = identify, room
         self.table: Table[Row] = Table([Column("", str)], empty=empty)
-        self._fields: Sequence[Field[Row]] = ()
-        self._shown: list[Field[Row]] = []
+        self._columns: Sequence[Column[Row]] = ()
+        self._shown: list[Column[Row]] = []
         self._about = Static()
 
     def compose(self) -> ComposeResult:
         yield self.table
         yield self._about
 
-    def show(self, fields: Sequence[Field[Row]], rows: Sequence[Row]) -> None:
+    def show(self, columns: Sequence[Column[Row]], rows: Sequence[Row]) -> None:
         """The current row stays, and so does the user's order unless the columns change."""
         current = self.table.current
-        self._fields, shown = fields, _fitting(fields, self.app.size.width, self._room)
-        same = [field.title for field in shown] == [field.title for field in self._shown]
+        self._columns = columns
+        shown = _fitting(columns, self.app.size.width, self._room)
+        same = [column.title for column in shown] == [column.title for column in self._shown]
         self._shown = shown
-        columns = [Column(f.title, f.value, f.width, f.text, f.right) for f in shown]
-        self.table.set_rows(rows, None if same else columns)
+        self.table.set_rows(rows, None if same else shown)
         if current is not None:
-            wanted = self._key(current)
-            places = (n for n, row in enumerate(self.table.rows) if self._key(row) == wanted)
-            self.table.move_to(next(places, self.table.cursor))
+            wanted = self._identify(current)
+            indexes = (n for n, row in enumerate(self.table.rows) if self._identify(row) == wanted)
+            self.table.move_to(next(indexes, self.table.cursor))
         if not rows:
             self.describe("")
 
@@ -109,15 +112,15 @@ class Listing(Vertical, Generic[Row]):
         self._about.update(plain(text))
 
     def on_resize(self, event: events.Resize) -> None:
-        if _fitting(self._fields, event.size.width, self._room) != self._shown:
-            self.show(self._fields, self.table.rows)
+        if _fitting(self._columns, event.size.width, self._room) != self._shown:
+            self.show(self._columns, self.table.rows)
 
 
-def _fitting(fields: Sequence[Field[Row]], width: int, room: int) -> list[Field[Row]]:
-    def needed(field: Field[Row]) -> int:
-        return max(field.width or room, len(field.title) + 1) + 1
+def _fitting(columns: Sequence[Column[Row]], width: int, room: int) -> list[Column[Row]]:
+    def needed(column: Column[Row]) -> int:
+        return max(column.width or room, len(column.title) + 1) + 1
 
-    kept = list(fields)
-    while sum(map(needed, kept)) + 2 > width and any(field.spare for field in kept):
-        kept.remove(max(kept, key=lambda field: field.spare))
+    kept = list(columns)
+    while sum(map(needed, kept)) + 2 > width and any(column.spare for column in kept):
+        kept.remove(max(kept, key=lambda column: column.spare))
     return kept
