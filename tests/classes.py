@@ -46,7 +46,14 @@ def adaptive_class(bank, truth, abilities, random, design=None):
         ended = list(Ended)[engine.ended[n]]
         name = f"Student {seeds[n] % 10**6}"
         sittings.append(
-            Sitting(f"{seeds[n]:016x}", name, answers, measure, ended, design=design_line(design))
+            Sitting(
+                id=f"{seeds[n]:016x}",
+                name=name,
+                answers=answers,
+                measure=measure,
+                ended=ended,
+                design=design_line(design),
+            )
         )
     return sittings
 

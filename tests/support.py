@@ -48,7 +48,17 @@ def make_sitting(bank, name, choices, **fields):
     for identifier, choice in choices.items():
         q = bank[identifier]
         option, score = q.options[choice - 1], q.score(choice)
-        answers.append(Answer(q.id, q.difficulty, q.text, choice, option, score, q.top_score))
+        answers.append(
+            Answer(
+                id=q.id,
+                difficulty=q.difficulty,
+                text=q.text,
+                choice=choice,
+                option=option,
+                score=score,
+                top_score=q.top_score,
+            )
+        )
     usual = {"id": name.encode().hex(), "measure": Measure(100, 7), "ended": Ended.PRECISION}
     return Sitting(name=name, answers=tuple(answers), **usual | fields)
 

@@ -1,6 +1,6 @@
 """What a bank and a history hold. Figures are in units; keys and choices count from 1."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -62,6 +62,8 @@ class Question:
 
 @dataclass(frozen=True)
 class Bank:
+    """Questions in the file's order. `bank[7]` is the one whose identifier is 7."""
+
     questions: tuple[Question, ...]
     title: str = ""
 
@@ -72,6 +74,26 @@ class Bank:
 
     def __getitem__(self, identifier: QuestionId) -> Question:
         return self.questions[self.position[identifier]]
+
+    def __contains__(self, item: object) -> bool:
+        """Takes an identifier, or a question, which must equal the bank's in every field."""
+        if isinstance(item, Question):
+            return item.id in self.position and self[item.id] == item
+        return item in self.position
+
+    def __iter__(self) -> Iterator[Question]:
+        return iter(self.questions)
+
+    def __reversed__(self) -> Iterator[Question]:
+        # Python's default would look up indexes as if they were identifiers.
+        return reversed(self.questions)
+
+    def __len__(self) -> int:
+        return len(self.questions)
+
+    def __bool__(self) -> bool:
+        """A new bank with no questions yet is still a bank, so `if bank:` only rules out None."""
+        return True
 
     def with_questions(self, questions: Iterable[Question]) -> "Bank":
         """Each takes the place of the one with its identifier, or goes last."""
@@ -118,18 +140,24 @@ class Ended(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """A question as it was asked, and what the student chose."""
+    """A question as it was asked, and what the student chose or typed.
+
+    A long history shares one object among equal answers. So what differs from one student to the
+    next, such as the time taken, belongs in `Sitting`.
+    """
 
     id: QuestionId
     difficulty: float
     text: str
-    choice: int | None  # None where a paper sheet said only right or wrong
+    choice: int | None  # in the bank's order; None if typed, or if paper said only right or wrong
     option: str
     score: int
     top_score: int = 1
     role: Role = Role.SCORED
     surprising: bool = False
     first_choice: int | None = None  # set when the answer was changed in review
+    typed: str = ""
+    first_typed: str = ""  # set when a typed answer was changed in review
     cut: bool = False  # recorded by the original, which cut texts at 50 characters
 
     @property
@@ -141,22 +169,54 @@ class Answer:
         return ("SURPRISINGLY " if self.surprising else "") + ("RIGHT" if self.right else "WRONG")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Interruption:
+    """A break in a sitting, such as a crash and a resume, or the supervisor's pause."""
+
+    when: datetime
+    question_number: int  # 1 for the sitting's first question
+    seconds: float
+    kind: str  # a few words for the teacher
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Sitting:
+    """One student's test, as the history records it."""
+
+    # Who sat what. Only `id` and `name` are always known.
     id: str
     name: str
-    answers: tuple[Answer, ...]
-    measure: Measure | None  # as reported on the day; None with no scored answer
-    ended: Ended
-    # One for each answer, or empty. Kept apart so that a long history shares equal answers.
-    seconds: tuple[float, ...] = ()
-    revised: Measure | None = None  # after the latest recalibration
+    student_id: str = ""
+    class_name: str = ""
+    test: str = ""
+    purpose: str = ""
+    site: str = ""
+    bank_id: str = ""  # stays the same when the bank is renamed or reworded
     date: datetime | None = None
-    design: str = ""
+
+    # How it was given.
+    design: str = ""  # in words, for people
+    design_data: str = ""  # one line of JSON, for programs; empty in older histories
+    rules_data: str = ""  # the same, for the test's rules
     seed: int | None = None
+
+    # What happened. `seconds` and `option_orders` have an entry for each answer, or are empty.
+    answers: tuple[Answer, ...]
+    seconds: tuple[float, ...] = ()
+    # The bank's option numbers from the top of the screen down; () where they weren't shuffled.
+    option_orders: tuple[tuple[int, ...], ...] = ()
+    passed_over: tuple[QuestionId, ...] = ()  # selected, but held back by exposure control
+    interruptions: tuple[Interruption, ...] = ()
+    ended: Ended
+
+    # Its mark.
+    measure: Measure | None  # as reported on the day; None with no scored answer
+    percent: float | None = None  # of the whole bank, as reported on the day
+    revised: Measure | None = None  # after the latest recalibration
+    revised_percent: float | None = None
     decision: str = ""  # "pass", "fail" or a grade's name
     forced: bool = False  # the decision was taken without enough evidence
-    passed_over: tuple[QuestionId, ...] = ()  # selected, but held back by exposure control
+    incomplete: bool = False  # it ended with too little to go on for a grade
     left_out: bool = False  # the supervisor keeps it out of analyses
     note: str = ""
 

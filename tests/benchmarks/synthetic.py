@@ -49,7 +49,14 @@ class Synthetic:
         )
         answers = [
             [
-                Answer(q.id, q.difficulty, q.text, choice, option, q.score(choice))
+                Answer(
+                    id=q.id,
+                    difficulty=q.difficulty,
+                    text=q.text,
+                    choice=choice,
+                    option=option,
+                    score=q.score(choice),
+                )
                 for choice, option in enumerate(q.options, 1)
             ]
             for q in self.bank.questions

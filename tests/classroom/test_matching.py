@@ -41,6 +41,14 @@ def test_a_mended_typo_keeps_its_answers():
 def test_only_the_original_may_have_cut_a_text_short():
     text = 'Which city is known as the\n"Windy City" by the people who live there?'
     bank = Bank((Question(7, text, ("Chicago", "Boston"), 1),))
-    recorded = Answer(7, 100, text.replace("\n", "@")[:50], 1, "Chicago", 1, cut=True)
+    recorded = Answer(
+        id=7,
+        difficulty=100,
+        text=text.replace("\n", "@")[:50],
+        choice=1,
+        option="Chicago",
+        score=1,
+        cut=True,
+    )
     assert still_matches(recorded, bank)
     assert not still_matches(replace(recorded, cut=False), bank)

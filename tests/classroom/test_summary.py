@@ -26,7 +26,9 @@ def test_linacres_figure_5():
     bank = Bank(tuple(Question(n, "?", ("a", "b"), 1, d) for n, (d, _) in enumerate(FIGURE_5)))
     measure, design = Measure(108.05, 6.81), named_designs()["ucat"]
     answers = [answer_of(bank[n], 2 - right, measure) for n, (_, right) in enumerate(FIGURE_5)]
-    sitting = Sitting("1", "Fred", tuple(answers), measure, Ended.PRECISION)
+    sitting = Sitting(
+        id="1", name="Fred", answers=tuple(answers), measure=measure, ended=Ended.PRECISION
+    )
     assert [row for row in map(row_of, answers) if "SURPRISINGLY" in row[3]] == [
         ("8", "85", "2", "SURPRISINGLY WRONG")
     ]
@@ -67,6 +69,8 @@ def test_the_path_ends_at_the_measure_that_the_sittings_own_design_gave(name):
     design, points = named_designs()[name], {4: 1, 6: 1, 8: 0, 7: 1}
     measure = api.score(bank, points, design).measure
     answers = tuple(answer_of(bank[n], 2 - right, measure) for n, right in points.items())
-    sitting = Sitting("1", "Ann", answers, measure, Ended.STOPPED, design=name)
+    sitting = Sitting(
+        id="1", name="Ann", answers=answers, measure=measure, ended=Ended.STOPPED, design=name
+    )
     middle = path_picture(sitting, bank).series[2]
     assert middle.y[-1] == pytest.approx(measure.ability, abs=0.01)

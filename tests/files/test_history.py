@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -12,7 +13,7 @@ from ucat.files.history.blocks import format_sitting
 from ucat.files.history.file import HistoryFile, split_blocks
 from ucat.files.history.index import read_index
 from ucat.files.history.reader import BlockReader
-from ucat.records import Answer, Ended, Measure, Role, Sitting
+from ucat.records import Answer, Ended, Interruption, Measure, Role, Sitting
 from ucat.text import one_line, tidy
 
 BANK = make_bank(5)
@@ -101,6 +102,7 @@ FORGERIES = [
     "\n",
 ]
 FORGERIES += ["Question identifier: 9", "Sitting: abc", "Format: 9", "Left out: yes", " "]
+FORGERIES += ["Option order: 2 1", "Typed: 4", "Design data: {}", ", at question 2, for 3 seconds,"]
 texts = (st.lists(st.sampled_from(FORGERIES)).map("".join) | st.text(max_size=30)).map(tidy)
 measures = st.builds(
     Measure,
@@ -120,8 +122,21 @@ answers = st.builds(
     role=st.sampled_from(Role),
     surprising=st.booleans(),
     first_choice=st.none() | st.integers(1, 9),
+    typed=texts,
+    first_typed=texts,
 )
+answers |= answers.map(lambda answer: replace(answer, choice=None, option=""))
 lines = texts.map(lambda text: one_line(text[:150]))
+percents = st.none() | st.integers(0, 800).map(lambda n: n / 8)
+data = st.just("") | st.text().map(lambda text: json.dumps({"a  b": text}, ensure_ascii=False))
+interruptions = st.builds(
+    Interruption,
+    when=st.just(datetime(2026, 1, 5, 9, 4, tzinfo=UTC)),
+    question_number=st.integers(1, 99),
+    seconds=st.integers(0, 999).map(lambda n: n / 2),
+    kind=lines,
+)
+option_orders = st.just(()) | st.permutations([1, 2, 3, 4]).map(tuple)
 sittings = st.builds(
     Sitting,
     id=st.just("a1"),
@@ -138,16 +153,48 @@ sittings = st.builds(
     passed_over=st.just((3, 4.5)),
     left_out=st.booleans(),
     note=lines,
+    student_id=lines,
+    class_name=lines,
+    test=lines,
+    purpose=lines,
+    site=lines,
+    bank_id=lines,
+    design_data=data,
+    rules_data=data,
+    percent=percents,
+    revised_percent=percents,
+    incomplete=st.booleans(),
+    interruptions=st.lists(interruptions, max_size=2).map(tuple),
 )
 
 
-@given(sittings, st.integers(1, 50))
-def test_any_sitting_survives_writing_and_reading(sitting, piece):
-    sitting = replace(sitting, seconds=(2.5,) * len(sitting.answers))
+@given(sittings, st.booleans(), st.lists(option_orders, min_size=3), st.integers(1, 50))
+def test_any_sitting_survives_writing_and_reading(sitting, timed, orders, piece):
+    if timed:
+        sitting = replace(sitting, seconds=(2.5,) * len(sitting.answers))
+    if any(orders := orders[: len(sitting.answers)]):
+        sitting = replace(sitting, option_orders=tuple(orders))
     text = format_sitting(sitting, BANK) * 2
     preface, *blocks = split_blocks(text[n : n + piece] for n in range(0, len(text), piece))
     assert preface + "".join(blocks) == text
     assert [BlockReader().read(block) for block in blocks] == [sitting, sitting]
+
+
+def test_equal_answers_and_data_are_shared_whatever_the_time_and_order(tmp_path):
+    data = '{"length": 20}'
+    ann = make_sitting(BANK, "Ann", {1: 2}, seconds=(3,), option_orders=((2, 1),), design_data=data)
+    ben = make_sitting(BANK, "Ben", {1: 2}, seconds=(9,), option_orders=((1, 2),), design_data=data)
+    first, second = history_of(tmp_path, ann, ben).read().sittings
+    assert [first, second] == [ann, ben]
+    assert first.answers[0] is second.answers[0]
+    assert first.design_data is second.design_data
+
+
+def test_empty_fields_take_no_line_and_a_line_break_in_data_forges_none():
+    sitting = make_sitting(BANK, "Ann", {1: 2}, rules_data="{}\nLeft out: yes\rForced: yes")
+    heading = format_sitting(sitting, BANK).partition("\n\n")[0].splitlines()
+    labels = [line.partition(":")[0] for line in heading[4:]]
+    assert labels == ["Format", "Sitting", "Ended", "Measure", "Rules data"]
 
 
 def test_amending_keeps_the_first_figures_and_twins_apart(tmp_path):
@@ -155,6 +202,7 @@ def test_amending_keeps_the_first_figures_and_twins_apart(tmp_path):
     history = HistoryFile(tmp_path / "h.txt")
     before = history.read().sittings
     change = {"name": "Samuel", "revised": Measure(90.25, 5), "left_out": True}
+    change |= {"student_id": "s7", "class_name": "8B", "revised_percent": 0.0}
     history.replace(history.amended({before[1].id: change}))
     assert history.read().sittings == [before[0], replace(before[1], **change), *before[2:]]
     assert (
@@ -176,7 +224,7 @@ def test_a_newer_format_and_too_many_sittings_are_refused(tmp_path, monkeypatch)
         patch.setattr(history_file, "MAX_SITTINGS", 2)
         with pytest.raises(FaultyFile, match="at most 2 sittings"):
             history.read()
-    history.path.write_bytes(history.path.read_bytes().replace("· 1".encode(), "· 2".encode()))
+    history.path.write_bytes(history.path.read_bytes().replace("· 2".encode(), "· 3".encode()))
     with pytest.raises(FaultyFile, match="newer ucat"):
         history.read()
 

@@ -153,7 +153,11 @@ def _sittings(
         name = paper.name or f"Unnamed, {paper.where}"
         grade = int(result.decision[index])
         yield Sitting(
-            *(_identifier(paper, seen), name, tuple(answers), measure, Ended.PAPER),
+            id=_identifier(paper, seen),
+            name=name,
+            answers=tuple(answers),
+            measure=measure,
+            ended=Ended.PAPER,
             date=now,
             design=rules,
             decision=design.grades[grade] if grade >= 0 else "",
@@ -164,8 +168,17 @@ def _sittings(
 def _answer(question: Question, mark: PaperAnswer, surprising: bool) -> Answer:
     option = question.options[mark.choice - 1] if mark.choice else ""
     role = Role.PRETEST if question.pretest else Role.SCORED
-    asked = question.id, question.difficulty, question.text
-    return Answer(*asked, mark.choice, option, mark.score, question.top_score, role, surprising)
+    return Answer(
+        id=question.id,
+        difficulty=question.difficulty,
+        text=question.text,
+        choice=mark.choice,
+        option=option,
+        score=mark.score,
+        top_score=question.top_score,
+        role=role,
+        surprising=surprising,
+    )
 
 
 def _identifier(paper: Paper, seen: Counter[str]) -> str:

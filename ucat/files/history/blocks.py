@@ -1,32 +1,71 @@
 """One sitting as a block of the history's text, written and amended."""
 
 import re
-from collections.abc import Iterator
-from typing import TypedDict
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any, TypedDict
 
 from ucat.files.bank.lines import format_number
-from ucat.records import LETTERS, Answer, Bank, Ended, Measure, Role, Sitting
+from ucat.records import LETTERS, Answer, Bank, Ended, Interruption, Measure, Role, Sitting
 from ucat.text import one_line, tidy
 from ucat.units import whole
 
 NAME = "Test-taker's name"
 # The dot's bytes also mark the file as UTF-8.
-FORMAT, VERSION = "Format: ucat · ", 1
+FORMAT = "Format: ucat · "
+VERSION = 2
 
-RANGE, REVISED = "Probable ability range", "Revised estimated ability"
+RANGE = "Probable ability range"
+REVISED = "Revised estimated ability"
 MORE = "|"  # starts each later line of a text, so that no text can forge a label
 SITTING = re.compile(r"\n[ \t]*Sitting: *(\S+)")
 _HEADING_END = re.compile(r"\n[ \t]*(?:\n|Question identifier:|$)")
+
+# The heading's line for each field of a Sitting, in the order in which they are written.
+LABELS = {
+    "id": "Sitting",
+    "student_id": "Student",
+    "class_name": "Class",
+    "test": "Test",
+    "purpose": "Purpose",
+    "site": "Site",
+    "bank_id": "Bank",
+    "date": "Date",
+    "design": "Design",
+    "seed": "Seed",
+    "ended": "Ended",
+    "measure": "Measure",
+    "percent": "Percent",
+    "revised": "Revised measure",
+    "revised_percent": "Revised percent",
+    "decision": "Decision",
+    "forced": "Forced",
+    "incomplete": "Incomplete",
+    "passed_over": "Passed over",
+    "interruptions": "Interrupted",
+    "left_out": "Left out",
+    "note": "Note",
+    "design_data": "Design data",
+    "rules_data": "Rules data",
+}
 
 
 class Amendment(TypedDict, total=False):
     """What may change in a recorded sitting. Its answers and first figures never do."""
 
     name: str
+    student_id: str
+    class_name: str
+    test: str
+    purpose: str
+    site: str
+    bank_id: str
     revised: Measure | None
+    revised_percent: float | None
     ended: Ended
     decision: str
     forced: bool
+    incomplete: bool
     left_out: bool
     note: str
 
@@ -35,45 +74,48 @@ def format_sitting(sitting: Sitting, bank: Bank) -> str:
     scored = [answer for answer in sitting.answers if answer.role is Role.SCORED]
     lines = [
         f"{NAME}: {one_line(sitting.name)}",
-        *_rounded(REVISED, sitting.revised),
-        *_rounded("Estimated ability", sitting.measure),
+        *_rounded_lines(REVISED, sitting.revised),
+        *_rounded_lines("Estimated ability", sitting.measure),
         f"Score = {sum(a.score for a in scored)} out of {sum(a.top_score for a in scored)}",
         f"{FORMAT}{VERSION}",
-        *_labelled(
-            {
-                "Sitting": sitting.id,
-                "Date": sitting.date and sitting.date.isoformat(" ", "seconds"),
-                "Design": sitting.design,
-                "Seed": sitting.seed is not None and str(sitting.seed),
-                "Ended": sitting.ended,
-                "Measure": sitting.measure,
-                "Revised measure": sitting.revised,
-                "Decision": sitting.decision,
-                "Forced": sitting.forced,
-                "Passed over": " ".join(map(format_number, sitting.passed_over)),
-                "Left out": sitting.left_out,
-                "Note": sitting.note,
-            }
-        ),
+        *_heading_lines({field: getattr(sitting, field) for field in LABELS}),
         "",
     ]
-    responses = bytearray(b"-" * len(bank.questions))
     for index, answer in enumerate(sitting.answers):
         lines += _answer_lines(answer)
-        lines += [f"Seconds: {sitting.seconds[index]:.1f}", ""] if sitting.seconds else [""]
+        # These come last, so that the reader can cut them off and share what is left.
+        if sitting.seconds:
+            lines.append(f"Seconds: {sitting.seconds[index]:.1f}")
+        if sitting.option_orders and (order := sitting.option_orders[index]):
+            lines.append(f"Option order: {' '.join(map(str, order))}")
+        lines.append("")
+    lines.append(f"Responses={_responses(sitting, bank)} {one_line(sitting.name)}")
+    return "\n".join(lines) + "\n\n"
+
+
+def _responses(sitting: Sitting, bank: Bank) -> str:
+    """A character for each question of the bank."""
+    responses = bytearray(b"-" * len(bank))
+    for answer in sitting.answers:
         if answer.id in bank.position:
             wrong = LETTERS[answer.choice - 1] if answer.choice else "0"
             responses[bank.position[answer.id]] = ord("1" if answer.right else wrong)
-    return "\n".join([*lines, f"Responses={responses.decode()} {one_line(sitting.name)}", "", ""])
+    return responses.decode()
 
 
 def _answer_lines(answer: Answer) -> Iterator[str]:
     yield f"Question identifier: {format_number(answer.id)}"
     yield f"Estimated difficulty: {format_number(answer.difficulty)}"
     yield f"Question text: {_continued(answer.text)}"
-    chosen = f"{answer.choice}, {_continued(answer.option)}" if answer.choice else "not recorded"
-    yield f"Answer: {chosen}"
+    if answer.choice:
+        yield f"Answer: {answer.choice}, {_continued(answer.option)}"
+    else:
+        yield "Answer: typed" if answer.typed else "Answer: not recorded"
     # Ours stand above the verdict, so that an answer with a verdict is whole.
+    if answer.typed:
+        yield f"Typed: {_continued(answer.typed)}"
+    if answer.first_typed:
+        yield f"First typed: {_continued(answer.first_typed)}"
     if answer.first_choice:
         yield f"First choice: {answer.first_choice}"
     if answer.top_score > 1:
@@ -87,41 +129,74 @@ def _continued(text: str) -> str:
     return tidy(text).replace("\n", f"\n{MORE} ")
 
 
-def _rounded(label: str, measure: Measure | None) -> list[str]:
+def _rounded_lines(label: str, measure: Measure | None) -> list[str]:
+    """A measure as the original wrote it."""
     if measure is None:
         return []
     return [f"{label}: {whole(measure.ability)}", f"{RANGE}: {measure.low} - {measure.high}"]
 
 
-def _labelled(values: dict[str, object]) -> Iterator[str]:
-    for label, value in values.items():
-        if isinstance(value, Measure):
-            yield f"{label}: {value.ability:.4f} ± {value.se:.4f} {value.bound}".rstrip()
-        elif value:
-            yield f"{label}: {'yes' if value is True else one_line(str(value))}"
+def _heading_lines(values: Mapping[str, Any]) -> Iterator[str]:
+    """A line for each of these fields of a Sitting that isn't empty."""
+    for field, value in values.items():
+        if value is not None and (text := _format_field(field, value)):
+            yield f"{LABELS[field]}: {text}"
+
+
+def _format_field(field: str, value: Any) -> str:
+    if not value and field not in ("seed", "percent", "revised_percent"):  # where 0 is a value
+        return ""
+    match field:
+        case "date":
+            return _format_date(value)
+        case "measure" | "revised":
+            return f"{value.ability:.4f} ± {value.se:.4f} {value.bound}".rstrip()
+        case "percent" | "revised_percent":
+            return f"{value:.4f}"
+        case "forced" | "incomplete" | "left_out":
+            return "yes"
+        case "passed_over":
+            return " ".join(map(format_number, value))
+        case "interruptions":
+            return _continued("\n".join(map(_format_interruption, value)))
+        case "design_data" | "rules_data":
+            # In JSON a line break can only be spacing, so this changes no value.
+            return re.sub(r"[\r\n]", " ", value)
+        case _:
+            return one_line(str(value))
+
+
+def _format_date(date: datetime) -> str:
+    return date.isoformat(" ", "seconds")
+
+
+def _format_interruption(interruption: Interruption) -> str:
+    return (
+        f"{_format_date(interruption.when)}, at question {interruption.question_number}, "
+        f"for {interruption.seconds:.1f} seconds, {one_line(interruption.kind)}"
+    )
 
 
 def amend(block: str, identifier: str, change: Amendment) -> str:
     """The block with its heading changed. Lines that aren't concerned stay as they are."""
     if not change and SITTING.search(block, 0, 4096):
         return block
-    end = _HEADING_END.search(block)
-    cut = end.start() if end else len(block)
-    name_line, *lines = block[:cut].split("\n")
-    rest = block[cut:]
-    values: dict[str, object] = {
-        "Revised measure" if name == "revised" else name.replace("_", " ").capitalize(): value
-        for name, value in change.items()
-        if name != "name"
-    }
-    if not SITTING.search(block, 0, cut):
-        values["Sitting"] = identifier  # the original's blocks get one that survives a new name
-    lines = [line for line in lines if line.strip().partition(":")[0] not in values]
+    found = _HEADING_END.search(block)
+    heading_end = found.start() if found else len(block)
+    name_line, *lines = block[:heading_end].split("\n")
+    rest = block[heading_end:]
+
+    values = {field: value for field, value in change.items() if field != "name"}
+    if not SITTING.search(block, 0, heading_end):
+        values["id"] = identifier  # the original's blocks get one that survives a new name
+    replaced = {LABELS[field] for field in values}
+    lines = [line for line in lines if line.strip().partition(":")[0] not in replaced]
     if "revised" in change:
-        start = 2 if lines and lines[0].strip().startswith(REVISED) else 0
-        lines[:start] = _rounded(REVISED, change["revised"])
+        if lines and lines[0].strip().startswith(REVISED):
+            del lines[:2]  # the ability and its range
+        lines = _rounded_lines(REVISED, change["revised"]) + lines
     if "name" in change:
         name = one_line(change["name"])
         name_line = f"{NAME}: {name}"
         rest = re.sub(r"(\nResponses=\S*) .*", lambda found: f"{found[1]} {name}", rest, count=1)
-    return "\n".join([name_line, *lines, *_labelled(values)]) + rest
+    return "\n".join([name_line, *lines, *_heading_lines(values)]) + rest

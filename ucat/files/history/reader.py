@@ -11,16 +11,22 @@ from typing import TypeVar
 
 from ucat.files.bank.lines import read_id
 from ucat.files.history.blocks import MORE, NAME, RANGE, REVISED, SITTING, VERSION
-from ucat.records import Answer, Ended, Measure, Role, Sitting
+from ucat.records import Answer, Ended, Interruption, Measure, Role, Sitting
 from ucat.text import MAX_NAME, one_line, tidy
 
 T = TypeVar("T")
 
-_QUESTION, _SECONDS, _RESPONSES = "\nQuestion identifier:", "\nSeconds:", "\nResponses="
+_QUESTION = "\nQuestion identifier:"
+_SECONDS = "\nSeconds:"
+_OPTION_ORDER = "\nOption order:"
+_RESPONSES = "\nResponses="
 _NUMBER = r"-?[0-9]{1,15}(?:\.[0-9]{1,20})?"
-_FIRST_NUMBER, _TWO_NUMBERS = re.compile(_NUMBER), re.compile(rf"({_NUMBER}) *[-–±] *({_NUMBER})")
+_FIRST_NUMBER = re.compile(_NUMBER)
+_TWO_NUMBERS = re.compile(rf"({_NUMBER}) *[-–±] *({_NUMBER})")
 _CHOICE = re.compile(r"([1-9]) *(?:,(.*))?", re.S)
 _POINTS = re.compile(r"([0-8]) of ([1-8])")
+_INTERRUPTION = re.compile(rf"(.*?), at question ([0-9]{{1,9}}), for ({_NUMBER}) seconds,(.*)")
+_SEED = re.compile("-?[0-9]{1,40}")
 _INDENT = re.compile(r"\n[ \t]+")
 _ENDINGS = {ended.value: ended for ended in Ended}
 _ROLES = {role.value: role for role in Role}
@@ -50,7 +56,10 @@ class BlockReader:
             ours: _Memo(partial(self._read_answer, ours=ours)) for ours in (True, False)
         }
         self._seconds = _Memo(lambda text: _number(text) or 0.0)
+        self._option_orders = _Memo(_option_order)
         self._texts = _Memo(tidy)
+        self._lines = _Memo(one_line)
+        self._verbatim = _Memo(str)
         self._seen: Counter[str] = Counter()
 
     def identify(self, block: str) -> str | None:
@@ -71,39 +80,66 @@ class BlockReader:
         heading, *chunks = body.split(_QUESTION)
         fields = _fields(heading)
         ours = "Format" in fields
+        if ours and (_number(fields["Format"]) or 0) > VERSION:
+            raise BadBlock("Format:", "a newer ucat wrote this sitting. Upgrade ucat to read it.")
+        orders: tuple[tuple[int, ...], ...] = ()
+        # Looking costs a pass over the block, which older formats are spared.
+        if ours and not fields["Format"].endswith(" 1") and _OPTION_ORDER in body:
+            chunks, orders = self._cut_off_option_orders(chunks)
         answers, seconds = self._read_answers(chunks, ours, cut_short=not closed)
         if not answers and not (ours and closed):
             return None
-        if ours and (_number(fields["Format"]) or 0) > VERSION:
-            raise BadBlock("Format:", "a newer ucat wrote this sitting. Upgrade ucat to read it.")
         name = one_line(fields.get(NAME, ""))[:MAX_NAME]
         ended = _ENDINGS.get(fields.get("Ended", ""), Ended.UNKNOWN)
-        promised = int(_number(fields.get("Score", "").partition("of")[2]) or 0)
-        if ended is not Ended.CLOSED and not closed and (ours or len(answers) < promised):
-            ended = Ended.UNFINISHED
+        if not closed and ended is not Ended.CLOSED:
+            # The original's blocks may lack their last line, so only their score can tell.
+            promised = int(_number(fields.get("Score", "").partition("of")[2]) or 0)
+            if ours or len(answers) < promised:
+                ended = Ended.UNFINISHED
         measure = _measure(fields, "Measure", "Estimated ability")
         seed = fields.get("Seed", "")
         return Sitting(
             id=fields.get("Sitting") or self._made_up_id(name, measure, answers),
             name=name,
-            answers=answers,
-            measure=measure,
-            ended=ended,
-            seconds=seconds,
-            revised=_measure(fields, "Revised measure", REVISED),
+            student_id=self._lines[fields.get("Student", "")],
+            class_name=self._lines[fields.get("Class", "")],
+            test=self._lines[fields.get("Test", "")],
+            purpose=self._lines[fields.get("Purpose", "")],
+            site=self._lines[fields.get("Site", "")],
+            bank_id=self._lines[fields.get("Bank", "")],
             date=_date(fields.get("Date", "")),
-            design=one_line(fields.get("Design", "")),
-            seed=int(seed) if re.fullmatch("-?[0-9]{1,40}", seed) else None,
-            decision=one_line(fields.get("Decision", "")),
-            forced=fields.get("Forced") == "yes",
+            design=self._lines[fields.get("Design", "")],
+            design_data=self._verbatim[fields.get("Design data", "")],
+            rules_data=self._verbatim[fields.get("Rules data", "")],
+            seed=int(seed) if _SEED.fullmatch(seed) else None,
+            answers=answers,
+            seconds=seconds,
+            option_orders=orders[: len(answers)],
             passed_over=tuple(map(read_id, _FIRST_NUMBER.findall(fields.get("Passed over", "")))),
+            interruptions=_interruptions(fields.get("Interrupted", "")),
+            ended=ended,
+            measure=measure,
+            percent=_number(fields.get("Percent", "")),
+            revised=_measure(fields, "Revised measure", REVISED),
+            revised_percent=_number(fields.get("Revised percent", "")),
+            decision=self._lines[fields.get("Decision", "")],
+            forced=fields.get("Forced") == "yes",
+            incomplete=fields.get("Incomplete") == "yes",
             left_out=fields.get("Left out") == "yes",
-            note=one_line(fields.get("Note", "")),
+            note=self._lines[fields.get("Note", "")],
         )
+
+    def _cut_off_option_orders(
+        self, chunks: list[str]
+    ) -> tuple[list[str], tuple[tuple[int, ...], ...]]:
+        parts = [chunk.partition(_OPTION_ORDER) for chunk in chunks]
+        orders = tuple(self._option_orders[order] for _, _, order in parts)
+        return [before for before, _, _ in parts], orders
 
     def _read_answers(
         self, chunks: list[str], ours: bool, cut_short: bool
     ) -> tuple[tuple[Answer, ...], tuple[float, ...]]:
+        """The answers and their seconds. `map` keeps this, the hottest loop, out of Python."""
         if not chunks:
             return (), ()
         stems, timed, times = zip(*map(str.partition, chunks, repeat(_SECONDS)), strict=True)
@@ -121,7 +157,7 @@ class BlockReader:
         difficulty = _number(fields.get("Estimated difficulty", ""))
         verdict = fields.get("This answer is", "").upper().split()
         chosen = _CHOICE.fullmatch(fields.get("Answer", ""))
-        unchosen = fields.get("Answer") == "not recorded"
+        unchosen = fields.get("Answer") in ("typed", "not recorded")
         if identifier is None or difficulty is None or verdict[-1:] not in (["RIGHT"], ["WRONG"]):
             raise _bad_answer(stem)
         if not (chosen or unchosen):
@@ -139,6 +175,8 @@ class BlockReader:
             role=_ROLES.get(fields.get("Not scored", ""), Role.SCORED),
             surprising=verdict[0] == "SURPRISINGLY",
             first_choice=int(first[1]) if first else None,
+            typed=tidy(fields.get("Typed", "")),
+            first_typed=tidy(fields.get("First typed", "")),
             cut=not ours,
         )
 
@@ -190,6 +228,27 @@ def _measure(fields: dict[str, str], exact: str, rounded: str) -> Measure | None
     if ability is None or not ends:
         return None
     return Measure(ability, abs(float(ends[2]) - float(ends[1])) / 2)
+
+
+def _option_order(text: str) -> tuple[int, ...]:
+    """Empty unless it has each option once, as a line that was cut short may not."""
+    order = tuple(map(int, re.findall("[1-9]", text.partition("\n")[0])))
+    return order if sorted(order) == list(range(1, len(order) + 1)) else ()
+
+
+def _interruptions(text: str) -> tuple[Interruption, ...]:
+    interruptions = []
+    for line in text.splitlines():
+        if (found := _INTERRUPTION.match(line)) and (when := _date(found[1])):
+            interruptions.append(
+                Interruption(
+                    when=when,
+                    question_number=int(found[2]),
+                    seconds=float(found[3]),
+                    kind=one_line(found[4]),
+                )
+            )
+    return tuple(interruptions)
 
 
 def _date(text: str) -> datetime | None:
