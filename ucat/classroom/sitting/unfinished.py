@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.sitting.live import Clock, LiveSitting
@@ -12,26 +13,35 @@ from ucat.files.history.journal import Journal, desk, journals
 from ucat.records import Ended, Sitting
 
 
-def unfinished(course: Course) -> list[Sitting]:
-    """Each is Ended.UNFINISHED, unless it has ended and only waits to be filed.
+@dataclass(frozen=True, kw_only=True)
+class Journals:
+    sittings: list[Sitting]  # each is Ended.UNFINISHED, unless it only waits to be filed
+    damage: list[str]  # a message for each journal that something other than a crash has spoiled
 
-    Read these before the history, and prefer the history's copy of a sitting that is in both.
-    """
-    every = (journal.events() for journal in journals(course.history))
-    return [
-        SittingState(course.bank, events).record() for events in every if is_own(events, course)
-    ]
+
+def read_journals(course: Course) -> Journals:
+    """Read these before the history, and prefer the history's copy of a sitting that is in both."""
+    sittings, damage = [], []
+    for journal in journals(course.history):
+        events = journal.events()
+        if journal.damaged:
+            loss = (
+                "some of its answers may be missing." if events else "can't be resumed. Delete it."
+            )
+            damage.append(
+                f"{journal.path}: this unfinished sitting's journal is damaged, and {loss}"
+            )
+        if is_own(events, course):
+            sittings.append(SittingState(course.bank, events).record())
+    return Journals(sittings=sittings, damage=damage)
+
+
+def unfinished(course: Course) -> list[Sitting]:
+    return read_journals(course).sittings
 
 
 def damaged_journals(course: Course) -> list[str]:
-    """A message for each journal that something other than a crash has spoiled."""
-    return [
-        f"{journal.path}: this unfinished sitting's journal is damaged, and "
-        + ("some of its answers may be missing." if events else "can't be resumed. Delete it.")
-        for journal in journals(course.history)
-        for events in [journal.events()]
-        if journal.damaged
-    ]
+    return read_journals(course).damage
 
 
 def close(course: Course, sitting: str) -> None:
