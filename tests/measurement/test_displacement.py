@@ -12,7 +12,7 @@ STUDENT, QUESTION = np.divmod(np.arange(STUDENTS * QUESTIONS), QUESTIONS)
 HALF = STUDENT * 2 // STUDENTS
 
 
-def _evidence(truth, gain=0.0, rated=None):
+def _answers(truth, gain=0.0, rated=None):
     """Everyone answers everything. The second half of the students is stronger by `gain`."""
     random = np.random.default_rng(2)
     ability = random.normal(0, 1, STUDENTS)[STUDENT] + gain * HALF
@@ -38,7 +38,7 @@ def test_displacement_on_short_adaptive_sittings_is_the_error_in_the_rating():
 def test_only_the_misrated_question_is_displaced(model):
     truth = Items(RATED + (np.arange(QUESTIONS) == 7), **model).take(QUESTION)
     found = displacement.displacements(
-        _evidence(truth, rated=Items(RATED, **model)), QUESTION, QUESTIONS + 1
+        _answers(truth, rated=Items(RATED, **model)), QUESTION, QUESTIONS + 1
     )
     assert np.flatnonzero(found.flagged()).tolist() == [7]
     assert found.size[7] == pytest.approx(1, abs=0.25)
@@ -46,24 +46,24 @@ def test_only_the_misrated_question_is_displaced(model):
 
 
 def test_a_class_that_grows_is_no_drift_but_a_leaked_question_is():
-    evidence = _evidence(Items(RATED[QUESTION] - 1.2 * HALF * (QUESTION == 12)), gain=1.5)
-    found = displacement.drift(evidence, QUESTION, QUESTIONS, STUDENT)
+    answers = _answers(Items(RATED[QUESTION] - 1.2 * HALF * (QUESTION == 12)), gain=1.5)
+    found = displacement.drift(answers, QUESTION, QUESTIONS, STUDENT)
     assert np.flatnonzero(found.flagged()).tolist() == [12]
     assert found.size[12] == pytest.approx(-1.2, abs=0.35)
 
 
 def test_one_group_of_three_is_set_against_the_others():
     group = STUDENT % 3
-    evidence = _evidence(Items(RATED[QUESTION] + 1.2 * (group == 2) * (QUESTION == 4)))
-    found = displacement.contrasts(evidence, QUESTION, QUESTIONS, group, 3)
+    answers = _answers(Items(RATED[QUESTION] + 1.2 * (group == 2) * (QUESTION == 4)))
+    found = displacement.contrasts(answers, QUESTION, QUESTIONS, group, 3)
     assert np.flatnonzero(found.flagged().any(axis=1)).tolist() == [4]
     assert found.size[4, 2] == pytest.approx(1.2, abs=0.35)
 
 
 def test_a_wrong_rating_is_no_misfit_but_a_flat_curve_is():
-    truth = Items(RATED + 2 * (np.arange(QUESTIONS) == 3), np.where(np.arange(20) == 9, 0.01, 1))
-    evidence = _evidence(truth.take(QUESTION))
+    truth = Items(RATED + 2 * (np.arange(QUESTIONS) == 3), a=np.where(np.arange(20) == 9, 0.01, 1))
+    answers = _answers(truth.take(QUESTION))
     fit = displacement.fit_after_displacement(
-        evidence, QUESTION, displacement.displacements(evidence, QUESTION, QUESTIONS)
+        answers, QUESTION, displacement.displacements(answers, QUESTION, QUESTIONS)
     )
     assert np.flatnonzero(fit.infit_t > 3).tolist() == [9]

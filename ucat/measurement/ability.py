@@ -1,7 +1,10 @@
-"""Abilities from whole patterns of answers: maximum likelihood, Warm's, MAP and Wright's."""
+"""Abilities from whole patterns of answers: maximum likelihood, Warm's, MAP and Wright's.
+
+Below, ℓ(θ) is a student's log-likelihood and I(θ) is the information of the questions asked.
+"""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,7 +12,8 @@ import numpy as np
 from ucat.measurement.models import Bools, Floats, Ints, Items
 
 EXTREME = 0.3  # score points in from all wrong or all right
-_TOLERANCE = 1e-7
+_TOLERANCE = 1e-7  # logits
+_MAX_ITERATIONS = 100
 _SCAN_POINTS = 64
 _SCAN_CELLS = 20_000  # points × answers at a time
 _SCAN_MARGIN = 5.0  # logits past the easiest and the hardest question
@@ -23,9 +27,9 @@ class Estimate(NamedTuple):
     bound: Ints  # +1 for "at least", −1 for "at most", else 0
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Patterns:
-    """Ragged answers as flat arrays, one entry an answer, in any order."""
+    """Students' answers as flat arrays, one entry an answer, in any order."""
 
     items: Items  # the question of each answer
     scores: Floats | Ints
@@ -35,23 +39,30 @@ class Patterns:
     @classmethod
     def of(cls, items: Items, student: Ints, question: Ints, scores: Ints, students: int) -> Self:
         """From a bank's `items`, and for each answer its student's and its question's index."""
-        return cls(items.take(question), scores, student, students)
+        return cls(items=items.take(question), scores=scores, student=student, students=students)
 
     def total(self, values: Floats | Ints | None = None) -> Floats:
         """Each student's sum of `values`, or number of answers. Several rows give several."""
         if values is not None and values.ndim == 2:
-            cells = self.student + self.students * np.arange(len(values))[:, None]
-            sums = np.bincount(cells.ravel(), values.ravel(), len(values) * self.students)
-            return sums.astype(float, copy=False).reshape(len(values), self.students)
+            rows = len(values)
+            cells = self.student + self.students * np.arange(rows)[:, None]
+            sums = np.bincount(cells.ravel(), values.ravel(), rows * self.students)
+            return sums.astype(float, copy=False).reshape(rows, self.students)
         return np.bincount(self.student, values, self.students).astype(float, copy=False)
 
     def only(self, keep: Bools) -> "Patterns":
-        kept = keep[self.student]
-        student = (np.cumsum(keep) - 1)[self.student[kept]]
-        return Patterns(self.items.take(kept), self.scores[kept], student, int(keep.sum()))
+        """The students marked in `keep`, numbered again from 0."""
+        answers = keep[self.student]
+        new_number = np.cumsum(keep) - 1
+        return Patterns(
+            items=self.items.take(answers),
+            scores=self.scores[answers],
+            student=new_number[self.student[answers]],
+            students=int(keep.sum()),
+        )
 
     def gradient(self, theta: Floats) -> tuple[Floats, Floats]:
-        """The log-likelihood's slope, and the test's information."""
+        """ℓ′(θ) = Σ w·(x − E), for scores x with expectation E and weight w; and I(θ)."""
         expected, weight, information = self.items.curve(theta.take(self.student, axis=-1))
         return self.total(weight * (self.scores - expected)), self.total(information)
 
@@ -69,66 +80,82 @@ class Patterns:
         return self.total(self.items.b) / np.maximum(self.total(), 1)
 
 
-# An estimating equation: its value, which falls through zero at a maximum, and about how fast.
+# An estimating equation gives its value, which falls through zero at a maximum, and the
+# information, which is about how fast it falls.
 Equation = Callable[[Floats], tuple[Floats, Floats]]
 
 
 def standard_error(information: Floats) -> Floats:
+    """1/√I."""
     return 1 / np.sqrt(np.maximum(information, 1e-12))
 
 
 def maximum_likelihood(patterns: Patterns) -> Estimate:
-    """The likelihood's highest maximum. An extreme score is measured 0.3 points in from it.
+    """The root of ℓ′(θ) = 0 at which ℓ is highest, with error 1/√I (Birnbaum, 1968).
 
-    With guessing, a score no better than chance has no maximum, and counts as all wrong.
+    An extreme score has no maximum, and is measured 0.3 points in from it. With guessing, a
+    score no better than chance has none either, and counts as all wrong.
     """
     bound = patterns.extreme()
     if not patterns.items.has_guessing:
-        return _finish(patterns, _measure_inside(patterns, bound), bound)
-    ability, found = _highest_root(patterns, patterns.gradient)
-    bound = np.where((bound == 0) & ~found, -1, bound)
-    if (ends := bound != 0).any():
-        ability[ends] = _measure_inside(patterns.only(ends), bound[ends])
-    return _finish(patterns, ability, bound)
+        return _with_errors(patterns, _ability_without_guessing(patterns, bound), bound=bound)
+    ability, has_maximum = _highest_root(patterns, patterns.gradient)
+    bound = np.where((bound == 0) & ~has_maximum, -1, bound)
+    extreme = bound != 0
+    if extreme.any():
+        ability[extreme] = _ability_without_guessing(patterns.only(extreme), bound[extreme])
+    return _with_errors(patterns, ability, bound=bound)
 
 
 def weighted_likelihood(patterns: Patterns) -> Estimate:
-    """Warm (1989): the root of slope + J/(2I), which is finite for extreme scores too."""
+    """The root of ℓ′(θ) + J/(2I) = 0, which is finite for extreme scores too (Warm, 1989)."""
 
     def equation(theta: Floats) -> tuple[Floats, Floats]:
-        slope, information = patterns.gradient(theta)
-        skew = patterns.total(patterns.items.warm_term(theta.take(patterns.student, axis=-1)))
-        return slope + skew / (2 * np.maximum(information, 1e-300)), information
+        gradient, information = patterns.gradient(theta)
+        j = patterns.total(patterns.items.warm_term(theta.take(patterns.student, axis=-1)))
+        return gradient + j / (2 * np.maximum(information, 1e-300)), information
 
     if patterns.items.is_rasch:
         ability = solve(equation, patterns.mean_difficulty())
     else:
         ability, _ = _highest_root(patterns, equation)
-    return _finish(patterns, ability, np.zeros(patterns.students, dtype=np.intp))
+    return _with_errors(patterns, ability)
 
 
 def posterior_mode(patterns: Patterns, mean: Floats, sd: float) -> Estimate:
-    """MAP under a normal prior, whose precision adds to the information."""
-
-    def equation(theta: Floats) -> tuple[Floats, Floats]:
-        slope, information = patterns.gradient(theta)
-        return slope - (theta - mean) / sd**2, information + 1 / sd**2
-
+    """MAP under the prior N(μ, σ²), with error 1/√(I + 1/σ²)."""
+    equation = mode_equation(patterns, mean, sd)
     if patterns.items.has_guessing:
-        ability, _ = _highest_root(patterns, equation, mean)
+        ability, _ = _highest_root(patterns, equation, scan_includes=mean)
     else:
         ability = solve(equation, mean)
-    return _finish(patterns, ability, np.zeros(patterns.students, dtype=np.intp), 1 / sd**2)
+    return _with_errors(patterns, ability, prior_precision=1 / sd**2)
+
+
+def mode_equation(patterns: Patterns, mean: Floats | float, sd: float) -> Equation:
+    """ℓ′(θ) − (θ − μ)/σ² = 0, with the posterior's precision I + 1/σ² as its information."""
+
+    def equation(theta: Floats) -> tuple[Floats, Floats]:
+        gradient, information = patterns.gradient(theta)
+        return gradient - (theta - mean) / sd**2, information + 1 / sd**2
+
+    return equation
 
 
 def wright(patterns: Patterns) -> Estimate:
-    """Wright (1988): mean difficulty + ln(R/W), with error √(L/(R·W))."""
+    """θ = mean difficulty + ln(R/W), with error √(L/(R·W)), for R right and W wrong of L.
+
+    Wright (1988), as Linacre (2000) gives it.
+    """
     length = patterns.total()
     length[length == 0] = np.nan
     right = np.clip(patterns.total(patterns.scores), EXTREME, length - EXTREME)
     wrong = length - right
-    ability = patterns.mean_difficulty() + np.log(right / wrong)
-    return Estimate(ability, np.sqrt(length / (right * wrong)), patterns.extreme())
+    return Estimate(
+        ability=patterns.mean_difficulty() + np.log(right / wrong),
+        se=np.sqrt(length / (right * wrong)),
+        bound=patterns.extreme(),
+    )
 
 
 def solve(
@@ -136,68 +163,96 @@ def solve(
 ) -> Floats:
     """Roots by the secant method, bisecting whenever a step would leave the bracket.
 
+    The first step, and any whose secant slopes the wrong way, is Fisher scoring: value/I.
     Each root stops moving once found, so it doesn't depend on the others in the batch.
     """
-    theta, before, value_before = start, start, np.full_like(start, np.nan)
+    theta = start
+    last_theta, last_value = start, np.full_like(start, np.nan)
     low = np.full_like(start, -np.inf) if low is None else low
     high = np.full_like(start, np.inf) if high is None else high
-    going = np.ones(start.shape, dtype=bool)
-    for turn in range(100):
-        value, fall = equation(theta)
-        low, high = np.where(value > 0, theta, low), np.where(value < 0, theta, high)
+    moving = np.ones(start.shape, dtype=bool)
+    for iteration in range(_MAX_ITERATIONS):
+        value, information = equation(theta)
+        low = np.where(value > 0, theta, low)
+        high = np.where(value < 0, theta, high)
+        longest_step = 2.0 + iteration  # grows, so that a root far from the start is reached
         with np.errstate(divide="ignore", invalid="ignore"):
-            secant = (value_before - value) / (theta - before)
-            fall = np.where(secant > 0, secant, np.maximum(fall, 1e-12))
-            stride = 2.0 + turn  # grows, so that a root far from the start is reached
-            step = np.minimum(np.maximum(value / fall, -stride), stride)
-            moved = theta + step
-            moved = np.where((moved < low) | (moved > high), (low + high) / 2, moved)
-        before, value_before = theta, value
-        theta = np.where(going, moved, theta)
-        going &= np.abs(theta - before) > _TOLERANCE
-        if not going.any():
+            secant = (last_value - value) / (theta - last_theta)
+            curvature = np.where(secant > 0, secant, np.maximum(information, 1e-12))
+            step = np.minimum(np.maximum(value / curvature, -longest_step), longest_step)
+            proposed = theta + step
+            proposed = np.where((proposed < low) | (proposed > high), (low + high) / 2, proposed)
+        last_theta, last_value = theta, value
+        theta = np.where(moving, proposed, theta)
+        moving &= np.abs(theta - last_theta) > _TOLERANCE
+        if not moving.any():
             break
     return theta
 
 
-def _measure_inside(patterns: Patterns, bound: Ints) -> Floats:
-    """Maximum likelihood without guessing, with the scores of bounded students moved inwards."""
+def _ability_without_guessing(patterns: Patterns, bound: Ints) -> Floats:
+    """Maximum likelihood, guessing aside, with each bounded student's score moved inwards.
+
+    The 0.3 points are shared among the student's answers, in proportion to their top scores.
+    """
     top = patterns.items.top
-    most = np.maximum(patterns.total(top), 1)
-    side, inset = bound[patterns.student], top * (EXTREME / most)[patterns.student]
+    possible = np.maximum(patterns.total(top), 1)
+    side = bound[patterns.student]
+    inset = top * (EXTREME / possible)[patterns.student]
     scores = np.where(side == 0, patterns.scores, np.where(side > 0, top - inset, inset))
-    inside = Patterns(patterns.items.without_guessing(), scores, patterns.student, len(bound))
-    score = np.clip(inside.total(scores), EXTREME, most - EXTREME)
-    return solve(inside.gradient, patterns.mean_difficulty() + np.log(score / (most - score)))
+    adjusted = replace(patterns, items=patterns.items.without_guessing(), scores=scores)
+    earned = np.clip(adjusted.total(scores), EXTREME, possible - EXTREME)
+    start = patterns.mean_difficulty() + np.log(earned / (possible - earned))
+    return solve(adjusted.gradient, start)
 
 
 def _highest_root(
-    patterns: Patterns, equation: Equation, also: Floats | None = None
+    patterns: Patterns, equation: Equation, *, scan_includes: Floats | None = None
 ) -> tuple[Floats, Bools]:
-    """The root where the equation's integral is highest, and whether it beats the far left."""
-    low = patterns.mean_difficulty() if also is None else also.copy()
+    """The highest of several maxima, and whether it is higher than the scan's lowest ability.
+
+    The equation is a derivative, so its integral, by the trapezium rule, is the height.
+    """
+    points = _scan_points(patterns, scan_includes)
+    block = max(_SCAN_CELLS // max(len(patterns.student), 1), 1)
+    values = np.concatenate(
+        [equation(points[first : first + block])[0] for first in range(0, len(points), block)]
+    )
+    # From here on, a row is an interval between two points, and a column is a student.
+    left, right = values[:-1], values[1:]
+    has_root = (left > 0) & (right <= 0)
+    areas = (left + right) / 2
+    area_up_to_root = left**2 / (2 * np.where(has_root, left - right, 1.0))
+    heights = np.where(has_root, np.cumsum(areas, axis=0) - areas + area_up_to_root, -np.inf)
+    best = heights.argmax(axis=0)
+    past_scan = (values[-1] > 0) & ~has_root.any(axis=0)  # very flat questions put it there
+    best[past_scan] = _SCAN_POINTS - 2
+    students = np.arange(patterns.students)
+    low, high = points[best, students], points[best + 1, students]
+    roots = solve(
+        equation, (low + high) / 2, low=low, high=np.where(past_scan, high + _SCAN_MARGIN, high)
+    )
+    return roots, past_scan | (heights[best, students] > 0)
+
+
+def _scan_points(patterns: Patterns, includes: Floats | None) -> Floats:
+    """Points × students: evenly spaced abilities, past both ends of each student's questions."""
+    low = patterns.mean_difficulty() if includes is None else includes.copy()
     high = low.copy()
     np.minimum.at(low, patterns.student, patterns.items.b)
     np.maximum.at(high, patterns.student, patterns.items.b)
-    grid = np.linspace(low - _SCAN_MARGIN, high + _SCAN_MARGIN, _SCAN_POINTS)
-    block = max(_SCAN_CELLS // max(len(patterns.student), 1), 1)
-    values = np.concatenate([equation(grid[n : n + block])[0] for n in range(0, len(grid), block)])
-    left, right = values[:-1], values[1:]
-    crossing = (left > 0) & (right <= 0)
-    areas = (left + right) / 2
-    last_part = left**2 / (2 * np.where(crossing, left - right, 1.0))
-    heights = np.where(crossing, np.cumsum(areas, axis=0) - areas + last_part, -np.inf)
-    cell, students = heights.argmax(axis=0), np.arange(patterns.students)
-    beyond = (values[-1] > 0) & ~crossing.any(axis=0)  # very flat questions put it past the scan
-    cell[beyond] = _SCAN_POINTS - 2
-    low, high = grid[cell, students], grid[cell + 1, students]
-    roots = solve(equation, (low + high) / 2, low, high + _SCAN_MARGIN * beyond)
-    return roots, beyond | (heights[cell, students] > 0)
+    return np.linspace(low - _SCAN_MARGIN, high + _SCAN_MARGIN, _SCAN_POINTS)
 
 
-def _finish(patterns: Patterns, ability: Floats, bound: Ints, prior: float = 0.0) -> Estimate:
+def _with_errors(
+    patterns: Patterns, ability: Floats, *, bound: Ints | None = None, prior_precision: float = 0.0
+) -> Estimate:
+    if bound is None:
+        bound = np.zeros(patterns.students, dtype=np.intp)
     answered = patterns.total() > 0
-    se = standard_error(patterns.gradient(ability)[1] + prior)
+    _, information = patterns.gradient(ability)
     return Estimate(
-        np.where(answered, ability, np.nan), np.where(answered, se, np.nan), bound * answered
+        ability=np.where(answered, ability, np.nan),
+        se=np.where(answered, standard_error(information + prior_precision), np.nan),
+        bound=np.where(answered, bound, 0),
     )

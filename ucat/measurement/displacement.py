@@ -9,34 +9,42 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ucat.measurement.ability import Patterns, solve
+from ucat.measurement.ability import Patterns, mode_equation, solve
 from ucat.measurement.fit import MeanSquares, Residuals, critical_z
 from ucat.measurement.models import Bools, Floats, Ints, Items
 
-_WIDE = 3.0  # logits: a prior that only keeps an all-right or all-wrong shift finite
-_MATTERS = 0.5  # logits: a smaller shift is never flagged, however sure
-_FEWEST = 5  # answers on each side of a comparison
-_SAMPLE = 2000  # students that settle the class's mean and spread
+_PRIOR_SD = 3.0  # logits: it only keeps an all-right or all-wrong displacement finite
+_MIN_FLAGGED = 0.5  # logits: a smaller displacement is never flagged, however sure
+_MIN_ANSWERS = 5  # on each side of a comparison
+_MAX_SAMPLE = 2000  # students that settle the class's mean and SD
+_PSEUDO_STUDENTS = 5  # each one logit from the mean, to steady a small class's SD
+_EM_CYCLES = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class LeaveOneOut:
-    """One entry an answer, with the student's ability as the other answers have it."""
+    """One entry an answer, with the student's posterior from the other answers."""
 
     items: Items
     scores: Ints
     ability: Floats
-    variance: Floats
+    variance: Floats  # of that ability
 
     def only(self, keep: Bools) -> "LeaveOneOut":
-        parts = (self.scores[keep], self.ability[keep], self.variance[keep])
-        return LeaveOneOut(self.items.take(keep), *parts)
+        return LeaveOneOut(
+            items=self.items.take(keep),
+            scores=self.scores[keep],
+            ability=self.ability[keep],
+            variance=self.variance[keep],
+        )
 
-    @property
-    def blurred(self) -> Items:
-        """The questions' curves averaged over the uncertain ability, which flattens them."""
-        slope = self.items.slope
-        return replace(self.items, a=slope / np.sqrt(1 + np.pi / 8 * slope**2 * self.variance))
+    def marginal_items(self) -> Items:
+        """The questions' curves averaged over the uncertain ability, which flattens them.
+
+        Over a normal ability of variance v, a logistic curve keeps about a/√(1 + π·a²v/8).
+        """
+        a = self.items.slope
+        return replace(self.items, a=a / np.sqrt(1 + np.pi / 8 * a**2 * self.variance))
 
 
 class Displacement(NamedTuple):
@@ -47,113 +55,155 @@ class Displacement(NamedTuple):
 
     def flagged(self) -> Bools:
         """Large enough to matter, and beyond chance for the number tested."""
-        needed = critical_z(int(np.isfinite(self.size).sum()))
-        flags: Bools = np.abs(self.size) > np.maximum(needed * self.se, _MATTERS)
+        z = critical_z(int(np.isfinite(self.size).sum()))
+        flags: Bools = np.abs(self.size) > np.maximum(z * self.se, _MIN_FLAGGED)
         return flags
 
 
 def leave_one_out(answers: Patterns, counts: Bools) -> LeaveOneOut:
-    """`counts` marks the answers that say something of the student: not pretests or warm-ups."""
+    """`counts` marks the answers that say something of the student: not pretests or warm-ups.
+
+    From the posterior's mode m and precision τ, one Newton step takes an answer out again:
+
+        variance = 1/(τ − I),  ability = m − w·(x − E)·variance
+    """
     scores, student = answers.scores.astype(np.intp), answers.student
     counted = Patterns(
-        answers.items.take(counts), scores[counts], student[counts], answers.students
+        items=answers.items.take(counts),
+        scores=scores[counts],
+        student=student[counts],
+        students=answers.students,
     )
     mean, sd = _population(counted)
-    mode, precision = _posterior(counted, mean, sd)
-    # One Newton step takes each answer out of its student's posterior again.
+    mode, precision = _mode_and_precision(counted, mean, sd)
     expected, weight, information = answers.items.curve(mode[student])
     variance = 1 / (precision[student] - counts * information)
     ability = mode[student] - counts * weight * (scores - expected) * variance
-    return LeaveOneOut(answers.items, scores, ability, variance)
+    return LeaveOneOut(items=answers.items, scores=scores, ability=ability, variance=variance)
 
 
-def _population(patterns: Patterns) -> tuple[float, float]:
-    """The class's mean and SD by EM, with five made-up students to steady a small class."""
-    sample = patterns.total() > 0
-    sample &= np.cumsum(sample) % (sample.sum() // _SAMPLE + 1) == 0
-    if not sample.any():
-        return 0.0, 1.0
-    patterns = patterns.only(sample)
-    mean, sd = float(patterns.items.b.mean()), 1.0
-    for _ in range(10):
-        mode, precision = _posterior(patterns, mean, sd)
-        mean = float(mode.mean())
-        sd = float(np.sqrt((((mode - mean) ** 2 + 1 / precision).sum() + 5) / (len(mode) + 5)))
-    return mean, sd
+def displacements(answers: LeaveOneOut, cell: Ints, cells: int) -> Displacement:
+    """The change of difficulty δ that best fits each cell's answers, under a wide prior N(0, σ²).
 
+    It solves Σ w·(E(θ − δ) − x) − δ/σ² = 0, and has the error 1/√(ΣI + 1/σ²).
+    """
+    items = answers.marginal_items()
 
-def _posterior(patterns: Patterns, mean: float, sd: float) -> tuple[Floats, Floats]:
-    def equation(theta: Floats) -> tuple[Floats, Floats]:
-        slope, information = patterns.gradient(theta)
-        return slope - (theta - mean) / sd**2, information + sd**-2
-
-    mode = solve(equation, np.full(patterns.students, mean))
-    return mode, equation(mode)[1]
-
-
-def displacements(evidence: LeaveOneOut, cell: Ints, cells: int) -> Displacement:
-    """The change of difficulty that best fits each cell's answers."""
-    items = evidence.blurred
-
-    def equation(shift: Floats) -> tuple[Floats, Floats]:
-        expected, weight, information = items.curve(evidence.ability - shift[cell])
-        slope = np.bincount(cell, weight * (expected - evidence.scores), cells)
-        total = np.bincount(cell, information, cells).astype(float)
-        return slope - shift / _WIDE**2, total + _WIDE**-2
+    def equation(delta: Floats) -> tuple[Floats, Floats]:
+        expected, weight, information = items.curve(answers.ability - delta[cell])
+        gradient = np.bincount(cell, weight * (expected - answers.scores), cells)
+        cell_information = np.bincount(cell, information, cells).astype(float)
+        return gradient - delta / _PRIOR_SD**2, cell_information + _PRIOR_SD**-2
 
     size = solve(equation, np.zeros(cells))
-    blank = np.where(np.bincount(cell, minlength=cells) > 0, 0.0, np.nan)
-    return Displacement(size + blank, equation(size)[1] ** -0.5 + blank)
+    _, precision = equation(size)
+    answered = np.bincount(cell, minlength=cells) > 0
+    return Displacement(
+        size=np.where(answered, size, np.nan), se=np.where(answered, precision**-0.5, np.nan)
+    )
 
 
-def fit_after_displacement(evidence: LeaveOneOut, cell: Ints, shift: Displacement) -> MeanSquares:
-    """Each cell's fit once it has been shifted, so that only the steepness of its curve counts."""
-    residuals = Residuals.of(evidence.blurred, evidence.ability - shift.size[cell], evidence.scores)
-    return residuals.mean_squares(cell, len(shift.size))
+def fit_after_displacement(
+    answers: LeaveOneOut, cell: Ints, displacement: Displacement
+) -> MeanSquares:
+    """Each cell's fit at its displaced difficulty, so that only its curve's steepness counts."""
+    theta = answers.ability - displacement.size[cell]
+    residuals = Residuals.of(answers.marginal_items(), theta, answers.scores)
+    return residuals.mean_squares(cell, len(displacement.size))
 
 
-def drift(evidence: LeaveOneOut, question: Ints, questions: int, time: Ints) -> Displacement:
+def drift(answers: LeaveOneOut, question: Ints, questions: int, time: Ints) -> Displacement:
     """The later half of each question's answers against the earlier. Ties stay together."""
-    count = np.bincount(question, minlength=questions)
-    first = (np.cumsum(count) - count)[question]
-    ordered = time[np.lexsort((time, question))]
-    middle = ordered[first + count[question] // 2]
-    later = ((time >= middle) & (time > ordered[first])).astype(np.intp)
-    size, se = contrasts(evidence, question, questions, later, 2)
-    return Displacement(size[:, 1], se[:, 1])
+    asked = np.bincount(question, minlength=questions)
+    sorted_times = time[np.lexsort((time, question))]
+    first = (np.cumsum(asked) - asked)[question]  # where each answer's question starts in those
+    earliest = sorted_times[first]
+    median = sorted_times[first + asked[question] // 2]
+    is_later = (time >= median) & (time > earliest)
+    halves = contrasts(answers, question, questions, group=is_later.astype(np.intp), groups=2)
+    return Displacement(size=halves.size[:, 1], se=halves.se[:, 1])
 
 
 def contrasts(
-    evidence: LeaveOneOut, question: Ints, questions: int, group: Ints, groups: int
+    answers: LeaveOneOut, question: Ints, questions: int, group: Ints, groups: int
 ) -> Displacement:
-    """Questions × groups: how much harder each question is for a group than for the others.
+    """DIF, as questions × groups: how much harder a question is for a group than for the others.
 
-    What a group shows on all questions alike is its ability, and is taken out.
+    With each group's displacement δ, and its precision τ = 1/se²:
+
+        contrast = δ − Στδ/Στ,  with error √(se² + 1/Στ),  both summed over the other groups
+
+    What a group shows on all questions alike is its ability, so its median contrast is taken out.
     """
     cell = question * groups + group
-    size, se = (
-        part.reshape(-1, groups) for part in displacements(evidence, cell, questions * groups)
-    )
-    enough = np.bincount(cell, minlength=size.size).reshape(size.shape) >= _FEWEST
-    weight, size = np.where(enough, se**-2, 0.0), np.nan_to_num(size)
-    others = weight.sum(axis=1, keepdims=True) - weight
-    others[~enough | (enough.sum(axis=1, keepdims=True) < 2)] = np.nan
-    gap = size - ((weight * size).sum(axis=1, keepdims=True) - weight * size) / others
-    error = np.sqrt(se**2 + 1 / others)
+    shape = (questions, groups)
+    by_cell = displacements(answers, cell, questions * groups)
+    delta, se = np.nan_to_num(by_cell.size).reshape(shape), by_cell.se.reshape(shape)
+    enough = np.bincount(cell, minlength=questions * groups).reshape(shape) >= _MIN_ANSWERS
+    comparable = enough & (enough.sum(axis=1, keepdims=True) >= 2)
+
+    precision = np.where(enough, se**-2, 0.0)
+    others_precision = np.where(comparable, _sum_of_others(precision), np.nan)
+    contrast = delta - _sum_of_others(precision * delta) / others_precision
+    error = np.sqrt(se**2 + 1 / others_precision)
     for column in range(groups):
-        if (known := np.isfinite(gap[:, column])).any():
-            gap[:, column] -= np.quantile(
-                gap[known, column], 0.5, weights=error[known, column] ** -2, method="inverted_cdf"
+        known = np.isfinite(contrast[:, column])
+        if known.any():
+            contrast[:, column] -= np.quantile(
+                contrast[known, column],
+                0.5,
+                weights=error[known, column] ** -2,
+                method="inverted_cdf",
             )
-    return Displacement(gap, error)
+    return Displacement(size=contrast, se=error)
 
 
-def pooled_by_topic(shift: Displacement, topic: Ints, topics: int) -> Displacement:
-    """Each topic's mean shift. Its error allows for ratings that are each a little off."""
-    known = np.isfinite(shift.size) & (topic >= 0)
-    size, variance, topic = shift.size[known], shift.se[known] ** 2, topic[known]
-    scatter = max(np.average(size**2 - variance, weights=variance**-2), 0) if len(size) else 0
-    weight = 1 / (variance + scatter)
+def pooled_by_topic(displacement: Displacement, topic: Ints, topics: int) -> Displacement:
+    """Each topic's mean displacement, as a random-effects mean: every rating is a little off.
+
+    The variance between questions, v, is the weighted mean of δ² − se². Then with w = 1/(se² + v),
+
+        size = Σwδ/Σw,  with error 1/√Σw
+    """
+    known = np.isfinite(displacement.size) & (topic >= 0)
+    delta, variance, topic = displacement.size[known], displacement.se[known] ** 2, topic[known]
+    between = 0.0
+    if known.any():
+        between = max(float(np.average(delta**2 - variance, weights=variance**-2)), 0.0)
+    weight = 1 / (variance + between)
     total = np.bincount(topic, weight, topics).astype(float)
     total[total == 0] = np.nan
-    return Displacement(np.bincount(topic, weight * size, topics) / total, total**-0.5)
+    return Displacement(size=np.bincount(topic, weight * delta, topics) / total, se=total**-0.5)
+
+
+def _population(patterns: Patterns) -> tuple[float, float]:
+    """The class's mean and SD by EM, taking each posterior as normal around its mode m.
+
+    Each cycle sets μ to the mean of m, and σ² to the mean of (m − μ)² + the posterior's variance.
+    """
+    answered = patterns.total() > 0
+    stride = answered.sum() // _MAX_SAMPLE + 1
+    sampled = answered & (np.cumsum(answered) % stride == 0)
+    if not sampled.any():
+        return 0.0, 1.0
+    sample = patterns.only(sampled)
+    mean, sd = float(sample.items.b.mean()), 1.0
+    for _ in range(_EM_CYCLES):
+        mode, precision = _mode_and_precision(sample, mean, sd)
+        mean = float(mode.mean())
+        squares = ((mode - mean) ** 2 + 1 / precision).sum()
+        sd = float(np.sqrt((squares + _PSEUDO_STUDENTS) / (len(mode) + _PSEUDO_STUDENTS)))
+    return mean, sd
+
+
+def _mode_and_precision(patterns: Patterns, mean: float, sd: float) -> tuple[Floats, Floats]:
+    equation = mode_equation(patterns, mean, sd)
+    mode = solve(equation, np.full(patterns.students, mean))
+    _, precision = equation(mode)
+    return mode, precision
+
+
+def _sum_of_others(table: Floats) -> Floats:
+    """For each cell, the sum of the rest of its row."""
+    others: Floats = table.sum(axis=1, keepdims=True) - table
+    return others

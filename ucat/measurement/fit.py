@@ -10,6 +10,7 @@ from ucat.measurement.models import Bools, Floats, Ints, Items
 
 _FALSE_ALARM = 0.05  # the chance of any false flag of one kind, however many are tested
 _BRIDGE_RANGE = 2.0  # a Brownian bridge's range is wider once in a hundred (Kuiper's test)
+_WALK_SHORTFALL = 0.6  # a walk of n steps falls short of a bridge's range by about this over √n
 
 
 class MeanSquares(NamedTuple):
@@ -20,7 +21,8 @@ class MeanSquares(NamedTuple):
     infit_t: Floats
 
 
-class Cusum(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Cusum:
     """One entry a student."""
 
     size: Floats  # the largest run of residuals, in standard deviations of their total
@@ -29,68 +31,85 @@ class Cusum(NamedTuple):
     fell: Bools  # the later answers were the worse ones
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Residuals:
-    """One entry an answer."""
+    """One entry an answer, with score x and expected score E."""
 
-    residual: Floats  # the score less the expected score
-    variance: Floats
-    fourth: Floats  # the score's fourth central moment
+    residual: Floats  # y = x − E
+    variance: Floats  # W = Σ (k − E)²·P(k)
+    fourth_moment: Floats  # C = Σ (k − E)⁴·P(k)
 
     @classmethod
     def of(cls, items: Items, theta: Floats, scores: Ints) -> Self:
-        chances = items.probabilities(theta)
-        points = np.arange(chances.shape[-1], dtype=float)
-        expected = chances @ points
-        squares = (points - expected[:, None]) ** 2
-        variance = np.maximum(np.einsum("ij,ij->i", chances, squares), 1e-12)
-        fourth = np.einsum("ij,ij->i", chances, squares**2)
-        return cls(scores.astype(float) - expected, variance, fourth)
+        probabilities = items.probabilities(theta)
+        categories = np.arange(probabilities.shape[-1], dtype=float)
+        expected = probabilities @ categories
+        squares = (categories - expected[:, None]) ** 2
+        return cls(
+            residual=scores.astype(float) - expected,
+            variance=np.maximum(np.einsum("ij,ij->i", probabilities, squares), 1e-12),
+            fourth_moment=np.einsum("ij,ij->i", probabilities, squares**2),
+        )
 
     def only(self, keep: Bools) -> "Residuals":
-        return Residuals(self.residual[keep], self.variance[keep], self.fourth[keep])
+        return Residuals(
+            residual=self.residual[keep],
+            variance=self.variance[keep],
+            fourth_moment=self.fourth_moment[keep],
+        )
 
     def mean_squares(self, group: Ints, groups: int) -> MeanSquares:
-        """Infit and outfit (Wright and Masters, 1982), by question or by student."""
+        """Infit and outfit (Wright and Masters, 1982), by question or by student.
+
+        Over a group's N answers:
+
+            infit = Σy²/ΣW,  with variance q² = Σ(C − W²)/(ΣW)²
+            outfit = Σ(y²/W)/N
+            t = (∛infit − 1)·3/q + q/3
+        """
 
         def total(values: Floats | None) -> Floats:
             return np.bincount(group, values, groups).astype(float)
 
-        count, information, squared = total(None), total(self.variance), self.residual**2
+        squared = self.residual**2
+        variance = total(self.variance)
         with np.errstate(divide="ignore", invalid="ignore"):
-            infit, outfit = total(squared) / information, total(squared / self.variance) / count
-            infit_variance = total(self.fourth - self.variance**2) / information**2
-        return MeanSquares(infit, outfit, _standardised(infit, infit_variance))
+            infit = total(squared) / variance
+            outfit = total(squared / self.variance) / total(None)
+            infit_variance = total(self.fourth_moment - self.variance**2) / variance**2
+        q = np.sqrt(np.maximum(infit_variance, 1e-6))
+        return MeanSquares(infit=infit, outfit=outfit, infit_t=(np.cbrt(infit) - 1) * 3 / q + q / 3)
 
     def cusum(self, student: Ints, students: int) -> Cusum:
-        """Each student's answers must stand together, in the order given.
+        """Whether a student changed part-way. Each one's answers stand together, as given.
 
-        The larger of the upper and the lower CUSUM is the range of the running total.
+        The larger of the upper and the lower CUSUM is the range of the running total S:
+
+            S(n) = Σ (y − W·Σy/ΣW) over the first n answers
+            size = (max S − min S)/√ΣW
+
+        Taking out Σy makes the test the same whichever estimator gave the ability. It also ends
+        each S at 0, so that S is a Brownian bridge, and one running total serves all students.
         """
-        count = np.bincount(student, minlength=students)
-        information = np.maximum(np.bincount(student, self.variance, students), 1e-12)
-        # Taking out the total makes the test the same whichever estimator gave the ability.
-        excess = np.bincount(student, self.residual, students) / information
-        running = np.cumsum(self.residual - excess[student] * self.variance)
-        peak, trough, turn = np.zeros(students), np.zeros(students), np.zeros(students, np.intp)
+        length = np.bincount(student, minlength=students)
+        variance = np.maximum(np.bincount(student, self.variance, students), 1e-12)
+        residual_per_variance = np.bincount(student, self.residual, students) / variance
+        running = np.cumsum(self.residual - residual_per_variance[student] * self.variance)
+
+        peak, trough = np.zeros(students), np.zeros(students)
         np.maximum.at(peak, student, running)
         np.minimum.at(trough, student, running)
+        size = (peak - trough) / np.sqrt(variance)
+        critical = _BRIDGE_RANGE - _WALK_SHORTFALL / np.sqrt(np.maximum(length, 1))
+
         fell = peak > -trough
-        at = np.flatnonzero(running == np.where(fell, peak, trough)[student])
-        turn[student[at]] = at + 1 - (np.cumsum(count) - count)[student[at]]
-        size = (peak - trough) / np.sqrt(information)
-        # A walk of a few steps falls short of the smooth range by about this much.
-        shortfall = 0.6 / np.sqrt(np.maximum(count, 1))
-        return Cusum(size, size > _BRIDGE_RANGE - shortfall, turn, fell)
+        furthest = np.flatnonzero(running == np.where(fell, peak, trough)[student])
+        first_answer = np.cumsum(length) - length
+        change_point = np.zeros(students, dtype=np.intp)
+        change_point[student[furthest]] = furthest + 1 - first_answer[student[furthest]]
+        return Cusum(size=size, alarm=size > critical, change_point=change_point, fell=fell)
 
 
 def critical_z(tests: int, sides: int = 2) -> float:
-    """Bonferroni's bound: what chance alone passes in only one set of `tests` in twenty."""
+    """Bonferroni's bound, Φ⁻¹(1 − 0.05/(sides·tests)): chance passes it in one set in twenty."""
     return NormalDist().inv_cdf(1 - _FALSE_ALARM / sides / max(tests, 1))
-
-
-def _standardised(mean_square: Floats, variance: Floats) -> Floats:
-    """Wilson and Hilferty's cube root."""
-    spread = np.sqrt(np.maximum(variance, 1e-6))
-    t: Floats = (np.cbrt(mean_square) - 1) * 3 / spread + spread / 3
-    return t

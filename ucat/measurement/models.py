@@ -1,9 +1,18 @@
 """Response models, in logits, with no scaling constant.
 
-A right-or-wrong question has P = L + (1 − L)·g. L = logistic(a(θ − b)) is knowing the answer,
-and g = c + (1 − c)·logistic(ωθ + d) is guessing it. That covers Rasch, the 2PL, the 3PL and the
-1PL with ability-based guessing (San Martin, del Pino and De Boeck, 2006). A partial-credit
-question (Masters, 1982) has P(k)/P(k − 1) = exp(a(θ − b − step k)), and no guessing.
+A right-or-wrong question is either known or guessed:
+
+    P = L + (1 − L)·g,  Q = 1 − P
+    L = logistic(a(θ − b))    the chance of knowing the answer
+    g = c + (1 − c)·G         the chance of guessing it
+    G = logistic(ωθ + d)      the part of guessing that depends on ability
+
+With G = 0 this is the 3PL (Birnbaum, 1968); with c = 0 too, the 2PL; with a = 1 too, Rasch.
+With a = 1 and c = 0 it is the 1PL with ability-based guessing (San Martin et al., 2006).
+
+A partial-credit question (Wright and Masters, 1982) has no guessing, and for each score k
+
+    P(k)/P(k − 1) = exp(a(θ − b − step k))
 """
 
 from collections.abc import Sequence
@@ -20,9 +29,11 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
+_MAX_EXPONENT = 300.0  # exp of this, and its square, are finite
+
 
 class Curve(NamedTuple):
-    """A question at one ability. The log-likelihood's slope is weight × (score − expected)."""
+    """A question at one ability. A score x adds weight·(x − expected) to d ln L/dθ."""
 
     expected: Floats
     weight: Floats | float
@@ -35,15 +46,15 @@ def slice_if_all(rows: Ints, size: int) -> Ints | slice:
 
 
 def logistic(x: Floats) -> tuple[Floats, Floats]:
-    """The logistic of x and its complement, each accurate far into its tail."""
-    odds_against = np.exp(np.minimum(-x, 300.0))
-    chance = 1 / (1 + odds_against)
-    return chance, odds_against * chance
+    """1/(1 + e⁻ˣ) and its complement, each accurate far into its tail."""
+    odds_against = np.exp(np.minimum(-x, _MAX_EXPONENT))
+    probability = 1 / (1 + odds_against)
+    return probability, odds_against * probability
 
 
 @dataclass(frozen=True)
 class Items:
-    """Parameter arrays of one shape, which broadcast against abilities.
+    """Questions' parameters, as arrays of one shape that broadcast against abilities.
 
     A parameter that no question uses is None, so that a Rasch bank pays for nothing else.
     """
@@ -59,7 +70,7 @@ class Items:
     def from_questions(cls, questions: Sequence[Question]) -> Self:
         b = to_logits(np.array([q.difficulty for q in questions], dtype=float))
         a = np.array([q.a for q in questions], dtype=float)
-        c = np.array([0.0 if q.scores and q.top_score > 1 else q.c for q in questions], dtype=float)
+        c = np.array([0.0 if _has_partial_credit(q) else q.c for q in questions], dtype=float)
         guess = omega = None
         if any(q.guess is not None for q in questions):
             guess = np.array(
@@ -68,11 +79,11 @@ class Items:
             omega = np.array([q.omega for q in questions], dtype=float)
         return cls(
             b,
-            a if (a != 1).any() else None,
-            c if c.any() else None,
-            guess,
-            omega,
-            _steps(questions),
+            a=a if (a != 1).any() else None,
+            c=c if c.any() else None,
+            guess=guess,
+            omega=omega,
+            steps=_steps_of(questions),
         )
 
     def __len__(self) -> int:
@@ -80,8 +91,14 @@ class Items:
 
     def take(self, index: Any) -> "Items":
         """The questions at an index array of any shape."""
-        parts = (self.a, self.c, self.guess, self.omega, self.steps)
-        return Items(self.b[index], *(None if part is None else part[index] for part in parts))
+        return Items(
+            self.b[index],
+            a=None if self.a is None else self.a[index],
+            c=None if self.c is None else self.c[index],
+            guess=None if self.guess is None else self.guess[index],
+            omega=None if self.omega is None else self.omega[index],
+            steps=None if self.steps is None else self.steps[index],
+        )
 
     @property
     def has_guessing(self) -> bool:
@@ -89,11 +106,12 @@ class Items:
 
     @property
     def is_rasch(self) -> bool:
-        """Whether the total score says everything; true of partial credit too."""
+        """Whether the total score is sufficient for ability; true of partial credit too."""
         return self.a is None and not self.has_guessing
 
     @property
     def slope(self) -> Floats | float:
+        """a, which is 1 where none is given."""
         return 1.0 if self.a is None else self.a
 
     @property
@@ -105,113 +123,140 @@ class Items:
         return top
 
     def without_guessing(self) -> "Items":
-        return Items(self.b, self.a, steps=self.steps)
+        return Items(self.b, a=self.a, steps=self.steps)
 
     def guessing_chance(self, theta: Floats) -> Floats:
-        """g, the chance of guessing right."""
-        return self._over_floor(self._wise_guess(theta)[0])
+        """g = c + (1 − c)·G."""
+        by_ability, _ = self._guessing_by_ability(theta)
+        return self._above_floor(by_ability)
 
     chance = guessing_chance
 
     def probabilities(self, theta: Floats) -> Floats:
-        """The chance of each score, from 0 to the highest of any question, on a new last axis."""
+        """P(k) for each score, from 0 to the highest of any question, on a new last axis."""
         if self.steps is None:
-            right, wrong = logistic(self._lead(theta))
-            chances = np.stack([wrong, right], axis=-1)
+            right, wrong = logistic(self._logit(theta))
+            probabilities = np.stack([wrong, right], axis=-1)
         else:
-            chances = self._categories(theta, self.steps)
+            probabilities = self._category_probabilities(theta, self.steps)
         if self.has_guessing:
-            guessed = chances[..., 0] * self.guessing_chance(theta)
-            chances[..., 0] -= guessed
-            chances[..., 1] += guessed
-        return chances
+            guessed = probabilities[..., 0] * self.guessing_chance(theta)
+            probabilities[..., 0] -= guessed
+            probabilities[..., 1] += guessed
+        return probabilities
 
     def expected(self, theta: Floats) -> Floats:
-        """The expected score, which for a right-or-wrong question is P."""
-        known = self._moments(theta)[0]
-        return known + (1 - known) * self.guessing_chance(theta) if self.has_guessing else known
+        """The expected score Σ k·P(k), which for a right-or-wrong question is P."""
+        known, _ = self._moments_without_guessing(theta)
+        if not self.has_guessing:
+            return known
+        return known + (1 - known) * self.guessing_chance(theta)
 
     def information(self, theta: Floats) -> Floats:
-        """Fisher's information, P′²/(PQ)."""
+        """Fisher's information: I = P′²/(PQ), or for partial credit a²·Var(score)."""
         return self.curve(theta).information
 
     def curve(self, theta: Floats) -> Curve:
-        known, variance = self._moments(theta)
+        """The expected score, Birnbaum's (1968) best scoring weight, and the information.
+
+        w = P′/(PQ) = (aL + ωG)/P,  which is a where nobody guesses
+        I = w²·Var(score)
+        """
+        known, known_variance = self._moments_without_guessing(theta)
         if not self.has_guessing:
-            return Curve(known, self.slope, variance if self.a is None else self.a**2 * variance)
-        wise, omega = self._wise_guess(theta)
-        chance = self._over_floor(wise)
-        expected = known + (1 - known) * chance
-        weight = (self.slope * known + omega * wise) / expected
+            information = known_variance if self.a is None else self.a**2 * known_variance
+            return Curve(expected=known, weight=self.slope, information=information)
+        by_ability, omega = self._guessing_by_ability(theta)
+        guessing = self._above_floor(by_ability)
+        expected = known + (1 - known) * guessing
+        weight = (self.slope * known + omega * by_ability) / expected
         # PQ, in a form that is also the variance of a partial-credit score.
-        spread = variance * (1 - chance) * expected / known
-        return Curve(expected, weight, weight**2 * spread)
+        variance = known_variance * (1 - guessing) * expected / known
+        return Curve(expected=expected, weight=weight, information=weight**2 * variance)
 
     def warm_term(self, theta: Floats) -> Floats:
-        """Warm's J = P′P″/(PQ), or the third moment of a partial-credit score."""
+        """Warm's (1989) J = P′P″/(PQ). For partial credit, a³ times the third central moment.
+
+        With the hazard h = P′/Q = aL + ωG, whose derivative is h′ = a²L(1 − L) + ω²G(1 − G),
+
+            J = I·P″/P′ = I·(h′/h − h)
+        """
         expected, weight, information = self.curve(theta)
-        known, variance = self._moments(theta)
-        wise, omega = self._wise_guess(theta)
-        rise = weight * expected  # P′/Q
-        bend = self.slope**2 * variance + omega**2 * wise * (1 - wise)
-        skew: Floats = information * (bend / rise - rise)
+        known, known_variance = self._moments_without_guessing(theta)
+        by_ability, omega = self._guessing_by_ability(theta)
+        hazard = weight * expected
+        derivative = self.slope**2 * known_variance + omega**2 * by_ability * (1 - by_ability)
+        right_or_wrong: Floats = information * (derivative / hazard - hazard)
         if self.steps is None:
-            return skew
-        chances = self._categories(theta, self.steps)
-        third = (chances * (np.arange(chances.shape[-1]) - known[..., None]) ** 3).sum(axis=-1)
-        return np.where(self.top > 1, self.slope**3 * third, skew)
+            return right_or_wrong
+        probabilities = self._category_probabilities(theta, self.steps)
+        deviations = np.arange(probabilities.shape[-1]) - known[..., None]
+        third_moment = (probabilities * deviations**3).sum(axis=-1)
+        return np.where(self.top > 1, self.slope**3 * third_moment, right_or_wrong)
 
     def log_likelihood(self, theta: Floats, scores: Ints) -> Floats:
-        chances = self.probabilities(theta)
-        index = np.broadcast_to(scores, chances.shape[:-1])[..., None]
-        chance: Floats = np.take_along_axis(chances, index, axis=-1)[..., 0]
-        return np.log(np.maximum(chance, 1e-300))
+        """ln P(k) of each score given."""
+        probabilities = self.probabilities(theta)
+        index = np.broadcast_to(scores, probabilities.shape[:-1])[..., None]
+        likelihood: Floats = np.take_along_axis(probabilities, index, axis=-1)[..., 0]
+        return np.log(np.maximum(likelihood, 1e-300))
 
     def sample(self, theta: Floats, uniform: Floats) -> Ints:
-        """Scores drawn from the model, by one uniform number each."""
+        """Scores drawn from the model: the highest k with P(score ≥ k) above a uniform number."""
         if self.steps is None:
             return (uniform < self.expected(theta)).astype(np.intp)
         at_least = np.cumsum(self.probabilities(theta)[..., :0:-1], axis=-1)
         scores: Ints = (uniform[..., None] < at_least).sum(axis=-1)
         return scores
 
-    def _lead(self, theta: Floats) -> Floats:
+    def _logit(self, theta: Floats) -> Floats:
+        """a(θ − b)."""
         return theta - self.b if self.a is None else self.a * (theta - self.b)
 
-    def _over_floor(self, wise: Floats | float) -> Floats:
-        floor = np.zeros_like(self.b) if self.c is None else self.c
-        return floor + (1 - floor) * wise
-
-    def _wise_guess(self, theta: Floats) -> tuple[Floats | float, Floats | float]:
+    def _guessing_by_ability(self, theta: Floats) -> tuple[Floats | float, Floats | float]:
+        """G and ω, which are both 0 in a bank with no ability-based guessing."""
         if self.guess is None or self.omega is None:
             return 0.0, 0.0
-        return logistic(self.omega * theta + self.guess)[0], self.omega
+        by_ability, _ = logistic(self.omega * theta + self.guess)
+        return by_ability, self.omega
 
-    def _categories(self, theta: Floats, steps: Floats) -> Floats:
-        scaled = steps if self.a is None else steps * self.a[..., None]
-        climbs = np.cumsum(np.maximum(self._lead(theta), -300.0)[..., None] - scaled, axis=-1)
-        logs = np.concatenate([np.zeros_like(climbs[..., :1]), climbs], axis=-1)
-        weights = np.exp(logs - logs.max(axis=-1, keepdims=True))
-        chances: Floats = weights / weights.sum(axis=-1, keepdims=True)
-        return chances
+    def _above_floor(self, probability: Floats | float) -> Floats:
+        c = np.zeros_like(self.b) if self.c is None else self.c
+        return c + (1 - c) * probability
 
-    def _moments(self, theta: Floats) -> tuple[Floats, Floats]:
-        """The mean and variance of the score, guessing aside."""
+    def _category_probabilities(self, theta: Floats, steps: Floats) -> Floats:
+        """P(k) ∝ exp Σ a(θ − b − step j), summed over j from 1 to k."""
+        logit = np.maximum(self._logit(theta), -_MAX_EXPONENT)
+        step_logits = steps if self.a is None else steps * self.a[..., None]
+        above_zero = np.cumsum(logit[..., None] - step_logits, axis=-1)
+        exponents = np.concatenate([np.zeros_like(above_zero[..., :1]), above_zero], axis=-1)
+        numerators = np.exp(exponents - exponents.max(axis=-1, keepdims=True))
+        probabilities: Floats = numerators / numerators.sum(axis=-1, keepdims=True)
+        return probabilities
+
+    def _moments_without_guessing(self, theta: Floats) -> tuple[Floats, Floats]:
+        """The mean and variance of the score: L and L(1 − L) for a right-or-wrong question."""
         if self.steps is None:
-            right, wrong = logistic(self._lead(theta))
+            right, wrong = logistic(self._logit(theta))
             return right, right * wrong
-        chances = self._categories(theta, self.steps)
-        scores = np.arange(chances.shape[-1])
-        mean = np.maximum((chances * scores).sum(axis=-1), 1e-150)  # it is divided by
-        return mean, (chances * (scores - mean[..., None]) ** 2).sum(axis=-1)
+        probabilities = self._category_probabilities(theta, self.steps)
+        scores = np.arange(probabilities.shape[-1])
+        mean = np.maximum((probabilities * scores).sum(axis=-1), 1e-150)  # it is divided by
+        variance = (probabilities * (scores - mean[..., None]) ** 2).sum(axis=-1)
+        return mean, variance
 
 
-def _steps(questions: Sequence[Question]) -> Floats | None:
-    graded = [(i, q) for i, q in enumerate(questions) if q.scores and q.top_score > 1]
-    if not graded:
+def _has_partial_credit(question: Question) -> bool:
+    return bool(question.scores) and question.top_score > 1
+
+
+def _steps_of(questions: Sequence[Question]) -> Floats | None:
+    """Questions × steps. Among partial-credit questions, a right-or-wrong one has one step of 0."""
+    partial = {index: q for index, q in enumerate(questions) if _has_partial_credit(q)}
+    if not partial:
         return None
-    steps = np.full((len(questions), max(q.top_score for _, q in graded)), np.inf)
+    steps = np.full((len(questions), max(q.top_score for q in partial.values())), np.inf)
     steps[:, 0] = 0.0
-    for index, question in graded:
+    for index, question in partial.items():
         steps[index, : question.top_score] = question.steps or 0.0
     return span_to_logits(steps)

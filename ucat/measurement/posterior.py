@@ -7,76 +7,103 @@ import numpy as np
 from ucat.measurement.models import Floats, Ints, Items, slice_if_all
 
 OGIVE = 1.702  # a logistic slope over the slope of the normal ogive that is most like it
-_MOST_POINTS = 2000  # about; it bounds the memory that a wild difficulty or slope can take
+_MAX_POINTS = 2000  # about; it bounds the memory that a wild difficulty or slope can take
+_TINY = 1e-100  # the product of two such weights is still far from underflow
 
 
 class Grid:
-    """Evenly spaced abilities, and the chance of every score on every question at each."""
+    """Evenly spaced abilities, and the likelihood of every score on every question at each."""
 
     def __init__(self, items: Items, points: Floats) -> None:
         self.points = points
         self.powers = np.stack([np.ones_like(points), points, points**2])
-        chances = items.take(np.s_[:, None]).probabilities(points)
-        self.scores = chances.shape[-1]
-        # The floor keeps a wildly unlikely answer from wiping out the whole posterior.
-        self.chances = np.maximum(chances.transpose(0, 2, 1).reshape(-1, len(points)), 1e-100)
+        probabilities = items.take(np.s_[:, None]).probabilities(points)
+        self._categories = probabilities.shape[-1]
+        # A row for each question and score, so that an answer's likelihood is one row.
+        rows = probabilities.transpose(0, 2, 1).reshape(-1, len(points))
+        # The minimum keeps a wildly unlikely answer from wiping out the whole posterior.
+        self._likelihoods = np.maximum(rows, _TINY)
+
+    def likelihood(self, questions: Ints, scores: Ints) -> Floats:
+        """Answers × points: P(score | θ)."""
+        rows: Floats = self._likelihoods.take(questions * self._categories + scores, axis=0)
+        return rows
 
 
 def grid_spacing(items: Items, length: int, prior_sd: float) -> float:
     """Close enough for the narrowest posterior that `length` of these questions can give.
 
-    Sums over a smooth bell converge very fast: at 1.2 SDs apart, they are off by about 1e-6.
+    A question's information is at most (a·top)²/4, so that posterior has
+    SD = 1/√(1/σ² + Σ (a·top)²/4) over the steepest questions. Sums over a smooth bell converge
+    very fast: with points 1.2 SDs apart, they are off by about 1e-6.
     """
     steepness = np.sort(items.slope * items.top)[-length:]
-    narrowest = 1 / math.sqrt(1 / prior_sd**2 + float((steepness**2).sum()) / 4)
-    wanted = min(1.2 * narrowest, 0.5 * prior_sd, 1 / float(steepness[-1]))
-    return max(wanted, (float(np.ptp(items.b)) + 12 * prior_sd) / _MOST_POINTS)
+    narrowest_sd = 1 / math.sqrt(1 / prior_sd**2 + float((steepness**2).sum()) / 4)
+    wanted = min(1.2 * narrowest_sd, 0.5 * prior_sd, 1 / float(steepness[-1]))
+    finest_allowed = (float(np.ptp(items.b)) + 12 * prior_sd) / _MAX_POINTS
+    return max(wanted, finest_allowed)
 
 
 class Posterior:
-    """Each student's posterior from a normal prior. Its mean is the EAP estimate."""
+    """Each student's posterior, whose mean is the EAP estimate (Bock and Mislevy, 1982).
+
+    At each point θ of the grid, the weight is W = N(θ; μ, σ²)·∏ P(score | θ), and
+
+        mean = ΣWθ/ΣW,  SD² = ΣWθ²/ΣW − mean²
+    """
 
     def __init__(self, grid: Grid, mean: Floats, sd: float) -> None:
         self.grid = grid
-        means, which = np.unique(mean, return_inverse=True)
-        self._weights = np.exp(-0.5 * ((grid.points - means[:, None]) / sd) ** 2)[which]
+        distinct_means, which = np.unique(mean, return_inverse=True)
+        priors = np.exp(-0.5 * ((grid.points - distinct_means[:, None]) / sd) ** 2)
+        self._weights = priors[which]
         self.mean = mean.copy()
         self.sd = np.full_like(mean, sd)
 
     def weights(self, rows: Ints) -> Floats:
+        """Students × points, each row summing to 1."""
         weights = self._weights[rows]
-        shares: Floats = weights / weights.sum(axis=1, keepdims=True)
-        return shares
+        normalised: Floats = weights / weights.sum(axis=1, keepdims=True)
+        return normalised
 
     def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
-        some = slice_if_all(rows, len(self.mean))
-        weights = self._weights[some]
-        weights *= self.grid.chances.take(questions * self.grid.scores + scores, axis=0)
-        total, first, second = (weights @ power for power in self.grid.powers)
-        if (faint := total < 1e-100).any():
-            weights[faint] /= total[faint, None]
-        if not isinstance(some, slice):
+        """Take in one answer from each of the students at `rows`."""
+        students = slice_if_all(rows, len(self.mean))
+        weights = self._weights[students]
+        weights *= self.grid.likelihood(questions, scores)
+        total, first_moment, second_moment = (weights @ power for power in self.grid.powers)
+        underflowing = total < _TINY
+        if underflowing.any():
+            weights[underflowing] /= total[underflowing, None]
+        if not isinstance(students, slice):  # a slice gave a view, which has changed in place
             self._weights[rows] = weights
-        mean = first / total
+        mean = first_moment / total
         # A matrix product's last bit depends on the batch's size, and must not break a tie.
-        self.mean[some] = mean.round(9)
-        self.sd[some] = np.sqrt(second / total - mean**2).round(9)
+        self.mean[students] = mean.round(9)
+        self.sd[students] = np.sqrt(second_moment / total - mean**2).round(9)
 
 
 def owen_update(
     mean: Floats, variance: Floats, a: Floats, b: Floats, c: Floats, right: Ints
 ) -> tuple[Floats, Floats]:
-    """The posterior's mean and variance after one normal-ogive question (Owen, 1975)."""
-    spread = np.sqrt(a**-2 + variance)
-    gap = np.clip((b - mean) / spread, -30, 30)
-    density = np.exp(-(gap**2) / 2) / math.sqrt(2 * math.pi)
-    tail = _normal_tail(np.where(right, gap, -gap))
-    pull = np.where(right, (1 - c) * density / (c + (1 - c) * tail), -density / tail)
-    shrink = variance / spread**2 * pull * (pull - gap)
-    return mean + pull * variance / spread, variance * (1 - shrink)
+    """The mean and variance of a normal prior N(μ, σ²) after one normal-ogive question.
+
+    Owen (1975), as in the appendix of van der Linden (1998). With s² = 1/a² + σ², D = (b − μ)/s:
+
+        λ = (1 − c)·φ(D)/(c + (1 − c)·Φ(−D)) if right, and −φ(D)/Φ(D) if wrong
+        new μ = μ + λσ²/s
+        new σ² = σ²·(1 − λ(λ − D)·σ²/s²)
+    """
+    s = np.sqrt(a**-2 + variance)
+    d = np.clip((b - mean) / s, -30, 30)
+    density = np.exp(-(d**2) / 2) / math.sqrt(2 * math.pi)
+    tail = _normal_tail(np.where(right, d, -d))
+    lambda_ = np.where(right, (1 - c) * density / (c + (1 - c) * tail), -density / tail)
+    shrinkage = variance / s**2 * lambda_ * (lambda_ - d)
+    return mean + lambda_ * variance / s, variance * (1 - shrinkage)
 
 
 def _normal_tail(z: Floats) -> Floats:
-    # scipy has this, but takes a second to import while a student waits.
+    """Φ(−z). scipy has this, but takes a second to import while a student waits."""
     tail: Floats = np.fromiter(map(math.erfc, (z / math.sqrt(2)).tolist()), float, len(z)) / 2
     return tail

@@ -1,6 +1,9 @@
 """Xiao's (1993) running estimates, which stay at a test point until the answers refute it.
 
-Each returns the estimate, and the side of it (−1, 0 or +1) on which the student's score lies.
+A point is refuted when |x − μ| > zσ. Here x is the student's weighted score, and μ and σ² are
+its mean and variance for an ability at that point.
+
+Each search returns the estimate, and the side of it (−1, 0 or +1) on which the score lies.
 """
 
 import numpy as np
@@ -11,50 +14,60 @@ from ucat.measurement.models import Floats
 HALF = 0.5
 GOLDEN = (5**0.5 - 1) / 2
 _NARROWEST = 0.01  # logits
-_MOST_STEPS = 20
+_MAX_STEPS = 20
 
 
 def section_search(
     patterns: Patterns, low: float, high: float, kept: float, z: float
 ) -> tuple[Floats, Floats]:
-    """Test the region's midpoint, and while it fails keep the share `kept` on the score's side."""
+    """Test the region's midpoint, and while it is refuted keep the share on the score's side.
+
+    `kept` is HALF for the dichotomous search, and GOLDEN for the golden-section search.
+    """
     point = np.full(patterns.students, (low + high) / 2)
     width = high - low
     while True:
-        excess, variance = _score_test(patterns, point)
-        refuted = excess**2 > z**2 * variance
+        residual, variance = _score_test(patterns, point)
+        side = np.sign(residual)
+        refuted = residual**2 > z**2 * variance
         if width < _NARROWEST or not refuted.any():
-            return point, np.sign(excess)
-        point = point + refuted * np.sign(excess) * width * (1 - kept) / 2
+            return point, side
+        point = np.where(refuted, point + side * width * (1 - kept) / 2, point)
         width *= kept
 
 
 def z_score_search(
     patterns: Patterns, point: Floats, low: float, high: float, z: float
 ) -> tuple[Floats, Floats]:
-    """Step by (x − μ)/σ² until the point passes. With z = 0, take one step and test nothing."""
-    floor, ceiling = np.full_like(point, -np.inf), np.full_like(point, np.inf)
-    for _ in range(_MOST_STEPS):
-        excess, variance = _score_test(patterns, point)
-        stepped = np.clip(point + excess / np.maximum(variance, 1e-12), low, high)
+    """Step by (x − μ)/σ² while the point is refuted. With z = 0, take one step and test nothing."""
+    too_low, too_high = np.full_like(point, -np.inf), np.full_like(point, np.inf)
+    for _ in range(_MAX_STEPS):
+        residual, variance = _score_test(patterns, point)
+        proposed = np.clip(point + residual / np.maximum(variance, 1e-12), low, high)
         if z == 0:
-            return stepped, np.zeros_like(point)
-        moving = (excess**2 > z**2 * variance) & (stepped != point)
+            return proposed, np.zeros_like(point)
+        moving = (residual**2 > z**2 * variance) & (proposed != point)
         if not moving.any():
             break
-        # Unguarded, the steps can swing between the region's two ends for ever.
-        floor, ceiling = np.where(excess > 0, point, floor), np.where(excess < 0, point, ceiling)
-        between = (np.maximum(floor, low) + np.minimum(ceiling, high)) / 2
-        stepped = np.where((stepped <= floor) | (stepped >= ceiling), between, stepped)
-        point = np.where(moving, stepped, point)
-    return point, np.sign(excess)
+        # Unguarded, the steps can swing between the region's two ends for ever. So a step that
+        # reaches a point already tried goes to the middle of what is left.
+        too_low = np.where(residual > 0, point, too_low)
+        too_high = np.where(residual < 0, point, too_high)
+        midpoint = (np.maximum(too_low, low) + np.minimum(too_high, high)) / 2
+        proposed = np.where((proposed <= too_low) | (proposed >= too_high), midpoint, proposed)
+        point = np.where(moving, proposed, point)
+    return point, np.sign(residual)
 
 
 def _score_test(patterns: Patterns, point: Floats) -> tuple[Floats, Floats]:
-    """x − μ and σ² of the best-weighted score, which is raised to chance level if below it."""
+    """x − μ and σ², where x = Σ w·score, μ = Σ wP and σ² = Σ w²PQ = I, with w = P′/(PQ).
+
+    An x below chance level, Σ wg, is raised to it.
+    """
     theta = point[patterns.student]
     expected, weight, information = patterns.items.curve(theta)
     score = patterns.total(weight * patterns.scores.astype(np.float64))
     if patterns.items.has_guessing:
-        score = np.maximum(score, patterns.total(weight * patterns.items.guessing_chance(theta)))
+        chance_level = patterns.total(weight * patterns.items.guessing_chance(theta))
+        score = np.maximum(score, chance_level)
     return score - patterns.total(weight * expected), patterns.total(information)

@@ -1,33 +1,41 @@
-"""Wrong keys: the chance that each option is the right one, given who chose what.
+"""Wrong keys: the posterior chance that each option is the right one, given who chose what.
 
-If an option is the right one, its share rises with ability along a logistic curve, and the other
-options divide the rest. The curve's height and steepness, and that division, are integrated out,
-so a question that is merely mis-rated, blunt or has one tempting distractor isn't blamed.
+If option o is the right one, the likelihood of a question's choices has two independent parts:
+
+    the curve:      P(chose o | θ) = logistic(intercept + slope·θ)
+    the division:   those who didn't choose o divide among the rest in Dirichlet shares
+
+The intercept, the slope and the shares are integrated out, so a question that is merely
+mis-rated, blunt or has one tempting distractor isn't blamed. docs/reports.md has its record.
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import product
 from math import lgamma
-from typing import NamedTuple
 
 import numpy as np
 
 from ucat.measurement.models import Bools, Floats, Ints, logistic
 
-MIN_CHOICES = 8  # answers before a key is judged
-_STEP = 0.25
-_ABILITIES = np.arange(-4, 4 + _STEP, _STEP)  # from the mean of those who were asked
-_HEIGHTS = np.arange(-7, 7.1, 0.2)  # the log-odds of a right answer at that mean
-_SLOPES = {0.0: 0.02, 0.3: 0.06, 0.6: 0.22, 1.0: 0.55, 1.6: 0.15}  # with their prior chances
-# The bank's own answers choose among these.
+MIN_CHOICES = 8  # recorded choices before a key is judged
+_FLAGGED_CHANCE = 0.25  # under a half, since a missed key costs more than rereading a question
+_BATCH = 500  # questions at a time, to bound the memory
+
+# The grids that the curve is integrated over.
+_SPACING = 0.25
+_ABILITIES = np.arange(-4, 4 + _SPACING, _SPACING)  # from the mean of those who were asked
+_INTERCEPTS = np.arange(-7, 7.1, 0.2)  # the log-odds of a right answer at that mean
+_SLOPE_PRIOR = {0.0: 0.02, 0.3: 0.06, 0.6: 0.22, 1.0: 0.55, 1.6: 0.15}
+
+# What the bank as a whole may be like. Its own answers choose among these.
 _RATING_ERRORS = (0.6, 0.9, 1.3, 2.0)  # logits
-_EVENNESS = (1.0, 2.0, 4.0, 8.0)  # Dirichlet's parameter for the wrong options' shares
-_WRONG_SHARES = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
-_WORTH_A_LOOK = 0.25  # under a half, since a missed key costs more than rereading a question
-_BATCH = 500
+_CONCENTRATIONS = (1.0, 2.0, 4.0, 8.0)  # Dirichlet's α: the higher, the more even the distractors
+_WRONG_KEY_RATES = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2)
 
 
-class Suspicion(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Suspicion:
     """One entry a question."""
 
     option: Ints  # the likely right option of a suspected key, from 1; else 0
@@ -42,77 +50,103 @@ def suspect_keys(
     `ability` comes from the student's other answers. `rated` is the ability with an even chance,
     as rated before any recalibration, which would have bent the rating to fit a wrong key.
     """
-    found = Suspicion(np.zeros(len(key), dtype=np.intp), np.full(len(key), np.nan))
-    asked = np.bincount(question, minlength=len(key))
+    questions = len(key)
+    option, chance = np.zeros(questions, dtype=np.intp), np.full(questions, np.nan)
+    asked = np.bincount(question, minlength=questions)
     judged = asked >= MIN_CHOICES
     if not judged.any():
-        return found
-    mean = np.bincount(question, ability, len(key)) / np.maximum(asked, 1)
-    counts = _tally(question, choice, ability - mean[question], judged, int(options[judged].max()))
-    real = np.arange(counts.shape[1]) < options[judged, None]
-    keyed = np.arange(counts.shape[1]) == key[judged, None] - 1
-    height = np.clip(mean - rated, -4, 4)[judged]
-    batches = [slice(start, start + _BATCH) for start in range(0, len(counts), _BATCH)]
-    curves = np.concatenate([_curve_fits(counts[b], height[b]) for b in batches], axis=1)
-    chances = _posterior(curves, counts.sum(axis=2), real, keyed)
-    rivals = np.where(keyed, 0, chances)
-    found.option[judged] = (rivals.argmax(axis=1) + 1) * (rivals.max(axis=1) > _WORTH_A_LOOK)
-    found.chance[judged] = 1 - chances[keyed]
-    return found
+        return Suspicion(option=option, chance=chance)
+
+    mean_ability = np.bincount(question, ability, questions) / np.maximum(asked, 1)
+    max_options = int(options[judged].max())
+    counts = _tally(
+        question, choice, ability - mean_ability[question], judged=judged, max_options=max_options
+    )
+    exists = np.arange(max_options) < options[judged, None]
+    is_key = np.arange(max_options) == key[judged, None] - 1
+    rated_intercept = np.clip(mean_ability - rated, -4, 4)[judged]
+    batches = [slice(first, first + _BATCH) for first in range(0, len(counts), _BATCH)]
+    curves = np.concatenate(
+        [_curve_log_likelihoods(counts[batch], rated_intercept[batch]) for batch in batches], axis=1
+    )
+    posterior = _posterior(curves, chosen=counts.sum(axis=2), exists=exists, is_key=is_key)
+
+    rivals = np.where(is_key, 0, posterior)
+    option[judged] = np.where(rivals.max(axis=1) > _FLAGGED_CHANCE, rivals.argmax(axis=1) + 1, 0)
+    chance[judged] = 1 - posterior[is_key]
+    return Suspicion(option=option, chance=chance)
 
 
-def _tally(question: Ints, choice: Ints, ability: Floats, judged: Bools, width: int) -> Floats:
-    """Judged questions × options × abilities."""
-    kept, shape = judged[question], (int(judged.sum()), width, len(_ABILITIES))
-    level = np.clip(np.rint((ability[kept] - _ABILITIES[0]) / _STEP), 0, len(_ABILITIES) - 1)
+def _tally(
+    question: Ints, choice: Ints, ability: Floats, *, judged: Bools, max_options: int
+) -> Floats:
+    """Judged questions × options × abilities: how many chose each."""
+    kept = judged[question]
     row = (np.cumsum(judged) - 1)[question[kept]]
-    cell = np.ravel_multi_index((row, choice[kept] - 1, level.astype(np.intp)), shape)
+    nearest = np.rint((ability[kept] - _ABILITIES[0]) / _SPACING)
+    point = np.clip(nearest, 0, len(_ABILITIES) - 1).astype(np.intp)
+    shape = (int(judged.sum()), max_options, len(_ABILITIES))
+    cell = np.ravel_multi_index((row, choice[kept] - 1, point), shape)
     return np.bincount(cell, minlength=np.prod(shape)).reshape(shape).astype(float)
 
 
-def _curve_fits(counts: Floats, height: Floats) -> Floats:
-    """Rating errors × questions × options: the log-likelihood of who chose it and who didn't."""
-    others = counts.sum(axis=1, keepdims=True) - counts
-    fits = []
-    for slope, prior in _SLOPES.items():
-        chosen, passed = np.log(logistic(slope * _ABILITIES[:, None] + _HEIGHTS))
-        fits.append(counts @ chosen + others @ passed + np.log(prior))
-    logs = np.stack(fits)
-    best = logs.max(axis=(0, 3))
-    likelihood = np.exp(logs - best[..., None]).sum(axis=0)
-    # Student's t with 4 degrees of freedom: now and then a rating is far out.
-    miss = (_HEIGHTS - height[:, None]) / np.array(_RATING_ERRORS)[:, None, None]
-    priors = (1 + miss**2 / 4) ** -2.5
-    priors /= priors.sum(axis=2, keepdims=True)
-    curves: Floats = np.log(np.einsum("qoh,eqh->eqo", likelihood, priors)) + best
+def _curve_log_likelihoods(counts: Floats, rated_intercept: Floats) -> Floats:
+    """Rating errors × questions × options: of who chose the option and who didn't.
+
+    It is ln Σ prior(slope)·prior(intercept)·∏ P^chose·(1 − P)^didn't, over both grids. The
+    intercept's prior is Student's t with 4 degrees of freedom: now and then a rating is far out.
+    """
+    chose_another = counts.sum(axis=1, keepdims=True) - counts
+    by_slope = []
+    for slope, prior in _SLOPE_PRIOR.items():
+        log_p, log_q = np.log(logistic(slope * _ABILITIES[:, None] + _INTERCEPTS))
+        by_slope.append(counts @ log_p + chose_another @ log_q + np.log(prior))
+    log_joint = np.stack(by_slope)  # slopes × questions × options × intercepts
+    peak = log_joint.max(axis=(0, 3))
+    likelihood = np.exp(log_joint - peak[..., None]).sum(axis=0)
+
+    t = (_INTERCEPTS - rated_intercept[:, None]) / np.array(_RATING_ERRORS)[:, None, None]
+    intercept_prior = (1 + t**2 / 4) ** -2.5  # rating errors × questions × intercepts
+    intercept_prior /= intercept_prior.sum(axis=2, keepdims=True)
+    curves: Floats = np.log(np.einsum("qoi,eqi->eqo", likelihood, intercept_prior)) + peak
     return curves
 
 
-def _division_fits(chosen: Floats, real: Bools) -> Iterator[Floats]:
-    """For each evenness, questions × options: the log-likelihood of how the rest divide."""
-    log_gamma = np.vectorize(lgamma, otypes=[float])
-    rest = chosen.sum(axis=1, keepdims=True) - chosen
-    for evenness in _EVENNESS:
-        each = log_gamma(chosen + evenness) - lgamma(evenness)
-        whole = evenness * (real.sum(axis=1, keepdims=True) - 1)
-        fit = each.sum(axis=1, keepdims=True) - each + log_gamma(whole) - log_gamma(rest + whole)
-        yield np.where(real, fit, -np.inf)
+def _division_log_likelihoods(chosen: Floats, exists: Bools) -> Iterator[Floats]:
+    """For each concentration α, questions × options: of how the other choices divide.
 
+    For K other options, chosen n times each and N in all, the Dirichlet-multinomial gives
 
-def _posterior(curves: Floats, chosen: Floats, real: Bools, keyed: Bools) -> Floats:
-    """Questions × options, averaged over what the bank as a whole may be like.
-
-    The share of wrong keys is learnt too, so the more sound questions, the more a flag takes.
+        ln Γ(Kα) − ln Γ(N + Kα) + Σ (ln Γ(n + α) − ln Γ(α))
     """
-    rivals = real.sum(axis=1, keepdims=True) - 1
-    total, log_weight = np.zeros(chosen.shape), -np.inf
-    for curve, division in product(curves, _division_fits(chosen, real)):
-        best = (curve + division).max(axis=1, keepdims=True)
-        likelihood = np.exp(curve + division - best)
-        for share in _WRONG_SHARES:
-            joint = likelihood * np.where(keyed, 1 - share, share / rivals)
-            each = joint.sum(axis=1, keepdims=True)
-            fit = float((np.log(each) + best).sum())
-            log_weight = np.logaddexp(log_weight, fit)
-            total += np.exp(fit - log_weight) * (joint / each - total)
-    return total
+    log_gamma = np.vectorize(lgamma, otypes=[float])
+    other_choices = chosen.sum(axis=1, keepdims=True) - chosen
+    other_options = exists.sum(axis=1, keepdims=True) - 1
+    for alpha in _CONCENTRATIONS:
+        terms = log_gamma(chosen + alpha) - lgamma(alpha)
+        other_terms = terms.sum(axis=1, keepdims=True) - terms
+        k_alpha = alpha * other_options
+        log_likelihood = other_terms + log_gamma(k_alpha) - log_gamma(other_choices + k_alpha)
+        yield np.where(exists, log_likelihood, -np.inf)
+
+
+def _posterior(curves: Floats, *, chosen: Floats, exists: Bools, is_key: Bools) -> Floats:
+    """Questions × options: the chance of being the right one.
+
+    With wrong keys at the rate r, the key's prior is 1 − r, and the other options share r. Each
+    rate, rating error and concentration gives a posterior, and these are averaged by the marginal
+    likelihood of the whole bank. So the more sound questions there are, the more a flag takes.
+    """
+    other_options = exists.sum(axis=1, keepdims=True) - 1
+    average, log_total_weight = np.zeros(chosen.shape), -np.inf
+    for curve, division in product(curves, _division_log_likelihoods(chosen, exists)):
+        peak = (curve + division).max(axis=1, keepdims=True)
+        likelihood = np.exp(curve + division - peak)
+        for rate in _WRONG_KEY_RATES:
+            joint = likelihood * np.where(is_key, 1 - rate, rate / other_options)
+            marginal = joint.sum(axis=1, keepdims=True)
+            log_weight = float((np.log(marginal) + peak).sum())
+            # A running weighted mean, since the weights themselves would underflow.
+            log_total_weight = np.logaddexp(log_total_weight, log_weight)
+            average += np.exp(log_weight - log_total_weight) * (joint / marginal - average)
+    return average

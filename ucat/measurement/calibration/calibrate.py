@@ -1,7 +1,6 @@
 """Estimating questions from answers: Rasch, partial credit and rating scales together."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 
 import numpy as np
 
@@ -9,14 +8,10 @@ from ucat.errors import UcatError
 from ucat.measurement.calibration import linking
 from ucat.measurement.calibration.jmle import fit_jmle
 from ucat.measurement.calibration.marginal import fit_marginal
+from ucat.measurement.calibration.methods import Method as Method
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Bools, Floats, Ints, Items
 from ucat.progress import Progress, silent
-
-
-class Method(StrEnum):
-    MARGINAL = "marginal"
-    JMLE = "jmle"
 
 
 @dataclass(frozen=True)
