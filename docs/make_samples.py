@@ -15,8 +15,8 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from tests.support import ROOT, FakeClock, until
-from ucat.adaptive.design.storage import named_designs, override
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.files.history.blocks import format_sitting
 from ucat.tui.app import UcatApp
@@ -41,7 +41,7 @@ def choice_of(question, ability, rng):
 
 def simulate_class(bank):
     rng, clock, course = random.Random(2), FakeClock(), Course(bank)
-    room = Room(course, override(named_designs()["ucat"], se=5), seed=1, clock=clock)
+    room = Room(course, Settings().override(se=5), seed=1, clock=clock)
     blocks = [PREFACE]
     for number in range(1, 31):
         live, ability = room.begin(f"Student {number:02}"), rng.gauss(100, 10)
@@ -67,7 +67,7 @@ async def picture(pilot, name, text):
 
 
 async def sitting_pictures(bank):
-    room = Room(Course(bank, Path("demo.txt")), named_designs()["ucat"], seed=4)
+    room = Room(Course(bank, Path("demo.txt")), Settings(), seed=4)
     rng = random.Random(5)
     async with UcatApp(lambda: StudentScreen(room, show_summary=True)).run_test() as pilot:
         screen = pilot.app.screen

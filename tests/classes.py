@@ -6,9 +6,11 @@ import numpy as np
 
 from tests.support import make_bank, write_bank
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.storage import design_line, named_designs
+from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.display.result import answer_of
 from ucat.measurement.models import Items
 from ucat.records import Bank, Ended, Role, Sitting
@@ -29,7 +31,7 @@ def course_of(folder, bank, sittings=(), keys=None):
 
 def adaptive_class(bank, truth, abilities, random, design=None):
     """Sittings by the engine on `bank`, answered as the `truth` (Items, or logits) has it."""
-    design = design or named_designs()["ucat"]
+    design = design or named_design()
     truth = truth if isinstance(truth, Items) else Items(truth)
     seeds = random.integers(2**62, size=len(abilities))
     engine = Engine(BankArrays.from_questions(bank.questions), design, seeds)
@@ -52,7 +54,7 @@ def adaptive_class(bank, truth, abilities, random, design=None):
                 answers=answers,
                 measure=measure,
                 ended=ended,
-                design=design_line(design),
+                design=settings_line(Settings(design)),
             )
         )
     return sittings

@@ -22,9 +22,9 @@ import typer
 
 import ucat
 from tests.support import leaks, make_bank, make_sitting, write_bank
-from ucat.adaptive.design.storage import named_designs, override
 from ucat.classroom.course import encryption
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.unfinished import unfinished
 from ucat.cli.main import app, main
@@ -222,7 +222,7 @@ class School:
         assert len(ann) <= 1
         saved = len(ann[0]) if ann else 0
         assert confirmed <= saved <= confirmed + 1
-        room = Room(course, override(named_designs()["ucat"], length=len(CHOICES)), seed=1)
+        room = Room(course, Settings().override(length=len(CHOICES)), seed=1)
         if saved < len(CHOICES):
             live = room.begin("Ann")
             for choice in CHOICES[saved:]:

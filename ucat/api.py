@@ -13,13 +13,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.feasibility import check_design, model_faults
-from ucat.adaptive.design.storage import Design, override
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.figures import Figures
 from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.classroom import simulation
-from ucat.classroom.course.settings import find_design
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings_file import with_design
 from ucat.errors import UcatError, UsageError
 from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys
@@ -61,7 +62,7 @@ def load_bank(path: str | PathLike[str], passphrase: str | None = None) -> Bank:
 
 def load_design(name: str | PathLike[str] = "ucat", **options: Any) -> Design:
     """A named design or a TOML file, with any of its keys changed."""
-    return override(find_design(fspath(name)), **options)
+    return with_design(Settings(), fspath(name)).override(**options).design
 
 
 class Sitting:

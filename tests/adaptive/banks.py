@@ -3,9 +3,10 @@
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.storage import named_designs, override
+from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.simulation import Students, sit
+from ucat.classroom.course.settings import Settings
 from ucat.records import Ended, Question
 
 WIDE = np.linspace(-4, 4, 300)
@@ -31,7 +32,7 @@ def pool_of(logits, **columns):
 
 
 def design(name="ucat", **options):
-    return override(named_designs()[name], **options)
+    return Settings(named_design(name)).override(**options).design
 
 
 def sat(pool, rules, count, seed=1, mean=0.0, sd=1.0, **arguments):

@@ -1,6 +1,5 @@
-import json
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -8,20 +7,17 @@ from hypothesis import strategies as st
 
 from tests.adaptive.banks import WIDE, design, pool_of
 from tests.support import ROOT
+from ucat.adaptive.design.declaration import from_data, to_data
+from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.feasibility import check_design
-from ucat.adaptive.design.storage import (
-    NAMES,
-    Design,
-    design_line,
-    from_dict,
-    from_summary,
-    from_toml,
-    named_designs,
-    override,
-    to_dict,
-    to_toml,
-)
+from ucat.adaptive.design.storage import NAMES, named_design
+from ucat.classroom.course.recorded import design_of, rules_of
+from ucat.classroom.course.rules import Rules
+from ucat.classroom.course.settings import SETTINGS, Settings
+from ucat.classroom.course.settings_file import from_toml, to_toml
+from ucat.classroom.course.settings_line import settings_line
 from ucat.errors import FaultyFile, UsageError
+from ucat.records import Ended, Sitting
 from ucat.text import name_key, one_line
 
 NAME = st.text(min_size=1).filter(lambda text: any(c.isalnum() for c in text))
@@ -37,64 +33,111 @@ CHANGES = st.sampled_from(
 )
 
 
+def settings(name="ucat", /, **values):
+    return Settings(named_design(name)).override(**values)
+
+
+def with_changes(start, changes):
+    for change in changes:
+        with suppress(UsageError):
+            start = start.override(**change)
+    return start
+
+
+def recorded(**stored):
+    return Sitting(id="1", name="Ann", answers=(), measure=None, ended=Ended.STOPPED, **stored)
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_a_named_design_is_a_teachers_file_that_runs_on_an_ordinary_bank(name):
-    text = (ROOT / "ucat" / "adaptive" / "designs" / f"{name}.toml").read_text(encoding="utf-8")
-    assert replace(from_toml(text, f"{name}.toml"), base=name) == named_designs()[name]
-    assert design(name).description.endswith(".") and design_line(design(name)) == name
+    text = (ROOT / "ucat/adaptive/design/named" / f"{name}.toml").read_text(encoding="utf-8")
+    assert replace(from_toml(text, f"{name}.toml").design, base=name) == named_design(name)
+    assert design(name).description.endswith(".") and settings_line(settings(name)) == name
     check_design(design(name), pool_of(WIDE[::10]))
 
 
 @given(st.sampled_from(NAMES), st.lists(CHANGES, max_size=5), st.text(), NAME)
-def test_a_design_survives_writing_and_reading(name, changes, text, student):
-    rules = design(name, description=text, class_list=[student], extra_time={student: 5})
-    for change in changes:
-        try:
-            rules = override(rules, **change)
-        except UsageError:
-            continue
-    assert from_toml(to_toml(rules), "other.toml") == rules
-    assert from_dict(json.loads(json.dumps(to_dict(rules)))) == rules
+def test_settings_survive_writing_and_reading(name, changes, text, student):
+    start = settings(name, description=text, class_list=[student], extra_time={student: 5})
+    chosen = with_changes(start, changes)
+    assert from_toml(to_toml(chosen), "other.toml") == chosen
 
 
-AWKWARD = st.text(st.sampled_from('a "“\\/,()\n') | st.characters())
+AWKWARD = st.text(st.sampled_from('a "“\\/,()\n\x7f') | st.characters())
 
 
 @given(
     st.sampled_from(NAMES),
     st.lists(CHANGES, max_size=5),
-    AWKWARD | st.sampled_from([*NAMES, "ucat (se 9)", 'x (from owen, grades "a']),
+    AWKWARD,
     st.lists(AWKWARD.filter(name_key), min_size=3, max_size=3, unique_by=name_key),
     st.floats(50, 150),
 )
-def test_the_historys_line_gives_back_the_rules(base, changes, name, grades, start):
-    rules = override(design(base), name=name, start=start, start_from_last=True)
-    for change in changes:
-        with suppress(UsageError):
-            rules = override(rules, **change)
-    if rules.cuts:
-        rules = override(rules, grades=grades[: len(rules.cuts) + 1])
-    expected = replace(rules, name=base, shares={}, grades=tuple(map(one_line, rules.grades)))
-    assert from_summary(one_line(design_line(rules))) == expected
+def test_a_sitting_gives_back_its_design_and_rules_whatever_its_line_says(
+    base, changes, name, grades, start
+):
+    chosen = with_changes(settings(base, name=name, start=start, review=True), changes)
+    if chosen.design.cuts:
+        chosen = chosen.override(grades=grades[: len(chosen.design.cuts) + 1])
+    sitting = recorded(
+        design="retyped (by hand)",
+        design_data=one_line(to_data(chosen.design)),
+        rules_data=one_line(to_data(chosen.rules)),
+    )
+    assert design_of(sitting) == replace(chosen.design, description="")
+    assert rules_of(sitting) == chosen.rules
+
+
+def test_the_defaults_that_stored_sittings_rely_on_never_change():
+    assert to_data(Design(se=7, max_length=60, alike=15, select="band", estimate="ucat")) == "{}"
+    stored = from_data(Design, "{}")
+    assert (stored.prior_sd, stored.band, stored.search_z, stored.min_length) == (10, 10, 1, 1)
+    assert (stored.classify, stored.alpha, stored.beta) == ("aci", 0.05, 0.1)
+    assert (stored.indifference, stored.grades) == (2.5, ("fail", "pass"))
 
 
 def test_the_historys_line_names_the_grades():
-    rules = override(design(), name="mine", cuts=[105], grades=["again", 'B1, "good"'])
-    assert design_line(rules) == r'mine (from ucat, cuts 105, grades "again"/"B1, \"good\"")'
+    chosen = settings(name="mine", cuts=[105], grades=["again", 'B1, "good"'])
+    assert settings_line(chosen) == r'mine (from ucat, cuts 105, grades "again"/"B1, \"good\"")'
 
 
 @pytest.mark.parametrize(
-    "line",
-    ["", "mine", "owen (", "owen (se x)", "owen (se 1x)", "owen ( )", "owen (cuts 90, se 5)"],
+    ("line", "values"),
+    [
+        ("", {"estimate": "ucat", "se": 7}),
+        ("owen (se 4.5, start 91.25)", {"estimate": "owen", "se": 4.5, "start": 91.25}),
+        ("ucat (length 20, extra time, class list)", {"length": 20, "se": None, "alike": None}),
+        ("mastery (no cuts)", {"estimate": "eap", "cuts": (), "se": 7}),
+        ("ucat (cuts 90/110)", {"se": None, "grades": ("grade 1", "grade 2", "grade 3")}),
+        (r'"a (b)" (from wright, grades "no"/"B1, \"x\"")', {"grades": ("no", 'B1, "x"')}),
+    ],
 )
-def test_a_missing_or_spoilt_line_stands_for_the_default_design(line):
-    assert from_summary(line) == Design()
+def test_a_line_of_history_format_1_gives_its_design(line, values):
+    found = design_of(recorded(design=line))
+    assert {name: getattr(found, name) for name in values} == values
+
+
+def test_a_line_of_history_format_1_gives_its_rules():
+    sitting = recorded(design="ucat (practice, feedback score, time limit 30, bands)")
+    assert rules_of(sitting) == Rules(practice=True, feedback="score", time_limit=30)
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        *({"design": line} for line in ("mine", "owen (", "owen (se x)", "owen (se 1x)")),
+        *({"design": line} for line in ("owen ( )", "owen (se 5, checked by me)")),
+        *({"design_data": data} for data in ("{", "[]", '{"se": "x"}', '{"unheard_of": 1}')),
+    ],
+)
+def test_a_design_that_cannot_be_read_is_never_taken_for_the_default(stored):
+    assert design_of(recorded(**stored)) is None
 
 
 def test_a_file_departs_from_its_base_and_takes_its_own_name():
-    rules = from_toml('base = "missouri"\nreach = false\n[bands]\nB1 = 105\n', "dir/mine.toml")
-    assert (rules.name, rules.reach, rules.max_length) == ("mine", None, 20)
-    assert design_line(rules) == "mine (from missouri, no reach, bands)"
+    found = from_toml('base = "missouri"\nreach = false\n[bands]\nB1 = 105\n', "dir/mine.toml")
+    assert (found.design.name, found.design.reach, found.design.max_length) == ("mine", None, 20)
+    assert settings_line(found) == "mine (from missouri, no reach, bands)"
 
 
 def test_every_fault_of_a_file_is_listed_with_its_line():
@@ -120,10 +163,10 @@ def test_malformed_lines_are_plain_faults(line):
 def test_options_imply_what_the_commands_promise():
     fixed = design("missouri", length=9)
     assert (fixed.se, fixed.max_length, fixed.alike, fixed.reach) == (None,) * 4
-    assert override(design(length=9), length=False) == design()
-    assert override(design(length=9), se=5) == design(se=5)
+    assert settings(length=9).override(length=False).design == design()
+    assert settings(length=9).override(se=5).design == design(se=5)
     assert (design(cuts=[105]).se, design(cuts=[105]).grades) == (None, ("fail", "pass"))
-    assert override(design(cuts=[105], alpha=0.1), cuts=False) == design()
+    assert settings(cuts=[105], alpha=0.1).override(cuts=False).design == design()
     assert design(cuts=[110, 90]).grades == ("grade 1", "grade 2", "grade 3")
     assert design(cuts=[100], indifference=3).classify == "sprt"
     assert design("wright", classify="sprt").alpha == 0.05
@@ -155,8 +198,8 @@ def test_contradictory_or_unused_options_are_refused(options, words):
 
 
 def test_the_summary_names_no_student():
-    rules = design(length=20, time_limit=30, extra_time={"Ann": 5}, class_list=["Ann"])
-    assert design_line(rules) == "ucat (length 20, time limit 30, extra time, class list)"
+    rules = settings(length=20, time_limit=30, extra_time={"Ann": 5}, class_list=["Ann"])
+    assert settings_line(rules) == "ucat (length 20, time limit 30, extra time, class list)"
 
 
 @pytest.mark.parametrize(
@@ -187,7 +230,7 @@ def test_every_reason_is_given_at_once():
 
 def test_the_manual_describes_every_key():
     manual = (ROOT / "docs" / "designs.md").read_text(encoding="utf-8")
-    assert [field.name for field in fields(Design) if f"`{field.name}`" not in manual] == []
+    assert [name for name in SETTINGS if f"`{name}`" not in manual] == []
 
 
 def test_a_number_of_thousands_of_digits_is_a_fault():

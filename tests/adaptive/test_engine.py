@@ -3,8 +3,9 @@ import pytest
 
 from tests.adaptive.banks import WIDE, design, pool_of, reasons, sat
 from ucat.adaptive.answer_log import PRETEST, SCORED
+from ucat.adaptive.design.design import ESTIMATORS, SELECTIONS
 from ucat.adaptive.design.feasibility import check_design
-from ucat.adaptive.design.storage import ESTIMATORS, NAMES, SELECTIONS
+from ucat.adaptive.design.storage import NAMES
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.scoring import score_path, score_patterns
 from ucat.adaptive.selection.exposure import Usage

@@ -24,9 +24,10 @@ from pathlib import Path
 from tests.benchmarks import tables
 from tests.benchmarks.import_sources import FORMATS, made_up, qti, zipped
 from tests.support import ROOT, make_bank, write_bank
-from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.authoring import importing
-from ucat.classroom.course.course import Course, read_design
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings_file import read_settings
 from ucat.classroom.results import paper
 from ucat.classroom.results.load import score_history
 from ucat.classroom.sitting.room import Room
@@ -110,7 +111,7 @@ def paper_results(folder):
 def sat(folder):
     """A course with two finished sittings, and one still in its journal."""
     course = Course(write_bank(folder, make_bank(6)))
-    room = Room(course, named_designs()["ucat"], seed=1)
+    room = Room(course, Settings(), seed=1)
     for name, answers in (("Ann", 6), ("Zoë", 6), ("Bo", 3)):
         live = room.begin(name)
         for step in range(answers):
@@ -159,7 +160,9 @@ def encrypted(folder):
 
 
 def design(folder):
-    return [p.read_bytes() for p in sorted(ROOT.glob("ucat/adaptive/designs/*.toml"))], read_design
+    return [
+        p.read_bytes() for p in sorted(ROOT.glob("ucat/adaptive/design/named/*.toml"))
+    ], read_settings
 
 
 def parameters(folder):

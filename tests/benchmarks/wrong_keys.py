@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.storage import named_designs
+from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
 from ucat.measurement.ability import Patterns
 from ucat.measurement.displacement import leave_one_out
@@ -51,7 +51,7 @@ def adaptive_class(seed, planted=3, error=0.6, evenness=None, far_out=0, student
     shares = rng.dirichlet([evenness] * 4, size) if evenness else np.full((size, 4), 0.25)
     questions = [Question(n, "?", tuple("abcde"), 1, 100 + 10 * b) for n, b in enumerate(rated)]
     seeds = rng.integers(0, 2**62, students)
-    engine, rows = Engine(BankArrays.from_questions(questions), named_designs()["ucat"], seeds), []
+    engine, rows = Engine(BankArrays.from_questions(questions), named_design(), seeds), []
     while ((asked := engine.question) >= 0).any():
         knows = rng.logistic(size=students) < ability - true[asked]
         slip = (rng.random((students, 1)) > shares[asked].cumsum(axis=1)[:, :3]).sum(axis=1)

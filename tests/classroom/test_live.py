@@ -7,17 +7,19 @@ import pytest
 
 from tests.support import FakeClock, key_of, make_bank, make_sitting, write_bank, wrong_of
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.storage import NAMES, from_summary, named_designs, override
+from ucat.adaptive.design.storage import NAMES, named_design, named_designs
 from ucat.adaptive.engine import Engine
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.recorded import design_of
 from ucat.classroom.course.same_question import AnotherBank
+from ucat.classroom.course.settings import Settings
 from ucat.classroom.reports.report import make_report
 from ucat.classroom.sitting import unfinished
 from ucat.classroom.sitting.room import Room
 from ucat.errors import UcatError
 from ucat.records import Bank, Ended, Measure, Role
 
-UCAT = named_designs()["ucat"]
+UCAT = Settings()
 
 
 @pytest.fixture
@@ -45,7 +47,7 @@ def test_a_live_sitting_resumed_at_every_step_is_the_simulated_one(course, name)
     difficulties = np.array([question.difficulty for question in questions])
     while (engine.question >= 0).any():
         engine.answer(difficulties[engine.question] <= [80, 103, 120])
-    live = Room(course, design, seed=5).begin("Ann")
+    live = Room(course, Settings(design), seed=5).begin("Ann")
     for _ in range(4):
         answer(live, 1).release()
         if not live.state.finished:
@@ -67,7 +69,7 @@ def test_a_live_sitting_resumed_at_every_step_is_the_simulated_one(course, name)
     ],
 )
 def test_the_history_says_why_it_ended(tmp_path, size, options, level, ended, length):
-    room = Room(Course(write_bank(tmp_path, make_bank(size))), override(UCAT, **options))
+    room = Room(Course(write_bank(tmp_path, make_bank(size))), Settings().override(**options))
     sitting = sit(room, "Ann", level)
     assert (sitting.ended, len(sitting.answers)) == (ended, length)
     assert sitting.measure.bound == {999: "at least", 0: "at most"}.get(level, "")
@@ -133,7 +135,7 @@ def test_another_banks_history_is_refused_before_the_first_question(course, tmp_
 
 def test_time_runs_only_while_the_program_does_and_extra_time_is_by_name(course):
     clock = FakeClock()
-    room = Room(course, override(UCAT, time_limit=2, extra_time={"Ann": 1}), clock=clock)
+    room = Room(course, Settings().override(time_limit=2, extra_time={"Ann": 1}), clock=clock)
     assert room.begin("Ben").seconds_left == 120
     live = room.begin("ann")
     live.run_clock()
@@ -151,7 +153,7 @@ def test_time_runs_only_while_the_program_does_and_extra_time_is_by_name(course)
 
 def test_exposure_counts_carry_over_restarts(tmp_path, no_sync):
     path = write_bank(tmp_path, make_bank(60))
-    design = override(UCAT, select="mfi", length=5, max_exposure=0.25)
+    design = UCAT.override(select="mfi", length=5, max_exposure=0.25)
     for student in range(40):
         sit(Room(Course(path), design, seed=student), f"S{student}")
     asked = [a.id for sitting in Course(path).read_history().sittings for a in sitting.answers]
@@ -168,16 +170,16 @@ def test_pretest_questions_go_least_answered_first_and_never_count(tmp_path, no_
 
 
 def test_a_retest_starts_from_the_last_result_with_new_questions(course):
-    room = Room(course, override(UCAT, start_from_last=True, avoid_repeats=True))
+    room = Room(course, Settings().override(start_from_last=True, avoid_repeats=True))
     first, second = sit(room, "Ann", 118), sit(room, "Ann", 118)
     assert not {a.id for a in first.answers} & {a.id for a in second.answers}
     assert second.answers[0].difficulty > 105 > first.answers[0].difficulty
 
 
 def test_a_students_own_prior_is_recorded(course):
-    room = Room(course, override(named_designs()["bayesian"], start_from_last=True))
+    room = Room(course, Settings(named_design("bayesian")).override(start_from_last=True))
     first, second = sit(room, "Ann", 118), sit(room, "Ann", 118)
-    assert from_summary(second.design).start == first.measure.ability
+    assert design_of(second).start == first.measure.ability
 
 
 def test_unfinished_sittings_can_be_renamed_closed_and_discarded(course):

@@ -7,9 +7,9 @@ import pytest
 
 from tests.classes import adaptive_class, bank_at, choice_for, course_of
 from tests.support import make_bank, make_sitting, write_bank
-from ucat.adaptive.design.storage import named_designs, override
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.same_question import AnotherBank
+from ucat.classroom.course.settings import Settings
 from ucat.classroom.recalibration import Method, accept, can_undo, preview, undo
 from ucat.errors import UcatError
 from ucat.files import storage
@@ -162,7 +162,7 @@ def test_another_historys_later_result_is_not_replaced_unannounced(course, tmp_p
 def test_a_bayesian_design_does_not_push_the_scale(tmp_path):
     """Its measures lean towards 100, so a strong class would seem to gain by another estimator."""
     truth = np.linspace(-2, 4, 60)
-    design = override(named_designs()["ucat"], estimate="eap", prior_sd=6.0, length=8)
+    design = Settings().override(estimate="eap", prior_sd=6.0, length=8).design
     bank = bank_at(truth)
     found = preview(course_of(tmp_path, bank, pupils(bank, 0, 200, truth, 2.0, design)))
     assert abs(np.mean([change.after - change.old.difficulty for change in found.questions])) < 0.7

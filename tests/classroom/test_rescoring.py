@@ -7,8 +7,10 @@ from tests.classes import adaptive_class, course_of
 from tests.marked import LEVEL, changed, level_measure, level_sitting, miskeyed_course
 from tests.support import key_of, write_bank, wrong_of
 from ucat import api
-from ucat.adaptive.design.storage import design_line, named_designs, override
+from ucat.adaptive.design.storage import named_design
 from ucat.classroom import recalibration
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.display.result import ending_line
 from ucat.classroom.reports.report import make_report
 from ucat.classroom.results import corrections
@@ -92,13 +94,13 @@ def test_a_recalibrations_measures_stand_until_a_key_changes_under_them(tmp_path
 def test_decisions_follow_the_rule_they_were_taken_by(
     tmp_path, options, saved, before, after, flags
 ):
-    design = override(named_designs()["ucat"], cuts=[102], **options)
+    design = Settings().override(cuts=[102], **options).design
     sitting = level_sitting(
-        "Ann", "01100", design=design_line(design), decision=before, forced=True
+        "Ann", "01100", design=settings_line(Settings(design)), decision=before, forced=True
     )
     course = course_of(tmp_path, LEVEL, [sitting])
     if saved:
-        course.save_design(override(design, cuts=[120]))
+        course.save_settings(Settings(design).override(cuts=[120]))
     said = corrections.mend_key(course, LEVEL.questions[0], wrong_of(1)).lines()
     assert f"  Ann: was {before}, now {after} (unsure)" in said
     (recorded,) = course.read_history().sittings
@@ -111,7 +113,7 @@ def test_decisions_follow_the_rule_they_were_taken_by(
     [("011111111", "pass", False), ("100000000", "fail", False), ("111111110", "pass", True)],
 )
 def test_only_a_move_towards_the_mark_weakens_a_decision(tmp_path, pattern, decision, forced):
-    rules = design_line(override(named_designs()["ucat"], cuts=[100]))
+    rules = settings_line(Settings().override(cuts=[100]))
     sitting = level_sitting("Ann", pattern, design=rules, decision=decision, ended=Ended.DECIDED)
     course = course_of(tmp_path, LEVEL, [sitting])
     corrections.mend_key(course, LEVEL.questions[0], wrong_of(1))
@@ -123,7 +125,7 @@ def test_only_a_move_towards_the_mark_weakens_a_decision(tmp_path, pattern, deci
 @pytest.mark.parametrize("by_hand", [True, False])
 def test_a_recalibration_changes_no_decision(tmp_path, by_hand):
     random, truth = np.random.default_rng(3), np.linspace(-2, 2, 12)
-    rules = override(named_designs()["ucat"], cuts=[100], max_length=8)
+    rules = Settings().override(cuts=[100], max_length=8).design
     sittings = adaptive_class(LEVEL, truth, random.normal(size=80), random, rules)
     sittings = [replace(s, decision=["fail", "pass"][s.measure.ability >= 100]) for s in sittings]
     course = course_of(tmp_path, LEVEL, [replace(s, forced=True) for s in sittings])
@@ -153,9 +155,9 @@ def test_a_papers_marks_stand_where_it_has_no_choices(tmp_path):
 
 
 def test_each_sitting_is_measured_again_from_its_own_prior(tmp_path):
-    designs = [override(named_designs()["bayesian"], start=start) for start in (None, 80, 125)]
+    designs = [replace(named_design("bayesian"), start=start) for start in (None, 80, 125)]
     sittings = [
-        level_sitting(f"Student {n}", "01100", design=design_line(design))
+        level_sitting(f"Student {n}", "01100", design=settings_line(Settings(design)))
         for n, design in enumerate(designs)
     ]
     report = _by_hand(course_of(tmp_path, LEVEL, sittings), MENDED)

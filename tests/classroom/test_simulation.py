@@ -6,6 +6,7 @@ from ucat.adaptive.figures import figures_of
 from ucat.adaptive.scoring import Marks
 from ucat.adaptive.selection.exposure import Usage
 from ucat.adaptive.simulation import Outcome
+from ucat.classroom.course.settings import Settings
 from ucat.classroom.simulation import Population, Subject, try_designs
 from ucat.classroom.simulation.words import own_settings
 from ucat.errors import UsageError
@@ -68,7 +69,7 @@ def test_with_a_pass_mark_questions_are_wanted_at_the_mark(classify):
 
 
 def test_a_banks_own_settings_are_in_plain_words():
-    said = own_settings(design(cuts=[100], review=True, time_limit=10))
+    said = own_settings(Settings().override(cuts=[100], review=True, time_limit=10))
     assert said == "Your settings (ucat): pass mark 100, review, 10 minutes"
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from tests.support import make_bank, write_bank
-from ucat.adaptive.design.storage import Design, override
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
 from ucat.classroom.results.corrections import mend_key
 from ucat.files.tables.writer import write_sheet
 from ucat.records import Bank, Ended, Question, Role
@@ -153,7 +153,7 @@ def test_real_results_calibrate_a_flat_bank_as_tam_does(ucat, shared, tmp_path):
 def test_the_pass_mark_and_the_class_list_apply(take, tmp_path, options):
     course = Course(write_bank(tmp_path, make_bank(3, 100, 100)))
     listed = {"cuts": [100], "grades": ["again", "done"], "class_list": ["Zoe Day", "Bo"]}
-    course.save_design(override(Design(), **listed, **options))
+    course.save_settings(Settings().override(**listed, **options))
     result, sittings = take("Name,1,2,3\nAnn Lee,B,C,A\nZoë Day,A,A,D\nbo,B,C,D\n")
     assert [s.decision for s in sittings] == ["done", "again", "done"]
     said = " ".join((result.out + result.err).split())

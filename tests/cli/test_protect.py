@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from tests.support import leaks, make_bank, make_sitting, write_bank
-from ucat.adaptive.design.storage import named_designs, override
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files.cipher import Keys
@@ -65,8 +65,8 @@ def test_a_missing_or_wrong_passphrase_asks_nothing_of_a_script(ucat, bank, monk
 
 
 def test_no_readable_byte_is_ever_written(ucat, bank, tmp_path, monkeypatch):
-    Course(bank).save_design(
-        override(named_designs()["ucat"], class_list=["Annika", "Bertil"], avoid_repeats=True)
+    Course(bank).save_settings(
+        Settings().override(class_list=["Annika", "Bertil"], avoid_repeats=True)
     )
     ucat("encrypt", bank, "--remove-plain")
     written, write = [], os.write
@@ -137,9 +137,7 @@ def test_a_history_encrypted_with_no_final_line_end_takes_appends(ucat, bank, tm
 
 def test_a_pc_left_on_the_old_passphrase_starts_no_sitting(ucat, bank, tmp_path, monkeypatch):
     ucat("encrypt", bank, "--remove-plain")
-    room = Room(
-        Course(tmp_path / "quiz.sec", keys=Keys("four plain words")), named_designs()["ucat"]
-    )
+    room = Room(Course(tmp_path / "quiz.sec", keys=Keys("four plain words")), Settings())
     monkeypatch.setenv("UCAT_NEW_PASSPHRASE", "five other words")
     ucat("passphrase", "quiz.sec")
     with pytest.raises(WrongPassphrase):
@@ -147,7 +145,7 @@ def test_a_pc_left_on_the_old_passphrase_starts_no_sitting(ucat, bank, tmp_path,
 
 
 def test_a_pc_left_on_the_plain_bank_starts_no_readable_sitting(ucat, bank, tmp_path):
-    room = Room(Course(bank), named_designs()["ucat"])
+    room = Room(Course(bank), Settings())
     ucat("encrypt", bank)
     ucat("run", "quiz.sec")
     with pytest.raises(UcatError, match="now encrypted"):
@@ -157,7 +155,7 @@ def test_a_pc_left_on_the_plain_bank_starts_no_readable_sitting(ucat, bank, tmp_
 
 @pytest.mark.parametrize("planted", ["quiz.settings.toml", "quiz.settings.sec"])
 def test_readable_settings_cannot_make_an_encrypted_bank_show_its_keys(ucat, bank, planted):
-    Course(bank).save_design(override(named_designs()["ucat"], length=2))
+    Course(bank).save_settings(Settings().override(length=2))
     ucat("encrypt", bank, "--remove-plain")
     bank.with_name(planted).write_text("practice = true")
     out = ucat("run", "quiz.sec", stdin="Annika\n" + ANSWERS).out
@@ -168,7 +166,7 @@ def test_readable_settings_cannot_make_an_encrypted_bank_show_its_keys(ucat, ban
 def test_a_journal_filed_elsewhere_at_that_moment_stops_no_start(ucat, bank, tmp_path, monkeypatch):
     ucat("encrypt", bank, "--remove-plain")
     course = Course(tmp_path / "quiz.sec", keys=Keys("four plain words"))
-    room = Room(course, named_designs()["ucat"])
+    room = Room(course, Settings())
     sitting, leaving = room.begin("Annika"), room.begin("Bertil")
     real_open = Path.open
 

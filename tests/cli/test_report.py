@@ -8,8 +8,8 @@ import pytest
 from tests.classes import course_of
 from tests.marked import LEVEL, changed, level_sitting, marks, miskeyed_course
 from tests.support import make_bank, make_sitting, write_bank
-from ucat.adaptive.design.storage import named_designs, override
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys
@@ -28,7 +28,7 @@ def course(tmp_path):
         level_sitting("Gone", "01", bank, left_out=True),
     ]
     course = course_of(tmp_path, bank, sittings)
-    course.save_design(override(named_designs()["ucat"], bands={"A2": 80, "B1": 105}))
+    course.save_settings(Settings().override(bands={"A2": 80, "B1": 105}))
     return course
 
 
@@ -39,7 +39,7 @@ def _rows(path):
 
 def test_json_has_the_documented_keys_and_lists_unfinished_sittings(ucat, tmp_path):
     course = miskeyed_course(tmp_path)
-    live = Room(course, course.design(), 1).begin("Late")
+    live = Room(course, course.settings(), 1).begin("Late")
     live.answer(1)
     live.release()
     found = ucat("report", course.path, course.history.path, "--json").json

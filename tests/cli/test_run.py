@@ -7,8 +7,8 @@ import pytest
 
 from tests.support import make_bank, write_bank
 from ucat import __version__
-from ucat.adaptive.design.storage import named_designs, override
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
 from ucat.cli.switches import translate
 from ucat.records import Bank, Ended
 
@@ -29,7 +29,7 @@ def recorded(bank):
 
 
 def with_settings(bank, **settings):
-    Course(bank).save_design(override(named_designs()["ucat"], **settings))
+    Course(bank).save_settings(Settings().override(**settings))
 
 
 def test_version_and_help(ucat):

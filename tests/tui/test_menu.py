@@ -36,7 +36,7 @@ async def fill(pilot, heading, *lines):
 
 async def open_rule(pilot, label):
     table = pilot.app.focused
-    table.move_to([rule.label for rule in table.rows].index(label))
+    table.move_to([rule.form.label for rule in table.rows].index(label))
     await pilot.press("enter")
 
 
@@ -91,14 +91,14 @@ async def test_settings_are_refused_or_saved_beside_the_bank(tmp_path):
         pilot.app.focused.text = "Level A2 from 90\nLevel B1: 105,5\n"
         await pilot.press("ctrl+s")
         await until(pilot, "Level A2: 90; Level B1: 105.5")
-        assert Course(bank).design().length == 12
+        assert Course(bank).settings().design.length == 12
         await open_rule(pilot, "Kind of test")
         await until(pilot, "A quick pass or fail")
         await pilot.press("end", "enter")
         await until(pilot, "Kind of test A careful pass or fail")
-    design = Course(bank).design()
-    assert (design.base, design.practice) == ("mastery", True)
-    assert design.bands == {"Level A2": 90, "Level B1": 105.5}
+    saved = Course(bank).settings()
+    assert (saved.design.base, saved.rules.practice) == ("mastery", True)
+    assert saved.rules.bands == {"Level A2": 90, "Level B1": 105.5}
 
 
 async def test_encrypting_changing_the_passphrase_and_decrypting(tmp_path):

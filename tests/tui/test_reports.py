@@ -5,8 +5,9 @@ import pytest
 from tests.classes import course_of
 from tests.marked import LEVEL, changed, level_sitting, miskeyed_course
 from tests.support import type_line, until, write_bank
-from ucat.adaptive.design.storage import Design, design_line, override
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.unfinished import unfinished
 from ucat.files.questions.harvest import Remark
@@ -88,7 +89,7 @@ async def test_a_students_page_a_name_and_leaving_out(tmp_path):
 @pytest.mark.parametrize("way", ["resume", "close", "discard"])
 async def test_an_unfinished_sitting_is_settled(tmp_path, way):
     course = course_of(tmp_path, LEVEL)
-    live = Room(course, course.design(), 1).begin("Late")
+    live = Room(course, course.settings(), 1).begin("Late")
     live.answer(1)
     live.release()
     async with _reports(course, "Unfinished, and so not in the analyses: Late.") as pilot:
@@ -109,7 +110,7 @@ async def test_an_unfinished_sitting_is_settled(tmp_path, way):
 async def test_the_cursor_follows_a_sitting_that_is_closed(tmp_path):
     course = course_of(tmp_path, LEVEL)
     for name in ("Ann", "Ben"):
-        live = Room(course, course.design(), 1).begin(name)
+        live = Room(course, course.settings(), 1).begin(name)
         live.answer(1)
         live.release()
     last = unfinished(course)[-1].name
@@ -126,18 +127,21 @@ async def test_the_cursor_follows_a_sitting_that_is_closed(tmp_path):
 async def test_a_corrected_name_reaches_the_class_list(tmp_path, keys, names, timed):
     course = course_of(tmp_path, LEVEL, [level_sitting("Anm", "10")])
     listed = {"class_list": ["Anm", "Ben"], "time_limit": 9, "extra_time": {"Anm": 5}}
-    course.save_design(override(Design(), **listed))
+    course.save_settings(Settings().override(**listed))
     async with _reports(course, "1 sitting") as pilot:
         await _step(pilot, "right c", "Correct the name")
         await _step(pilot, "enter", "Enter goes on")
         await type_line(pilot, "Ann")
         await until(pilot, "Correct the class list too?")
         await _step(pilot, keys, "Ann. 2 questions.")
-    assert (course.design().class_list, course.design().extra_time) == (names, {timed: 5})
+    assert (course.settings().people.class_list, course.settings().people.extra_time) == (
+        names,
+        {timed: 5},
+    )
 
 
 async def test_the_class_table_marks_practice_and_sorts_by_name_first(tmp_path):
-    practice = design_line(override(Design(), cuts=[100], practice=True))
+    practice = settings_line(Settings().override(cuts=[100], practice=True))
     timed = {"decision": "pass", "seconds": (9, 9)}
     sittings = [
         level_sitting("Zed", "10", design=practice, ended=Ended.EXHAUSTED, **timed),

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from tests.support import FakeClock, key_of, make_bank, screen_text, until, write_bank, wrong_of
-from ucat.adaptive.design.storage import named_designs, override
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.supervisor_lock import SupervisorLock
 from ucat.records import Bank, Ended, Question, Role
@@ -54,7 +54,7 @@ class Desk:
 @asynccontextmanager
 async def desk(tmp_path, bank=None, lock=None, screen=None, **settings):
     clock, course = FakeClock(), Course(write_bank(tmp_path, bank))
-    room = Room(course, override(named_designs()["ucat"], **settings), seed=1, clock=clock)
+    room = Room(course, Settings().override(**settings), seed=1, clock=clock)
     app = UcatApp(
         lambda: SupervisedScreen(room, lock) if lock else StudentScreen(room, **screen or {})
     )
@@ -88,7 +88,7 @@ async def test_a_held_enter_answers_nothing_and_a_choice_can_change(tmp_path):
         await d.press("enter", "enter", "9", "0", "enter")
         assert "Question 1" in d.text
         await d.press("5", "2", "down", "enter", "enter", "up", "enter")
-        await d.pilot.click("Sheet", (20, 3))
+        await d.pilot.click("QuestionView", (20, 3))
         await d.pilot.click("KeyLine", (22, 0))
         await d.press("ctrl+s", "enter")
         assert [(s.ended, [a.choice for a in s.answers]) for s in d.sittings] == [

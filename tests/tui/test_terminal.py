@@ -9,8 +9,8 @@ import pytest
 
 from tests.support import key_of, leaks, make_bank, write_bank
 from tests.terminal import Terminal
-from ucat.adaptive.design.storage import named_designs, override
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
 from ucat.files.cipher import Keys
 from ucat.records import Bank, Role
 
@@ -183,7 +183,7 @@ def test_every_rule_at_once_killed_and_resumed_midway(tmp_path):
         **{"class_list": ["Ann", "Ben"], "pause_off_test": True, "max_exposure": 0.5},
         **{"practice": True},
     }
-    Course(bank).save_design(override(named_designs()["ucat"], **rules))
+    Course(bank).save_settings(Settings().override(**rules))
     asked = []
 
     def answer(terminal, headings):

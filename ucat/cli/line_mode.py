@@ -67,8 +67,8 @@ def sit(room: Room, debug: bool, show_summary: bool) -> None:
 
 
 def _begin(room: Room, keyboard: _Keyboard) -> LiveSitting:
-    if room.design.class_list:
-        say(f"The class: {'; '.join(room.design.class_list)}.")
+    if room.settings.people.class_list:
+        say(f"The class: {'; '.join(room.settings.people.class_list)}.")
     while True:
         try:
             name = room.accept_name(keyboard.read("Please type your name:"))
@@ -86,7 +86,7 @@ def _ask_all(live: LiveSitting, keyboard: _Keyboard, debug: bool) -> None:
                 _show(question, live, words.heading(live.state), debug)
                 live.prepare()
                 _saving(partial(live.answer, _choice(question, live, keyboard)), keyboard)
-                if live.state.design.practice:
+                if live.state.rules.practice:
                     _say_text("\n".join(words.practice_feedback(live.state)))
             else:
                 _review(live, keyboard)
@@ -173,4 +173,4 @@ def _finish(live: LiveSitting, show_summary: bool) -> None:
         say(f"\nSummary report on questions administered to {sitting.name}")
         for row in [summary.COLUMNS, *map(summary.row_of, sitting.answers)]:
             say("{:<12}{:<12}{:<8}{}".format(*row))
-        say("\n".join(summary.result_lines(sitting, live.state.design)))
+        say("\n".join(summary.result_lines(sitting, live.state.rules.bands)))

@@ -1,63 +1,61 @@
-"""The design options, declared once for every command that takes them."""
+"""The design options of every command that takes them, made from the settings' declarations."""
 
 import inspect
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
-from ucat.adaptive.design.design import ESTIMATORS, SELECTIONS, Design
+from ucat.adaptive.design import kinds
+from ucat.adaptive.design.declaration import Option
+from ucat.adaptive.design.design import Design
+from ucat.adaptive.design.storage import DEFAULT, NAMES
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import SETTINGS, Settings
+from ucat.classroom.course.settings_file import with_design
 from ucat.cli.common import warn
 from ucat.errors import UsageError
 
-if TYPE_CHECKING:
-    from ucat.classroom.course.course import Course
-
-# Each option's type, placeholder and help.
-_OPTIONS: dict[str, tuple[Any, str, str]] = {
-    "design": (
-        list[str],
-        "NAME|FILE",
-        "ucat, halkitis, wright, missouri, owen, bayesian, golden-section, dichotomous-search, "
-        "z-score, mastery, or a TOML file. Default: the bank's saved settings, or ucat.",
-    ),
-    "select": (str, "RULE", f"How to choose questions: {', '.join(SELECTIONS)}."),
-    "estimate": (str, "RULE", f"How to measure: {', '.join(ESTIMATORS)}."),
-    "se": (float, "U", "Stop at this standard error, in units."),
-    "min_length": (int, "N", "Ask at least N questions."),
-    "max_length": (int, "N", "Ask at most N questions."),
-    "length": (int, "N", "Ask exactly N questions, with no other stopping rule."),
-    "cut": (list[float], "U", "A pass mark, in place of --se. Repeat it for several grades."),
-    "classify": (str, "sprt|aci", "How to decide at the pass mark."),
-    "alpha": (float, "P", "The risk of a wrong pass."),
-    "beta": (float, "P", "The risk of a wrong fail (sprt)."),
-    "indifference": (float, "U", "sprt tests the pass mark ± U."),
-    "max_exposure": (float, "R", "Show no question to more than this share of students."),
+_DESIGN = Option(
+    "NAME|FILE",
+    f"{', '.join(NAMES)}, or a TOML file. Default: the bank's saved settings, or {DEFAULT}.",
+)
+_OPTIONS = {"design": _DESIGN} | {
+    name: declared.option for name, declared in SETTINGS.items() if declared.option
+}
+_TYPES: dict[type, Any] = {
+    kinds.OneOf: str,
+    kinds.Number: float,
+    kinds.Count: int,
+    kinds.Cuts: list[float],
 }
 
 
 @dataclass(frozen=True)
 class DesignOptions:
     bases: list[str] = field(default_factory=list)  # each --design
-    overrides: dict[str, Any] = field(default_factory=dict)  # by Design's field, if given
+    overrides: dict[str, Any] = field(default_factory=dict)  # by the setting's name, if given
 
-    def designs(self, course: "Course | None") -> list[Design]:
-        """One for each --design, or else the course's own, with the other options applied."""
-        from ucat.adaptive.design.storage import named_designs, override
-        from ucat.classroom.course.settings import find_design
-
-        if course and self.bases and course.has_settings:
-            warn("--design is used in place of the settings saved beside the bank.")
-        bases = [find_design(name, course.keys if course else None) for name in self.bases]
-        bases = bases or [course.design() if course else named_designs()["ucat"]]
-        return [override(base, **self.overrides) for base in bases]
-
-    def design_for(self, course: "Course") -> Design:
+    def settings_for(self, course: Course) -> Settings:
         if len(self.bases) > 1:
             raise UsageError("Give one --design. Only `ucat simulate` compares several.")
-        return self.designs(course)[0]
+        return self._each(course)[0]
+
+    def design_for(self, course: Course) -> Design:
+        return self.settings_for(course).design
+
+    def designs(self, course: Course | None) -> list[Design]:
+        return [settings.design for settings in self._each(course)]
+
+    def _each(self, course: Course | None) -> list[Settings]:
+        """One for each --design, or else the course's own, with the other options applied."""
+        saved, keys = (course.settings(), course.keys) if course else (Settings(), None)
+        if self.bases and saved.design != Settings().design:
+            warn("--design is used in place of the design saved beside the bank.")
+        chosen = [with_design(saved, name, keys) for name in self.bases] or [saved]
+        return [settings.override(**self.overrides) for settings in chosen]
 
 
 def with_design_options(
@@ -68,11 +66,12 @@ def with_design_options(
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @wraps(command)
         def with_options(**given: Any) -> None:
-            values = {"cuts" if name == "cut" else name: given.pop(name) for name in only}
+            values = {name: given.pop(name) for name in only}
             bases = values.pop("design") or []
             overrides = {name: value for name, value in values.items() if value not in (None, [])}
             command(**given, options=DesignOptions(bases, overrides))
 
+        # Typer reads a command's options from its signature.
         own = [p for p in inspect.signature(command).parameters.values() if p.name != "options"]
         parameters = own + [_parameter(name) for name in only]
         vars(with_options)["__signature__"] = inspect.Signature(parameters)
@@ -83,9 +82,14 @@ def with_design_options(
 
 
 def _parameter(name: str) -> inspect.Parameter:
-    kind, placeholder, help = _OPTIONS[name]
-    flag = f"--{name.replace('_', '-')}"
-    option = typer.Option(flag, metavar=placeholder, help=help, rich_help_panel="Design")
+    declared = _OPTIONS[name]
+    option = typer.Option(
+        f"--{declared.flag or name.replace('_', '-')}",
+        metavar=declared.placeholder,
+        help=declared.help,
+        rich_help_panel="Design",
+    )
+    kind = list[str] if name == "design" else _TYPES[type(SETTINGS[name].kind)]
     annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation

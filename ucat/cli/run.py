@@ -46,8 +46,8 @@ def run(
     if supervisor:
         _require_terminal()
     course = open_course(bank, history, writing=True)
-    design = options.design_for(course)
-    room = Room(course, design, seed)
+    settings = options.settings_for(course)
+    room = Room(course, settings, seed)
     if not supervisor:
         _sit(room, plain, debug)
         return
@@ -55,17 +55,17 @@ def run(
     from ucat.tui.teacher.home import HomeScreen
     from ucat.tui.teacher.menu import MenuScreen
 
-    chosen = design if options.bases or options.overrides else None
+    chosen = settings if options.bases or options.overrides else None
     UcatApp(lambda: HomeScreen(Path.cwd(), MenuScreen(course, chosen, seed, debug))).run_or_raise()
 
 
 def demo(plain: PlainOption = False, debug: DebugOption = False, seed: SeedOption = None) -> None:
     """Sit a sample geography test at once, and see the result."""
-    from ucat.adaptive.design.storage import named_designs
     from ucat.classroom.course.samples import demo_course
+    from ucat.classroom.course.settings import Settings
     from ucat.classroom.sitting.room import Room
 
-    _sit(Room(demo_course(), named_designs()["ucat"], seed), plain, debug, show_summary=True)
+    _sit(Room(demo_course(), Settings(), seed), plain, debug, show_summary=True)
 
 
 def open_menu() -> None:
@@ -96,7 +96,7 @@ def _sit(room: "Room", plain: bool, debug: bool, show_summary: bool = False) -> 
     UcatApp(first).run_or_raise()
     # The full screen is gone now, so the last word is repeated where it stays.
     if (finished := screens[0].last_finished) and show_summary:
-        say("\n".join(result_lines(finished.record(), finished.design)))
+        say("\n".join(result_lines(finished.record(), finished.rules.bands)))
     elif screens[0].live:
         say(words.closing(finished)[0] if finished else words.INTERRUPTED)
 

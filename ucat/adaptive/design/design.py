@@ -1,80 +1,225 @@
-"""What a design holds, and the values that each of its keys may take."""
+"""A design: how a sitting starts, selects, estimates and stops."""
 
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from ucat.records import MAX_DIFFICULTY, MAX_QUESTIONS, MIN_DIFFICULTY
-from ucat.text import name_key
+from ucat.adaptive.design.declaration import Form, Option, declared_in, setting
+from ucat.adaptive.design.kinds import (
+    DISTANCE,
+    ON_THE_SCALE,
+    Count,
+    Cuts,
+    NamedNumbers,
+    Names,
+    Number,
+    OneOf,
+    Switch,
+    Text,
+)
 
 SELECTIONS = (
-    *("band", "nearest", "match", "quasi-match", "mfi"),
-    *("mpwi", "mei", "mepv", "mepwi", "progressive", "randomesque"),
-)
+    "band", "nearest", "match", "quasi-match", "mfi", "mpwi", "mei", "mepv", "mepwi",
+    "progressive", "randomesque",
+)  # fmt: skip
 ESTIMATORS = (
-    *("ucat", "halkitis", "mle", "wle", "map", "eap"),
-    *("owen", "wright", "gsss", "dss", "zss"),
-)
-CLASSIFIERS = ("aci", "sprt")
-FEEDBACK = ("none", "score", "answers")
+    "ucat", "halkitis", "mle", "wle", "map", "eap", "owen", "wright", "gsss", "dss", "zss",
+)  # fmt: skip
 BAYESIAN_SELECTIONS = ("mpwi", "mei", "mepv", "mepwi")
 BAYESIAN_ESTIMATORS = ("map", "eap", "owen")
+PASS_OR_FAIL = ("fail", "pass")
+_RISK = Number(0.0001, 0.49)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Design:
-    """How a sitting starts, selects, estimates and stops. Figures are in units.
+    """Values are in units, and lengths count scored questions. docs/designs.md describes each."""
 
-    Lengths count scored questions. docs/designs.md describes every field.
-    """
+    name: str = setting("ucat", Text())
+    description: str = setting("", Text())
+    base: str = setting("ucat", Text())  # the named design that this one departs from
 
-    name: str = "ucat"
-    description: str = ""
-    base: str = "ucat"  # the named design that this one departs from
+    # Selecting
+    select: str = setting(
+        "band",
+        OneOf(SELECTIONS),
+        option=Option("RULE", f"How to choose questions: {', '.join(SELECTIONS)}."),
+    )
+    band: float = setting(10.0, DISTANCE)
+    candidates: int = setting(5, Count(1))
+    acceleration: float = setting(0.0, Number(-10, 10))
+    draw_up_to: str = setting("best", OneOf(("best", "own")))
+    easy_start: int = setting(0, Count(0), off=0)
 
-    select: str = "band"
-    band: float = 10.0
-    candidates: int = 5
-    acceleration: float = 0.0
-    draw_up_to: str = "best"
-    easy_start: int = 0
-    estimate: str = "ucat"
-    prior_sd: float = 10.0
-    step: float | None = None
-    search_z: float = 1.0
+    # Estimating
+    estimate: str = setting(
+        "ucat",
+        OneOf(ESTIMATORS),
+        option=Option("RULE", f"How to measure: {', '.join(ESTIMATORS)}."),
+    )
+    prior_sd: float = setting(10.0, Number(1, 100, "units"))
+    step: float | None = setting(None, DISTANCE, off=None)
+    search_z: float = setting(1.0, Number(0, 5))
 
-    se: float | None = 7.0
-    min_length: int = 1
-    max_length: int | None = 60
-    length: int | None = None
-    alike: int | None = 15
-    reach: float | None = None
+    # Stopping
+    se: float | None = setting(
+        7.0,
+        DISTANCE,
+        off=None,
+        option=Option("U", "Stop at this standard error, in units."),
+        form=Form(
+            "Stop at a precision of",
+            "The test ends once the measure is known to within this many units. 7 takes about 10 "
+            "questions, 5 about 18, and 3 about 48.",
+            off="not used",
+            unit=" units",
+        ),
+    )
+    min_length: int = setting(
+        1,
+        Count(1),
+        off=1,
+        option=Option("N", "Ask at least N questions."),
+        form=Form("Fewest questions", "No test ends on its own before this.", off="1"),
+    )
+    max_length: int | None = setting(
+        60,
+        Count(1),
+        off=None,
+        option=Option("N", "Ask at most N questions."),
+        form=Form("Most questions", "No test is longer than this.", off="no limit"),
+    )
+    length: int | None = setting(
+        None,
+        Count(1),
+        off=None,
+        option=Option("N", "Ask exactly N questions, with no other stopping rule."),
+        form=Form(
+            "Fixed length",
+            "Everyone gets exactly this many questions, whatever the precision.",
+            off="no",
+            unit=" questions",
+        ),
+    )
+    alike: int | None = setting(15, Count(2), off=None)
+    reach: float | None = setting(None, DISTANCE, off=None)
 
-    cuts: tuple[float, ...] = ()
-    grades: tuple[str, ...] = ("fail", "pass")
-    classify: str = "aci"
-    alpha: float = 0.05
-    beta: float = 0.1
-    indifference: float = 2.5
-    max_exposure: float | None = None
+    # Classifying
+    cuts: tuple[float, ...] = setting(
+        (),
+        Cuts(),
+        off=(),
+        option=Option(
+            "U", "A pass mark, in place of --se. Repeat it for several grades.", flag="cut"
+        ),
+        form=Form(
+            "Pass mark",
+            "In units, not percent: 100 is average. Choose the difficulty of a question that a "
+            "borderline student gets right half the time. For several grades, type one mark a "
+            "line.",
+        ),
+    )
+    grades: tuple[str, ...] = setting(
+        PASS_OR_FAIL,
+        Names(),
+        off=PASS_OR_FAIL,
+        form=Form("Names of the grades", "With a pass mark: one name a line, lowest first."),
+    )
+    classify: str = setting(
+        "aci", OneOf(("aci", "sprt")), option=Option("sprt|aci", "How to decide at the pass mark.")
+    )
+    alpha: float = setting(0.05, _RISK, option=Option("P", "The risk of a wrong pass."))
+    beta: float = setting(0.1, _RISK, option=Option("P", "The risk of a wrong fail (sprt)."))
+    indifference: float = setting(
+        2.5, DISTANCE, option=Option("U", "sprt tests the pass mark ± U.")
+    )
 
-    cover_topics: bool = True
-    shares: Mapping[str, float] = field(default_factory=dict)
-    pretest: int = 2
-    success_rate: float | None = None
-    warm_up: int = 0
-    start: float | None = None
-    start_from_last: bool = False
-    avoid_repeats: bool = False
-    practice: bool = False
-    feedback: str = "none"
-    review: bool = False
-    time_limit: float | None = None
-    extra_time: Mapping[str, float] = field(default_factory=dict)
-    pause_off_test: bool = False
-    bands: Mapping[str, float] = field(default_factory=dict)
-    class_list: tuple[str, ...] = ()
+    # Fitting the questions to the bank and the class, whatever the method
+    max_exposure: float | None = setting(
+        None,
+        Number(0.001, 1, "(0.2 is a fifth of the students)"),
+        off=None,
+        option=Option("R", "Show no question to more than this share of students."),
+        form=Form(
+            "Limit a question's use",
+            "No question goes to more than this percent of students. It needs a large bank.",
+            off="no limit",
+            unit="% of students",
+            percent_of_one=True,
+        ),
+    )
+    cover_topics: bool = setting(
+        True,
+        Switch(),
+        form=Form(
+            "Ask about every topic",
+            "No test stops on precision before each topic has had a question.",
+        ),
+    )
+    shares: Mapping[str, float] = setting(
+        {},
+        NamedNumbers("topics", Number(0, 100, "percent")),
+        off={},
+        form=Form(
+            "Shares of the topics",
+            "A topic, a colon and its percent of the test, one a line. The other topics share the "
+            "rest.",
+            off="as they come",
+        ),
+    )
+    pretest: int = setting(
+        2,
+        Count(0),
+        off=0,
+        form=Form(
+            "New questions to try out",
+            "Questions marked pretest are slipped in unnoticed, and don't count.",
+            unit=" a test, at most",
+        ),
+    )
+    success_rate: float | None = setting(
+        None,
+        Number(50, 80, "percent"),
+        off=None,
+        form=Form(
+            "Share of right answers",
+            "From 50 to 80%. Easier questions are kinder, but the test gets longer.",
+            off="about 50%",
+            unit="%",
+        ),
+    )
+    warm_up: int = setting(
+        0,
+        Count(0),
+        off=0,
+        form=Form("Warm-up questions", "Easy questions at the start that don't count."),
+    )
+    start: float | None = setting(
+        None,
+        ON_THE_SCALE,
+        off=None,
+        form=Form(
+            "Starting level",
+            "Where the first question is aimed. 100 is average.",
+            off="a little below the bank's middle",
+            unit=" units",
+        ),
+    )
+    start_from_last: bool = setting(
+        False,
+        Switch(),
+        form=Form(
+            "Start from the last result",
+            "A student who has sat before starts at their last measure.",
+        ),
+    )
+    avoid_repeats: bool = setting(
+        False,
+        Switch(),
+        form=Form(
+            "Avoid repeats in a retest",
+            "A student's earlier questions aren't asked again while others will serve.",
+        ),
+    )
 
     @property
     def uses_prior(self) -> bool:
@@ -85,121 +230,9 @@ class Design:
         return bool(self.cuts) and self.classify == "sprt"
 
 
-@dataclass(frozen=True)
-class Kind:
-    """The values of one key."""
-
-    wanted: str  # ends the sentence "KEY must be …"
-    accepts: Callable[[Any], bool]
-    convert: Callable[[Any], Any] = lambda value: value
-    off: tuple[Any, ...] = ()  # holds what `false` means, if the rule can be switched off
-
-
-def _is_number(value: object, low: float, high: float) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and low <= value <= high
-
-
-def _number(low: float, high: float, unit: str = "", *, optional: bool = False) -> Kind:
-    wanted = f"a number from {low:g} to {high:g}{unit}"
-    return Kind(wanted, lambda value: _is_number(value, low, high), float, (None,) * optional)
-
-
-def _count(low: int, off: tuple[Any, ...] = ()) -> Kind:
-    return Kind(
-        f"a whole number from {low} to {MAX_QUESTIONS:,}",
-        lambda value: _is_number(value, low, MAX_QUESTIONS) and value == math.floor(value),
-        int,
-        off,
-    )
-
-
-def _one_of(words: tuple[str, ...]) -> Kind:
-    return Kind(f"one of {', '.join(words)}", lambda value: value in words)
-
-
-def _are_names(names: Any) -> bool:
-    if not all(isinstance(name, str) and name_key(name) for name in names):
-        return False
-    return len({name_key(name) for name in names}) == len(names)
-
-
-def _table(names: str, figure: Kind) -> Kind:
-    return Kind(
-        f"a table of {names}, all different, each with {figure.wanted}",
-        lambda table: (
-            isinstance(table, Mapping)
-            and _are_names(table)
-            and all(map(figure.accepts, table.values()))
-        ),
-        lambda table: {name: float(value) for name, value in table.items()},
-        ({},),
-    )
-
-
-def _names(off: tuple[str, ...]) -> Kind:
-    return Kind(
-        "a list of names in quotes, all different",
-        lambda names: isinstance(names, list | tuple) and _are_names(names),
-        tuple,
-        (off,),
-    )
-
-
-_TEXT = Kind("text in quotes", lambda value: isinstance(value, str))
-_SWITCH = Kind("true or false", lambda value: isinstance(value, bool))
-_PLACE = _number(MIN_DIFFICULTY, MAX_DIFFICULTY, " units")
-_CUTS = Kind(
-    f"a list of different numbers from {MIN_DIFFICULTY} to {MAX_DIFFICULTY} units",
-    lambda cuts: (
-        isinstance(cuts, list | tuple)
-        and all(map(_PLACE.accepts, cuts))
-        and len(set(cuts)) == len(cuts)
-    ),
-    lambda cuts: tuple(sorted(map(float, cuts))),
-    ((),),
-)
-
-KINDS: dict[str, Kind] = {
-    "name": _TEXT,
-    "description": _TEXT,
-    "base": _TEXT,
-    "select": _one_of(SELECTIONS),
-    "band": _number(0.1, 100, " units"),
-    "candidates": _count(1),
-    "acceleration": _number(-10, 10),
-    "draw_up_to": _one_of(("best", "own")),
-    "easy_start": _count(0, (0,)),
-    "estimate": _one_of(ESTIMATORS),
-    "prior_sd": _number(1, 100, " units"),
-    "step": _number(0.1, 100, " units", optional=True),
-    "search_z": _number(0, 5),
-    "se": _number(0.1, 100, " units", optional=True),
-    "min_length": _count(1, (1,)),
-    "max_length": _count(1, (None,)),
-    "length": _count(1, (None,)),
-    "alike": _count(2, (None,)),
-    "reach": _number(0.1, 100, " units", optional=True),
-    "cuts": _CUTS,
-    "grades": _names(Design.grades),
-    "classify": _one_of(CLASSIFIERS),
-    "alpha": _number(0.0001, 0.49),
-    "beta": _number(0.0001, 0.49),
-    "indifference": _number(0.1, 100, " units"),
-    "max_exposure": _number(0.001, 1, " (0.2 is a fifth of the students)", optional=True),
-    "cover_topics": _SWITCH,
-    "shares": _table("topics", _number(0, 100, " percent")),
-    "pretest": _count(0, (0,)),
-    "success_rate": _number(50, 80, " percent", optional=True),
-    "warm_up": _count(0, (0,)),
-    "start": _number(MIN_DIFFICULTY, MAX_DIFFICULTY, " units", optional=True),
-    "start_from_last": _SWITCH,
-    "avoid_repeats": _SWITCH,
-    "practice": _SWITCH,
-    "feedback": _one_of(FEEDBACK),
-    "review": _SWITCH,
-    "time_limit": _number(0.001, 10_000, " minutes", optional=True),
-    "extra_time": _table("students", _number(0, 10_000, " minutes")),
-    "pause_off_test": _SWITCH,
-    "bands": _table("names", _number(0, MAX_DIFFICULTY, " units")),
-    "class_list": _names(()),
-}
+DESIGN_SETTINGS = declared_in(Design)
+# These suit the test to the bank and the class, so they outlast a change of method.
+ANY_METHOD = (
+    "max_exposure", "cover_topics", "shares", "pretest", "success_rate", "warm_up", "start",
+    "start_from_last", "avoid_repeats",
+)  # fmt: skip

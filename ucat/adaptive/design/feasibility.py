@@ -7,8 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.design import Design
-from ucat.adaptive.design.overrides import contradictions, read_options
+from ucat.adaptive.design.declaration import read_values
+from ucat.adaptive.design.design import DESIGN_SETTINGS, Design
+from ucat.adaptive.design.overrides import contradictions
 from ucat.adaptive.lengths import fewest_for_precision, longest
 from ucat.adaptive.selection.topics import TopicPlan
 from ucat.errors import UsageError
@@ -21,28 +22,31 @@ _TYPICAL_INFORMATION = 1 / 6  # of a question that is roughly on target
 
 def check_design(design: Design, pool: BankArrays) -> None:
     """Raise UsageError with every reason why this design can't be honoured on this bank."""
-    if not (reasons := [message for _, message in read_options(vars(design))[1]]):
-        reasons = [message for _, message in contradictions(design)]
-        if len(pool.scored):
-            reasons += [
-                *_lengths(design, pool),
-                *model_faults(design, pool),
-                *_places(design, pool),
-            ]
-            reasons += _shares(design, pool)
-        else:
-            reasons.append(
-                "The bank has no question that counts towards a measure. "
-                "Add some, or take the pretest or retired mark off some."
-            )
-    if reasons:
+    if reasons := reasons_against(design, pool):
         raise UsageError("\n".join(reasons))
+
+
+def reasons_against(design: Design, pool: BankArrays) -> list[str]:
+    _, unsound = read_values(vars(design), DESIGN_SETTINGS)
+    if unsound:  # a Design made by hand, in Python
+        return [problem.message for problem in unsound]
+    reasons = [problem.message for problem in contradictions(design)]
+    if not len(pool.scored):
+        reasons.append(
+            "The bank has no question that counts towards a measure. "
+            "Add some, or take the pretest or retired mark off some."
+        )
+        return reasons
+    for faults in (_lengths, model_faults, _out_of_range, _shares):
+        reasons += faults(design, pool)
+    return reasons
 
 
 def _lengths(design: Design, pool: BankArrays) -> Iterator[str]:
     needed, size = (design.length or design.min_length) + design.warm_up, len(pool.scored)
     asks = f"The design asks {'' if design.length else 'at least '}{count(needed, 'question')}"
-    asks += ", counting the warm-up" if design.warm_up else ""
+    if design.warm_up:
+        asks += ", counting the warm-up"
     if needed > size:
         yield f"{asks}, but the bank has only {size:,} to ask. Shorten the test, or add questions."
     elif design.max_exposure and needed > design.max_exposure * size + 1e-9:
@@ -58,22 +62,23 @@ def model_faults(design: Design, pool: BankArrays) -> Iterator[str]:
     items, mend = pool.scored_items, "Choose another design, or another estimate such as eap."
     if design.estimate in ("wright", "owen") and (items.top > 1).any():
         yield f"The {design.estimate} estimate can't use partial-credit questions. {mend}"
-    guessing = bool(items.chance(items.b).any())
+    guessing = bool(items.guessing_chance(items.b).any())
     if design.estimate == "wright" and (guessing or np.any(items.slope != 1)):
         yield f"The wright estimate is for Rasch questions, with no a, c or guess. {mend}"
     if design.estimate == "owen" and items.omega is not None and items.omega.any():
         yield f"The owen estimate can't use guessing that depends on ability (omega). {mend}"
 
 
-def _places(design: Design, pool: BankArrays) -> Iterator[str]:
+def _out_of_range(design: Design, pool: BankArrays) -> Iterator[str]:
     low, high = map(to_units, pool.span)
-    places = [("pass mark", cut, "--cut") for cut in design.cuts]
-    places += [("start", design.start, "start")] if design.start is not None else []
-    for name, place, key in places:
-        if not low - _TOO_FAR <= place <= high + _TOO_FAR:
+    levels = [("pass mark", cut, "--cut") for cut in design.cuts]
+    if design.start is not None:
+        levels.append(("start", design.start, "start"))
+    for name, level, option in levels:
+        if not low - _TOO_FAR <= level <= high + _TOO_FAR:
             yield (
-                f"The {name} of {place:g} is far from every question: they run from {whole(low)} to"
-                f" {whole(high)} units. Set one in that range ({key})."
+                f"The {name} of {level:g} is far from every question: they run from {whole(low)} to"
+                f" {whole(high)} units. Set one in that range ({option})."
             )
 
 

@@ -7,8 +7,8 @@ from itertools import groupby
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.feasibility import check_design
-from ucat.adaptive.design.storage import Design
 from ucat.adaptive.lengths import fewest_for_precision, longest
 from ucat.classroom.course.course import Course
 from ucat.errors import UsageError

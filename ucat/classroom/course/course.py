@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from ucat.adaptive.design.storage import Design, from_toml, named_designs, to_toml
 from ucat.classroom.course import conversion, paths
 from ucat.classroom.course.same_question import AnotherBank, still_matches
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings_file import read_settings, to_toml
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import disk, storage
 from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys
-from ucat.files.decoding import decode
 from ucat.files.history.blocks import Amendment, format_sitting
 from ucat.files.history.file import History, HistoryFile
 from ucat.files.history.index import read_index
@@ -92,19 +92,19 @@ class Course:
     def _settings(self) -> Path:
         return paths.settings_of(self.path, self._form is Form.ENCRYPTED)
 
-    def design(self) -> Design:
+    def settings(self) -> Settings:
         """The settings saved beside the bank, or the `ucat` design."""
         if not self.has_settings:
-            return named_designs()["ucat"]
+            return Settings()
         # Or a student could switch practice mode on, and be shown the keys.
         if self._form is Form.ENCRYPTED and form_of(self._settings) is not Form.ENCRYPTED:
             advice = "an encrypted bank's settings must be encrypted too. Delete this file."
             raise FaultyFile(self._settings, [Fault(1, advice)])
-        return read_design(self._settings, self.keys)
+        return read_settings(self._settings, self.keys)
 
-    def save_design(self, design: Design) -> None:
+    def save_settings(self, settings: Settings) -> None:
         keys = self.keys if self._form is Form.ENCRYPTED else None
-        storage.write(self._settings, to_toml(design).encode(), keys)
+        storage.write(self._settings, to_toml(settings).encode(), keys)
 
     def read_history(self, progress: Progress = silent) -> History:
         return self.history.read(progress)
@@ -215,7 +215,3 @@ class Course:
             if plain.exists():
                 conversion.absorb(self.history, plain)
         conversion.encrypt_in_place(self.history)
-
-
-def read_design(path: Path, keys: Keys | None = None) -> Design:
-    return from_toml(decode(storage.read(path, keys), path)[0], str(path))

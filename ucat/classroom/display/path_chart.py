@@ -4,18 +4,20 @@ from dataclasses import replace
 
 from ucat.adaptive.answer_log import starting_points
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.design import BAYESIAN_ESTIMATORS
-from ucat.adaptive.design.storage import Design, from_summary
+from ucat.adaptive.design.design import BAYESIAN_ESTIMATORS, Design
 from ucat.adaptive.scoring import score_path
 from ucat.classroom.display.charts import Chart, Series
 from ucat.records import Answer, Bank, Measure, Question, Role, Sitting
 
 
-def path_picture(sitting: Sitting, bank: Bank) -> Chart:
-    """The questions as they were asked, and the measure after each with its narrowing range."""
+def path_picture(sitting: Sitting, bank: Bank, design: Design | None) -> Chart:
+    """The questions as they were asked, and the measure after each with its narrowing range.
+
+    Without the `design` that measured the sitting, only the questions are shown.
+    """
     answers = [answer for answer in sitting.answers if answer.role is Role.SCORED]
-    steps = list(range(1, len(answers) + 1))
-    path = _path(answers, bank, from_summary(sitting.design)) if answers else []
+    path = _path(answers, bank, design) if answers and design else []
+    steps = list(range(1, len(path) + 1))
 
     def marks(label: str, marker: str, right: bool) -> Series:
         points = [(n, a.difficulty) for n, a in enumerate(answers, 1) if a.right == right]

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from ucat.adaptive.design.storage import Design
 from ucat.records import Answer, Ended, Measure, Question, Role, Sitting
 from ucat.text import count
 from ucat.units import span_to_units, whole
@@ -96,15 +95,15 @@ def decision_of(sitting: Sitting) -> str:
     return sitting.decision + " (on too few answers to be sure)" * sitting.forced
 
 
-def result_lines(sitting: Sitting, design: Design, who: str = "") -> list[str]:
+def result_lines(sitting: Sitting, bands: Mapping[str, float], who: str = "") -> list[str]:
     measure, who = sitting.latest, who or sitting.name
     if measure is None:
         return [f"{who} answered no question that counts, so there is no measure."]
     length = count(sum(answer.role is Role.SCORED for answer in sitting.answers), "question")
     where = describe(measure) if measure.bound else f"in the range from {describe(measure)}"
     lines = [f"{who} scored {where}, after {length}."]
-    if design.bands:
-        lines.append(f"Level: {band_of(measure, design.bands)}.")
+    if bands:
+        lines.append(f"Level: {band_of(measure, bands)}.")
     if sitting.decision:
         lines.append(f"Result: {decision_of(sitting)}.")
     return lines

@@ -67,7 +67,7 @@ def _sitting(report: Report, row: SittingRow, scale: Notation) -> Json:
         "seconds": row.seconds,
         "decision": sitting.decision or None,
         "forced": sitting.forced if sitting.decision else None,
-        "band": row.measure and (band_of(row.measure, report.design.bands) or None),
+        "band": row.measure and (band_of(row.measure, report.rules.bands) or None),
         "growth": _gap(row.growth, scale),
         "infit": row.infit,
         "outfit": row.outfit,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ucat.classroom.course.recorded import design_of
 from ucat.classroom.course.same_question import still_matches
 from ucat.classroom.display import result as summary
 from ucat.classroom.display.blocks import (
@@ -49,7 +50,7 @@ def in_brief(report: Report, row: SittingRow, notation: Notation) -> str:
         parts.append(f"Growth {notation.gap_text(row.growth)}.")
     # Flags leave no room for the result, which the table always shows.
     sitting = replace(row.sitting, decision="") if row.flags else row.sitting
-    return " ".join(parts + summary.result_lines(sitting, report.design)[1:])
+    return " ".join(parts + summary.result_lines(sitting, report.rules.bands)[1:])
 
 
 def question_in_brief(row: QuestionRow, notation: Notation) -> str:
@@ -65,14 +66,14 @@ def question_in_brief(row: QuestionRow, notation: Notation) -> str:
 
 def whole_sitting(report: Report, row: SittingRow, notation: Notation) -> Iterator[Block]:
     sitting, name = row.sitting, tables.name_of(row.sitting)
-    first, *rest = summary.result_lines(sitting, report.design, name)
+    first, *rest = summary.result_lines(sitting, report.rules.bands, name)
     if notation.logits and (measure := row.measure):
         figures = f"{notation.measure_text(measure)} ± {notation.span_text(measure.se)} logits"
         first = f"{name} scored {figures}, after {count(row.length, 'question')}."
     yield " ".join([first, *rest, summary.ending_line(sitting)]).strip()
     yield from sitting_notes(report, row, notation)
     if row.length:
-        path = path_picture(sitting, report.bank)
+        path = path_picture(sitting, report.bank, design_of(sitting))
         series = [replace(each, y=list(map(notation.place, each.y))) for each in path.series]
         yield Chart(path.x_label, notation.name, series, whole_x=True)
     yield from answers(report, row, notation)

@@ -64,7 +64,7 @@ def _grade(report: Report, row: SittingRow, scale: Notation) -> list[Cell]:
     cells: list[Cell] = [sitting.name, f"{sitting.date:%Y-%m-%d %H:%M}" if sitting.date else None]
     if m := row.measure:
         ends = [None if m.bound else place(m.ability + side * m.se) for side in (-1, 1)]
-        cells += [place(m.ability), span(m.se), *ends, m.bound, band_of(m, report.design.bands)]
+        cells += [place(m.ability), span(m.se), *ends, m.bound, band_of(m, report.rules.bands)]
     else:
         cells += [None] * 6
     cells += [sitting.decision, "yes" * sitting.forced, row.length]

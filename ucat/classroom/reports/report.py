@@ -8,9 +8,10 @@ from statistics import fmean, median_high
 
 import numpy as np
 
-from ucat.adaptive.design.storage import Design
+from ucat.adaptive.design.design import Design
 from ucat.adaptive.lengths import usual_shortest
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.rules import Rules
 from ucat.classroom.reports import along
 from ucat.classroom.reports.analysis import Analysis, is_analysed
 from ucat.classroom.reports.groups import Comparison, compare, read_groups
@@ -31,6 +32,7 @@ from ucat.text import name_key, shorten
 class Report:
     title: str
     design: Design
+    rules: Rules
     analysis: Analysis
     sittings: list[SittingRow]  # in the history's order, then those still in journals
     questions: list[QuestionRow]  # in the bank's order
@@ -84,7 +86,7 @@ class Report:
 
 def make_report(course: Course, progress: Progress = silent) -> Report:
     """Raises UcatError for a faulty history, or another bank's."""
-    bank, design = course.bank, course.design()
+    bank, settings = course.bank, course.settings()
     waiting = {sitting.id: sitting for sitting in unfinished(course)}
     history = course.read_history(part(progress, 0, 0.5))
     for sitting in history.sittings:
@@ -102,7 +104,9 @@ def make_report(course: Course, progress: Progress = silent) -> Report:
         rows[index].rescored = sitting.answers != scored.sittings[index].answers
     title = shorten(title_of(bank.title, course.name), 60)
     notes = history.notes + damaged_journals(course)
-    report = Report(title, design, analysis, rows, questions, [], notes, history.damage)
+    report = Report(
+        title, settings.design, settings.rules, analysis, rows, questions, [], notes, history.damage
+    )
     if report.abilities:
         report.topics = class_topics(analysis, displacement, fmean(report.abilities))
     return report

@@ -3,11 +3,10 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 
-from ucat.adaptive.design.storage import from_summary
+from ucat.classroom.course.recorded import rules_of
 from ucat.classroom.reports.analysis import Analysis, figures
 from ucat.classroom.sitting.off_test import off_test
 from ucat.measurement.models import Bools
@@ -55,12 +54,7 @@ class SittingRow:
     @property
     def practice(self) -> bool:
         """The student saw the right answer after each question."""
-        return _is_practice(self.sitting.design)
-
-
-@lru_cache(maxsize=1000)
-def _is_practice(design: str) -> bool:
-    return "practice" in design and from_summary(design).practice
+        return rules_of(self.sitting).practice
 
 
 def sitting_rows(

@@ -37,7 +37,7 @@ def _result(row: SittingRow) -> str:
 
 def _level(row: SittingRow, report: Report) -> str:
     """`B1 (or A2)` when the range straddles two."""
-    band = band_of(row.measure, report.design.bands) if row.measure else ""
+    band = band_of(row.measure, report.rules.bands) if row.measure else ""
     return band.replace("(the range also reaches ", "(or ")
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.difficulty_line import with_estimate
+from ucat.classroom.course.people import People
 from ucat.classroom.reports.questions import QuestionRow, is_narrow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
@@ -103,22 +104,23 @@ def rename(course: Course, rows: Sequence[SittingRow], name: str, progress: Prog
 
 def is_unlisted(course: Course, name: str) -> bool:
     """Whether the class list would refuse this name at a test."""
-    listed = set(map(name_key, course.design().class_list))
+    listed = set(map(name_key, course.settings().people.class_list))
     return bool(listed) and name_key(name) not in listed
 
 
 def put_on_class_list(course: Course, name: str, in_place_of: str = "") -> None:
     """A name that replaces another takes over its extra time."""
-    design = course.design()
+    settings = course.settings()
+    people = settings.people
 
     def now(each: str) -> str:
         return name if name_key(each) == name_key(in_place_of) else each
 
-    names = tuple(dict.fromkeys([*map(now, design.class_list), name]))
-    extra = {now(who): minutes for who, minutes in design.extra_time.items()}
+    names = tuple(dict.fromkeys([*map(now, people.class_list), name]))
+    extra = {now(who): minutes for who, minutes in people.extra_time.items()}
     # The name may have had extra time already, in another letter case.
     extra = dict({name_key(who): (who, minutes) for who, minutes in extra.items()}.values())
-    course.save_design(replace(design, class_list=names, extra_time=extra))
+    course.save_settings(replace(settings, people=People(class_list=names, extra_time=extra)))
 
 
 def set_left_out(course: Course, row: SittingRow, left_out: bool, progress: Progress) -> None:

@@ -9,9 +9,13 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.storage import Design, design_line, named_designs
+from ucat.adaptive.design.declaration import to_data
+from ucat.adaptive.design.design import Design
+from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.scoring import score_patterns
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.display.result import is_surprising
 from ucat.errors import UcatError
 from ucat.files.paper.cells import CellMeaning, PaperAnswer
@@ -68,9 +72,9 @@ def mark(
         )
     known = {sitting.id for sitting in history}
     marked = Marked([], results.skipped, results.notes, {})
-    design = course.design()
+    settings = course.settings()
     sittings = list(
-        _sittings(results.papers, course.bank, _rules(design), now, part(progress, 0.5, 1))
+        _sittings(results.papers, course.bank, _rules(settings.design), now, part(progress, 0.5, 1))
     )
     others = _papers_by_name(history, {sitting.id for sitting in sittings})
     for paper, sitting in zip(results.papers, sittings, strict=True):
@@ -82,13 +86,13 @@ def mark(
             if _same_paper(other, sitting):
                 why = "the history has this student on these questions, with other answers"
                 marked.earlier[other.id] = Remark(paper.where, why, sitting.name)
-    marked.notes += _unlisted([p for p in results.papers if p.name], design.class_list)
+    marked.notes += _unlisted([p for p in results.papers if p.name], settings.people.class_list)
     return marked
 
 
 def _rules(design: Design) -> Design:
     """The bank's pass mark, with maximum likelihood: some estimates need their own order."""
-    usual = named_designs()["ucat"]
+    usual = named_design()
     deciding = {key: getattr(design, key) for key in _DECIDING}
     return replace(usual, se=None, **deciding) if design.cuts else usual
 
@@ -143,7 +147,8 @@ def _sittings(
     )
     shared: dict[tuple[QuestionId, PaperAnswer, bool], Answer] = {}
     seen: Counter[str] = Counter()
-    rules = design_line(design) if design.cuts else ""  # by which a mended key decides again
+    rules = settings_line(Settings(design)) if design.cuts else ""
+    design_data = to_data(design)
     for index, paper in enumerate(papers):
         progress(index / len(papers))
         measure, answers = result.measure(index), []
@@ -160,6 +165,7 @@ def _sittings(
             ended=Ended.PAPER,
             date=now,
             design=rules,
+            design_data=design_data,
             decision=design.grades[grade] if grade >= 0 else "",
             forced=bool(result.forced[index]),
         )

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.storage import Design, design_line, from_summary
+from ucat.adaptive.design.declaration import from_data, to_data
+from ucat.adaptive.design.design import Design
 from ucat.adaptive.scoring import Marks, score_patterns
+from ucat.classroom.course.recorded import design_of
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Ints, Items
 from ucat.progress import Progress, silent
@@ -42,24 +44,23 @@ def score_again(
     pool: BankArrays, sittings: Sequence[Sitting], responses: Responses, indices: Sequence[int]
 ) -> Iterator[tuple[list[int], Design, Marks]]:
     """Batches of these indices, each with the rules that it was sat under, and its result."""
-    rules = {line: _rules_of(line) for line in {sittings[index].design for index in indices}}
-    alike: dict[str, list[int]] = {}
+    shared: dict[tuple[str, str], str] = {}
+    by_design: dict[str, list[tuple[int, float]]] = {}
     for index in indices:
-        alike.setdefault(rules[sittings[index].design][0], []).append(index)
-    for line, group in alike.items():
-        design = from_summary(line)
+        if design := design_of(sittings[index]):
+            # The start may be one student's own, so it doesn't part the batches.
+            start = np.nan if design.start is None else to_logits(design.start)
+            stored = sittings[index].design_data, sittings[index].design
+            if stored not in shared:
+                shared[stored] = to_data(replace(design, start=None))
+            by_design.setdefault(shared[stored], []).append((index, start))
+    for data, group in by_design.items():
+        design = from_data(Design, data)
         for first in range(0, len(group), _BATCH):
-            batch = group[first : first + _BATCH]
-            starts = np.array([rules[sittings[index].design][1] for index in batch])
+            batch = [index for index, _ in group[first : first + _BATCH]]
+            starts = np.array([start for _, start in group[first : first + _BATCH]])
             answers = _rows(responses, np.array(batch))
             yield batch, design, score_patterns(pool, design, *answers, starts)
-
-
-def _rules_of(line: str) -> tuple[str, float]:
-    """A `Design:` line without its start, which may be one student's own; and that in logits."""
-    design = from_summary(line)
-    start = np.nan if design.start is None else to_logits(design.start)
-    return design_line(replace(design, start=None)), start
 
 
 def _rows(responses: Responses, students: Ints) -> tuple[Ints, Ints]:

@@ -9,10 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.feasibility import check_design
-from ucat.adaptive.design.storage import Design, design_line
 from ucat.adaptive.figures import Figures, figures_of, poorly_served
 from ucat.adaptive.simulation import Outcome, Students, simulate
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.simulation.words import advice
 from ucat.errors import UsageError
 from ucat.files.bank.lines import format_number
@@ -66,7 +68,7 @@ class Trial:
 
     @property
     def label(self) -> str:
-        return design_line(self.design)
+        return settings_line(Settings(self.design))
 
 
 @dataclass(frozen=True)

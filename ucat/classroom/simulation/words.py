@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.storage import Design
+from ucat.adaptive.design.design import Design
 from ucat.adaptive.figures import NEAR, Figures
 from ucat.adaptive.lengths import longest
 from ucat.adaptive.simulation import is_retake
+from ucat.classroom.course.settings import Settings
 from ucat.measurement.models import Floats
 from ucat.records import Ended
 from ucat.text import count
@@ -33,19 +34,24 @@ def advice(
     return [*lines, _exposure(figures)]
 
 
-def own_settings(design: Design) -> str:
+def own_settings(settings: Settings) -> str:
     """A heading for the bank's own design. Its name is the one that the tables use."""
-    marks = ", ".join(f"{cut:g}" for cut in design.cuts)
-    rules = [
-        marks and f"{'grades from' if design.cuts[1:] else 'pass mark'} {marks}",
-        design.length and count(design.length, "question"),
-        design.se and f"precise to {design.se:g} units",
-        design.practice and "practice",
-        design.review and "review",
-        design.time_limit and f"{design.time_limit:g} minute{'s' * (design.time_limit != 1)}",
-    ]
-    said = ", ".join(str(rule) for rule in rules if rule)
-    return f"Your settings ({design.name})" + f": {said}" * bool(said)
+    design, rules, parts = settings.design, settings.rules, []
+    if design.cuts:
+        cuts = ", ".join(f"{cut:g}" for cut in design.cuts)
+        parts.append(f"grades from {cuts}" if len(design.cuts) > 1 else f"pass mark {cuts}")
+    if design.length:
+        parts.append(count(design.length, "question"))
+    if design.se:
+        parts.append(f"precise to {design.se:g} units")
+    if rules.practice:
+        parts.append("practice")
+    if rules.review:
+        parts.append("review")
+    if rules.time_limit:
+        parts.append("1 minute" if rules.time_limit == 1 else f"{rules.time_limit:g} minutes")
+    heading = f"Your settings ({design.name})"
+    return f"{heading}: {', '.join(parts)}" if parts else heading
 
 
 def _length(figures: Figures) -> str:

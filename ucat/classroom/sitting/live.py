@@ -48,7 +48,7 @@ class LiveSitting:
     def signs(self) -> list[str]:
         """Off-test behaviour for which the design wants a supervisor to look first."""
         state = self.state
-        if not state.design.pause_off_test or state.question is None:
+        if not state.rules.pause_off_test or state.question is None:
             return []
         sitting, start = state.record(), state.cleared
         since = replace(sitting, answers=sitting.answers[start:], seconds=sitting.seconds[start:])

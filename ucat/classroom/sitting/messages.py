@@ -38,7 +38,7 @@ def instructions(live: LiveSitting) -> list[str]:
             lines.insert(1, ADAPTS)
         if design.warm_up:
             lines.append(f"It starts with {count(design.warm_up, 'question')} to warm up on.")
-    if design.review:
+    if state.rules.review:
         lines.append("At the end you can look over your answers and change them.")
     else:
         lines.append("Once you confirm an answer, you can't go back to it.")
@@ -93,13 +93,13 @@ def practice_feedback(state: SittingState) -> list[str]:
 
 
 def closing(state: SittingState) -> list[str]:
-    """The finish: no score, unless the design gives feedback."""
-    sitting, design = state.record(), state.design
+    """The finish: no score, unless the rules give feedback."""
+    sitting, rules = state.record(), state.rules
     first = {Ended.TIME: "Time is up.", Ended.STOPPED: "The test was ended early."}
     lines = [f"{first.get(sitting.ended, '')} You have finished your test. {SAVED}".strip()]
-    if design.feedback != "none":
-        lines += result_lines(sitting, design, who="You")
-    if design.feedback == "answers":
+    if rules.feedback != "none":
+        lines += result_lines(sitting, rules.bands, who="You")
+    if rules.feedback == "answers":
         for number, given in enumerate(state.given, 1):
             chosen = f"You chose {given.choice}. {given.question.options[given.choice - 1]}"
             # A pretest question's key stays unseen: others have yet to meet it.

@@ -4,8 +4,10 @@ import secrets
 from contextlib import suppress
 from dataclasses import replace
 
-from ucat.adaptive.design.storage import Design, design_line, named_designs, to_dict
+from ucat.adaptive.design.storage import named_design
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.sitting.live import Clock, LiveSitting
 from ucat.classroom.sitting.state import SittingState, snapshot
 from ucat.errors import FaultyFile, UcatError
@@ -20,10 +22,14 @@ class Room:
     """Gives one design of one course to student after student."""
 
     def __init__(
-        self, course: Course, design: Design, seed: int | None = None, clock: Clock | None = None
+        self,
+        course: Course,
+        settings: Settings,
+        seed: int | None = None,
+        clock: Clock | None = None,
     ) -> None:
         """Finds whatever would spoil a sitting, before any student sees a question."""
-        self.course, self.design = course, design
+        self.course, self.settings, self.design = course, settings, settings.design
         self._seed, self._clock = seed, clock or Clock()
         self._check_design()
         course.prepare_history()
@@ -41,7 +47,7 @@ class Room:
             raise UcatError("Type your name first.")
         if len(name) > MAX_NAME:
             raise UcatError(f"A name has at most {MAX_NAME} characters.")
-        listed = {name_key(each): each for each in self.design.class_list}
+        listed = {name_key(each): each for each in self.settings.people.class_list}
         if listed and name_key(name) not in listed:
             raise UcatError("That name isn't on the class list. Check it, or ask your supervisor.")
         return listed.get(name_key(name), name)
@@ -94,7 +100,7 @@ class Room:
         questions = self.course.bank.questions
         # The default suits any bank with a question that counts, so its start skips numpy.
         counts = any(not question.pretest and not question.retired for question in questions)
-        if self.design != named_designs()["ucat"] or not counts:
+        if self.design != named_design() or not counts:
             from ucat.adaptive.bank_arrays import BankArrays
             from ucat.adaptive.design.feasibility import check_design
 
@@ -106,8 +112,8 @@ class Room:
         start = earlier.last_ability(name) if design.start_from_last else None
         if start is not None:
             start = min(max(start, MIN_DIFFICULTY), MAX_DIFFICULTY)
-        extra = {name_key(who): minutes for who, minutes in design.extra_time.items()}
-        minutes = design.time_limit and design.time_limit + extra.get(name_key(name), 0)
+        limit = self.settings.rules.time_limit
+        minutes = limit and limit + self.settings.people.extra_minutes(name)
         return {
             "event": 0,
             "sitting": secrets.token_hex(8),
@@ -115,10 +121,12 @@ class Room:
             "bank": self.course.name,
             "date": self._clock.now().isoformat(timespec="seconds"),
             "seed": secrets.randbelow(10**9) if self._seed is None else self._seed,
-            "design": to_dict(design),
+            "design": vars(design) | vars(self.settings.rules),
             # A student's own prior is needed whenever the sitting is measured again.
-            "summary": design_line(
-                replace(design, start=start) if start and design.uses_prior else design
+            "summary": settings_line(
+                replace(self.settings, design=replace(design, start=start))
+                if start and design.uses_prior
+                else self.settings
             ),
             "limit": minutes * 60 if minutes else None,
             "start": start,

@@ -10,7 +10,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from ucat.adaptive.design.storage import Design, from_dict
+from ucat.adaptive.design.declaration import read_values
+from ucat.adaptive.design.design import Design
+from ucat.classroom.course.rules import Rules
+from ucat.classroom.course.settings import SETTINGS, values_for
 from ucat.classroom.display.result import answer_of
 from ucat.files.history.journal import Event, unpack_question
 from ucat.records import Bank, Ended, Measure, Question, QuestionId, Role, Sitting
@@ -39,13 +42,15 @@ class SittingState:
     def __init__(self, bank: Bank, events: Sequence[Event]) -> None:
         self.opening = opening = events[0]
         self.name: str = opening["name"]
-        self.design = from_dict(opening["design"])
+        values, _ = read_values(opening["design"], SETTINGS)
+        self.design = Design(**values_for(Design, values))
+        self.rules = Rules(**values_for(Rules, values))
         self.bank = _as_it_was(bank, events)
         self.engine = _engine(self.bank, self.design, opening)
         self.given: list[Given] = []
         self.used = 0.0  # seconds
         self.cleared = 0  # the supervisor has accepted this many answers as honest
-        self._may_review = self.design.review
+        self._may_review = self.rules.review
         for event in events:
             self.apply(event)
 
@@ -108,7 +113,7 @@ class SittingState:
             answer_of(g.question, g.choice, measure, g.role, g.first_choice) for g in self.given
         )
         # Answers changed after practice mode gave the keys away say nothing of anyone.
-        spoiled = self.design.practice and any(g.choice != g.first_choice for g in self.given)
+        spoiled = self.rules.practice and any(g.choice != g.first_choice for g in self.given)
         return Sitting(
             id=self.opening["sitting"],
             name=self.name,

@@ -90,7 +90,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
 
     def _offer_names(self) -> None:
         typed = search_key(self._name_field.value)
-        names = [name for name in self.room.design.class_list if typed in search_key(name)]
+        names = [name for name in self.room.settings.people.class_list if typed in search_key(name)]
         exact = [n for n, name in enumerate(names) if search_key(name) == typed or len(names) == 1]
         hint = ["Or choose it with the arrow keys:"] if names else []
         chosen = exact[0] if exact and typed else None
@@ -240,7 +240,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         live = self.live
         if self.step is Step.QUESTION:
             live.answer(chosen + 1)
-            (self._practice_feedback if live.state.design.practice else self.go_on)()
+            (self._practice_feedback if live.state.rules.practice else self.go_on)()
         elif self.step is Step.CHANGE:
             live.change(self._changing, chosen + 1)
             self._review(self._changing + 1)

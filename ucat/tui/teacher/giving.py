@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 from threading import current_thread, main_thread
 
-from ucat.adaptive.design.storage import Design
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.supervisor_lock import SupervisorLock
 from ucat.records import Ended
@@ -81,13 +81,13 @@ async def give_tests(
     page: Page,
     course: Course,
     resume: str = "",
-    design: Design | None = None,
+    settings: Settings | None = None,
     seed: int | None = None,
     debug: bool = False,
 ) -> None:
     """Lock the app and hand it to the students. Afterwards, show the last one's summary."""
     room = await page.wait_for(
-        "Getting ready", lambda _: Room(course, design or course.design(), seed)
+        "Getting ready", lambda _: Room(course, settings or course.settings(), seed)
     )
     screen = SupervisedScreen(room, await _choose_lock(page, course), debug, resume)
     with _signal_keys_ignored():

@@ -8,8 +8,9 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from ucat.adaptive.design.storage import Design, design_line
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.sitting.messages import title_of
 from ucat.errors import UcatError
 from ucat.text import count
@@ -28,14 +29,14 @@ class MenuScreen(ChoicesPage):
     def __init__(
         self,
         course: Course,
-        design: Design | None = None,
+        settings: Settings | None = None,
         seed: int | None = None,
         debug: bool = False,
         edit_first: bool = False,
     ) -> None:
-        """`design` comes from the command line, and holds until the settings are changed here."""
+        """`settings` come from the command line, and hold until they are changed here."""
         super().__init__(title_of(course.bank.title, course.name))
-        self.course, self._design, self._seed, self._debugging = course, design, seed, debug
+        self.course, self._given, self._seed, self._debugging = course, settings, seed, debug
         self._edit_first = edit_first
 
     def on_mount(self) -> None:
@@ -48,7 +49,7 @@ class MenuScreen(ChoicesPage):
         parts = [course.path.name, size, "encrypted" if course.encrypted else "not encrypted"]
         if twins := security.readable_twins(course):
             parts[-1] += f", but {twins[0].name} is readable"
-        return " · ".join(parts + ([f"test: {design_line(self._design)}"] if self._design else []))
+        return " · ".join(parts + ([f"test: {settings_line(self._given)}"] if self._given else []))
 
     def groups(self) -> Sequence[Sequence[Choice]]:
         history = self.course.history.path
@@ -136,7 +137,7 @@ class MenuScreen(ChoicesPage):
         course = await self._ready()
         if not course.bank.questions:
             raise UcatError("This bank has no questions yet. Choose Edit questions to add some.")
-        await give_tests(self, course, "", self._design, self._seed, self._debugging)
+        await give_tests(self, course, "", self._given, self._seed, self._debugging)
 
     async def _report(self) -> None:
         from ucat.tui.teacher.reports import ReportScreen
@@ -177,15 +178,15 @@ class MenuScreen(ChoicesPage):
         from ucat.tui.widgets.text_page import TextPage
 
         course = await self._ready(writing=False)
-        design = self._design or course.design()
+        design = (self._given or course.settings()).design
         found = await self.wait_for("Checking", lambda _: summarise(course, design))
         await self.show(TextPage("Check the bank", found.text()))
 
     async def _settings(self) -> None:
         from ucat.tui.teacher.settings import edit_settings
 
-        if await edit_settings(self, await self._ready(), self._design):
-            self._design = None
+        if await edit_settings(self, await self._ready(), self._given):
+            self._given = None
 
     async def _simulate(self) -> None:
         from ucat.tui.teacher.simulate import SimulateScreen

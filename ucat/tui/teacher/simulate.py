@@ -9,7 +9,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static, TabbedContent, TabPane
 
-from ucat.adaptive.design.storage import Design, named_designs
+from ucat.adaptive.design.design import Design
+from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.course.course import Course
 from ucat.classroom.simulation import Population, Subject, Trial, try_designs, views
 from ucat.classroom.simulation.words import own_settings
@@ -49,7 +50,7 @@ class SimulateScreen(Tabbed):
     async def on_mount(self) -> None:
         self._tell("Nothing has been tried yet. Press C to choose a kind of test.")
         self._course.require_questions()
-        await self._try([self._course.design()], self._population)
+        await self._try([self._course.settings().design], self._population)
 
     @flow
     async def action_compare(self) -> None:
@@ -70,7 +71,7 @@ class SimulateScreen(Tabbed):
             Field("Their spread (standard deviation), in units", f"{now.sd:g}"),
         ]
         population = await self.ask("Simulated students", fields, Population.typed)
-        designs = [trial.design for trial in self._trials] or [self._course.design()]
+        designs = [trial.design for trial in self._trials] or [self._course.settings().design]
         await self._try(designs, population)
 
     async def _try(
@@ -89,9 +90,9 @@ class SimulateScreen(Tabbed):
 
     def _draw(self) -> None:
         words = plain(f"Tried on {self._population.describe()}.\n")
-        own = self._course.design()
+        own = self._course.settings()
         for trial in self._trials:
-            heading = own_settings(own) if trial.design == own else trial.label
+            heading = own_settings(own) if trial.design == own.design else trial.label
             words += plain(f"\n{heading}", "bold")
             words += plain("".join(f"\n{line}\n" for line in trial.advice))
         self._tell(words)

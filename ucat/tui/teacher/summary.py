@@ -4,7 +4,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from ucat.adaptive.design.storage import Design
+from ucat.classroom.course.recorded import design_of
+from ucat.classroom.course.rules import Rules
 from ucat.classroom.display import result as summary
 from ucat.classroom.display.path_chart import path_picture
 from ucat.classroom.sitting.state import SittingState
@@ -16,13 +17,13 @@ from ucat.tui.widgets.table import Column, Table
 
 
 class SummaryView(Vertical):
-    def __init__(self, sitting: Sitting, bank: Bank, design: Design) -> None:
+    def __init__(self, sitting: Sitting, bank: Bank, rules: Rules) -> None:
         super().__init__()
-        self._sitting, self._bank, self._design = sitting, bank, design
+        self._sitting, self._bank, self._rules = sitting, bank, rules
 
     def compose(self) -> ComposeResult:
         sitting = self._sitting
-        first, *rest = summary.result_lines(sitting, self._design)
+        first, *rest = summary.result_lines(sitting, self._rules.bands)
         more = " ".join([*rest, summary.ending_line(sitting)]).strip()
         yield Static(plain(first, "bold") + plain(f"\n{more}", "not bold"), classes="lead")
         identifier, difficulty, answer, verdict = summary.COLUMNS
@@ -38,7 +39,7 @@ class SummaryView(Vertical):
             table.styles.width = len(identifier + difficulty + answer + max(verdicts, key=len)) + 6
             yield table
             if sitting.latest:
-                yield ChartView(path_picture(sitting, self._bank))
+                yield ChartView(path_picture(sitting, self._bank, design_of(sitting)))
 
 
 class SummaryScreen(Page):
@@ -47,4 +48,4 @@ class SummaryScreen(Page):
         self._finished = finished
 
     def body(self) -> ComposeResult:
-        yield SummaryView(self._finished.record(), self._finished.bank, self._finished.design)
+        yield SummaryView(self._finished.record(), self._finished.bank, self._finished.rules)

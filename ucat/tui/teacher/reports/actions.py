@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from ucat.adaptive.design.storage import from_summary
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.recorded import design_of
 from ucat.classroom.reports.details import sitting_title
 from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report, make_report
@@ -141,7 +141,8 @@ class Session:
         await self.refresh(page)
 
     async def _close(self, page: Page, row: SittingRow) -> None:
-        graded = ", and gets its result from so few" * bool(from_summary(row.sitting.design).cuts)
+        design = design_of(row.sitting)
+        graded = ", and gets its result from so few" if design and design.cuts else ""
         message = (
             f"{name_of(row.sitting)} is measured on {count(row.length, 'answer')}{graded}. "
             "The sitting can't be resumed afterwards."

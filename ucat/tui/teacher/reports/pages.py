@@ -38,7 +38,7 @@ class StudentPage(Tabbed):
         answers = Prose(details.answers(report, row, UNITS, _SHORT_TITLES))
         with TabbedContent():
             yield TabPane(
-                "Result", SummaryView(row.sitting, report.bank, report.design), id="result"
+                "Result", SummaryView(row.sitting, report.bank, report.rules), id="result"
             )
             about = Prose([*notes, *details.strengths(report, row, UNITS)])
             yield TabPane("Strengths and notes" + " !" * bool(row.flags), about, id="strengths")

@@ -1,0 +1,37 @@
+"""Who may sit a test, and who gets extra time."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ucat.adaptive.design.declaration import Form, setting
+from ucat.adaptive.design.kinds import NamedNumbers, Names, Number
+from ucat.text import name_key
+
+
+@dataclass(frozen=True, kw_only=True)
+class People:
+    extra_time: Mapping[str, float] = setting(
+        {},
+        NamedNumbers("students", Number(0, 10_000, "minutes")),
+        off={},
+        form=Form(
+            "Extra time",
+            "With a time limit: a student's name, a colon and the extra minutes, one a line.",
+            off="nobody",
+        ),
+    )
+    class_list: tuple[str, ...] = setting(
+        (),
+        Names(),
+        off=(),
+        form=Form(
+            "Class list",
+            "Students pick their name, so a typo can't make a second student. Type or paste one "
+            "name a line.",
+            off="none: any name",
+        ),
+    )
+
+    def extra_minutes(self, name: str) -> float:
+        by_name = {name_key(student): minutes for student, minutes in self.extra_time.items()}
+        return by_name.get(name_key(name), 0)

@@ -1,0 +1,74 @@
+"""A test's rules: its time, its review and its feedback. None of them changes a measure."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ucat.adaptive.design.declaration import Form, Problem, setting
+from ucat.adaptive.design.kinds import NamedNumbers, Number, OneOf, Switch
+from ucat.records import MAX_DIFFICULTY
+
+_FEEDBACK = {"none": "nothing", "score": "their score", "answers": "their score and every answer"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    practice: bool = setting(
+        False,
+        Switch(),
+        form=Form(
+            "Practice mode",
+            "After each answer: right or wrong, the explanation if there is one, and the estimate. "
+            "The answers still count in the results.",
+        ),
+    )
+    feedback: str = setting(
+        "none",
+        OneOf(tuple(_FEEDBACK)),
+        form=Form(
+            "At the end, students see",
+            "Showing every answer gives the keys away to whoever sits next.",
+            choices=_FEEDBACK,
+        ),
+    )
+    review: bool = setting(
+        False,
+        Switch(),
+        form=Form(
+            "Review before finishing",
+            "Students may change answers at the end. Both answers are kept. If the changes leave "
+            "the measure unsure, a few more questions follow.",
+        ),
+    )
+    time_limit: float | None = setting(
+        None,
+        Number(0.001, 10_000, "minutes"),
+        off=None,
+        form=Form(
+            "Time limit",
+            "A quiet countdown shows in the corner. Time doesn't run while the program is down.",
+            unit=" minutes",
+        ),
+    )
+    pause_off_test: bool = setting(
+        False,
+        Switch(),
+        form=Form(
+            "Pause on careless answers",
+            "The same key again and again, or answers too fast to have been read, pause a locked "
+            "test until you decide. Reports flag them either way.",
+        ),
+    )
+    bands: Mapping[str, float] = setting(
+        {},
+        NamedNumbers("names", Number(0, MAX_DIFFICULTY, "units")),
+        off={},
+        form=Form(
+            "Named levels",
+            "Shown with each measure. A name, a colon and where it starts, as in Level B1: 105",
+        ),
+    )
+
+    def contradictions(self) -> list[Problem]:
+        if len(set(self.bands.values())) < len(self.bands):
+            return [Problem("bands", "Two bands start at the same measure. Change one of them.")]
+        return []

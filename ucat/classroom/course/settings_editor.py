@@ -1,0 +1,54 @@
+"""Changing a bank's saved settings one at a time, each checked against the bank."""
+
+from dataclasses import replace
+from typing import Any
+
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.declaration import differences
+from ucat.adaptive.design.design import ANY_METHOD
+from ucat.adaptive.design.feasibility import reasons_against
+from ucat.adaptive.design.storage import named_design
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
+from ucat.errors import UsageError
+from ucat.units import AVERAGE, to_units, whole
+
+_LOWEST_USUAL_CUT = AVERAGE - 15  # a pass mark may lie this low even where no question does
+
+
+class SettingsEditor:
+    def __init__(self, course: Course, settings: Settings) -> None:
+        self._course, self.settings = course, settings
+        self._arrays = BankArrays.from_questions(course.bank.questions)
+
+    def change(self, name: str, value: Any) -> Settings:
+        """Save one change, unless it brings a new problem. An empty value switches a rule off."""
+        if name == "base":
+            settings = self._with_method(value)
+        else:
+            settings = self.settings.override(**{name: value or False})
+        if name == "cuts" and len(self._arrays.scored):
+            self._refuse_percents(settings.design.cuts)
+        # Problems that an edited bank has brought can then be mended one by one.
+        before = reasons_against(self.settings.design, self._arrays)
+        after = reasons_against(settings.design, self._arrays)
+        if new := [reason for reason in after if reason not in before]:
+            raise UsageError("\n".join(new))
+        self._course.save_settings(settings)
+        self.settings = settings
+        return settings
+
+    def _with_method(self, base: str) -> Settings:
+        design = self.settings.design
+        chosen = differences(named_design(design.base), design)
+        kept = {name: value for name, value in chosen.items() if name in ANY_METHOD}
+        return replace(self.settings, design=replace(named_design(base), **kept))
+
+    def _refuse_percents(self, cuts: tuple[float, ...]) -> None:
+        """A mark of 60 was surely meant as a percent, and would pass everyone."""
+        low, high = map(to_units, self._arrays.span)
+        if any(cut < min(low, _LOWEST_USUAL_CUT) for cut in cuts):
+            raise UsageError(
+                "The pass mark is in units, where 100 is average. This bank's questions run from "
+                f"{whole(low)} to {whole(high)}."
+            )

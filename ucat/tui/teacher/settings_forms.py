@@ -1,0 +1,124 @@
+"""How each kind of setting reads on the screen, and how it is typed."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ucat.adaptive.design import kinds
+from ucat.adaptive.design.declaration import Form
+from ucat.classroom.course.settings import SETTINGS
+from ucat.errors import UcatError
+from ucat.text import one_line, shorten
+
+
+@dataclass(frozen=True)
+class Pick:
+    """A setting that is chosen from a list."""
+
+    name: str
+    form: Form
+    choices: Mapping[Any, str]
+
+    def show(self, value: Any) -> str:
+        return self.choices[value]
+
+
+@dataclass(frozen=True)
+class TypedNumber:
+    name: str
+    form: Form
+
+    @property
+    def prompt(self) -> str:
+        unit = "percent" if "%" in self.form.unit else self.form.unit.strip()
+        kind = f"A number, in {unit}" if unit in ("percent", "units", "minutes") else "A number"
+        return f"{kind}. Leave it empty for: {self.form.off}"
+
+    @property
+    def _factor(self) -> int:
+        return 100 if self.form.percent_of_one else 1
+
+    def typed(self, value: float | None) -> str:
+        return f"{value * self._factor:g}" if value else ""
+
+    def show(self, value: float | None) -> str:
+        return f"{self.typed(value)}{self.form.unit}" if value else self.form.off
+
+    def read(self, text: str) -> float | None:
+        if not text.strip():
+            return None
+        return _read_number(text, percent="%" in self.form.unit) / self._factor
+
+
+@dataclass(frozen=True)
+class TypedLines:
+    name: str
+    form: Form
+    typed: Callable[[Any], str]
+    read: Callable[[str], Any]
+
+    def show(self, value: Any) -> str:
+        lines = self.typed(value).splitlines()
+        if len(lines) > 4:
+            return f"{len(lines):,} listed"
+        return "; ".join(lines) or self.form.off
+
+
+SettingRow = Pick | TypedNumber | TypedLines
+
+
+def row_for(name: str) -> SettingRow:
+    kind, form = SETTINGS[name].kind, SETTINGS[name].form
+    assert form, f"{name} is declared with no form"
+    match kind:
+        case kinds.Switch():
+            return Pick(name, form, {False: "no", True: "yes"})
+        case kinds.OneOf():
+            return Pick(name, form, form.choices)
+        case kinds.Cuts():
+            return TypedLines(name, form, _typed_numbers, _read_numbers)
+        case kinds.Names():
+            return TypedLines(name, form, "\n".join, _read_names)
+        case kinds.NamedNumbers():
+            read = partial(_read_pairs, percent=kind.number.unit == "percent")
+            return TypedLines(name, form, _typed_pairs, read)
+    return TypedNumber(name, form)
+
+
+def _read_number(text: str, percent: bool = False) -> float:
+    if "%" in text and not percent:
+        raise UcatError(f"This is not a percent. Type '{shorten(text)}' again, as described above.")
+    found = re.fullmatch(r"\s*([0-9]{1,9}(?:[.,][0-9]{1,9})?)\s*[%a-z]*\s*", text, re.I)
+    if not found:
+        raise UcatError(f"'{shorten(text)}' isn't a number.")
+    return float(found[1].replace(",", "."))
+
+
+def _read_numbers(text: str) -> list[float]:
+    return [_read_number(word) for word in text.split()]
+
+
+def _read_names(text: str) -> list[str]:
+    return [name for line in text.splitlines() if (name := one_line(line))]
+
+
+def _read_pairs(text: str, percent: bool) -> dict[str, float]:
+    pairs = {}
+    for line in _read_names(text):
+        found = re.fullmatch(
+            r"(.+?)(?: from | ?[:=] ?| )([0-9][0-9.,]* ?[%a-z]*)", line[:300], re.I
+        )
+        if not found or found[1] in pairs:
+            raise UcatError(f"'{shorten(line)}' should be a new name, a colon and a number.")
+        pairs[found[1]] = _read_number(found[2], percent)
+    return pairs
+
+
+def _typed_pairs(pairs: Mapping[str, float]) -> str:
+    return "\n".join(f"{name}: {number:g}" for name, number in pairs.items())
+
+
+def _typed_numbers(numbers: tuple[float, ...]) -> str:
+    return "\n".join(f"{number:g}" for number in numbers)
