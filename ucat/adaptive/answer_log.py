@@ -1,7 +1,7 @@
 """The answers of a batch of students so far."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,70 +15,102 @@ from ucat.measurement.posterior import Grid, Posterior, grid_spacing
 from ucat.records import Role
 from ucat.units import span_to_logits, to_logits
 
-SCORED, WARM_UP, PRETEST = map(list(Role).index, (Role.SCORED, Role.WARM_UP, Role.PRETEST))
-NONE = -1
+# In arrays, a role is its index in Role.
+SCORED = list(Role).index(Role.SCORED)
+WARM_UP = list(Role).index(Role.WARM_UP)
+PRETEST = list(Role).index(Role.PRETEST)
+NONE = -1  # no question, role, score or ending
+
+_FIRST_STEPS = 32  # the log's room at first; it doubles as needed
+_GRID_SDS = 6  # a posterior's grid covers this many SDs each side of every prior's mean,
+_GRID_MARGIN = 4  # and this many logits past each end of the bank
+
+
+class NewAnswers(NamedTuple):
+    """One scored answer for each of `rows`."""
+
+    rows: Ints
+    questions: Ints
+    scores: Ints
 
 
 class AnswerLog:
-    """Here and in the rules, `rows` are ascending indices of students in the batch."""
+    """It keeps the posterior too, if the estimate or the selection rule needs one."""
 
-    def __init__(self, pool: BankArrays, design: Design, start: Floats) -> None:
-        self.pool, self.design, self.start = pool, design, start
+    def __init__(self, arrays: BankArrays, design: Design, start: Floats) -> None:
+        self.arrays = arrays
+        self.design = design
+        self.start = start
         self.asked = np.zeros(len(start), dtype=np.intp)
         self.length = np.zeros(len(start), dtype=np.intp)  # scored questions only
-        # Steps × students, and longer as needed.
-        self.questions = np.full((32, len(start)), NONE, dtype=np.int32)
-        self.roles = np.full((32, len(start)), NONE, dtype=np.int8)
-        self.scores = np.full((32, len(start)), NONE, dtype=np.int8)
+        steps_by_students = (_FIRST_STEPS, len(start))
+        self.questions = np.full(steps_by_students, NONE, dtype=np.int32)
+        self.roles = np.full(steps_by_students, NONE, dtype=np.int8)
+        self.scores = np.full(steps_by_students, NONE, dtype=np.int8)
         self._posterior: Posterior | None = None
         if design.estimate == "eap" or design.select in BAYESIAN_SELECTIONS:
             sd = span_to_logits(design.prior_sd)
-            self._posterior = Posterior(_grid(pool, design, start), start, sd)
+            self._posterior = Posterior(_grid(arrays, design, start), mean=start, sd=sd)
+
+    @property
+    def students(self) -> int:
+        return len(self.start)
 
     @property
     def posterior(self) -> Posterior:
         assert self._posterior is not None, "this design keeps no posterior"
         return self._posterior
 
-    def add(
-        self, rows: Ints, questions: Ints, roles: Ints, scores: Ints
-    ) -> tuple[Ints, Ints, Ints]:
-        """Record one answer each. Returns the rows, questions and scores of the scored ones."""
-        some = slice_if_all(rows, len(self.asked))
-        steps = self.asked[some]
-        if (last := steps.max()) == len(self.questions):
+    def add(self, rows: Ints, *, questions: Ints, roles: Ints, scores: Ints) -> NewAnswers:
+        """Record one answer each. Returns those that are scored."""
+        these = slice_if_all(rows, self.students)
+        steps = self.asked[these]
+        last = steps.max()
+        if last == len(self.questions):
             self.questions = _doubled(self.questions)
-            self.roles, self.scores = _doubled(self.roles), _doubled(self.scores)
-        cells = (last, some) if steps.min() == last else (steps, rows)
-        self.questions[cells], self.roles[cells], self.scores[cells] = questions, roles, scores
-        self.asked[some] += 1
-        if not (counted := roles == SCORED).all():
-            rows, questions, scores = rows[counted], questions[counted], scores[counted]
-        self.length[slice_if_all(rows, len(self.asked))] += 1
+            self.roles = _doubled(self.roles)
+            self.scores = _doubled(self.scores)
+        # Students in step, as they nearly always are, fill one line of the log: that is quicker.
+        cells = (last, these) if steps.min() == last else (steps, rows)
+        self.questions[cells] = questions
+        self.roles[cells] = roles
+        self.scores[cells] = scores
+        self.asked[these] += 1
+
+        scored = roles == SCORED
+        if not scored.all():
+            rows, questions, scores = rows[scored], questions[scored], scores[scored]
+        self.length[slice_if_all(rows, self.students)] += 1
         if self._posterior is not None:
             self._posterior.update(rows, questions, scores)
-        return rows, questions, scores
+        return NewAnswers(rows=rows, questions=questions, scores=scores)
 
     def scored_answers(self, rows: Ints) -> tuple[Ints, Ints, Ints]:
         """For each one: its student's index in `rows`, its question and its score."""
         steps = self.asked[rows].max(initial=0)
         step, student = np.nonzero(self.roles[:steps, rows] == SCORED)
-        cells = step * len(self.asked) + rows[student]
+        cells = step * self.students + rows[student]
         questions, scores = self.questions.take(cells), self.scores.take(cells)
         return student, questions.astype(np.intp), scores.astype(np.intp)
 
     def patterns(self, rows: Ints) -> Patterns:
-        return Patterns.of(self.pool.items, *self.scored_answers(rows), len(rows))
+        """These students' scored answers, in the form that `measurement` takes."""
+        student, question, scores = self.scored_answers(rows)
+        return Patterns.of(
+            self.arrays.items, student=student, question=question, scores=scores, students=len(rows)
+        )
 
 
 def starting_points(
-    pool: BankArrays, design: Design, students: int, start: Floats | None
+    arrays: BankArrays, design: Design, students: int, start: Floats | None
 ) -> Floats:
     """Each student's own start where given and not NaN, or else the design's."""
     if design.start is not None:
         usual = to_logits(design.start)
+    elif design.estimate in ("ucat", "halkitis"):
+        usual = arrays.mean
     else:
-        usual = pool.mean if design.estimate in ("ucat", "halkitis") else pool.centre
+        usual = arrays.centre
     if start is None:
         return np.full(students, usual)
     start = np.broadcast_to(np.asarray(start, dtype=float), students)
@@ -89,13 +121,15 @@ def _doubled(log: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate([log, np.full_like(log, NONE)])
 
 
-def _grid(pool: BankArrays, design: Design, start: Floats) -> Grid:
+def _grid(arrays: BankArrays, design: Design, start: Floats) -> Grid:
+    """Its points are multiples of the spacing, so a student meets the same ones in any batch."""
     sd = span_to_logits(design.prior_sd)
-    length = longest(design, pool)
-    step = pool.table(("spacing", length, sd), lambda: grid_spacing(pool.items, length, sd))
-    # Six SDs of every prior, and four logits past the bank.
-    first = math.floor((start - 6 * sd).min(initial=pool.span[0] - 4) / step)
-    last = math.ceil((start + 6 * sd).max(initial=pool.span[1] + 4) / step)
-    return pool.table(
-        ("grid", first, last, step), lambda: Grid(pool.items, np.arange(first, last + 1) * step)
+    length = longest(design, arrays)
+    spacing = arrays.table(("spacing", length, sd), lambda: grid_spacing(arrays.items, length, sd))
+    easiest, hardest = arrays.span
+    first = math.floor((start - _GRID_SDS * sd).min(initial=easiest - _GRID_MARGIN) / spacing)
+    last = math.ceil((start + _GRID_SDS * sd).max(initial=hardest + _GRID_MARGIN) / spacing)
+    return arrays.table(
+        ("grid", first, last, spacing),
+        lambda: Grid(arrays.items, np.arange(first, last + 1) * spacing),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from threading import RLock
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -14,31 +15,36 @@ from ucat.text import name_key
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class BankArrays:
+    """No sitting changes it, so any number of them can share one, on any threads."""
+
     items: Items  # every question, retired ones too
     scored: Ints  # the questions that can be asked and counted
     pretest: Ints
     topics: tuple[str, ...]  # those of the scored questions
     topic: Ints  # each question's index in `topics`, or −1
-    tables: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    # Not arguments, so that `replace(arrays, items=…)` starts with none of the old tables.
+    _tables: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+    _building: RLock = field(default_factory=RLock, init=False, repr=False)
 
     @classmethod
     def from_questions(cls, questions: Sequence[Question]) -> Self:
         scored = [i for i, q in enumerate(questions) if not q.retired and not q.pretest]
         pretest = [i for i, q in enumerate(questions) if not q.retired and q.pretest]
-        keys = {topic: name_key(topic) for topic in {q.topic for q in questions}}
-        names: dict[str, str] = {}
+        # A topic is one however it is typed, and goes by its first spelling.
+        plain = {topic: name_key(topic) for topic in {q.topic for q in questions}}
+        spellings: dict[str, str] = {}
         for topic in dict.fromkeys(questions[i].topic for i in scored):
-            if keys[topic]:
-                names.setdefault(keys[topic], topic)
-        number = {key: index for index, key in enumerate(names)}
+            if plain[topic]:
+                spellings.setdefault(plain[topic], topic)
+        number = {name: index for index, name in enumerate(spellings)}
         return cls(
-            Items.from_questions(questions),
-            np.array(scored, dtype=np.intp),
-            np.array(pretest, dtype=np.intp),
-            tuple(names.values()),
-            np.array([number.get(keys[q.topic], -1) for q in questions], dtype=np.intp),
+            items=Items.from_questions(questions),
+            scored=np.array(scored, dtype=np.intp),
+            pretest=np.array(pretest, dtype=np.intp),
+            topics=tuple(spellings.values()),
+            topic=np.array([number.get(plain[q.topic], -1) for q in questions], dtype=np.intp),
         )
 
     def __len__(self) -> int:
@@ -55,16 +61,22 @@ class BankArrays:
 
     @cached_property
     def mean(self) -> float:
+        """The mean difficulty of the scored questions."""
         return float(self._difficulties.mean())
 
     @property
     def centre(self) -> float:
         """Where students are expected: at the scale's average, unless the bank lies elsewhere."""
-        return 0.0 if self.span[0] <= 0 <= self.span[1] else self.mean
+        easiest, hardest = self.span
+        return 0.0 if easiest <= 0 <= hardest else self.mean
 
     @cached_property
     def most_information(self) -> float:
-        """No one question gives more, at any ability."""
+        """A bound on any one question's information, at any ability: ((a + |ω|)·m)²/4.
+
+        Information is a squared weight times the score's variance. The weight is at most
+        a + |ω|, and a score from 0 to m has a variance of at most m²/4.
+        """
         omega = 0 if self.items.omega is None else np.abs(self.items.omega)
         return float((((self.items.slope + omega) * self.items.top) ** 2).max()) / 4
 
@@ -73,9 +85,18 @@ class BankArrays:
         # Old answers are still measured after every question has been retired.
         return self.scored_items.b if len(self.scored) else self.items.b
 
-    def table(self, key: Hashable, build: Callable[[], T]) -> T:
-        """Something worked out from the bank once, and shared by all its sittings."""
-        if key not in self.tables:
-            self.tables[key] = build()
-        table: T = self.tables[key]
+    def table(self, name: Hashable, build: Callable[[], T]) -> T:
+        """Something worked out from the bank once, and only read from then on.
+
+        `name` must hold all that `build` depends on, besides the bank.
+        """
+        if name not in self._tables:
+            with self._building:
+                if name not in self._tables:  # another thread may just have built it
+                    self._tables[name] = build()
+        table: T = self._tables[name]
         return table
+
+    def shared(self) -> list[object]:
+        """These arrays and their tables so far: what a copy of a sitting must not duplicate."""
+        return [self, self.pretest, *self._tables.copy().values()]

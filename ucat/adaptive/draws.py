@@ -1,7 +1,8 @@
 """Random numbers that depend only on a student's seed, the step and the purpose.
 
 No generator's state is shared, so a student draws the same alone, in any batch, or on resuming.
-The mixing function is SplitMix64's (Steele, Lea and Flood, 2014).
+Each number is a counter put through SplitMix64's mixing function (Steele, Lea and Flood, 2014).
+Stored seeds rely on every constant here, the values of `Purpose` too.
 """
 
 from collections.abc import Sequence
@@ -13,14 +14,15 @@ from numpy.typing import NDArray
 from ucat.measurement.models import Floats, Ints
 
 Seeds = Sequence[int] | NDArray[np.integer]
-_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+_GAMMA = np.uint64(0x9E3779B97F4A7C15)  # SplitMix64's increment: 2⁶⁴ over the golden ratio
+_COUNTERS_A_STEP = 16  # room for this many purposes
 
 
 class Purpose(IntEnum):
-    START = 0
-    PICK = 1
+    START = 0  # the first estimate
+    PICK = 1  # one of a band, or of the best few
     TIE = 2
-    NOISE = 3
+    PROGRESSIVE = 3  # that rule's random part
     EXPOSURE = 4
     PRETEST_SLOT = 5
     PRETEST = 6
@@ -31,26 +33,29 @@ class Draws:
     def __init__(self, seeds: Seeds) -> None:
         if not isinstance(seeds, np.ndarray):
             seeds = np.array([int(seed) % 2**64 for seed in seeds], dtype=np.uint64)
-        self._keys = _mix(seeds.astype(np.uint64) + _STRIDE)
+        self._streams = _mix(seeds.astype(np.uint64) + _GAMMA)
 
     def __len__(self) -> int:
-        return len(self._keys)
+        return len(self._streams)
 
     def uniform(self, rows: Ints, step: Ints | int, purpose: Purpose) -> Floats:
         """One number in [0, 1) for each of these students."""
         return _fraction(self._bits(rows, step, purpose))
 
-    def table(self, rows: Ints, step: Ints | int, purpose: Purpose, questions: Ints) -> Floats:
-        """One for each of these students and each question."""
+    def per_question(
+        self, rows: Ints, step: Ints | int, purpose: Purpose, questions: Ints
+    ) -> Floats:
+        """Students × questions of numbers in [0, 1)."""
         bits = self._bits(rows, step, purpose)
-        return _fraction(_mix(bits[:, None] + questions.astype(np.uint64) * _STRIDE))
+        return _fraction(_mix(bits[:, None] + questions.astype(np.uint64) * _GAMMA))
 
     def _bits(self, rows: Ints, step: Ints | int, purpose: Purpose) -> NDArray[np.uint64]:
-        counter = np.array(step * 16 + (purpose.value + 1), dtype=np.uint64, ndmin=1)
-        return _mix(self._keys[rows] + counter * _STRIDE)
+        counter = np.array(step * _COUNTERS_A_STEP + (purpose.value + 1), dtype=np.uint64, ndmin=1)
+        return _mix(self._streams[rows] + counter * _GAMMA)
 
 
 def _mix(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    """Works in place."""
     bits ^= bits >> np.uint64(30)
     bits *= np.uint64(0xBF58476D1CE4E5B9)
     bits ^= bits >> np.uint64(27)
@@ -60,4 +65,5 @@ def _mix(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
 
 
 def _fraction(bits: NDArray[np.uint64]) -> Floats:
+    """The top 53 bits, which is all that a float holds, as a share of 2⁵³."""
     return (bits >> np.uint64(11)).view(np.int64).astype(np.float64) * 2.0**-53

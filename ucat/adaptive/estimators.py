@@ -1,182 +1,250 @@
-"""Running estimates, which steer a sitting, and the measure that each design reports."""
+"""Running estimates, which steer a sitting, and the measure that each design reports.
+
+In the formulas, l′(θ) is the log-likelihood's gradient and I(θ) the test's information, both over
+the scored answers so far. Under the Rasch model, l′ = Σ(x − P) and I = ΣP(1 − P).
+"""
 
 import math
 
 import numpy as np
 
-from ucat.adaptive.answer_log import AnswerLog
-from ucat.measurement import ability as estimates
+from ucat.adaptive.answer_log import AnswerLog, NewAnswers
 from ucat.measurement import searches
-from ucat.measurement.ability import Estimate, standard_error
+from ucat.measurement.ability import (
+    Estimate,
+    maximum_likelihood,
+    posterior_mode,
+    standard_error,
+    weighted_likelihood,
+    wright,
+)
 from ucat.measurement.models import Floats, Ints, logistic, slice_if_all
 from ucat.measurement.posterior import OGIVE, owen_update
 from ucat.units import span_to_logits
 
 
 class Estimator:
-    """Maximum likelihood, which is also what a subclass reports unless it says otherwise."""
+    """Maximum likelihood: the θ where l′(θ) = 0, with SE = 1/√I(θ).
+
+    A subclass replaces the running estimate (`update`), the reported one (`report`), or both.
+    """
 
     sequential = False  # whether `report` needs `update` to have seen every answer
 
-    def __init__(self, sheet: AnswerLog, luck: Floats) -> None:
-        """`luck` is one uniform draw a student, for a design that starts at random."""
-        self.sheet = sheet
-        self.ability = sheet.start.copy()
+    def __init__(self, log: AnswerLog, uniform: Floats) -> None:
+        """`uniform` is one draw a student, for a design that starts at random."""
+        self.log = log
+        self.design = log.design
+        self.ability = log.start.copy()
         self.se = np.full_like(self.ability, np.nan)
-        self.side = np.zeros_like(self.ability)  # where the score lies from an interval estimate
-        self.begin(luck)
+        # In Xiao's searches, the side of `ability` on which the score lies: −1, 0 or +1.
+        self.side = np.zeros_like(self.ability)
 
-    def begin(self, luck: Floats) -> None:
-        """Set up what a subclass keeps besides."""
+    def update(self, new: NewAnswers) -> None:
+        """Take in one more scored answer each, which the log already has.
 
-    def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
-        """Take in one more scored answer each, which the sheet already has."""
-        ability, se, bound = self.report(rows)
-        if (step := self.sheet.design.step) is not None:
-            stepped = self.ability[rows] + bound * span_to_logits(step)
-            ability = np.where(bound == 0, ability, stepped)
-        self.ability[rows], self.se[rows] = ability, se
+        While a student's answers are all alike, the likelihood has no maximum. With a `step`, the
+        estimate moves by that much instead (Patience, 1977).
+        """
+        estimate = self.report(new.rows)
+        ability = estimate.ability
+        if self.design.step is not None:
+            stepped = self.ability[new.rows] + estimate.bound * span_to_logits(self.design.step)
+            ability = np.where(estimate.bound == 0, ability, stepped)
+        self.ability[new.rows] = ability
+        self.se[new.rows] = estimate.se
 
     def report(self, rows: Ints) -> Estimate:
-        return estimates.maximum_likelihood(self.sheet.patterns(rows))
+        """The measure that goes on record, and that the stopping rules test."""
+        return maximum_likelihood(self.log.patterns(rows))
 
     def aim(self, rows: Ints) -> Floats:
-        """The ability that the next question should suit."""
+        """The ability that the next question should be matched to."""
         return self.ability[rows]
 
     def band(self, rows: Ints) -> Floats | float:
         """The width of the band around the aim."""
-        return span_to_logits(self.sheet.design.band)
+        return span_to_logits(self.design.band)
 
 
 class Ucat(Estimator):
-    """Linacre (2000): one Newton step an answer, with the information held to at least 1.
+    """Linacre (2000): one Newton step an answer, θ ← θ + l′(θ)/max(I(θ), 1).
 
-    The next band runs from the estimate if wrong to the estimate if right, whichever came true.
+    It starts from 0.5 to 1 logit low, at random. The next band runs from the estimate had the
+    last answer been wrong to the estimate had it been right, whichever came true.
     """
 
-    def begin(self, luck: Floats) -> None:
-        self.ability -= 0.5 + 0.5 * luck
-        self.if_wrong, self.if_right = self.ability.copy(), self.ability + 1
+    def __init__(self, log: AnswerLog, uniform: Floats) -> None:
+        super().__init__(log, uniform)
+        self.ability -= 0.5 + 0.5 * uniform
+        self._if_wrong = self.ability.copy()
+        self._if_right = self.ability + 1
 
-    def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
-        before, last = self.ability[rows], self.sheet.pool.items.take(questions)
-        slope, information = self.sheet.patterns(rows).gradient(before)
-        damped = np.maximum(information, 1.0)
-        per_point = last.curve(before).weight / damped
-        self.ability[rows] = ability = before + slope / damped
+    def update(self, new: NewAnswers) -> None:
+        rows = new.rows
+        before = self.ability[rows]
+        gradient, information = self.log.patterns(rows).gradient(before)
+        divisor = np.maximum(information, 1.0)
+        ability = before + gradient / divisor
+        self.ability[rows] = ability
         self.se[rows] = standard_error(information)
-        self.if_wrong[rows] = ability - per_point * scores
-        self.if_right[rows] = ability + per_point * (last.top - scores)
+
+        answered = self.log.arrays.items.take(new.questions)
+        per_point = answered.curve(before).weight / divisor  # how far one score point moves θ
+        self._if_wrong[rows] = ability - per_point * new.scores
+        self._if_right[rows] = ability + per_point * (answered.top - new.scores)
 
     def aim(self, rows: Ints) -> Floats:
-        if self.sheet.design.select != "band":
+        if self.design.select != "band":
             return self.ability[rows]
-        return (self.if_wrong[rows] + self.if_right[rows]) / 2
+        return (self._if_wrong[rows] + self._if_right[rows]) / 2
 
     def band(self, rows: Ints) -> Floats:
-        return self.if_right[rows] - self.if_wrong[rows]
+        return self._if_right[rows] - self._if_wrong[rows]
 
 
 class Halkitis(Estimator):
-    """Halkitis (1993): one Newton step an answer, steadied for 15 answers by two dummy ones."""
+    """Halkitis (1993), as Linacre (2000) describes it: θ ← θ + l′(θ)/I(θ), once an answer.
 
-    def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
+    Two dummy answers steady the early steps: one right and one wrong, on Rasch questions whose
+    difficulty is the start. They add (1 − P) + (0 − P) to l′, and 2P(1 − P) to I.
+    """
+
+    _DUMMIES_UNTIL = 15  # answers
+    _LONGEST_STEP = 2  # logits
+
+    def update(self, new: NewAnswers) -> None:
+        rows = new.rows
         before = self.ability[rows]
-        slope, information = self.sheet.patterns(rows).gradient(before)
-        right, wrong = logistic(before - self.sheet.start[rows])
-        dummies = self.sheet.length[rows] < 15
-        slope += dummies * (wrong - right)
-        information += dummies * 2 * right * wrong
-        self.se[rows] = se = standard_error(information)
-        self.ability[rows] = before + np.clip(slope * se**2, -2, 2)
+        gradient, information = self.log.patterns(rows).gradient(before)
+        p, q = logistic(before - self.log.start[rows])
+        early = self.log.length[rows] < self._DUMMIES_UNTIL
+        gradient += np.where(early, q - p, 0.0)
+        information += np.where(early, 2 * p * q, 0.0)
+        se = standard_error(information)
+        step = np.clip(gradient * se**2, -self._LONGEST_STEP, self._LONGEST_STEP)
+        self.ability[rows] = before + step
+        self.se[rows] = se
 
 
-class Warm(Estimator):
+class WeightedLikelihood(Estimator):
+    """WLE (Warm, 1989): the θ where l′ + J/(2I) = 0, with J = ΣP′P″/(PQ)."""
+
     def report(self, rows: Ints) -> Estimate:
-        return estimates.weighted_likelihood(self.sheet.patterns(rows))
+        return weighted_likelihood(self.log.patterns(rows))
 
 
-class Mode(Estimator):
+class PosteriorMode(Estimator):
+    """MAP: the θ where l′(θ) = (θ − μ)/σ², for a normal prior whose mean μ is the start."""
+
     def report(self, rows: Ints) -> Estimate:
-        sd = span_to_logits(self.sheet.design.prior_sd)
-        return estimates.posterior_mode(self.sheet.patterns(rows), self.sheet.start[rows], sd)
+        sd = span_to_logits(self.design.prior_sd)
+        return posterior_mode(self.log.patterns(rows), mean=self.log.start[rows], sd=sd)
 
 
-class Mean(Estimator):
-    """EAP (Bock and Mislevy, 1982). The sheet keeps the posterior up to date."""
+class PosteriorMean(Estimator):
+    """EAP (Bock and Mislevy, 1982): the mean and SD of the posterior, which the log keeps."""
 
     sequential = True
 
-    def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
-        some, posterior = slice_if_all(rows, len(self.ability)), self.sheet.posterior
-        self.ability[some], self.se[some] = posterior.mean[some], posterior.sd[some]
+    def update(self, new: NewAnswers) -> None:
+        these = slice_if_all(new.rows, self.log.students)
+        self.ability[these] = self.log.posterior.mean[these]
+        self.se[these] = self.log.posterior.sd[these]
 
     def report(self, rows: Ints) -> Estimate:
-        ability = np.where(self.sheet.length[rows] > 0, self.ability[rows], np.nan)
-        return Estimate(ability, self.se[rows], np.zeros(len(rows), dtype=np.intp))
-
-
-class Owen(Mean):
-    """Owen (1975): a normal posterior, under the normal ogive nearest each question's curve."""
-
-    def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
-        items, mean = self.sheet.pool.items.take(questions), self.ability[rows]
-        sd = np.nan_to_num(self.se[rows], nan=span_to_logits(self.sheet.design.prior_sd))
-        slope = np.broadcast_to(items.slope / OGIVE, mean.shape)
-        mean, variance = owen_update(
-            mean, sd**2, slope, items.b, items.guessing_chance(mean), scores
+        return Estimate(
+            ability=np.where(self.log.length[rows] > 0, self.ability[rows], np.nan),
+            se=self.se[rows],
+            bound=np.zeros(len(rows), dtype=np.intp),
         )
-        self.ability[rows], self.se[rows] = mean, np.sqrt(variance)
+
+
+class Owen(PosteriorMean):
+    """Owen (1975): after each answer, the normal that has the posterior's mean and variance.
+
+    His update is for normal ogives. The one nearest a logistic curve has the slope a/1.702.
+    """
+
+    def update(self, new: NewAnswers) -> None:
+        answered = self.log.arrays.items.take(new.questions)
+        mean = self.ability[new.rows]
+        sd = np.nan_to_num(self.se[new.rows], nan=span_to_logits(self.design.prior_sd))
+        mean, variance = owen_update(
+            mean=mean,
+            variance=sd**2,
+            a=np.broadcast_to(answered.slope / OGIVE, mean.shape),
+            b=answered.b,
+            c=answered.guessing_chance(mean),
+            right=new.scores,
+        )
+        self.ability[new.rows] = mean
+        self.se[new.rows] = np.sqrt(variance)
 
 
 class Wright(Estimator):
-    """Wright (1988): after question L, aim 2/L above or below it."""
+    """Wright (1988), as Linacre (2000) describes it: θ = mean difficulty + ln(R/W).
 
-    def begin(self, luck: Floats) -> None:
+    After question L, of difficulty b, it aims at b + 2/L if right and b − 2/L if wrong. For a
+    success rate r, we make that b + logit(r) + 4(x − r)/L: uneven steps, which balance where the
+    chance of success is r. At r = ½ they are Wright's.
+    """
+
+    def __init__(self, log: AnswerLog, uniform: Floats) -> None:
+        super().__init__(log, uniform)
         self._aim = self.ability.copy()
 
-    def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
-        super().update(rows, questions, scores)
-        # Uneven steps settle where the chance of success is the rate asked for.
-        rate = (self.sheet.design.success_rate or 50) / 100
-        suited = self.sheet.pool.items.b[questions] + math.log(rate / (1 - rate))
-        self._aim[rows] = suited + 4 * (scores - rate) / self.sheet.length[rows]
+    def update(self, new: NewAnswers) -> None:
+        super().update(new)
+        rate = (self.design.success_rate or 50) / 100
+        location = self.log.arrays.items.b[new.questions] + math.log(rate / (1 - rate))
+        self._aim[new.rows] = location + 4 * (new.scores - rate) / self.log.length[new.rows]
 
     def report(self, rows: Ints) -> Estimate:
-        return estimates.wright(self.sheet.patterns(rows))
+        return wright(self.log.patterns(rows))
 
     def aim(self, rows: Ints) -> Floats:
         return self._aim[rows]
 
 
 class Search(Estimator):
-    """Xiao (1993): golden-section, dichotomous and Z-score searches of the bank's range."""
+    """Xiao (1993): golden-section, dichotomous and Z-score searches of the bank's range.
 
-    def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
-        design, patterns = self.sheet.design, self.sheet.patterns(rows)
-        low, high = self.sheet.pool.span
-        if design.estimate == "zss":
-            found = searches.z_score_search(
-                patterns, self.ability[rows], low, high, design.search_z
+    The estimate is the first point tested where the score x is within zσ of its expectation.
+    """
+
+    def update(self, new: NewAnswers) -> None:
+        rows, z = new.rows, self.design.search_z
+        patterns = self.log.patterns(rows)
+        low, high = self.log.arrays.span
+        if self.design.estimate == "zss":
+            point, side = searches.z_score_search(
+                patterns, point=self.ability[rows], low=low, high=high, z=z
             )
         else:
-            kept = searches.GOLDEN if design.estimate == "gsss" else searches.HALF
-            found = searches.section_search(patterns, low, high, kept, design.search_z)
-        self.ability[rows], self.side[rows] = found
-        self.se[rows] = standard_error(patterns.gradient(found[0])[1])
+            kept = searches.GOLDEN if self.design.estimate == "gsss" else searches.HALF
+            point, side = searches.section_search(patterns, low=low, high=high, kept=kept, z=z)
+        _, information = patterns.gradient(point)
+        self.ability[rows] = point
+        self.side[rows] = side
+        self.se[rows] = standard_error(information)
 
 
 ESTIMATORS: dict[str, type[Estimator]] = {
     "ucat": Ucat,
     "halkitis": Halkitis,
     "mle": Estimator,
-    "wle": Warm,
-    "map": Mode,
-    "eap": Mean,
+    "wle": WeightedLikelihood,
+    "map": PosteriorMode,
+    "eap": PosteriorMean,
     "owen": Owen,
     "wright": Wright,
     "gsss": Search,
     "dss": Search,
     "zss": Search,
 }
+
+
+def estimator_for(log: AnswerLog, uniform: Floats) -> Estimator:
+    """The design's estimator, on a log that is still empty."""
+    return ESTIMATORS[log.design.estimate](log, uniform)

@@ -1,11 +1,15 @@
-"""A simulation's outcome, summed up. Measures and errors are in units."""
+"""A simulation's outcome, summed up. Measures and errors are in units.
+
+The fields of `Figures` and `AbilityGroup` are the keys of `ucat simulate --json`.
+"""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Self, TypeVar
 
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.classification import ON_THE_CUT, cuts_in_logits
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.selection.sorted_index import SortedIndex
 from ucat.adaptive.simulation import Outcome
@@ -14,11 +18,11 @@ from ucat.records import Ended
 from ucat.units import span_to_logits, span_to_units, to_logits, to_units
 
 NEAR = 15  # units: a Rasch question this far off still tells 60% of what it could
-_LEVEL = 5  # units, or a multiple that keeps the table short
-_MOST_LEVELS = 13
+_GROUP_WIDTH = 5  # units, or a multiple that keeps the table short
+_MOST_GROUPS = 13
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AbilityGroup:
     """The students whose true ability is nearest one point of the scale."""
 
@@ -33,13 +37,13 @@ class AbilityGroup:
     forced_classification: float | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Figures:
     """Lengths count scored questions. A figure that doesn't apply is None."""
 
     students: int
-    bias: float
-    rmse: float
+    bias: float  # the mean of (measure − true ability)
+    rmse: float  # the root of its mean square
     mean_se: float
     coverage: float  # the share whose true ability lies within one standard error
     correlation: float | None
@@ -59,77 +63,110 @@ class Figures:
     topics: dict[str, float]  # the share of scored questions on each topic
     along_scale: tuple[AbilityGroup, ...]
 
-    def in_logits(self) -> "Figures":
-        levels = tuple(
-            replace(level, ability=to_logits(level.ability), **_errors_in_logits(level))
-            for level in self.along_scale
+    def in_logits(self) -> Self:
+        groups = tuple(
+            replace(_errors_in_logits(group), ability=to_logits(group.ability))
+            for group in self.along_scale
         )
-        return replace(self, along_scale=levels, **_errors_in_logits(self))
+        return replace(_errors_in_logits(self), along_scale=groups)
 
 
-def _errors_in_logits(figures: Figures | AbilityGroup) -> dict[str, Any]:
-    return {key: span_to_logits(getattr(figures, key)) for key in ("bias", "rmse", "mean_se")}
+_WithErrors = TypeVar("_WithErrors", bound=Figures | AbilityGroup)
 
 
-def figures_of(pool: BankArrays, design: Design, outcome: Outcome) -> Figures:
-    result, students = outcome.result, len(outcome.truth)
-    (overall,) = _levels(design, outcome, np.zeros(students, dtype=np.intp), np.zeros(1))
-    unforced = result.length[~result.forced] if design.cuts else result.length[:0]
-    asked = outcome.usage.asked[pool.scored]
-    low, high = np.percentile(result.length, [5, 95], method="inverted_cdf")
-    reasons = zip(Ended, np.bincount(outcome.ended) / students, strict=False)
-    topics = np.bincount(pool.topic + 1, outcome.counted)[1:] / outcome.counted.sum()
-    varies = np.ptp(outcome.truth) > 0 and np.ptp(result.ability) > 0
+def _errors_in_logits(figures: _WithErrors) -> _WithErrors:
+    return replace(
+        figures,
+        bias=span_to_logits(figures.bias),
+        rmse=span_to_logits(figures.rmse),
+        mean_se=span_to_logits(figures.mean_se),
+    )
+
+
+def figures_of(arrays: BankArrays, design: Design, outcome: Outcome) -> Figures:
+    marks, students = outcome.result, len(outcome.truth)
+    (everyone,) = _groups(design, outcome, np.zeros(students, dtype=np.intp), centres=np.zeros(1))
+    group, centres = _group_by_ability(outcome.truth)
+
+    correlation = None
+    if np.ptp(outcome.truth) > 0 and np.ptp(marks.ability) > 0:
+        correlation = float(np.corrcoef(outcome.truth, marks.ability)[0, 1])
+    unforced = marks.length[~marks.forced]
+    any_unforced = bool(design.cuts) and len(unforced) > 0
+    short, long = np.percentile(marks.length, [5, 95], method="inverted_cdf")
+    times_asked = outcome.usage.asked[arrays.scored]
+    scored_answers = outcome.times_scored.sum()
+    endings = zip(Ended, np.bincount(outcome.ended) / students, strict=False)
+    # Questions with no topic, −1, are counted in a first bin, which is dropped.
+    topic_shares = np.bincount(arrays.topic + 1, outcome.times_scored)[1:] / scored_answers
     return Figures(
-        **{key: value for key, value in vars(overall).items() if key != "ability"},
-        correlation=float(np.corrcoef(outcome.truth, result.ability)[0, 1]) if varies else None,
-        sd_length=float(result.length.std()),
-        usual_lengths=(int(low), int(high)),
-        mean_unscored=int(outcome.usage.asked.sum() - outcome.counted.sum()) / students,
-        success_rate=outcome.success,
-        max_exposure=int(asked.max()) / students,
-        bank_usage=int(np.count_nonzero(asked)),
-        bank_size=len(asked),
-        mean_length_unforced=float(unforced.mean()) if len(unforced) else None,
-        sd_length_unforced=float(unforced.std()) if len(unforced) else None,
-        ended={why.value: float(share) for why, share in reasons if share},
-        topics=dict(zip(pool.topics, topics.tolist(), strict=True)),
-        along_scale=_levels(design, outcome, *_group_by_ability(outcome.truth)),
+        students=students,
+        bias=everyone.bias,
+        rmse=everyone.rmse,
+        mean_se=everyone.mean_se,
+        coverage=everyone.coverage,
+        correlation=correlation,
+        mean_length=everyone.mean_length,
+        sd_length=float(marks.length.std()),
+        usual_lengths=(int(short), int(long)),
+        mean_unscored=int(outcome.usage.asked.sum() - scored_answers) / students,
+        success_rate=outcome.success_rate,
+        max_exposure=int(times_asked.max()) / students,
+        bank_usage=int(np.count_nonzero(times_asked)),
+        bank_size=len(times_asked),
+        correct_classification=everyone.correct_classification,
+        forced_classification=everyone.forced_classification,
+        mean_length_unforced=float(unforced.mean()) if any_unforced else None,
+        sd_length_unforced=float(unforced.std()) if any_unforced else None,
+        ended={why.value: float(share) for why, share in endings if share},
+        topics=dict(zip(arrays.topics, topic_shares.tolist(), strict=True)),
+        along_scale=_groups(design, outcome, group, centres),
     )
 
 
 def _group_by_ability(truth: Floats) -> tuple[Ints, Floats]:
-    """Each student's group, and the groups' abilities. The thin tails join the end groups."""
+    """Each student's group, and the groups' centres. The thin tails join the end groups."""
     units = to_units(truth)
     low, high = np.percentile(units, [1, 99])
-    width = _LEVEL * max(np.ceil((high - low) / _LEVEL / (_MOST_LEVELS - 1)), 1)
-    points = np.arange(round(low / width), round(high / width) + 1)
-    group = np.clip(np.rint(units / width) - points[0], 0, len(points) - 1)
-    return group.astype(np.intp), points * width
+    width = _GROUP_WIDTH * max(np.ceil((high - low) / _GROUP_WIDTH / (_MOST_GROUPS - 1)), 1)
+    multiples = np.arange(round(low / width), round(high / width) + 1)
+    group = np.clip(np.rint(units / width) - multiples[0], 0, len(multiples) - 1)
+    return group.astype(np.intp), multiples * width
 
 
-def _levels(
-    design: Design, outcome: Outcome, group: Ints, points: Floats
+def _groups(
+    design: Design, outcome: Outcome, group: Ints, centres: Floats
 ) -> tuple[AbilityGroup, ...]:
-    result, sizes = outcome.result, np.bincount(group, minlength=len(points))
+    """The figures of each group that has a student."""
+    marks = outcome.result
+    sizes = np.bincount(group, minlength=len(centres))
 
-    def mean(values: Floats | Ints | Bools) -> Floats:
-        return np.bincount(group, values, len(points)) / np.maximum(sizes, 1)
+    def means(values: Floats | Ints | Bools) -> Floats:
+        return np.bincount(group, values, len(centres)) / np.maximum(sizes, 1)
 
-    error = result.ability - outcome.truth
-    grade = np.searchsorted(to_logits(np.array(design.cuts)), outcome.truth + 1e-9, "right")
-    decisions = (result.decision == grade, result.forced)
-    columns = (
-        points.tolist(),
-        sizes.tolist(),
-        span_to_units(mean(error)).tolist(),
-        span_to_units(np.sqrt(mean(error**2))).tolist(),
-        span_to_units(mean(result.se)).tolist(),
-        mean(np.abs(error) <= result.se).tolist(),
-        mean(result.length).tolist(),
-        *(mean(each).tolist() if design.cuts else [None] * len(points) for each in decisions),
+    error = marks.ability - outcome.truth
+    true_grade = np.searchsorted(cuts_in_logits(design), outcome.truth + ON_THE_CUT, "right")
+    bias = span_to_units(means(error))
+    rmse = span_to_units(np.sqrt(means(error**2)))
+    mean_se = span_to_units(means(marks.se))
+    coverage = means(np.abs(error) <= marks.se)
+    mean_length = means(marks.length)
+    correct = means(marks.decision == true_grade)
+    forced = means(marks.forced)
+    return tuple(
+        AbilityGroup(
+            ability=float(centres[n]),
+            students=int(sizes[n]),
+            bias=float(bias[n]),
+            rmse=float(rmse[n]),
+            mean_se=float(mean_se[n]),
+            coverage=float(coverage[n]),
+            mean_length=float(mean_length[n]),
+            correct_classification=float(correct[n]) if design.cuts else None,
+            forced_classification=float(forced[n]) if design.cuts else None,
+        )
+        for n in np.flatnonzero(sizes)
     )
-    return tuple(AbilityGroup(*row) for row in zip(*columns, strict=True) if row[1])
 
 
 def poorly_served(pool: BankArrays, design: Design, outcome: Outcome) -> Floats:
@@ -141,6 +178,6 @@ def poorly_served(pool: BankArrays, design: Design, outcome: Outcome) -> Floats:
     if design.uses_sprt:
         cuts = to_logits(np.array(design.cuts))
         needs = cuts[np.searchsorted((cuts[1:] + cuts[:-1]) / 2, needs)]
-    suits, near = SortedIndex.of(pool, design).suits, span_to_logits(NEAR)
+    suits, near = SortedIndex.of(pool, design).location, span_to_logits(NEAR)
     supply = np.searchsorted(suits, needs + near, "right") - np.searchsorted(suits, needs - near)
     return to_units(needs[supply < np.median(outcome.result.length)])

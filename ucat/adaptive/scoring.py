@@ -1,7 +1,7 @@
 """Measuring and classifying given answers under a design, with no selection."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -9,17 +9,18 @@ from ucat.adaptive.answer_log import NONE, SCORED, AnswerLog, starting_points
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.classification import decide
 from ucat.adaptive.design.design import Design
-from ucat.adaptive.estimators import ESTIMATORS, Estimator
+from ucat.adaptive.estimators import Estimator, estimator_for
 from ucat.measurement.models import Bools, Floats, Ints
 from ucat.records import Measure
 from ucat.units import span_to_units, to_units
 
 Rows = Sequence[Sequence[int]] | Ints
 _BOUNDS = {1: "at least", 0: "", -1: "at most"}
-_BATCH_ANSWERS = 500_000
+_BATCH_ANSWERS = 500_000  # bounds the memory
+_LEAST_ROOM = 32  # answers: a student takes this much of a log, however few they gave
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Marks:
     """One entry a student, in logits."""
 
@@ -31,9 +32,12 @@ class Marks:
     forced: Bools  # the decision was taken without enough evidence
 
     @staticmethod
-    def joined(parts: Sequence["Marks"]) -> "Marks":
-        columns = zip(*(vars(part).values() for part in parts), strict=True)
-        return Marks(*map(np.concatenate, columns))
+    def joined(batches: Sequence["Marks"]) -> "Marks":
+        columns = {
+            column.name: np.concatenate([getattr(batch, column.name) for batch in batches])
+            for column in fields(Marks)
+        }
+        return Marks(**columns)
 
     def measure(self, student: int = 0) -> Measure | None:
         """One student's measure, in units."""
@@ -43,60 +47,81 @@ class Marks:
         return Measure(to_units(ability), span_to_units(se), _BOUNDS[int(self.bound[student])])
 
 
-def result_of(estimator: Estimator) -> Marks:
-    length = estimator.sheet.length.copy()
+def marks_of(estimator: Estimator) -> Marks:
+    """The whole batch's marks, on the answers so far."""
+    length = estimator.log.length.copy()
     rows = np.arange(len(length))
-    decision, forced = np.full(len(rows), NONE), np.zeros(len(rows), dtype=bool)
-    if estimator.sheet.design.cuts:
+    decision = np.full(len(rows), NONE)
+    forced = np.zeros(len(rows), dtype=bool)
+    if estimator.design.cuts:
         grade, settled = decide(estimator, rows)
-        decision, forced = np.where(length > 0, grade, NONE), ~settled & (length > 0)
-    return Marks(*estimator.report(rows), length, decision, forced)
+        answered = length > 0
+        decision = np.where(answered, grade, NONE)
+        forced = answered & ~settled
+    estimate = estimator.report(rows)
+    return Marks(
+        ability=estimate.ability,
+        se=estimate.se,
+        bound=estimate.bound,
+        length=length,
+        decision=decision,
+        forced=forced,
+    )
 
 
 def score_patterns(
-    pool: BankArrays, design: Design, questions: Rows, scores: Rows, start: Floats | None = None
+    arrays: BankArrays, design: Design, questions: Rows, scores: Rows, start: Floats | None = None
 ) -> Marks:
     """What the engine reports after these scored answers.
 
     `questions` and `scores` have a row a student. Rows may differ in length, or be padded with −1.
     """
-    starts = starting_points(pool, design, len(questions), start)
-    size = max(_BATCH_ANSWERS // max(max(map(len, questions), default=0), 32), 1)
-    batches = [slice(first, first + size) for first in range(0, max(len(starts), 1), size)]
-    results = [
-        _score(AnswerLog(pool, design, starts[b]), _padded(questions[b]), _padded(scores[b]))
-        for b in batches
-    ]
-    return Marks.joined(results)
+    starts = starting_points(arrays, design, len(questions), start)
+    batch_size = max(_BATCH_ANSWERS // max(_widest(questions), _LEAST_ROOM), 1)
+    marks = []
+    for first in range(0, max(len(starts), 1), batch_size):  # no students make one empty batch
+        batch = slice(first, first + batch_size)
+        log = AnswerLog(arrays, design, starts[batch])
+        marks.append(_score(log, _padded(questions[batch]), _padded(scores[batch])))
+    return Marks.joined(marks)
 
 
 def score_path(
-    pool: BankArrays,
+    arrays: BankArrays,
     design: Design,
     questions: Sequence[int],
     scores: Sequence[int],
     start: float | None = None,
 ) -> Marks:
-    """One student's result after each scored answer: an entry an answer."""
-    ends = range(1, len(questions) + 1)
-    starts = None if start is None else np.array([start])
+    """One student's marks after each scored answer: an entry an answer."""
+    lengths = range(1, len(questions) + 1)
     return score_patterns(
-        pool, design, [questions[:n] for n in ends], [scores[:n] for n in ends], starts
+        arrays,
+        design,
+        questions=[questions[:length] for length in lengths],
+        scores=[scores[:length] for length in lengths],
+        start=None if start is None else np.array([start]),
     )
 
 
-def _score(sheet: AnswerLog, questions: Ints, scores: Ints) -> Marks:
-    estimator = ESTIMATORS[sheet.design.estimate](sheet, np.zeros(len(questions)))
+def _score(log: AnswerLog, questions: Ints, scores: Ints) -> Marks:
+    # A random start only steers selection, so no reported measure depends on it.
+    estimator = estimator_for(log, uniform=np.zeros(log.students))
     for question, score in zip(questions.T, scores.T, strict=True):
         if len(rows := np.flatnonzero(question != NONE)):
-            answers = sheet.add(rows, question[rows], np.full(len(rows), SCORED), score[rows])
+            roles = np.full(len(rows), SCORED)
+            new = log.add(rows, questions=question[rows], roles=roles, scores=score[rows])
             if estimator.sequential:
-                estimator.update(*answers)
-    return result_of(estimator)
+                estimator.update(new)
+    return marks_of(estimator)
+
+
+def _widest(rows: Rows) -> int:
+    return max(map(len, rows), default=0)
 
 
 def _padded(rows: Rows) -> Ints:
-    table = np.full((len(rows), max(map(len, rows), default=0)), NONE, dtype=np.intp)
+    table = np.full((len(rows), _widest(rows)), NONE, dtype=np.intp)
     for index, row in enumerate(rows):
         table[index, : len(row)] = row
     return table

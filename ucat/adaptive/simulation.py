@@ -19,15 +19,18 @@ from ucat.adaptive.selection.pretests import pretests_per_sitting
 from ucat.measurement.models import Floats, Ints
 from ucat.progress import Progress, part, silent
 
-_BATCH = 8192
+# Bounds on a batch, and so on the memory.
+_BATCH_STUDENTS = 8192
 _BATCH_CELLS = 5_000_000  # students × questions in the bank
 _BATCH_ANSWERS = 500_000
 # Where counts carry over, students sit in waves, like a lab of computers.
 _WAVE = 0.1  # of the sittings so far
-_CAPPED_WAVE = 0.01  # of all the students, so the most by which exposure can pass its cap
+CAPPED_WAVE = 0.01  # of all the students, so the most by which exposure can pass its cap
+# One seed gives two independent streams.
+_SEED_STREAM, _ABILITY_STREAM = 0, 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Students:
     ability: Floats  # true, in logits
     seeds: NDArray[np.int64]
@@ -35,27 +38,32 @@ class Students:
 
     @classmethod
     def of(cls, ability: Floats, seed: int) -> Self:
-        return cls(ability, _generator(seed, 0).integers(2**63, size=len(ability)))
+        seeds = _generator(seed, _SEED_STREAM).integers(2**63, size=len(ability))
+        return cls(ability=ability, seeds=seeds)
 
     @classmethod
     def normal(cls, count: int, seed: int, mean: float = 0.0, sd: float = 1.0) -> Self:
-        return cls.of(_generator(seed, 1).normal(mean, sd, count), seed)
+        return cls.of(_generator(seed, _ABILITY_STREAM).normal(mean, sd, count), seed)
 
     @classmethod
     def replayed(
-        cls, pool: BankArrays, design: Design, scores: NDArray[np.int8], seed: int
+        cls, arrays: BankArrays, design: Design, scores: NDArray[np.int8], seed: int
     ) -> Self:
         """Real students. Their measure on every scored question stands for their ability."""
-        questions = np.broadcast_to(pool.scored, (len(scores), len(pool.scored)))
-        whole = score_patterns(pool, design, questions, scores[:, pool.scored].astype(np.intp))
-        return replace(cls.of(whole.ability, seed), scores=scores)
+        marks = score_patterns(
+            arrays,
+            design,
+            questions=np.broadcast_to(arrays.scored, (len(scores), len(arrays.scored))),
+            scores=scores[:, arrays.scored].astype(np.intp),
+        )
+        return replace(cls.of(marks.ability, seed), scores=scores)
 
     def __len__(self) -> int:
         return len(self.ability)
 
     def __getitem__(self, some: slice) -> "Students":
         scores = None if self.scores is None else self.scores[some]
-        return Students(self.ability[some], self.seeds[some], scores)
+        return Students(ability=self.ability[some], seeds=self.seeds[some], scores=scores)
 
 
 def _generator(seed: int, stream: int) -> np.random.Generator:
@@ -70,8 +78,87 @@ class Outcome:
     result: Marks
     ended: Ints
     usage: Usage
-    counted: Ints  # how often each question was asked and scored
-    success: float  # points earned over points possible, on scored questions
+    times_scored: Ints  # how often each question was asked and scored
+    success_rate: float  # points earned over points possible, on scored questions
+
+
+def simulate(
+    arrays: BankArrays, design: Design, students: Students, progress: Progress = silent
+) -> Outcome:
+    """The design must have passed `check_design`."""
+    marks, ended = [], []
+    usage = Usage.none(len(arrays))
+    times_scored = np.zeros(len(arrays), dtype=np.intp)
+    points = 0
+    for engine in sittings(arrays, design, students, progress):
+        marks.append(engine.result())
+        ended.append(engine.ended)
+        usage += engine.usage()
+        answers = engine.answers()
+        scored = answers.roles.T == SCORED  # steps × students is the order in memory, so quicker
+        times_scored += np.bincount(answers.questions.T[scored], minlength=len(arrays))
+        points += int(answers.scores.T.sum(where=scored))
+    return Outcome(
+        truth=students.ability,
+        result=Marks.joined(marks),
+        ended=np.concatenate(ended),
+        usage=usage,
+        times_scored=times_scored,
+        success_rate=points / int(times_scored @ arrays.items.top),
+    )
+
+
+def sittings(
+    arrays: BankArrays, design: Design, students: Students, progress: Progress = silent
+) -> Iterator[Engine]:
+    """Finished batches, in the students' order, each having seen the counts of those before."""
+    total = len(students)
+    in_waves = bool(design.max_exposure or pretests_per_sitting(design, arrays))
+    largest = min(
+        _BATCH_STUDENTS, _BATCH_CELLS // len(arrays), _BATCH_ANSWERS // longest(design, arrays)
+    )
+    if design.max_exposure:
+        largest = min(largest, int(total * CAPPED_WAVE))
+    usage = Usage.none(len(arrays))
+    done = 0
+    while done < total:
+        size = max(min(int(done * _WAVE), largest), 1) if in_waves else largest
+        batch = students[done : done + size]
+        if is_retake(design):
+            engine = _second_sitting(arrays, design, batch, usage)
+        else:
+            engine = Engine(arrays, design, batch.seeds, usage=usage)
+        sit(engine, batch, part(progress, done / total, (done + len(batch)) / total))
+        yield engine
+        done += len(batch)
+        if in_waves:
+            usage += engine.usage()
+
+
+def sit(engine: Engine, students: Students, progress: Progress = silent) -> None:
+    """Answer until every sitting ends.
+
+    A student's draw depends on the question, not the step, so that they answer it the same way
+    under every design.
+    """
+    draws, items = Draws(students.seeds), engine.arrays.items
+    scores = np.zeros(len(students), dtype=np.intp)
+    most_steps = longest(engine.design, engine.arrays)
+    step = 0
+    while True:
+        pending = engine.question
+        rows = np.flatnonzero(pending != NONE)
+        if not len(rows):
+            return
+        progress(1 - len(rows) / len(students) * max(1 - step / most_steps, 0))
+        questions = pending[rows]
+        if students.scores is None:
+            uniform = draws.uniform(rows, questions, Purpose.ANSWER)
+            scores[rows] = items.take(questions).sample(students.ability[rows], uniform)
+        else:
+            scores[rows] = students.scores[rows, questions]
+        engine.answer(scores)
+        step += 1
 
 
 def is_retake(design: Design) -> bool:
@@ -79,72 +166,18 @@ def is_retake(design: Design) -> bool:
     return design.start_from_last or design.avoid_repeats
 
 
-def sit(engine: Engine, students: Students, progress: Progress = silent) -> None:
-    """Answer until every sitting ends. A student's answer depends on the question, not the step."""
-    draws, items = Draws(students.seeds), engine.pool.items
-    scores = np.zeros(len(students), dtype=np.intp)
-    steps, most = 0, longest(engine.design, engine.pool)
-    while len(rows := np.flatnonzero((question := engine.question) != NONE)):
-        progress(1 - len(rows) / len(students) * max(1 - steps / most, 0))
-        asked, steps = question[rows], steps + 1
-        if students.scores is None:
-            luck = draws.uniform(rows, asked, Purpose.ANSWER)
-            scores[rows] = items.take(asked).sample(students.ability[rows], luck)
-        else:
-            scores[rows] = students.scores[rows, asked]
-        engine.answer(scores)
-
-
-def sittings(
-    pool: BankArrays, design: Design, students: Students, progress: Progress = silent
-) -> Iterator[Engine]:
-    """Finished batches, in the students' order, each having seen the counts of those before."""
-    waves = design.max_exposure or pretests_per_sitting(design, pool)
-    most = min(_BATCH, _BATCH_CELLS // len(pool), _BATCH_ANSWERS // longest(design, pool))
-    if design.max_exposure:
-        most = min(most, int(len(students) * _CAPPED_WAVE))
-    usage, done = Usage.none(len(pool)), 0
-    while done < len(students):
-        size = max(min(int(done * _WAVE), most), 1) if waves else most
-        batch = students[done : done + size]
-        engine = _engine(pool, design, batch, usage)
-        sit(
-            engine, batch, part(progress, done / len(students), (done + len(batch)) / len(students))
-        )
-        yield engine
-        done += len(batch)
-        if waves:
-            usage += engine.usage()
-
-
-def _engine(pool: BankArrays, design: Design, students: Students, usage: Usage) -> Engine:
-    if not is_retake(design):
-        return Engine(pool, design, students.seeds, usage=usage)
+def _second_sitting(arrays: BankArrays, design: Design, students: Students, usage: Usage) -> Engine:
+    """An engine about to start, for students who have just sat once with other seeds."""
     earlier = replace(students, seeds=~students.seeds)
-    first = Engine(pool, design, earlier.seeds, usage=usage)
+    first = Engine(arrays, design, earlier.seeds, usage=usage)
     sit(first, earlier)
-    seen = np.zeros((len(students), len(pool) + 1), dtype=bool)  # the last column takes the −1s
-    np.put_along_axis(seen, first.answers()[0], True, axis=1)
-    start = first.result().ability if design.start_from_last else None
-    avoid = seen[:, :-1] if design.avoid_repeats else None
-    return Engine(pool, design, students.seeds, start=start, avoid=avoid, usage=usage)
-
-
-def simulate(
-    pool: BankArrays, design: Design, students: Students, progress: Progress = silent
-) -> Outcome:
-    """The design must have passed `check_design`."""
-    results, ended, usage = [], [], Usage.none(len(pool))
-    counted, points = np.zeros(len(pool), dtype=np.intp), 0
-    for engine in sittings(pool, design, students, progress):
-        results.append(engine.result())
-        ended.append(engine.ended)
-        usage += engine.usage()
-        questions, roles, scores = (log.T for log in engine.answers())
-        scored = roles == SCORED
-        counted += np.bincount(questions[scored], minlength=len(pool))
-        points += int(scores.sum(where=scored))
-    success = points / int(counted @ pool.items.top)
-    return Outcome(
-        students.ability, Marks.joined(results), np.concatenate(ended), usage, counted, success
+    seen = np.zeros((len(students), len(arrays) + 1), dtype=bool)  # the last column takes the −1s
+    np.put_along_axis(seen, first.answers().questions, True, axis=1)
+    return Engine(
+        arrays,
+        design,
+        students.seeds,
+        start=first.result().ability if design.start_from_last else None,
+        avoid=seen[:, :-1] if design.avoid_repeats else None,
+        usage=usage,
     )

@@ -14,49 +14,66 @@ from ucat.measurement.models import Bools, Ints
 from ucat.records import Ended
 from ucat.units import span_to_logits, span_to_units
 
+# In arrays, an ending is its index in Ended.
 CODE = {ended: index for index, ended in enumerate(Ended)}
+# The endings that the answers bring about, and that a review can therefore undo.
+BY_RULE = (Ended.PRECISION, Ended.LENGTH, Ended.EXHAUSTED, Ended.ALIKE, Ended.DECIDED)
+_ROUNDING = 1e-9
 
 
 class Stopping:
-    def __init__(self, pool: BankArrays, design: Design, students: int) -> None:
+    def __init__(self, arrays: BankArrays, design: Design, students: int) -> None:
         self._design = design
-        self._most = design.length or design.max_length or len(pool) + 1
-        self._limit = np.full(students, self._most)
-        self._reopened_at = np.zeros(students, dtype=np.intp)
-        self._shares_last = min(TopicPlan.of(pool, design).shortages().values(), default=None)
-        self._fewest = fewest_for_precision(design, pool.most_information)
+        self._max_length = design.length or design.max_length or len(arrays) + 1
+        self._limit = np.full(students, self._max_length)  # a review can raise it
+        self._length_at_review = np.zeros(students, dtype=np.intp)
+        shortages = TopicPlan.of(arrays, design).shortages()
+        self._topic_runs_out_at = min(shortages.values(), default=None)
+        self._fewest_for_precision = fewest_for_precision(design, arrays.most_information)
 
-    def reconsider(self, rows: Ints, length: Ints, moved: Bools) -> None:
-        """These students changed answers in review; for some, that `moved` the measure far.
+    def after_review(self, rows: Ints, *, length: Ints, moved_far: Bools) -> None:
+        """These students changed answers in review.
 
-        Their earlier questions were aimed at another ability, so they may be asked as many again.
+        Where that moved the measure far, the earlier questions were aimed at another ability, so
+        as many may be asked again.
         """
-        self._reopened_at[rows] = length
-        self._limit[rows[moved]] = length[moved] + self._most
+        self._length_at_review[rows] = length
+        self._limit[rows[moved_far]] = length[moved_far] + self._max_length
 
-    def reasons(self, estimator: Estimator, picker: Selector, rows: Ints) -> Ints:
-        """Each student's index in Ended, or −1 to go on. The later rules here take precedence."""
-        design, length = self._design, estimator.sheet.length[rows]
+    def reasons(self, estimator: Estimator, selector: Selector, rows: Ints) -> Ints:
+        """Each student's index in Ended, or −1 to go on. Of two rules that hold, the later wins."""
+        design, log = self._design, estimator.log
+        length = log.length[rows]
         ended = np.full(len(rows), NONE)
-        ended[picker.left[rows] == 0] = CODE[Ended.EXHAUSTED]
-        if self._shares_last is not None:
-            ended[length >= self._shares_last] = CODE[Ended.EXHAUSTED]
+        ended[selector.remaining[rows] == 0] = CODE[Ended.EXHAUSTED]
+        if self._topic_runs_out_at is not None:
+            ended[length >= self._topic_runs_out_at] = CODE[Ended.EXHAUSTED]
         ended[length >= self._limit[rows]] = CODE[Ended.LENGTH]
         if design.length:
             return ended
-        free = length >= design.min_length
-        if design.reach and len(some := np.flatnonzero(free & (ended == NONE))):
-            far = picker.gap(estimator, rows[some]) > span_to_logits(design.reach) + 1e-9
-            ended[some[far]] = CODE[Ended.EXHAUSTED]
-        run = length - self._reopened_at[rows]
-        if design.alike and len(some := np.flatnonzero(free & (run >= design.alike))):
-            ended[some[estimator.sheet.patterns(rows[some]).extreme() != 0]] = CODE[Ended.ALIKE]
-        free &= picker.covered(rows)
-        if design.cuts and len(some := np.flatnonzero(free)):
-            ended[some[decide(estimator, rows[some])[1]]] = CODE[Ended.DECIDED]
+
+        # Each rule below is costly, so it is worked out only for the students whom it could stop.
+        may_stop = length >= design.min_length
+        if design.reach and len(tested := np.flatnonzero(may_stop & (ended == NONE))):
+            distance = selector.distance_to_nearest(estimator, rows[tested])
+            out_of_reach = distance > span_to_logits(design.reach) + _ROUNDING
+            ended[tested[out_of_reach]] = CODE[Ended.EXHAUSTED]
+
+        since_review = length - self._length_at_review[rows]
+        if design.alike and len(
+            tested := np.flatnonzero(may_stop & (since_review >= design.alike))
+        ):
+            all_alike = log.patterns(rows[tested]).extreme() != 0
+            ended[tested[all_alike]] = CODE[Ended.ALIKE]
+
+        may_stop &= selector.topics_covered(rows)
+        if design.cuts and len(tested := np.flatnonzero(may_stop)):
+            ended[tested[decide(estimator, rows[tested]).settled]] = CODE[Ended.DECIDED]
+
         if not estimator.sequential:
-            free &= length >= self._fewest  # saves measuring those who can't be there yet
-        if design.se and len(some := np.flatnonzero(free)):
-            _, se, bound = estimator.report(rows[some])
-            ended[some[(span_to_units(se) <= design.se) & (bound == 0)]] = CODE[Ended.PRECISION]
+            may_stop &= length >= self._fewest_for_precision
+        if design.se and len(tested := np.flatnonzero(may_stop)):
+            estimate = estimator.report(rows[tested])
+            precise = (span_to_units(estimate.se) <= design.se) & (estimate.bound == 0)
+            ended[tested[precise]] = CODE[Ended.PRECISION]
         return ended

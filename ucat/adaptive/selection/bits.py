@@ -1,6 +1,7 @@
 """Sets of places, one set a student, at a bit a place, so that a search looks at 64 at a time.
 
-A set is a row of words. Its first and last words are all ones, and stop every search.
+A set is a row of 64-bit words. Its first and last words are sentinels: they are all ones, and
+stop every search. Place p is bit p % 64 of word 1 + p // 64.
 """
 
 import numpy as np
@@ -10,20 +11,28 @@ from ucat.measurement.models import Bools, Ints
 
 Bits = NDArray[np.uint64]
 _ONE = np.uint64(1)
+_WORD_START = ~63  # `place & _WORD_START` is the first place in the same word
 
 
 def pack(mask: Bools) -> Bits:
     """From students × places."""
-    packed = np.packbits(mask, axis=1, bitorder="little")
-    words = np.zeros((len(mask), -(-packed.shape[1] // 8) + 2), dtype="<u8")
-    words.view(np.uint8)[:, 8 : 8 + packed.shape[1]] = packed
+    octets = np.packbits(mask, axis=1, bitorder="little")
+    size = octets.shape[1]
+    words = np.zeros((len(mask), 1 + (size + 7) // 8 + 1), dtype="<u8")
+    words.view(np.uint8)[:, 8 : 8 + size] = octets
     words[:, [0, -1]] = np.iinfo(np.uint64).max
     return words
 
 
 def unpack(bits: Bits, places: int) -> Bools:
+    """To students × places."""
     octets = bits.view(np.uint8)[:, 8:]
     return np.unpackbits(octets, axis=1, count=places, bitorder="little").view(bool)
+
+
+def is_empty(bits: Bits) -> Bools:
+    empty: Bools = ~np.any(bits[:, 1:-1], axis=1)
+    return empty
 
 
 def has(bits: Bits, rows: Ints, places: Ints) -> Bools:
@@ -35,52 +44,61 @@ def remove(bits: Bits, rows: Ints, places: Ints) -> Bools:
     """Take one place from each of these sets. Returns whether it was there."""
     word, bit = _locate(bits, rows, places)
     before = bits.take(word)
-    bits.ravel()[word] = after = before & ~(_ONE << bit)
+    after = before & ~(_ONE << bit)
+    bits.ravel()[word] = after
     removed: Bools = before != after
     return removed
 
 
 def narrow(bits: Bits, wanted: Bits) -> Bits:
-    """Only the wanted places, in each set that has any of them."""
+    """Only the wanted places. A set that has none of them stays as it is."""
     both = bits & wanted
-    return np.where(both[:, 1:-1].any(axis=1, keepdims=True), both, bits)
+    return np.where(is_empty(both)[:, None], bits, both)
 
 
 def first_from(bits: Bits, rows: Ints, places: Ints) -> Ints:
     """The first member at or above each place; past the end where there is none."""
     word, bit = _locate(bits, rows, places)
-    rest = bits.take(word) >> bit
-    found: Ints = places + np.bitwise_count((rest - _ONE) & ~rest)  # its trailing zeros
-    on = np.flatnonzero(rest == 0)
-    word, base = word[on], places[on] & ~63
-    while len(on):
-        word, base = word + 1, base + 64
-        rest = bits.take(word)
-        found[on] = base + np.bitwise_count((rest - _ONE) & ~rest)
-        on, word, base = on[rest == 0], word[rest == 0], base[rest == 0]
+    members = bits.take(word) >> bit
+    found: Ints = places + _lowest_bit(members)
+    searching = np.flatnonzero(members == 0)
+    word, start = word[searching], places[searching] & _WORD_START
+    while len(searching):
+        word, start = word + 1, start + 64
+        members = bits.take(word)
+        found[searching] = start + _lowest_bit(members)
+        empty = members == 0
+        searching, word, start = searching[empty], word[empty], start[empty]
     return found
 
 
 def last_up_to(bits: Bits, rows: Ints, places: Ints) -> Ints:
     """The last member at or below each place; negative where there is none."""
     word, bit = _locate(bits, rows, places)
-    rest = bits.take(word) << (np.uint64(63) - bit)
-    found = places - 63 + _highest_bit(rest)
-    on = np.flatnonzero(rest == 0)
-    word, base = word[on], places[on] & ~63
-    while len(on):
-        word, base = word - 1, base - 64
-        rest = bits.take(word)
-        found[on] = base + _highest_bit(rest)
-        on, word, base = on[rest == 0], word[rest == 0], base[rest == 0]
+    members = bits.take(word) << (np.uint64(63) - bit)
+    found = places - 63 + _highest_bit(members)
+    searching = np.flatnonzero(members == 0)
+    word, start = word[searching], places[searching] & _WORD_START
+    while len(searching):
+        word, start = word - 1, start - 64
+        members = bits.take(word)
+        found[searching] = start + _highest_bit(members)
+        empty = members == 0
+        searching, word, start = searching[empty], word[empty], start[empty]
     return found
+
+
+def _lowest_bit(words: Bits) -> NDArray[np.uint8]:
+    # (w − 1) & ~w has a one for each of w's trailing zeros.
+    return np.bitwise_count((words - _ONE) & ~words)
 
 
 def _highest_bit(words: Bits) -> Ints:
     # A float's exponent. Thinning out runs of ones keeps the conversion from rounding up.
-    exponent = (words & ~(words >> _ONE)).astype(np.float64).view(np.int64) >> 52
-    return exponent - 1023
+    biased_exponent = (words & ~(words >> _ONE)).astype(np.float64).view(np.int64) >> 52
+    return biased_exponent - 1023
 
 
 def _locate(bits: Bits, rows: Ints, places: Ints) -> tuple[Ints, Bits]:
+    """Each place's word, as an index in the flattened sets, and its bit there."""
     return rows * bits.shape[1] + (places >> 6) + 1, (places & 63).astype(np.uint64)

@@ -1,222 +1,140 @@
-"""Rules that choose the next question. A new one is a class here and an entry in RULES."""
+"""Rules that choose the next question. A new one is a class and an entry in RULES.
 
-from dataclasses import dataclass, replace
+In the formulas, θ is the aim and I(θ) a question's information there.
+"""
 
 import numpy as np
 
-from ucat.adaptive.answer_log import NONE, AnswerLog
-from ucat.adaptive.draws import Draws, Purpose
+from ucat.adaptive.answer_log import NONE
+from ucat.adaptive.draws import Purpose
 from ucat.adaptive.lengths import longest
-from ucat.adaptive.selection.bits import Bits, has, unpack
-from ucat.adaptive.selection.sorted_index import SortedIndex
-from ucat.measurement.models import Bools, Floats, Ints
+from ucat.adaptive.selection.bayesian import (
+    ExpectedInformation,
+    ExpectedPosteriorVariance,
+    PosteriorWeightedInformation,
+)
+from ucat.adaptive.selection.bits import has
+from ucat.adaptive.selection.turn import SelectionRule, Turn
+from ucat.measurement.models import Floats, Ints
 
-_KNOTS = 33
 _EDGE = 1e-9  # so that a question right on a band's edge is inside it
-
-
-@dataclass(frozen=True)
-class Turn:
-    """The students who need a question. Arrays have an entry for each of `rows`."""
-
-    sheet: AnswerLog
-    shelf: SortedIndex
-    draws: Draws
-    rows: Ints
-    open_: Bits
-    aim: Floats
-    band: Floats | float
-    side: Floats
-
-    def only(self, keep: Ints) -> "Turn":
-        band = np.broadcast_to(self.band, self.aim.shape)[keep]
-        rows, open_, aim, side = self.rows[keep], self.open_[keep], self.aim[keep], self.side[keep]
-        return replace(self, rows=rows, open_=open_, aim=aim, band=band, side=side)
-
-    def is_open(self) -> Bools:
-        return unpack(self.open_, len(self.shelf))
-
-    def luck(self, purpose: Purpose) -> Floats:
-        return self.draws.uniform(self.rows, self.sheet.asked[self.rows], purpose)
-
-    def noise(self, purpose: Purpose) -> Floats:
-        steps = self.sheet.asked[self.rows]
-        return self.draws.table(self.rows, steps, purpose, self.shelf.questions)
-
-    def lead(self) -> Floats:
-        """How far above each student's aim each question lies."""
-        return self.shelf.suits - self.aim[:, None]
-
-    def information(self) -> Floats:
-        aims, which = np.unique(self.aim, return_inverse=True)  # often few: the cut, or the start
-        return self.shelf.items.information(aims[:, None] - self.shelf.shift)[which]
-
-    def nearest(self, rank: Ints | None = None) -> Ints:
-        places = self.shelf.nearest(self.open_, self.aim, rank)
-        if not self.shelf.has_ties:
-            return places
-        return self.shelf.any_equal(self.open_, places, self.luck(Purpose.TIE))
-
-
-class SelectionRule:
-    def merit(self, turn: Turn) -> Floats:
-        """Students × places. The highest open one is asked, and ties are broken at random."""
-        raise NotImplementedError
-
-    def shortcut(self, turn: Turn) -> Ints:
-        """The same choice without looking at the whole bank, or −1 where there's no such way."""
-        return np.full(len(turn.rows), NONE)
+_WRONG_SIDE = 1000.0  # logits: puts a question behind every one on the right side
 
 
 class Nearest(SelectionRule):
-    """The question that suits an ability nearest the aim."""
+    """The least |location − θ|."""
 
-    def merit(self, turn: Turn) -> Floats:
-        return -np.abs(turn.lead())
+    def criterion(self, turn: Turn) -> Floats:
+        return -np.abs(turn.offset())
 
     def shortcut(self, turn: Turn) -> Ints:
         return turn.nearest()
 
 
 class Band(SelectionRule):
-    """Any question inside the band, all equally likely; failing that, the nearest its middle."""
+    """Linacre (2000): any question within θ ± band/2, all equally likely; or else the nearest."""
 
-    def merit(self, turn: Turn) -> Floats:
-        distance = np.abs(turn.lead())
-        return np.where(distance <= np.reshape(turn.band, (-1, 1)) / 2 + _EDGE, 0.0, -distance)
+    def criterion(self, turn: Turn) -> Floats:
+        distance = np.abs(turn.offset())
+        inside = distance <= np.reshape(turn.band, (-1, 1)) / 2 + _EDGE
+        return np.where(inside, 0.0, -distance)
 
     def shortcut(self, turn: Turn) -> Ints:
-        # One blind try. If that question isn't open, `merit` chooses fairly among the rest.
-        low = turn.shelf.place_of(turn.aim - turn.band / 2 - _EDGE)
-        size = turn.shelf.place_of(turn.aim + turn.band / 2 + _EDGE) - low
-        tried = np.where(size > 0, low + (turn.luck(Purpose.PICK) * size).astype(np.intp), 0)
-        return np.where((size > 0) & has(turn.open_, np.arange(len(tried)), tried), tried, NONE)
+        # One blind try. If that question isn't eligible, `criterion` chooses fairly among the rest.
+        first = turn.index.place_of(turn.aim - turn.band / 2 - _EDGE)
+        size = turn.index.place_of(turn.aim + turn.band / 2 + _EDGE) - first
+        tried = np.where(size > 0, first + (turn.uniform(Purpose.PICK) * size).astype(np.intp), 0)
+        found = (size > 0) & has(turn.eligible, np.arange(len(tried)), tried)
+        return np.where(found, tried, NONE)
 
 
 class QuasiMatch(SelectionRule):
-    """Xiao: the nearest on the side of an interval estimate where the student's score lies."""
+    """Xiao (1993): the nearest on the side of θ where the student's score lies."""
 
-    def merit(self, turn: Turn) -> Floats:
-        lead = turn.lead()
-        merit: Floats = -np.abs(lead) - 1000.0 * (lead * turn.side[:, None] < 0)
-        return merit
+    def criterion(self, turn: Turn) -> Floats:
+        offset = turn.offset()
+        criterion = -np.abs(offset)
+        wrong_side = offset * turn.side[:, None] < 0
+        return np.where(wrong_side, criterion - _WRONG_SIDE, criterion)
 
 
-class MostInformation(SelectionRule):
-    def merit(self, turn: Turn) -> Floats:
+class MaximumInformation(SelectionRule):
+    """MFI: the greatest I(θ)."""
+
+    def criterion(self, turn: Turn) -> Floats:
         return turn.information()
 
     def shortcut(self, turn: Turn) -> Ints:
-        return turn.nearest() if turn.shelf.differs_only_in_difficulty else super().shortcut(turn)
+        if turn.index.differs_only_in_difficulty:
+            return turn.nearest()
+        return super().shortcut(turn)
 
 
 class Randomesque(SelectionRule):
-    """Kingsbury and Zara (1989): any of the few most informative questions."""
+    """Kingsbury and Zara (1989): any of the k questions with the greatest I(θ)."""
 
-    def merit(self, turn: Turn) -> Floats:
-        information = np.where(turn.is_open(), turn.information(), -1.0)
-        few = min(turn.sheet.design.candidates, len(turn.shelf))
-        level: Floats = np.partition(information, -few, axis=1)[:, [-few]]
-        return np.minimum(information, level)
+    def criterion(self, turn: Turn) -> Floats:
+        # Cutting all down to the k-th best makes the best k tie.
+        information = np.where(turn.is_eligible(), turn.information(), -1.0)
+        k = self._candidates(turn)
+        kth_best: Floats = np.partition(information, -k, axis=1)[:, [-k]]
+        return np.minimum(information, kth_best)
 
     def shortcut(self, turn: Turn) -> Ints:
-        if not turn.shelf.differs_only_in_difficulty:
-            return super().shortcut(turn)
-        few = min(turn.sheet.design.candidates, len(turn.shelf))
-        return turn.nearest((turn.luck(Purpose.PICK) * few).astype(np.intp))
+        if turn.index.differs_only_in_difficulty:
+            skip = (turn.uniform(Purpose.PICK) * self._candidates(turn)).astype(np.intp)
+            return turn.nearest(skip)
+        return super().shortcut(turn)
+
+    @staticmethod
+    def _candidates(turn: Turn) -> int:
+        return min(turn.log.design.candidates, len(turn.index))
 
 
 class Progressive(SelectionRule):
-    """Revuelta and Ponsoda (1998), and with an acceleration Barrada and others (2008).
+    """Revuelta and Ponsoda (1998): the greatest w·I(θ) + (1 − w)·R.
 
-    The merit is w·I + (1 − w)·R: w grows as the test goes on, and R is random, up to the best
-    question's I or up to its own.
+    R is uniform from 0 to the best eligible question's I, or with `draw_up_to = "own"` to its own.
     """
 
-    def merit(self, turn: Turn) -> Floats:
-        design, most = turn.sheet.design, longest(turn.sheet.design, turn.sheet.pool)
-        given = np.minimum(turn.sheet.length[turn.rows], most - 1)
-        weight = given / most
-        if design.acceleration and most > 1:
-            sums = np.cumsum(np.arange(1, most) ** design.acceleration)
-            weight = np.concatenate([[0], sums / sums[-1]])[given]
+    def criterion(self, turn: Turn) -> Floats:
         information = turn.information()
         ceiling = information
-        if design.draw_up_to == "best":
-            ceiling = (information * turn.is_open()).max(axis=1, keepdims=True)
-        random = turn.noise(Purpose.NOISE) * ceiling
-        merit: Floats = weight[:, None] * information + (1 - weight[:, None]) * random
-        return merit
+        if turn.log.design.draw_up_to == "best":
+            ceiling = information.max(axis=1, keepdims=True, where=turn.is_eligible(), initial=0)
+        random = turn.uniform_per_place(Purpose.PROGRESSIVE) * ceiling
+        weight = self._weight(turn)[:, None]
+        criterion: Floats = weight * information + (1 - weight) * random
+        return criterion
 
+    @staticmethod
+    def _weight(turn: Turn) -> Floats:
+        """After h of at most K questions, w = h/K.
 
-class WeightedInformation(SelectionRule):
-    """Van der Linden (1998), equation 12: information averaged over the posterior.
-
-    Equation 16 averages it over each posterior to come, which adds up to the same choice.
-    """
-
-    def merit(self, turn: Turn) -> Floats:
-        shelf, grid = turn.shelf, turn.sheet.posterior.grid
-        table = turn.sheet.pool.table(
-            ("information", shelf, grid),
-            lambda: shelf.items.information(grid.points[:, None] - shelf.shift),
-        )
-        return turn.sheet.posterior.weights(turn.rows) @ table
-
-
-class LeastVariance(SelectionRule):
-    """Equation 15: the least expected posterior variance, so the most movement of the mean."""
-
-    def merit(self, turn: Turn) -> Floats:
-        chance, move = _outlook(turn)
-        merit: Floats = (chance * move**2).sum(axis=0)
-        return merit
-
-
-class ExpectedInformation(SelectionRule):
-    """Equation 14: the whole test's information at the estimate that each answer would bring."""
-
-    def merit(self, turn: Turn) -> Floats:
-        chance, move = _outlook(turn)
-        mean = turn.sheet.posterior.mean[turn.rows]
-        information = turn.shelf.items.information(mean[:, None] + move - turn.shelf.shift)
-        # The answered questions' information is smooth, so a few knots stand for it.
-        reach = np.abs(move).max(axis=(0, 2)) + 1e-6
-        patterns = turn.sheet.patterns(turn.rows)
-        knots = np.array(
-            [patterns.gradient(mean + reach * x)[1] for x in np.linspace(-1, 1, _KNOTS)]
-        )
-        position = (move / reach[:, None] + 1) / 2 * (_KNOTS - 1)
-        knot, student = position.astype(np.intp), np.arange(len(mean))[:, None]
-        so_far = knots[knot, student] + (position - knot) * np.diff(knots, axis=0)[knot, student]
-        merit: Floats = (chance * (so_far + information)).sum(axis=0)
-        return merit
-
-
-def _outlook(turn: Turn) -> tuple[Floats, Floats]:
-    """Scores × students × places: the predictive chance, and how far the EAP would move."""
-    shelf, posterior = turn.shelf, turn.sheet.posterior
-    points = posterior.grid.points
-    table = turn.sheet.pool.table(
-        ("chances", shelf, posterior.grid),
-        lambda: shelf.items.probabilities(points[:, None] - shelf.shift).transpose(2, 0, 1).copy(),
-    )
-    weights = posterior.weights(turn.rows)
-    chance = weights @ table
-    moment = (weights * (points - posterior.mean[turn.rows, None])) @ table
-    return chance, moment / np.maximum(chance, 1e-300)
+        With Barrada and others' (2008) acceleration t,
+        w = (1^t + … + h^t)/(1^t + … + (K − 1)^t).
+        """
+        design = turn.log.design
+        most = longest(design, turn.log.arrays)
+        given = np.minimum(turn.log.length[turn.rows], most - 1)
+        weights: Floats = np.arange(most) / most
+        if design.acceleration and most > 1:
+            sums = np.cumsum(np.arange(1, most) ** design.acceleration)
+            weights = np.concatenate([[0], sums / sums[-1]])
+        weight: Floats = weights[given]
+        return weight
 
 
 RULES: dict[str, SelectionRule] = {
     "band": Band(),
     "nearest": Nearest(),
-    "match": Nearest(),
+    "match": Nearest(),  # it differs in the locations: see `sorted_index`
     "quasi-match": QuasiMatch(),
-    "mfi": MostInformation(),
-    "mpwi": WeightedInformation(),
+    "mfi": MaximumInformation(),
+    "mpwi": PosteriorWeightedInformation(),
     "mei": ExpectedInformation(),
-    "mepv": LeastVariance(),
-    "mepwi": WeightedInformation(),
+    "mepv": ExpectedPosteriorVariance(),
+    "mepwi": PosteriorWeightedInformation(),
     "progressive": Progressive(),
     "randomesque": Randomesque(),
 }

@@ -1,10 +1,9 @@
-"""The scored questions, sorted by the ability that each suits, and searches among them.
+"""The scored questions, sorted by location, and searches among them.
 
-A *place* is an index into this order. `open_` holds the places that each student may be asked.
+A question's *location* is the ability that it is matched to. A *place* is an index in this order.
 """
 
 import math
-from functools import cached_property
 
 import numpy as np
 
@@ -14,115 +13,135 @@ from ucat.adaptive.selection.bits import Bits, first_from, last_up_to
 from ucat.measurement.ability import solve
 from ucat.measurement.models import Floats, Ints, Items
 
-_CELLS = 16_384
+_BUCKETS = 16_384
 
 
 class SortedIndex:
-    def __init__(self, pool: BankArrays, select: str, success_rate: float | None) -> None:
-        items = pool.scored_items
-        best = _best_ability(items, select)
-        suits = best if success_rate is None else _ability_for(items, success_rate / 100)
-        order = np.argsort(suits, kind="stable")
-        self.questions = pool.scored[order]
+    """Arrays are indexed by place, except `place`, which is by position in the bank."""
+
+    def __init__(self, arrays: BankArrays, select: str, success_rate: float | None) -> None:
+        items = arrays.scored_items
+        natural = _natural_location(items, select)
+        location = natural if success_rate is None else _ability_for(items, success_rate / 100)
+        order = np.argsort(location, kind="stable")
+        self.questions = arrays.scored[order]
         self.items = items.take(order)
-        self.suits = suits[order]
+        self.location = location[order]
         # A success rate makes every rule see each question as this much harder than it is.
-        self.shift = (suits - best)[order]
-        self.topic = pool.topic[self.questions]
-        self.place = np.full(len(pool), -1, dtype=np.intp)
+        self.shift = (location - natural)[order]
+        self.topic = arrays.topic[self.questions]
+        self.place = np.full(len(arrays), -1, dtype=np.intp)
         self.place[self.questions] = np.arange(len(order))
-        self._fenced = np.concatenate([[-np.inf], self.suits, [np.inf]])
-        self._first_equal = np.searchsorted(self.suits, self.suits, "left")
-        self._equals = np.searchsorted(self.suits, self.suits, "right") - self._first_equal
-        self._lowest, highest = pool.span
-        self._cells_a_logit = _CELLS / (highest - self._lowest + 1)
-        self._first_in_cell = np.searchsorted(self._cell(self.suits), np.arange(_CELLS + 1))
-        self.has_ties = bool((self._equals > 1).any())
+        # If so, the nearest question is the most informative.
+        self.differs_only_in_difficulty = bool(
+            items.steps is None and not items.has_guessing and np.unique(items.slope).size <= 1
+        )
+
+        # Place p is at p + 1 here, so that a search that ran off either end is infinitely far.
+        self._padded = np.concatenate([[-np.inf], self.location, [np.inf]])
+        self._first_tied = np.searchsorted(self.location, self.location, "left")
+        self._tied = np.searchsorted(self.location, self.location, "right") - self._first_tied
+        self.has_ties = bool((self._tied > 1).any())
+
+        self._easiest, hardest = arrays.span
+        self._buckets_a_logit = _BUCKETS / (hardest - self._easiest + 1)
+        buckets = self._bucket(self.location)
+        self._first_in_bucket = np.searchsorted(buckets, np.arange(_BUCKETS + 1))
 
     @staticmethod
-    def of(pool: BankArrays, design: Design) -> "SortedIndex":
-        key = (design.select, design.success_rate)
-        return pool.table(("shelf", *key), lambda: SortedIndex(pool, *key))
+    def of(arrays: BankArrays, design: Design) -> "SortedIndex":
+        return arrays.table(
+            ("sorted index", design.select, design.success_rate),
+            lambda: SortedIndex(arrays, design.select, design.success_rate),
+        )
 
     def __len__(self) -> int:
         return len(self.questions)
 
-    @cached_property
-    def differs_only_in_difficulty(self) -> bool:
-        """Then the nearest question is the most informative."""
-        items = self.items
-        return items.steps is None and not items.has_guessing and not np.ptp(items.slope)
+    def information(self, theta: Floats) -> Floats:
+        """Fisher's information as selection sees it. `theta` broadcasts against the places."""
+        return self.items.information(theta - self.shift)
 
     def place_of(self, ability: Floats) -> Ints:
-        """The first place that suits this ability or a higher one."""
-        # A table is several times quicker than a binary search, and nearly always enough.
-        places = self._first_in_cell.take(self._cell(ability))
-        short = np.flatnonzero(self._fenced.take(places + 1) < ability)
-        places[short] = np.searchsorted(self.suits, ability[short])
+        """The first place whose location is at or above each ability."""
+        # A table of buckets is several times quicker than a binary search, and nearly always right.
+        places = self._first_in_bucket.take(self._bucket(ability))
+        too_low = np.flatnonzero(self._padded.take(places + 1) < ability)
+        places[too_low] = np.searchsorted(self.location, ability[too_low])
         return places
 
-    def nearest(self, open_: Bits, aim: Floats, rank: Ints | None = None) -> Ints:
-        """Each student's open place nearest the aim, or the one `rank` further down that list.
+    def nearest(self, eligible: Bits, aim: Floats, skip: Ints | None = None) -> Ints:
+        """Each student's eligible place nearest the aim, after the `skip` that are nearer still.
 
-        Where fewer are open than that, the furthest.
+        Where no more than `skip` are eligible, the furthest.
         """
         rows, places = np.arange(len(aim)), self.place_of(aim)
-        below, above = last_up_to(open_, rows, places - 1), first_from(open_, rows, places)
+        below = last_up_to(eligible, rows, places - 1)
+        above = first_from(eligible, rows, places)
         chosen = self._nearer(below, above, aim)
-        if rank is None:
+        if skip is None:
             return chosen
-        for turn in range(rank.max()):
-            rows = np.flatnonzero(rank > turn)
-            down, up = rows[chosen[rows] == below[rows]], rows[chosen[rows] == above[rows]]
-            below[down] = last_up_to(open_, down, below[down] - 1)
-            above[up] = first_from(open_, up, above[up] + 1)
+        for skipped in range(skip.max()):
+            # Step outwards on the side that was chosen, and compare the two sides again.
+            rows = np.flatnonzero(skip > skipped)
+            down = rows[chosen[rows] == below[rows]]
+            up = rows[chosen[rows] == above[rows]]
+            below[down] = last_up_to(eligible, down, below[down] - 1)
+            above[up] = first_from(eligible, up, above[up] + 1)
             further = self._nearer(below[rows], above[rows], aim[rows])
-            chosen[rows] = np.where((further < 0) | (further >= len(self)), chosen[rows], further)
+            none_left = (further < 0) | (further >= len(self))
+            chosen[rows] = np.where(none_left, chosen[rows], further)
         return chosen
 
-    def any_equal(self, open_: Bits, places: Ints, luck: Floats) -> Ints:
-        """A random open place among those that suit the same ability as each of `places`."""
-        rows = np.flatnonzero(self._equals[places] > 1)
-        first, size = self._first_equal[places[rows]], self._equals[places[rows]]
-        found = first_from(open_, rows, first + (luck[rows] * size).astype(np.intp))
-        past = np.flatnonzero(found >= first + size)
-        found[past] = first_from(open_, rows[past], first[past])
+    def break_ties(self, eligible: Bits, places: Ints, uniform: Floats) -> Ints:
+        """Replace each of `places` by a random eligible one that has the same location."""
+        rows = np.flatnonzero(self._tied[places] > 1)
+        first, size = self._first_tied[places[rows]], self._tied[places[rows]]
+        found = first_from(eligible, rows, first + (uniform[rows] * size).astype(np.intp))
+        past = np.flatnonzero(found >= first + size)  # these wrap round to the start of the tie
+        found[past] = first_from(eligible, rows[past], first[past])
         places[rows] = found
         return places
 
     def _nearer(self, below: Ints, above: Ints, aim: Floats) -> Ints:
-        low, high = self._fenced.take(below + 1), self._fenced.take(above + 1, mode="clip")
-        nearer: Ints = below + (above - below) * (aim - low > high - aim)
-        return nearer
+        low = self._padded.take(below + 1)
+        high = self._padded.take(above + 1, mode="clip")
+        return np.where(aim - low > high - aim, above, below)
 
-    def _cell(self, ability: Floats) -> Ints:
-        cell: Floats = (ability - self._lowest) * self._cells_a_logit
-        index: Ints = np.minimum(np.maximum(cell, 0), _CELLS).astype(np.intp)
-        return index
+    def _bucket(self, ability: Floats) -> Ints:
+        unrounded: Floats = (ability - self._easiest) * self._buckets_a_logit
+        bucket: Ints = np.minimum(np.maximum(unrounded, 0), _BUCKETS).astype(np.intp)
+        return bucket
 
 
-def _best_ability(items: Items, select: str) -> Floats:
-    """Where a rule takes each question to be at its best."""
+def _natural_location(items: Items, select: str) -> Floats:
+    """Where a rule takes each question to be at its best, with no success rate set.
+
+    `band` and `nearest` go by the difficulty. The others go by where information peaks, which
+    with guessing is at b + ln((1 + √(1 + 8c))/2)/a (Birnbaum). Xiao's (1993) `quasi-match` puts
+    the bank's mean a and c in that formula.
+    """
     if select in ("band", "nearest") or not items.has_guessing:
         return items.b
-    chance = items.guessing_chance(items.b)
-    slope = items.slope
+    a, c = items.slope, items.guessing_chance(items.b)
     if select == "quasi-match":
-        chance, slope = np.full_like(chance, chance.mean()), float(np.mean(slope))
-    # Birnbaum: with guessing, a question tells most a little above its difficulty.
-    best: Floats = items.b + np.log((1 + np.sqrt(1 + 8 * chance)) / 2) / slope
-    return best
+        a, c = float(np.mean(a)), np.full_like(c, c.mean())
+    peak: Floats = items.b + np.log((1 + np.sqrt(1 + 8 * c)) / 2) / a
+    return peak
 
 
-def _ability_for(items: Items, share: float) -> Floats:
-    """The ability at which each question's expected score is this share of its top score."""
+def _ability_for(items: Items, rate: float) -> Floats:
+    """The ability at which each question's expected score is this share of its top score.
+
+    That is b + logit(rate)/a for a right-or-wrong question with no guessing. Others are solved for.
+    """
     if items.steps is None and not items.has_guessing:
-        return items.b + math.log(share / (1 - share)) / items.slope
+        return items.b + math.log(rate / (1 - rate)) / items.slope
 
-    def equation(theta: Floats) -> tuple[Floats, Floats]:
-        expected, weight, information = items.curve(theta)
-        return share * items.top - expected, information / weight
+    def shortfall(theta: Floats) -> tuple[Floats, Floats]:
+        curve = items.curve(theta)
+        return rate * items.top - curve.expected, curve.information / curve.weight
 
-    # Guessing alone may give this share, and then no ability does.
+    # Guessing alone may give this rate, and then no ability does.
     lowest = np.where(items.top > 1, -np.inf, items.b - 2 / items.slope)
-    return solve(equation, items.b, lowest)
+    return solve(shortfall, items.b, low=lowest)

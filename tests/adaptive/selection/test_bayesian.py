@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+from tests.adaptive.banks import design, pool_of
+from tests.adaptive.selection.steps import after
+
+
+@pytest.mark.parametrize("select", ["mpwi", "mei", "mepv", "mepwi"])
+@pytest.mark.parametrize("seed", range(6))
+def test_bayesian_criteria_agree_with_direct_integration(select, seed):
+    random = np.random.default_rng(seed)
+    a, b, c = (random.uniform(*ends, 40) for ends in ((0.6, 2.2), (-3, 3), (0, 0.25)))
+    answers, mean = list(enumerate(random.integers(2, size=seed))), random.normal()
+
+    def right(theta, j):
+        return c[j] + (1 - c[j]) / (1 + np.exp(-a[j] * (theta - b[j])))
+
+    def information(theta, questions):
+        derivative = [(right(theta + 1e-5, j) - right(theta - 1e-5, j)) / 2e-5 for j in questions]
+        spread = [right(theta, j) * (1 - right(theta, j)) + 1e-300 for j in questions]
+        return (np.square(derivative) / spread).sum(axis=0)
+
+    grid = np.linspace(-9, 9, 1801)
+    posterior = np.exp(-0.5 * ((grid - mean) / 1.2) ** 2)
+    for j, score in answers:
+        posterior *= right(grid, j) if score else 1 - right(grid, j)
+    posterior /= posterior.sum()
+
+    def merit(j):
+        test, total = [*range(seed), j], 0
+        for joint in (posterior * right(grid, j), posterior * (1 - right(grid, j))):
+            then = joint / joint.sum()
+            total += joint.sum() * {
+                "mpwi": lambda then: posterior @ information(grid, [j]),
+                "mei": lambda then: information(then @ grid, test),
+                "mepv": lambda then: -(then @ (grid - then @ grid) ** 2),
+                "mepwi": lambda then: then @ information(grid, test),
+            }[select](then)
+        return total
+
+    rules = design(select=select, estimate="eap", prior_sd=12, length=10)
+    engine = after(pool_of(b, a=a.tolist(), c=c.tolist()), rules, answers, start=mean)
+    assert engine.ability[0] == pytest.approx(posterior @ grid, abs=1e-5)
+    assert engine.question[0] == max(range(seed, 40), key=merit)
