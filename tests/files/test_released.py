@@ -1,16 +1,57 @@
-"""Files that each release stored must open, whole, in every later one. Never regenerate them."""
+"""Files that each release stored must open, whole, in every later one. Never regenerate them.
 
+`1/used` is a course after some weeks with release 1.0.0. Its settings have a time limit, a class
+list, extra time, a pass mark and review. Ten sittings were given under seven designs, question 6's
+key was mended, and the bank was recalibrated before the last of them. Zoë left in mid-review after
+changing two answers, and Gus after two questions. `expected.json` is what 1.0.0 itself reported
+on opening it, after resuming those two, and after undoing the recalibration.
+"""
+
+import json
 import shutil
 
 import pytest
 
 from tests.support import ROOT
 
+RELEASED = ROOT / "tests/files/released"
+EXPECTED = json.loads((RELEASED / "1/used/expected.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def released(tmp_path, monkeypatch):
+    monkeypatch.setenv("UCAT_PASSPHRASE", "released format one")
+    return shutil.copytree(RELEASED, tmp_path / "released")
+
+
+@pytest.fixture(params=["plain/quiz.txt", "encrypted/quiz.sec"])
+def used(released, request):
+    return released / "1/used" / request.param
+
+
+def reported(ucat, bank):
+    """The questions and sittings, in the form of `expected.json`."""
+    questions = ucat("check", bank, "--json").json["questions"]
+    sittings = [
+        {
+            "name": sitting["name"],
+            "ability": round(sitting["ability"], 2),
+            "se": round(sitting["se"], 2),
+            "ended": sitting["ended"],
+            "decision": sitting["decision"],
+            "answers": " ".join(f"{each['id']}:{each['choice']}" for each in sitting["answers"]),
+        }
+        for sitting in ucat("report", bank, "--json").json["sittings"]
+    ]
+    return {
+        "questions": [[each["id"], each["key"], each["difficulty"]] for each in questions],
+        "sittings": sorted(sittings, key=lambda sitting: (sitting["name"], sitting["answers"])),
+    }
+
 
 @pytest.mark.parametrize("bank", ["1/plain/quiz.txt", "1/encrypted/quiz.sec"])
-def test_bank_settings_history_and_journal(ucat, tmp_path, monkeypatch, bank):
-    path = shutil.copytree(ROOT / "tests/files/released", tmp_path / "released") / bank
-    monkeypatch.setenv("UCAT_PASSPHRASE", "released format one")
+def test_bank_settings_history_and_journal(ucat, released, bank):
+    path = released / bank
     assert "with 2 answers saved" in ucat("run", path, stdin="Ben\n1\n").out
     ucat("run", path, stdin="Cy\n2\n2\n2\n2\n")
     sittings = ucat("report", path, "--json").json["sittings"]
@@ -19,3 +60,36 @@ def test_bank_settings_history_and_journal(ucat, tmp_path, monkeypatch, bank):
         ("Ben", [4, 5, 1]),
         ("Cy", [2, 2, 2]),
     ]
+
+
+def test_a_used_course_opens_whole(ucat, used):
+    assert reported(ucat, used) == EXPECTED["opened"]
+
+
+def test_its_settings_hold_for_a_new_sitting(ucat, used):
+    out = ucat("run", used, stdin="Stranger\nAnn\n" + "1\n" * 6).out
+    assert "The class: Ann; Ben; Cy; Dee; Eli; Fay; Gus; Zoë." in out
+    assert out.count("Please type your name:") == 2
+    assert "You have 30 minutes." in out
+    assert out.count("Question identifier:") == 6
+    assert "To change an answer" in out
+
+
+def test_its_journals_resume_with_their_extra_time_and_review_changes(ucat, used):
+    out = ucat("run", used, stdin="Zoë\n\n").out
+    assert "with 6 answers saved" in out
+    assert "You have 45 minutes." in out
+    assert "with 2 answers saved" in ucat("run", used, stdin="Gus\n1\n2\n3\n4\n\n").out
+    finished_before = EXPECTED["opened"]["sittings"][:-2]
+    assert reported(ucat, used)["sittings"] == finished_before + EXPECTED["resumed"]
+    assert not list(used.parent.rglob("*.journal"))
+    if used.suffix == ".txt":
+        history = (used.parent / "histories/quiz.txt").read_text(encoding="utf-8")
+        zoe = history.partition("Test-taker's name: Zoë")[2]
+        assert "Answer: 1, Choice a7\nFirst choice: 4\n" in zoe
+        assert "Answer: 3, Choice c6\nFirst choice: 2\n" in zoe
+
+
+def test_its_recalibration_can_be_undone(ucat, used):
+    assert "10 questions and 9 sittings" in ucat("recalibrate", used, "--undo").out
+    assert reported(ucat, used) == EXPECTED["undone"]
