@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from ucat.records import LETTERS, Earlier, Question, QuestionId
+from ucat.soundness import PARAMETER_RANGES
 from ucat.text import one_line, shorten, tidy
 
 # The original read a line's leading number and ignored the rest, so remarks may follow.
@@ -98,6 +99,11 @@ def _number(low: float, high: float) -> Callable[[str], float]:
     return read
 
 
+def _parameter(name: str, kind: str = "a number") -> tuple[Callable[[str], float], str]:
+    low, high = PARAMETER_RANGES[name]
+    return _number(low, high), f"{kind} from {low:g} to {high:g}"
+
+
 def _flag(text: str) -> bool:
     return bool(["no", "", "yes"].index(text.lower()))
 
@@ -112,10 +118,10 @@ _ATTRIBUTES: dict[str, tuple[Callable[[str], Any], str]] = {
     "options": (int, "the number of options, as in options=4"),
     "pretest": (_flag, "no value"),
     "retired": (_flag, "no value"),
-    "a": (_number(0.01, 20), "a number from 0.01 to 20"),
-    "c": (_number(0, 0.99), "a number from 0 to 0.99"),
-    "guess": (_number(-20, 20), "a number of logits from -20 to 20"),
-    "omega": (_number(0, 5), "a number from 0 to 5"),
+    "a": _parameter("a"),
+    "c": _parameter("c"),
+    "guess": _parameter("guess", "a number of logits"),
+    "omega": _parameter("omega"),
     "scores": (_several(int), "a whole number for each option, as in scores=0,1,2,0"),
     "steps": (_several(_number(-500, 500)), "offsets in units, as in steps=-5,5"),
     "scale": (one_line, "a name"),

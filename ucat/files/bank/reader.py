@@ -26,6 +26,7 @@ from ucat.records import (
     Question,
     QuestionId,
 )
+from ucat.soundness import scoring_faults
 from ucat.text import MAX_NAME, MAX_TEXT, count, shorten
 
 _MAX_LINES = 50 * MAX_QUESTIONS
@@ -196,21 +197,10 @@ class _Reader:
 
     def _model_faults(self, question: Question) -> list[str]:
         faults = []
-        scores, top = question.scores, question.top_score
+        top = question.top_score
         if max(len(question.topic), len(question.scale)) > MAX_NAME:
             faults.append(f"a topic's or a scale's name has at most {MAX_NAME} characters.")
-        if scores and len(scores) != len(question.options):
-            faults.append(f"'scores' needs a number for each of {len(question.options)} options.")
-        elif scores and (not 1 <= top < MAX_OPTIONS or set(scores) != set(range(top + 1))):
-            faults.append("'scores' must use 0, 1 and every number up to the highest.")
-        elif scores and scores[question.key - 1] != top:
-            faults.append("the right option must be one with the highest of the 'scores'.")
-        if (question.steps or question.scale) and not scores:
-            faults.append("'steps' and 'scale' need 'scores', as in scores=0,1,2.")
-        elif question.steps and len(question.steps) != top:
-            faults.append(f"'steps' needs {count(top, 'number')}: one for each point.")
-        if question.omega and question.guess is None:
-            faults.append("'omega' needs 'guess'.")
+        faults += scoring_faults(question)
         if question.guess is not None and (question.a != 1 or question.c):
             faults.append("'guess' belongs to another model than 'a' and 'c'. Keep one kind.")
         if top > 1 and not question.is_rasch:

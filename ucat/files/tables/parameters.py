@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ucat.errors import Fault, FaultyFile
 from ucat.files.tables.reader import Row, read_sheets
 from ucat.records import MAX_OPTIONS, MAX_QUESTIONS, Question
+from ucat.soundness import PARAMETER_RANGES
 from ucat.text import name_key, one_line, shorten
 from ucat.units import span_to_units, to_units
 
@@ -19,10 +20,10 @@ SUFFIXES = (".csv", ".tsv", ".xlsx")
 _STEPS = tuple(f"step{n}" for n in range(1, MAX_OPTIONS))
 _RANGES = {
     **dict.fromkeys(("b", *_STEPS), (-30, 30, " logits (0 is average, 100 units)")),
-    "a": (0.01, 20, ""),
-    "c": (0, 0.99, ""),
-    "guess": (-20, 20, " logits"),
-    "omega": (0, 5, ""),
+    "a": (*PARAMETER_RANGES["a"], ""),
+    "c": (*PARAMETER_RANGES["c"], ""),
+    "guess": (*PARAMETER_RANGES["guess"], " logits"),
+    "omega": (*PARAMETER_RANGES["omega"], ""),
     "d": (1, 1, ""),
 }
 _COLUMNS = ("item", "topic", *_RANGES)

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.feasibility import check_design, model_faults
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.figures import Figures
 from ucat.adaptive.scoring import Marks, score_patterns
+from ucat.api import arguments
 from ucat.classroom import simulation
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_file import with_design
@@ -36,6 +36,7 @@ __all__ = [
     "Design",
     "Question",
     "Score",
+    "Simulation",
     "Sitting",
     "UcatError",
     "calibrate",
@@ -46,6 +47,9 @@ __all__ = [
 ]
 
 
+DesignArgument = Design | str | PathLike[str] | None  # a name or a file is loaded
+
+
 @dataclass(frozen=True)
 class Score:
     measure: Measure | None  # None with no scored answer
@@ -53,30 +57,47 @@ class Score:
     forced: bool
 
 
+@dataclass(frozen=True, kw_only=True)
+class Simulation(Figures):
+    advice: list[str]  # in plain words
+
+
 def load_bank(path: str | PathLike[str], passphrase: str | None = None) -> Bank:
     """A question file, or a parameter table (.csv, .tsv or .xlsx)."""
-    if simulation.is_table(path := Path(path)):
+    path = Path(path)
+    if simulation.is_table(path):
         return Bank(read_items(path).questions)
     return BankFile.read(path, Keys(passphrase) if passphrase else None).bank
 
 
 def load_design(name: str | PathLike[str] = "ucat", **options: Any) -> Design:
     """A named design or a TOML file, with any of its keys changed."""
-    return with_design(Settings(), fspath(name)).override(**options).design
+    return with_design(Settings(), fspath(name)).override(**arguments.plain(options)).design
+
+
+def _design(given: DesignArgument) -> Design:
+    if given is None:
+        return load_design()
+    if isinstance(given, str | PathLike):
+        return load_design(given)
+    if not isinstance(given, Design):
+        raise UsageError(f"design must be a Design, or the name of one, not {given!r:.40}.")
+    return given
 
 
 class Sitting:
     """One student's test, a step at a time. Nothing is written to disk."""
 
     def __init__(
-        self, bank: Bank, design: Design | None = None, *, seed: int, start: float | None = None
+        self, bank: Bank, design: DesignArgument = None, *, seed: int, start: float | None = None
     ) -> None:
         """`start` is this student's starting level, and the mean of a Bayesian prior."""
-        self._bank, self._design = bank, design or load_design()
-        pool = BankArrays.from_questions(bank.questions)
-        check_design(self._design, pool)
-        logits = None if start is None else to_logits(float(start))
-        self._engine = Engine(pool, self._design, [seed], start=logits)
+        self._bank, self._design = bank, _design(design)
+        arrays = arguments.arrays_of(bank)
+        check_design(self._design, arrays)
+        logits = None if start is None else to_logits(arguments.on_the_scale("start", start))
+        seeds = [arguments.whole_number("seed", seed)]
+        self._engine = Engine(arrays, self._design, seeds, start=logits)
 
     @property
     def question(self) -> Question | None:
@@ -96,38 +117,49 @@ class Sitting:
         """1 for right and 0 for wrong; `question.score(choice)` gives it for an option."""
         if (question := self.question) is None:
             raise UsageError("This sitting has ended.")
-        self._engine.answer(_checked(question, points))
+        self._engine.answer(arguments.points_for(question, points))
 
     def result(self) -> Score:
         """On the answers so far."""
         return _score_of(self._engine.result(), self._design)
 
 
-def score(bank: Bank, answers: Mapping[QuestionId, int], design: Design | None = None) -> Score:
+def score(bank: Bank, answers: Mapping[QuestionId, int], design: DesignArgument = None) -> Score:
     """What a design reports for these points on these questions, in this order."""
+    design, arrays = _design(design), arguments.arrays_of(bank)
+    if not isinstance(answers, Mapping):
+        raise UsageError("answers must map identifiers to points, as in {21: 1, 31: 0}.")
     if unknown := [identifier for identifier in answers if identifier not in bank.position]:
         raise UsageError(f"The bank has no question {unknown[0]!r}.")
-    design, pool = design or load_design(), BankArrays.from_questions(bank.questions)
-    if faults := list(model_faults(design, pool)):
+    if faults := list(model_faults(design, arrays)):
         raise UsageError("\n".join(faults))
     positions = [bank.position[identifier] for identifier in answers]
-    points = [_checked(bank[identifier], given) for identifier, given in answers.items()]
-    return _score_of(score_patterns(pool, design, [positions], [points]), design)
+    points = [
+        arguments.points_for(bank[identifier], given) for identifier, given in answers.items()
+    ]
+    return _score_of(score_patterns(arrays, design, [positions], [points]), design)
 
 
 def simulate(
     bank: Bank,
-    design: Design | None = None,
+    design: DesignArgument = None,
     *,
     students: int = 2000,
     mean: float = 100,
     sd: float = 10,
     seed: int = 1,
-) -> Figures:
+) -> Simulation:
     """The figures of `ucat simulate`, under the names that its JSON has."""
+    arguments.check_bank(bank)
     subject = simulation.Subject.of_bank(bank.questions)
-    population = simulation.Population(students, mean, sd)
-    return simulation.try_designs(subject, [design or load_design()], population, seed)[0].figures
+    population = simulation.Population(
+        students=arguments.whole_number("students", students),
+        mean=arguments.number("mean", mean),
+        sd=arguments.number("sd", sd),
+    )
+    seed = arguments.whole_number("seed", seed)
+    (trial,) = simulation.try_designs(subject, [_design(design)], population, seed)
+    return Simulation(**vars(trial.figures), advice=trial.advice)
 
 
 def calibrate(bank: Bank, scores: ArrayLike, method: str = "marginal", prior: bool = True) -> Bank:
@@ -135,9 +167,8 @@ def calibrate(bank: Bank, scores: ArrayLike, method: str = "marginal", prior: bo
 
     `scores` is students × questions, in the bank's order, with NaN where one wasn't asked.
     """
-    matrix = np.asarray(scores, dtype=float)
-    if matrix.ndim != 2 or matrix.shape[1] != len(bank.questions) or (matrix % 1 > 0).any():
-        raise UsageError("Give a table of whole scores: a row a student, a column a question.")
+    arguments.check_bank(bank)
+    matrix = arguments.score_matrix(bank, scores)
     if method not in tuple(calibration.Method):
         raise UsageError(f"The method is {' or '.join(calibration.Method)}, not {method!r}.")
     scales = [question.scale or f"\n{n}" for n, question in enumerate(bank.questions)]
@@ -163,13 +194,6 @@ def _calibrated(question: Question, found: calibration.Calibration, index: int) 
         steps = tuple(span_to_units(found.items.steps[index, : question.top_score]).tolist())
     around = (difficulty - se, difficulty + se)
     return replace(question, difficulty=difficulty, range=around, steps=steps)
-
-
-def _checked(question: Question, points: int) -> int:
-    if points not in range(question.top_score + 1):
-        wanted = f"a score from 0 to {question.top_score}"
-        raise UsageError(f"Question {question.id} takes {wanted}, not {points!r}.")
-    return int(points)
 
 
 def _score_of(result: Marks, design: Design) -> Score:
