@@ -11,7 +11,7 @@ import pytest
 from tests.support import ROOT
 from tests.terminal import Terminal
 from ucat.classroom.course.course import Course
-from ucat.classroom.results.load import score_history
+from ucat.classroom.results.load import Results
 from ucat.files.bank.reader import parse_bank
 from ucat.files.history.reader import BlockReader
 from ucat.files.tables.writer import write_sheet
@@ -100,7 +100,7 @@ def test_the_examples_of_files_are_sound():
 def test_the_sample_history_is_marked_as_simulated_and_fits_its_bank():
     course = Course(ROOT / "banks" / "geography.txt", SAMPLE)
     sittings = course.read_history().sittings
-    scored = score_history(course.bank, sittings)
+    scored = Results(bank=course.bank, sittings=sittings).matching
     assert SAMPLE.read_text(encoding="utf-8").startswith("SIMULATED")
-    assert (len(sittings), scored.changed, scored.removed) == (30, {}, {})
-    assert not scored.rescored.any()
+    assert (len(sittings), scored.reworded, scored.removed) == (30, {}, {})
+    assert not scored.answers.rescored.any()

@@ -29,7 +29,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_file import read_settings
 from ucat.classroom.results import paper
-from ucat.classroom.results.load import score_history
+from ucat.classroom.results.load import Results
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.unfinished import unfinished
 from ucat.errors import UcatError
@@ -131,7 +131,7 @@ def history(folder):
     course = sat(folder)
 
     def read(path):
-        score_history(course.bank, HistoryFile(path).read().sittings)
+        _ = Results(bank=course.bank, sittings=HistoryFile(path).read().sittings).answers
 
     return [course.history.path.read_bytes()], read
 

@@ -8,7 +8,7 @@ import pytest
 from tests.support import make_bank, write_bank
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
-from ucat.classroom.results.corrections import mend_key
+from ucat.classroom.results.keys import mend_key
 from ucat.files.tables.writer import write_sheet
 from ucat.records import Bank, Ended, Question, Role
 

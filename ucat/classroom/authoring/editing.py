@@ -5,7 +5,8 @@ from dataclasses import fields, replace
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.same_question import with_typo_mended
-from ucat.classroom.sitting.unfinished import unfinished
+from ucat.classroom.results.keys import save_edited_bank
+from ucat.classroom.results.load import load_results
 from ucat.progress import Progress, silent
 from ucat.records import Bank, Question, QuestionId
 from ucat.text import name_key
@@ -50,11 +51,8 @@ def could_be_typo(old: Question, new: Question) -> bool:
 
 def times_answered(course: Course, progress: Progress = silent) -> Counter[QuestionId]:
     """On paper and in unfinished sittings too."""
-    going = unfinished(course)
-    sittings = {
-        sitting.id: sitting for sitting in [*going, *course.read_history(progress).sittings]
-    }
-    return Counter(answer.id for sitting in sittings.values() for answer in sitting.answers)
+    sittings = load_results(course, progress).sittings
+    return Counter(answer.id for sitting in sittings for answer in sitting.answers)
 
 
 def successor(question: Question, identifier: QuestionId) -> Question:
@@ -86,11 +84,11 @@ def _rebased(course: Course, old: Question, new: Question) -> tuple[Question, Qu
     edited = {f.name for f in fields(Question) if getattr(old, f.name) != getattr(new, f.name)}
     if "difficulty" in edited:
         edited |= {"range", "earlier"}
-    if edited.intersection(_WORDING):
-        edited.update(_WORDING if is_reworded(old, now) else ())
+    if edited.intersection(_WORDING) and is_reworded(old, now):
+        edited.update(_WORDING)  # a key or an option makes sense only with the wording it was for
     return now, replace(now, **{name: getattr(new, name) for name in edited})
 
 
 def _save(course: Course, question: Question, *others: Question) -> Question:
-    course.save(bank=course.bank.with_questions([*others, question]))
+    save_edited_bank(course, course.bank.with_questions([*others, question]))
     return question

@@ -10,6 +10,7 @@ from pathlib import Path
 from ucat.classroom.authoring import editing, exporting
 from ucat.classroom.authoring.sheet_edits import differences, edits_in
 from ucat.classroom.course.course import Course
+from ucat.classroom.results.keys import save_edited_bank
 from ucat.errors import UcatError
 from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys
@@ -102,7 +103,7 @@ def into_course(
             "nothing was added. Import into another bank."
         )
     progress(1)
-    course.save(bank=changed)
+    save_edited_bank(course, changed)
     return result
 
 

@@ -114,3 +114,11 @@ def ending_line(sitting: Sitting) -> str:
     if sitting.ended is Ended.DECIDED and sitting.forced:  # it has been marked again since
         why = "the result seemed clear on the day"
     return f"The test ended because {why}." if why else ""
+
+
+def name_of(sitting: Sitting) -> str:
+    return sitting.name or "(no name)"
+
+
+def result_of(sitting: Sitting) -> str:
+    return f"{sitting.decision} (unsure)" if sitting.forced else sitting.decision

@@ -6,7 +6,8 @@ import numpy as np
 
 from ucat.classroom.recalibration.changes import QuestionChange, SittingChange
 from ucat.classroom.recalibration.evidence import MIN_ANSWERS, Evidence, LeftOut
-from ucat.classroom.results.baselines import Starts
+from ucat.classroom.results.baselines import Baselines
+from ucat.classroom.results.load import is_analysed
 from ucat.measurement.calibration.calibrate import Calibration, Method
 from ucat.measurement.models import Ints
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, Bank, Ended
@@ -22,7 +23,7 @@ def left_out_of(
     answers: Ints,
     changes: tuple[SittingChange, ...],
 ) -> Iterator[LeftOut]:
-    given, sittings = evidence.responses, evidence.sittings
+    given, sittings = evidence.answers.responses, evidence.results.sittings
     asked = np.bincount(given.question, minlength=len(answers)) > 0
     linked = np.bincount(given.question[fit.linked], minlength=len(answers)) > 0
     active = np.array([not question.retired for question in bank.questions])
@@ -33,14 +34,20 @@ def left_out_of(
     yield LeftOut.questions(bank, asked & ~linked, "no link to the other questions")
     apart = set(given.student[~fit.linked].tolist())
     yield LeftOut.sittings((sittings[i] for i in sorted(apart)), "no question shared with the rest")
-    measured = {change.sitting.id for change in changes}
-    rest = (sittings[i] for i in np.flatnonzero(evidence.wanted).tolist() if i not in apart)
-    yield LeftOut.sittings((s for s in rest if s.id not in measured), "too few answers still count")
+    unreadable = [s for s in evidence.results.with_unreadable_design() if is_analysed(s)]
+    yield LeftOut.sittings(unreadable, "the design can't be read, so the measure stays as recorded")
+    accounted = {change.sitting.id for change in changes} | {s.id for s in unreadable}
+    rest = (
+        sittings[i] for i in np.flatnonzero(evidence.results.analysed).tolist() if i not in apart
+    )
+    yield LeftOut.sittings(
+        (s for s in rest if s.id not in accounted), "too few answers still count"
+    )
 
 
 def notes_on(
     method: Method,
-    starts: Starts,
+    baselines: Baselines,
     questions: tuple[QuestionChange, ...],
     sittings: tuple[SittingChange, ...],
     shift: float,
@@ -50,12 +57,12 @@ def notes_on(
             "jmle is for paper tests. On short adaptive sittings it can double the spread of the "
             "difficulties, and make the bank worse. The marginal method doesn't."
         )
-    if overlaid := int(starts.overlaid().sum()):
+    if overlaid := int(baselines.overlaid().sum()):
         yield (
             f"Another history has recalibrated {count(overlaid, 'question')} since this one did, "
             "and this would replace its results. To use both, merge the histories first."
         )
-    if abs(shift) >= _NOTABLE_SHIFT and len(questions) < len(starts.questions):
+    if abs(shift) >= _NOTABLE_SHIFT and len(questions) < len(baselines.questions):
         yield (
             f"Holding the mean ability moves every re-estimated question by {shift:+.0f} units. "
             "The questions that were left out stay where they are."

@@ -5,17 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ucat.adaptive.answer_log import SCORED, WARM_UP
 from ucat.classroom.course.course import Course
-from ucat.classroom.results.load import Scored, score_history
-from ucat.classroom.sitting.unfinished import unfinished
+from ucat.classroom.results.load import AnswerColumns, Results, load_results
 from ucat.errors import UcatError
 from ucat.files.bank.lines import format_number
 from ucat.measurement.calibration.linking import TooLittleData
-from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Bools
 from ucat.progress import Progress
-from ucat.records import Bank, Ended, QuestionId, Sitting
+from ucat.records import Bank, Ended, QuestionId, Role, Sitting
 from ucat.text import count
 
 MIN_SITTINGS = 5
@@ -45,66 +42,55 @@ class LeftOut:
         return cls("question", len(names), why, names)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Evidence:
-    scored: Scored  # every answer that still matches the bank, set-aside ones too
-    wanted: Bools  # for each sitting: it is finished, and not left out
-    responses: Responses  # the answers to calibrate with; a student is an index in `sittings`
-    counts: Bools  # for each of those: it counts towards the measure, unlike a pretest answer
+    results: Results  # every sitting in the history, set-aside ones too
+    answers: AnswerColumns  # those to calibrate with
     left_out: tuple[LeftOut, ...]
 
-    @property
-    def sittings(self) -> Sequence[Sitting]:
-        return self.scored.sittings
 
-
-def read_sittings(course: Course, progress: Progress) -> list[Sitting]:
-    history = course.read_history(progress)
-    if history.damage:
+def load_undamaged(course: Course, progress: Progress) -> Results:
+    results = load_results(course, progress)
+    if results.damage:
         advice = "Nothing was changed. `ucat repair` keeps every undamaged sitting."
-        raise UcatError("\n".join([*history.damage[:20], advice]))
-    return history.sittings
+        raise UcatError("\n".join([*results.damage[:20], advice]))
+    return results
 
 
 def gather(course: Course, progress: Progress) -> Evidence:
     """Raises UcatError if there is nothing sound to recalibrate with."""
-    waiting = {sitting.id: sitting for sitting in unfinished(course)}
-    sittings = read_sittings(course, progress)
-    for sitting in sittings:
-        waiting.pop(sitting.id, None)
-        if sitting.ended is Ended.UNFINISHED:
-            waiting[sitting.id] = sitting
-    scored = score_history(course.bank, sittings)
-    _require_rasch(course, scored)
-    wanted = np.array([not (s.left_out or s.id in waiting) for s in sittings], dtype=bool)
-    warm_up = wanted[scored.sitting] & (scored.role == WARM_UP)
-    usable = wanted[scored.sitting] & ~warm_up
-    columns = (scored.sitting, scored.question, scored.score)
-    responses = Responses(*(column[usable].astype(np.intp) for column in columns))
+    everything = load_undamaged(course, progress)
+    results = everything.filed()
+    answers, reworded, removed = results.matching
+    _require_rasch(course, answers)
+    analysed = results.analysed[answers.sitting]
+    warm_up = analysed & answers.asked_as(Role.WARM_UP)
+    usable = answers.only(analysed & ~warm_up)
+    unfinished = [s for s in everything.sittings if s.id in everything.in_journals]
+    unfinished += (s for s in results.sittings if s.ended is Ended.UNFINISHED)
     left_out = (
-        LeftOut.sittings(waiting.values(), "unfinished"),
-        LeftOut.sittings((s for s in sittings if s.left_out), "kept out of analyses by you"),
-        LeftOut(
-            "answer", scored.changed.total(), "the wording has changed", _named(scored.changed)
+        LeftOut.sittings(unfinished, "unfinished"),
+        LeftOut.sittings(
+            (s for s in results.sittings if s.left_out), "kept out of analyses by you"
         ),
-        LeftOut("answer", scored.removed.total(), "no longer in the bank", _named(scored.removed)),
+        LeftOut("answer", reworded.total(), "the wording has changed", _named(reworded)),
+        LeftOut("answer", removed.total(), "no longer in the bank", _named(removed)),
         LeftOut("answer", int(warm_up.sum()), "given in a warm-up"),
     )
-    _require_enough(course, responses, left_out)
-    counts = scored.role[usable] == SCORED
-    return Evidence(scored, wanted, responses, counts, left_out)
+    _require_enough(course, usable, left_out)
+    return Evidence(results=results, answers=usable, left_out=left_out)
 
 
 def _named(identifiers: Iterable[QuestionId]) -> tuple[str, ...]:
     return tuple(f"Question {format_number(identifier)}" for identifier in sorted(identifiers))
 
 
-def _require_rasch(course: Course, scored: Scored) -> None:
+def _require_rasch(course: Course, answers: AnswerColumns) -> None:
     """A difficulty means something else beside a slope or guessing, even where a is 1."""
     questions = course.bank.questions
-    answered = np.bincount(scored.question, minlength=len(questions))
+    answered = np.bincount(answers.question, minlength=len(questions))
     pairs = zip(questions, answered, strict=True)
-    if others := [q.id for q, answers in pairs if not q.is_rasch and (answers or not q.retired)]:
+    if others := [q.id for q, times in pairs if not q.is_rasch and (times or not q.retired)]:
         raise UcatError(
             f"{course.path.name} has {count(len(others), 'question')} with a slope or guessing "
             f"(a, c or guess), starting with question {format_number(others[0])}. "
@@ -113,14 +99,14 @@ def _require_rasch(course: Course, scored: Scored) -> None:
         )
 
 
-def _require_enough(course: Course, responses: Responses, left_out: Sequence[LeftOut]) -> None:
-    sittings = int(np.count_nonzero(np.bincount(responses.student)))
+def _require_enough(course: Course, answers: AnswerColumns, left_out: Sequence[LeftOut]) -> None:
+    sittings = int(np.count_nonzero(np.bincount(answers.sitting)))
     if sittings < MIN_SITTINGS:
         lack = (
             f"{course.history.path.name} has {count(sittings, 'finished sitting')} to use, and "
             f"it takes at least {MIN_SITTINGS}"
         )
-    elif np.count_nonzero(np.bincount(responses.question) >= MIN_ANSWERS) < 2:
+    elif np.count_nonzero(np.bincount(answers.question) >= MIN_ANSWERS) < 2:
         lack = f"hardly any question has been answered {MIN_ANSWERS} times"
     else:
         return

@@ -5,13 +5,13 @@ from statistics import fmean
 
 import numpy as np
 
+from ucat.adaptive.bank_arrays import BankArrays
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.difficulty_line import range_around, with_estimate
 from ucat.classroom.recalibration.account import left_out_of, notes_on
 from ucat.classroom.recalibration.changes import DUST, Preview, QuestionChange, SittingChange
 from ucat.classroom.recalibration.evidence import MIN_ANSWERS, Evidence, gather
-from ucat.classroom.results.baselines import Starts, scale_of
-from ucat.classroom.results.memos import StartsMemo
+from ucat.classroom.results.baselines import Baselines, BaselinesMemo, steps_owner
 from ucat.classroom.results.remeasuring import measure_again
 from ucat.measurement.calibration.calibrate import Calibration, Method, calibrate
 from ucat.measurement.calibration.linking import TooLittleData
@@ -27,25 +27,25 @@ def preview(
     """Raises UcatError, in plain words, where the history can't recalibrate this bank."""
     course.require_questions()
     bank, evidence = course.bank, gather(course, part(progress, 0, 0.6))
-    starts = Starts(bank, evidence.scored, StartsMemo.read(course, evidence.sittings))
-    start = Items.from_questions(starts.questions)
+    baselines = Baselines(evidence.results, BaselinesMemo.read(course, evidence.results))
+    start = Items.from_questions(baselines.questions)
     fit = calibrate(
         Items(start.b, steps=start.steps),
-        evidence.responses,
+        evidence.answers.responses,
         method,
-        scale=starts.scales(),
-        kind=starts.kinds(),
+        scale=baselines.scales(),
+        kind=baselines.kinds(),
         progress=part(progress, 0.65, 0.85),
     )
     if not fit.converged:
         return Preview(method, False, bank, bank)
-    answers = np.bincount(evidence.responses.question[fit.used], minlength=len(start))
+    answers = np.bincount(evidence.answers.question[fit.used], minlength=len(start))
     if np.count_nonzero(answers >= MIN_ANSWERS) < 2:
         raise TooLittleData(
             f"There is too little to go on: hardly any question has {MIN_ANSWERS} answers that "
             f"the {method} method can use. Give more tests first."
         )
-    sittings, shift = _sitting_changes(bank, evidence, starts, fit, part(progress, 0.85, 1))
+    sittings, shift = _sitting_changes(bank, evidence, baselines, fit, part(progress, 0.85, 1))
     new, questions = _question_changes(bank, fit, answers, shift)
     left_out = (*evidence.left_out, *left_out_of(bank, evidence, fit, answers, sittings))
     return Preview(
@@ -57,23 +57,25 @@ def preview(
         sittings=sittings,
         answers=int(answers.sum()),
         left_out=tuple(each for each in left_out if each.number),
-        notes=tuple(notes_on(method, starts, questions, sittings, shift)),
-        memo=starts.memo(new).packed(evidence.sittings),
+        notes=tuple(notes_on(method, baselines, questions, sittings, shift)),
+        memo=baselines.memo(new).packed(evidence.results),
     )
 
 
 def _sitting_changes(
-    bank: Bank, evidence: Evidence, starts: Starts, fit: Calibration, progress: Progress
+    bank: Bank, evidence: Evidence, baselines: Baselines, fit: Calibration, progress: Progress
 ) -> tuple[tuple[SittingChange, ...], float]:
     """The new measures, and the shift that holds their mean."""
-    given, sittings = evidence.responses, evidence.sittings
-    counted = evidence.counts & fit.linked & fit.estimated[given.question]
+    given, sittings = evidence.answers.responses, evidence.results.sittings
+    arrays = BankArrays.from_questions(bank.questions)
+    scored = evidence.answers.asked_as(Role.SCORED)
+    counted = scored & fit.linked & fit.estimated[given.question]
     # A measure from a remnant of the answers would be worse than the one that stands.
     kept = np.bincount(given.student[counted], minlength=len(sittings))
     counted &= _at_least_half(evidence, kept)[given.student]
-    after = measure_again(bank, fit.items, sittings, given.only(counted), progress)
-    stale = given.only(evidence.counts & _rescored(evidence, starts)[given.student])
-    rescored = measure_again(bank, Items.from_questions(bank.questions), sittings, stale)
+    after = measure_again(replace(arrays, items=fit.items), sittings, given.only(counted), progress)
+    stale = given.only(scored & _rescored(evidence, baselines)[given.student])
+    rescored = measure_again(arrays, sittings, stale)
     standing = {index: rescored.get(index) or sittings[index].latest for index in after}
     before = {index: measure.ability for index, measure in standing.items() if measure}
     shift = fmean(before[index] - after[index].ability for index in before) if before else 0.0
@@ -89,20 +91,20 @@ def _at_least_half(evidence: Evidence, kept: Ints) -> Bools:
         [
             2 * number >= len(sitting.answers)
             or 2 * number >= sum(answer.role is Role.SCORED for answer in sitting.answers)
-            for sitting, number in zip(evidence.sittings, kept.tolist(), strict=True)
+            for sitting, number in zip(evidence.results.sittings, kept.tolist(), strict=True)
         ]
     )
 
 
-def _rescored(evidence: Evidence, starts: Starts) -> Bools:
+def _rescored(evidence: Evidence, baselines: Baselines) -> Bools:
     """The sittings whose standing measure rests on a key that has since been mended.
 
     The points that they gain are theirs: holding their old mean would take them off the bank.
     """
-    scored, sittings = evidence.scored, evidence.sittings
-    revised = np.array([sitting.revised is not None for sitting in sittings])[scored.sitting]
-    stale = np.where(revised, starts.rekeyed()[scored.question], scored.rescored)
-    return np.bincount(scored.sitting[stale], minlength=len(sittings)) > 0
+    results, answers = evidence.results, evidence.results.answers
+    revised = results.where(lambda sitting: sitting.revised is not None)[answers.sitting]
+    stale = np.where(revised, baselines.rekeyed()[answers.question], answers.rescored)
+    return results.holding(stale)
 
 
 def _question_changes(
@@ -113,12 +115,12 @@ def _question_changes(
     if fit.items.steps is not None:
         graded = ((questions[p], span_to_units(fit.items.steps[p]).tolist()) for p in places)
         steps = {
-            scale_of(question): tuple(round(step, 1) + 0.0 for step in row[: question.top_score])
+            steps_owner(question): tuple(round(step, 1) + 0.0 for step in row[: question.top_score])
             for question, row in graded
             if question.top_score > 1
         }
         # A rating scale's steps go to all its questions, answered or not.
-        questions = [replace(q, steps=steps.get(scale_of(q), q.steps)) for q in questions]
+        questions = [replace(q, steps=steps.get(steps_owner(q), q.steps)) for q in questions]
     after = np.clip(to_units(fit.items.b) + shift, MIN_DIFFICULTY, MAX_DIFFICULTY).tolist()
     se = span_to_units(fit.se).tolist()
     for p in places:

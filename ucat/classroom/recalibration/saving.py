@@ -6,13 +6,15 @@ from typing import Any
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.recalibration.changes import Preview, same_measure
-from ucat.classroom.recalibration.evidence import read_sittings
+from ucat.classroom.recalibration.evidence import load_undamaged
 from ucat.classroom.recalibration.words import NOT_CONVERGED, Undone
-from ucat.classroom.results.memos import STARTS, UNDO
+from ucat.classroom.results.baselines import BASELINES_MEMO
 from ucat.errors import UcatError
 from ucat.files.history.blocks import Amendment
 from ucat.progress import Progress, part, silent
 from ucat.records import Measure, Question
+
+_UNDO_MEMO = "undo"
 
 
 def accept(course: Course, preview: Preview, progress: Progress = silent) -> bool:
@@ -31,12 +33,12 @@ def accept(course: Course, preview: Preview, progress: Progress = silent) -> boo
             (c.sitting.id, _figures(c.sitting.revised), _figures(c.after)) for c in changes
         ],
         "witness": preview.sittings[0].sitting.id if preview.sittings else None,
-        "starts": _starts_memo(course),
+        "starts": _baselines_memo(course),
     }
     course.save(
         preview.new,
         {change.sitting.id: Amendment(revised=change.after) for change in changes},
-        {UNDO: json.dumps(record).encode(), STARTS: preview.memo},
+        {_UNDO_MEMO: json.dumps(record).encode(), BASELINES_MEMO: preview.memo},
         progress,
     )
     return True
@@ -44,7 +46,7 @@ def accept(course: Course, preview: Preview, progress: Progress = silent) -> boo
 
 def can_undo(course: Course) -> bool:
     try:
-        return bool(course.memo(UNDO))
+        return bool(course.memo(_UNDO_MEMO))
     except UcatError:
         return False
 
@@ -52,9 +54,9 @@ def can_undo(course: Course) -> bool:
 def undo(course: Course, progress: Progress = silent) -> Undone:
     """Take back the last recalibration. Later sittings, and later edits, stay as they are."""
     course.reload()
-    sittings = {s.id: s for s in read_sittings(course, part(progress, 0, 0.5))}
+    sittings = {s.id: s for s in load_undamaged(course, part(progress, 0, 0.5)).filed().sittings}
     try:
-        record = json.loads(course.memo(UNDO))
+        record = json.loads(course.memo(_UNDO_MEMO))
         states = {identifier: (old, new) for identifier, old, new in record["questions"]}
         # The side folder outlives a history that was moved away for a new year's.
         found = record["witness"] is None or record["witness"] in sittings
@@ -69,15 +71,15 @@ def undo(course: Course, progress: Progress = silent) -> Undone:
     }
     bank = course.bank
     questions = tuple(_restored(q, *states[q.id]) if q.id in states else q for q in bank.questions)
-    memos = {UNDO: b"", STARTS: record["starts"].encode()}
+    memos = {_UNDO_MEMO: b"", BASELINES_MEMO: record["starts"].encode()}
     course.save(replace(bank, questions=questions), amendments, memos, part(progress, 0.5, 1))
     restored = sum(old != new for old, new in zip(bank.questions, questions, strict=True))
     return Undone(restored, len(amendments), len(states) - restored)
 
 
-def _starts_memo(course: Course) -> str:
+def _baselines_memo(course: Course) -> str:
     try:
-        return course.memo(STARTS).decode(errors="replace")
+        return course.memo(BASELINES_MEMO).decode(errors="replace")
     except UcatError:
         return ""
 

@@ -35,35 +35,36 @@ class Precision:
     whole_bank: list[float]
 
 
-def item_map(pool: BankArrays, abilities: Sequence[float], most: int) -> list[MapRow]:
+def item_map(arrays: BankArrays, abilities: Sequence[float], most: int) -> list[MapRow]:
     """The highest level first, in at most `most` rows."""
-    difficulties = to_units(pool.scored_items.b).tolist()
-    students, questions = (Counter(map(whole, each)) for each in (abilities, difficulties))
-    if not (places := students | questions):
+    difficulties = to_units(arrays.scored_items.b).tolist()
+    levels = [whole(value) for value in (*abilities, *difficulties)]
+    if not levels:
         return []
-    low, high = min(places), max(places)
+    low, high = min(levels), max(levels)
     fitting = (width for width in _WIDTHS if high // width - low // width < most)
     width = next(fitting, high - low)
-    rows = {row: [0, 0] for row in range(high // width, low // width - 1, -1)}
-    for place in places:
-        rows[place // width][0] += students[place]
-        rows[place // width][1] += questions[place]
-    return [MapRow(row * width, width, *numbers) for row, numbers in rows.items()]
+    students = Counter(level // width for level in levels[: len(abilities)])
+    questions = Counter(level // width for level in levels[len(abilities) :])
+    return [
+        MapRow(low=row * width, width=width, students=students[row], questions=questions[row])
+        for row in range(high // width, low // width - 1, -1)
+    ]
 
 
-def precision(pool: BankArrays, abilities: Sequence[float], length: int) -> Precision | None:
+def precision(arrays: BankArrays, abilities: Sequence[float], length: int) -> Precision | None:
     """Over the levels where nearly all students are, or are expected."""
-    if not len(pool.scored):
+    if not len(arrays.scored):
         return None
-    centre = to_units(pool.centre)
+    centre = to_units(arrays.centre)
     low, high = np.quantile([*abilities, centre], [0.01, 0.99])
     low, high = min(low, centre - _MARGIN), max(high, centre + _MARGIN)
     step = 5 * math.ceil((high - low) / 100)
     levels = [float(n * step) for n in range(math.floor(low / step), math.ceil(high / step) + 1)]
-    information = np.sort(pool.scored_items.information(to_logits(np.array(levels))[:, None]))
-    length = min(length, len(pool.scored))
+    information = np.sort(arrays.scored_items.information(to_logits(np.array(levels))[:, None]))
+    length = min(length, len(arrays.scored))
     best, whole_bank = (
         span_to_units(standard_error(part.sum(axis=1))).tolist()
         for part in (information[:, -length:], information)
     )
-    return Precision(levels, length, best, whole_bank)
+    return Precision(levels=levels, length=length, best=best, whole_bank=whole_bank)

@@ -3,85 +3,89 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ucat.adaptive.answer_log import SCORED, WARM_UP
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.classroom.results.load import Scored
+from ucat.classroom.results.load import Results
 from ucat.measurement.ability import Patterns, maximum_likelihood
+from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.displacement import leave_one_out
 from ucat.measurement.fit import Residuals
 from ucat.measurement.models import Floats, Ints
 from ucat.progress import Progress
-from ucat.records import Bank, Ended, Sitting
+from ucat.records import Ended, Role, Sitting
 from ucat.units import to_logits
 
 
-def is_analysed(sitting: Sitting) -> bool:
-    return not sitting.left_out and sitting.ended is not Ended.UNFINISHED
+class FitResiduals(NamedTuple):
+    """Of the answers that count towards a measure, with each one's sitting and question."""
+
+    residuals: Residuals
+    sitting: Ints
+    question: Ints
 
 
 class Analysis:
-    """An entry an answer of the finished sittings that aren't left out, in logits."""
+    """`answers` are those of the finished sittings that aren't left out. Abilities are in logits.
 
-    def __init__(
-        self, bank: Bank, scored: Scored, sittings: Sequence[Sitting], progress: Progress
-    ) -> None:
-        self.bank, self.pool, self.scored = bank, BankArrays.from_questions(bank.questions), scored
-        self.analysed = np.array([is_analysed(sitting) for sitting in sittings], dtype=bool)
-        self.time = _order_in_time(sittings)
-        rows = self.analysed[scored.sitting]
-        columns = (scored.sitting, scored.question, scored.choice, scored.score)
-        self.sitting, self.question, self.choice, self.score = (
-            column[rows].astype(np.intp) for column in columns
-        )
-        self.counts = scored.role[rows] == SCORED
-        self.in_earnest = scored.role[rows] != WARM_UP
-        answers = Patterns.of(
-            self.pool.items, self.sitting, self.question, self.score, len(sittings)
-        )
-        self.leave_one_out = leave_one_out(answers, self.counts)
+    `standing` holds each of the results' sittings as it stands under today's key.
+    """
+
+    def __init__(self, results: Results, standing: Sequence[Sitting], progress: Progress) -> None:
+        self.results, self.bank = results, results.bank
+        self.arrays = BankArrays.from_questions(results.bank.questions)
+        self.time_rank = _rank_in_time(standing)  # of each sitting
+        self.answers = results.answers.only(results.analysed[results.answers.sitting])
+        # For each answer: it counts towards the measure; it does, or is to a pretest question.
+        self.scored = self.answers.asked_as(Role.SCORED)
+        self.in_earnest = ~self.answers.asked_as(Role.WARM_UP)
+        self.leave_one_out = leave_one_out(self._patterns(self.answers.responses), self.scored)
         progress(0.6)
-        self.ability = self._abilities(sittings)
+        self._ability = self._abilities(standing)
 
-    def _abilities(self, sittings: Sequence[Sitting]) -> Floats:
+    @cached_property
+    def residuals(self) -> FitResiduals:
+        measured = ~np.isnan(self._ability)[self.answers.sitting]
+        given = self.answers.responses.only(self.scored & measured)
+        asked = self.arrays.items.take(given.question)
+        residuals = Residuals.of(asked, self._ability[given.student], given.score)
+        return FitResiduals(residuals=residuals, sitting=given.student, question=given.question)
+
+    def _patterns(self, given: Responses) -> Patterns:
+        sittings = len(self.results.sittings)
+        return Patterns.of(self.arrays.items, given.student, given.question, given.score, sittings)
+
+    def _abilities(self, standing: Sequence[Sitting]) -> Floats:
         """For fit: a revised measure, or else today's. NaN for an extreme score, as in Winsteps."""
-        sitting, question, score = (
-            column[self.counts] for column in (self.sitting, self.question, self.score)
-        )
-        counted = Patterns.of(self.pool.items, sitting, question, score, len(sittings))
-        ability, _, bound = maximum_likelihood(counted)
+        scored = self.answers.responses.only(self.scored)
+        ability, _, bound = maximum_likelihood(self._patterns(scored))
         ability[bound != 0] = np.nan
         for index in np.flatnonzero(np.isfinite(ability)).tolist():
-            if revised := sittings[index].revised:
+            if revised := standing[index].revised:
                 ability[index] = np.nan if revised.bound else to_logits(revised.ability)
         return ability
 
-    @cached_property
-    def residuals(self) -> tuple[Residuals, Ints, Ints]:
-        """Of the answers that count, with each one's sitting and question."""
-        rows = self.counts & ~np.isnan(self.ability)[self.sitting]
-        sitting, question = self.sitting[rows], self.question[rows]
-        asked = self.pool.items.take(question)
-        return Residuals.of(asked, self.ability[sitting], self.score[rows]), sitting, question
 
-
-def _order_in_time(sittings: Sequence[Sitting]) -> Ints:
+def _rank_in_time(sittings: Sequence[Sitting]) -> Ints:
     """Each sitting's rank by date. One with no date follows the one above it in the history.
 
     The rows of a sheet of paper results share a rank: their order says nothing about time.
     """
-    stamps, turns, stamp, turn = [], [], -np.inf, 0
-    for above, sitting in zip([None, *sittings], sittings, strict=False):
-        stamp = sitting.date.timestamp() if sitting.date else stamp
-        turn += not (above and above.ended is sitting.ended is Ended.PAPER)
-        stamps.append(stamp)
-        turns.append(turn)
-    moments = np.unique(stamps, return_inverse=True)[1] * (turn + 1) + np.array(turns, np.intp)
-    return np.unique(moments, return_inverse=True)[1]
+    moments = []
+    timestamp, turn, after_paper = -math.inf, 0, False
+    for sitting in sittings:
+        if sitting.date:
+            timestamp = sitting.date.timestamp()
+        on_paper = sitting.ended is Ended.PAPER
+        if not (on_paper and after_paper):
+            turn += 1
+        after_paper = on_paper
+        moments.append((timestamp, turn))
+    ranks = {moment: rank for rank, moment in enumerate(sorted(dict.fromkeys(moments)))}
+    return np.array([ranks[moment] for moment in moments], dtype=np.intp)
 
 
-def figures(values: Floats) -> list[float | None]:
-    """As a row shows them: None where there is none."""
+def finite_or_none(values: Floats) -> list[float | None]:
     return [value if math.isfinite(value) else None for value in values.tolist()]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ucat.classroom.course.recorded import design_of
 from ucat.classroom.course.same_question import still_matches
-from ucat.classroom.display import result as summary
+from ucat.classroom.display import result
 from ucat.classroom.display.blocks import (
     Block,
     Column,
@@ -19,6 +19,7 @@ from ucat.classroom.display.blocks import (
 from ucat.classroom.display.charts import Chart
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.display.path_chart import path_picture
+from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import tables
 from ucat.classroom.reports.overview import question_findings, sitting_finding
 from ucat.classroom.reports.questions import NARROW, QuestionRow
@@ -38,7 +39,7 @@ _STAGES = (
 
 def sitting_title(row: SittingRow) -> str:
     date = row.sitting.date
-    return tables.name_of(row.sitting) + (f", {date:%Y-%m-%d %H:%M}" if date else "")
+    return name_of(row.sitting) + (f", {date:%Y-%m-%d %H:%M}" if date else "")
 
 
 def in_brief(report: Report, row: SittingRow, notation: Notation) -> str:
@@ -50,7 +51,7 @@ def in_brief(report: Report, row: SittingRow, notation: Notation) -> str:
         parts.append(f"Growth {notation.gap_text(row.growth)}.")
     # Flags leave no room for the result, which the table always shows.
     sitting = replace(row.sitting, decision="") if row.flags else row.sitting
-    return " ".join(parts + summary.result_lines(sitting, report.rules.bands)[1:])
+    return " ".join(parts + result.result_lines(sitting, report.rules.bands)[1:])
 
 
 def question_in_brief(row: QuestionRow, notation: Notation) -> str:
@@ -58,19 +59,21 @@ def question_in_brief(row: QuestionRow, notation: Notation) -> str:
     if findings := question_findings(row):
         return " ".join(findings)
     topic, known = shorten(row.question.topic, 30), row.trial or row.calibrated
-    more = [f"Topic: {topic}."] * bool(topic) + (
-        [f"Range: {notation.range_text(known)}."] if known else []
-    )
-    return " ".join([shorten(row.question.text, 150), *more])
+    parts = [shorten(row.question.text, 150)]
+    if topic:
+        parts.append(f"Topic: {topic}.")
+    if known:
+        parts.append(f"Range: {notation.range_text(known)}.")
+    return " ".join(parts)
 
 
 def whole_sitting(report: Report, row: SittingRow, notation: Notation) -> Iterator[Block]:
-    sitting, name = row.sitting, tables.name_of(row.sitting)
-    first, *rest = summary.result_lines(sitting, report.rules.bands, name)
+    sitting, name = row.sitting, name_of(row.sitting)
+    first, *rest = result.result_lines(sitting, report.rules.bands, name)
     if notation.logits and (measure := row.measure):
-        figures = f"{notation.measure_text(measure)} ± {notation.span_text(measure.se)} logits"
-        first = f"{name} scored {figures}, after {count(row.length, 'question')}."
-    yield " ".join([first, *rest, summary.ending_line(sitting)]).strip()
+        logits = f"{notation.measure_text(measure)} ± {notation.span_text(measure.se)} logits"
+        first = f"{name} scored {logits}, after {count(row.length, 'question')}."
+    yield " ".join([first, *rest, result.ending_line(sitting)]).strip()
     yield from sitting_notes(report, row, notation)
     if row.length:
         path = path_picture(sitting, report.bank, design_of(sitting))
@@ -88,7 +91,9 @@ def sitting_notes(report: Report, row: SittingRow, notation: Notation) -> Iterat
         yield Finding(sitting_finding(row))
     if sitting.ended is Ended.UNFINISHED:
         yield Finding("This sitting is unfinished: its measure is only provisional.")
-    notes = ["It is left out of the analyses."] * sitting.left_out
+    notes = []
+    if sitting.left_out:
+        notes.append("It is left out of the analyses.")
     if row.practice:
         notes.append("This was practice: the right answer was shown after each question.")
     if row.rescored:
@@ -97,7 +102,7 @@ def sitting_notes(report: Report, row: SittingRow, notation: Notation) -> Iterat
         notes.append(f"The measure on the day was {notation.measure_text(sitting.measure)}.")
     if growth := row.growth:
         verdict = "a clear change" if growth.clear else "within the error"
-        rough = ", and only rough, as one score was extreme" * growth.rough
+        rough = ", and only rough, as one score was extreme" if growth.rough else ""
         notes.append(f"Since the sitting before: {notation.gap_text(growth)}, {verdict}{rough}.")
     if changed := [a for a in sitting.answers if a.first_choice and still_matches(a, report.bank)]:
         gain = sum(a.score - _score_of(report, a.id, a.first_choice or 0) for a in changed)
@@ -112,19 +117,19 @@ def _score_of(report: Report, identifier: float, choice: int) -> int:
 
 
 def answers(
-    report: Report, row: SittingRow, notation: Notation, titles: Sequence[str] = summary.COLUMNS
+    report: Report, row: SittingRow, notation: Notation, titles: Sequence[str] = result.COLUMNS
 ) -> Iterator[Block]:
     """Figure 5, with each question's beginning."""
 
     def verdict(answer: Answer) -> str:
-        words = summary.verdict_of(answer)
+        words = result.verdict_of(answer)
         return words if still_matches(answer, report.bank) else f"{words} (since changed)"
 
     identifier, difficulty, chosen, outcome = titles
     columns: list[Column[Answer]] = [
         number_column(identifier, lambda answer: answer.id),
         number_column(difficulty, lambda answer: answer.difficulty, notation.place_text),
-        number_column(chosen, lambda answer: summary.row_of(answer)[2]),
+        number_column(chosen, lambda answer: result.row_of(answer)[2]),
         text_column(outcome, verdict),
         text_column("Question", lambda answer: shorten(answer.text, 150)),
     ]
@@ -144,8 +149,9 @@ def strengths(report: Report, row: SittingRow, notation: Notation) -> Iterator[B
     yield Heading("Where the student is in the bank")
     found = stages(report.analysis, row.measure, row.index)
     for title, questions in zip(_STAGES, found, strict=True):
-        lines = [f"{title}: {count(len(questions), 'question')}{', such as' * bool(questions)}"]
-        yield "\n".join(lines + [f"  {q.id}. {shorten(q.text, 66)}" for q in questions[:_EXAMPLES]])
+        line = f"{title}: {count(len(questions), 'question')}"
+        examples = [f"  {q.id}. {shorten(q.text, 66)}" for q in questions[:_EXAMPLES]]
+        yield "\n".join([f"{line}, such as", *examples]) if examples else line
 
 
 def sitting_statistics(row: SittingRow) -> str:
@@ -162,17 +168,10 @@ def whole_question(
     yield question.text
     yield from map(Finding, question_findings(row))
 
-    def mark(option: int) -> str:
-        if question.top_score > 1:
-            return count(question.score(option), "point")
-        if option == question.key:
-            return "key"
-        return "likely" if option == row.suggested_key else ""
-
     columns: list[Column[int]] = [
         number_column("", lambda option: option),
         text_column("Option", lambda option: question.options[option - 1]),
-        text_column("", mark),
+        text_column("", lambda option: _option_label(row, option)),
         number_column("Chosen", lambda option: row.options[option - 1].chosen, "{:,}".format),
         number_column(
             "Their average measure",
@@ -184,6 +183,14 @@ def whole_question(
     yield " ".join(_use(row, notation))
     if statistics:
         yield f"Statistics: {'; '.join(_statistics(row, notation)) or 'none yet'}."
+
+
+def _option_label(row: QuestionRow, number: int) -> str:
+    if row.question.top_score > 1:
+        return count(row.question.score(number), "point")
+    if number == row.question.key:
+        return "key"
+    return "likely" if number == row.suggested_key else ""
 
 
 def _use(row: QuestionRow, notation: Notation) -> Iterator[str]:

@@ -23,12 +23,12 @@ from ucat.records import Role
 T = TypeVar("T")
 
 MAX_MATRIX_CELLS = 50_000_000
-_GRADES = (
+_GRADE_COLUMNS = (
     *("Name", "Date", "Measure", "Error", "Low", "High", "Bound", "Level", "Result", "Forced"),
     *("Questions", "Score", "Out of", "Seconds", "Ended", "Growth", "Growth error"),
     *("First measure", "Left out", "Practice", "Flags", "Sitting"),
 )
-_ANSWERS = (
+_ANSWER_COLUMNS = (
     *("Name", "Sitting", "Order", "Question", "Topic", "Text", "Difficulty", "Choice", "Option"),
     *("First choice", "Score", "Out of", "Role", "Seconds", "Analysed"),
 )
@@ -47,62 +47,89 @@ def _watched(items: Sequence[T], progress: Progress) -> Iterator[T]:
         yield item
 
 
-def write_grades(path: Path, report: Report, scale: Notation, progress: Progress = silent) -> None:
-    rows = (_grade(report, row, scale) for row in _watched(report.sittings, progress))
-    write_sheet(path, _GRADES, rows)
+def write_grades(
+    path: Path, report: Report, notation: Notation, progress: Progress = silent
+) -> None:
+    grades = (_grade(report, row, notation) for row in _watched(report.sittings, progress))
+    rows = ([grade.get(column) for column in _GRADE_COLUMNS] for grade in grades)
+    write_sheet(path, _GRADE_COLUMNS, rows)
 
 
-def _grade(report: Report, row: SittingRow, scale: Notation) -> list[Cell]:
-    def place(units: float) -> float:
-        return round(scale.place(units), 1 + scale.logits)
-
-    def span(units: float) -> float:
-        return round(scale.span(units), 1 + scale.logits)
-
-    sitting, growth, first = row.sitting, row.growth, row.sitting.measure
+def _grade(report: Report, row: SittingRow, notation: Notation) -> dict[str, Cell]:
+    """By column. One that doesn't apply to this sitting is missing."""
+    digits = 2 if notation.logits else 1
+    sitting = row.sitting
     scored = [answer for answer in sitting.answers if answer.role is Role.SCORED]
-    cells: list[Cell] = [sitting.name, f"{sitting.date:%Y-%m-%d %H:%M}" if sitting.date else None]
-    if m := row.measure:
-        ends = [None if m.bound else place(m.ability + side * m.se) for side in (-1, 1)]
-        cells += [place(m.ability), span(m.se), *ends, m.bound, band_of(m, report.rules.bands)]
-    else:
-        cells += [None] * 6
-    cells += [sitting.decision, "yes" * sitting.forced, row.length]
-    cells += [sum(answer.score for answer in scored), sum(answer.top_score for answer in scored)]
-    cells += [row.seconds and round(row.seconds), str(sitting.ended)]
-    cells += [span(growth.size), span(growth.se)] if growth else [None, None]
-    cells += [place(first.ability) if first else None, "yes" * sitting.left_out]
-    return [*cells, "yes" * row.practice, "; ".join(row.flags.values()), sitting.id]
+    cells: dict[str, Cell] = {
+        "Name": sitting.name,
+        "Result": sitting.decision,
+        "Forced": "yes" if sitting.forced else "",
+        "Questions": row.length,
+        "Score": sum(answer.score for answer in scored),
+        "Out of": sum(answer.top_score for answer in scored),
+        "Seconds": row.seconds and round(row.seconds),
+        "Ended": str(sitting.ended),
+        "Left out": "yes" if sitting.left_out else "",
+        "Practice": "yes" if row.practice else "",
+        "Flags": "; ".join(row.flags.values()),
+        "Sitting": sitting.id,
+    }
+    if sitting.date:
+        cells["Date"] = f"{sitting.date:%Y-%m-%d %H:%M}"
+    if measure := row.measure:
+        cells["Measure"] = round(notation.place(measure.ability), digits)
+        cells["Error"] = round(notation.span(measure.se), digits)
+        cells["Bound"] = measure.bound
+        cells["Level"] = band_of(measure, report.rules.bands)
+        if not measure.bound:
+            cells["Low"] = round(notation.place(measure.ability - measure.se), digits)
+            cells["High"] = round(notation.place(measure.ability + measure.se), digits)
+    if row.growth:
+        cells["Growth"] = round(notation.span(row.growth.size), digits)
+        cells["Growth error"] = round(notation.span(row.growth.se), digits)
+    if sitting.measure:
+        cells["First measure"] = round(notation.place(sitting.measure.ability), digits)
+    return cells
 
 
-def write_answers(path: Path, report: Report, scale: Notation, progress: Progress = silent) -> None:
-    write_sheet(path, _ANSWERS, _answers(report, scale, progress))
+def write_answers(
+    path: Path, report: Report, notation: Notation, progress: Progress = silent
+) -> None:
+    write_sheet(path, _ANSWER_COLUMNS, _answers(report, notation, progress))
 
 
-def _answers(report: Report, scale: Notation, progress: Progress) -> Iterator[list[Cell]]:
+def _answers(report: Report, notation: Notation, progress: Progress) -> Iterator[list[Cell]]:
     bank = report.bank
     for row in _watched(report.sittings, progress):
-        sitting, analysed = row.sitting, report.analysis.analysed[row.index]
-        for place, a in enumerate(sitting.answers):
-            matches = still_matches(a, bank)
+        sitting, analysed = row.sitting, report.results.analysed[row.index]
+        for order, answer in enumerate(sitting.answers):
+            matches = still_matches(answer, bank)
             yield [
-                *(sitting.name, sitting.id, place + 1, a.id, bank[a.id].topic if matches else None),
-                *(a.text, round(scale.place(a.difficulty), 3), a.choice, a.option, a.first_choice),
-                *(a.score, a.top_score, str(a.role)),
-                sitting.seconds[place] if sitting.seconds else None,
+                sitting.name,
+                sitting.id,
+                order + 1,
+                answer.id,
+                bank[answer.id].topic if matches else None,
+                answer.text,
+                round(notation.place(answer.difficulty), 3),
+                answer.choice,
+                answer.option,
+                answer.first_choice,
+                answer.score,
+                answer.top_score,
+                str(answer.role),
+                sitting.seconds[order] if sitting.seconds else None,
                 "yes" if analysed and matches else "no",
             ]
 
 
 def _responses(report: Report, progress: Progress) -> Iterator[tuple[str, Ints, Ints]]:
     """What recalibration uses: each analysed sitting's name, questions and scores."""
-    analysis = report.analysis
-    columns = (analysis.sitting, analysis.question, analysis.score)
-    sitting, question, score = (column[analysis.in_earnest] for column in columns)
-    edges = np.searchsorted(sitting, np.arange(len(report.sittings) + 1)).tolist()
+    given = report.analysis.answers.responses.only(report.analysis.in_earnest)
+    edges = np.searchsorted(given.student, np.arange(len(report.sittings) + 1)).tolist()
     for row in _watched(report.sittings, progress):
         if (start := edges[row.index]) < (end := edges[row.index + 1]):
-            yield row.sitting.name, question[start:end], score[start:end]
+            yield row.sitting.name, given.question[start:end], given.score[start:end]
 
 
 def write_matrix(path: Path, report: Report, _: Notation, progress: Progress = silent) -> None:
@@ -116,19 +143,19 @@ def write_matrix(path: Path, report: Report, _: Notation, progress: Progress = s
     def rows() -> Iterator[list[Cell]]:
         for name, questions, scores in _responses(report, progress):
             cells: list[Cell] = [name, *[None] * len(identifiers)]
-            for place, score in zip(questions.tolist(), scores.tolist(), strict=True):
-                cells[place + 1] = score
+            for question, score in zip(questions.tolist(), scores.tolist(), strict=True):
+                cells[question + 1] = score
             yield cells
 
     write_sheet(path, ["Name", *identifiers], rows())
 
 
 def write_winsteps(
-    path: Path, report: Report, scale: Notation, progress: Progress = silent
+    path: Path, report: Report, notation: Notation, progress: Progress = silent
 ) -> None:
     """The control file, and the data beside it at `winsteps.data_path`."""
     asked = [row.question.difficulty for row in report.questions if row.asked]
-    mean = None if scale.logits or not asked else fmean(asked)
+    mean = None if notation.logits or not asked else fmean(asked)
     rows = ((name, q.tolist(), s.tolist()) for name, q, s in _responses(report, progress))
     winsteps.write(path, report.title, report.bank.questions, rows, mean)
 

@@ -87,10 +87,13 @@ def compare(
     """Fills in each row's `dif` and its flag."""
     labels = sorted(set(groups.of.values()))
     number = {name: labels.index(group) for name, group in groups.of.items()}
+    # Each sitting's index in `labels`, or −1 for a student in no group.
     group = np.array([number.get(name_key(s.name), -1) for s in sittings], dtype=np.intp)
-    kept = (group[analysis.sitting] >= 0) & analysis.in_earnest
-    answers, question = analysis.leave_one_out.only(kept), analysis.question[kept]
-    found = contrasts(answers, question, len(rows), group[analysis.sitting[kept]], len(labels))
+    kept = (group[analysis.answers.sitting] >= 0) & analysis.in_earnest
+    answers, question = analysis.leave_one_out.only(kept), analysis.answers.question[kept]
+    found = contrasts(
+        answers, question, len(rows), group[analysis.answers.sitting[kept]], len(labels)
+    )
     # Two groups make one comparison, seen from both sides.
     tested = 1 if len(labels) == 2 else len(labels)
     flagged = Displacement(found.size[:, :tested], found.se[:, :tested]).flagged().sum(axis=1)
@@ -102,8 +105,15 @@ def compare(
             rest = labels[1 - labels.index(label)] if tested == 1 else "the others"
             how = "harder" if gap.size > 0 else "easier"
             row.flags["dif"] = f"is {how} for {label} than for {rest}, at equal ability"
-    sizes = np.bincount(group[analysis.analysed] + 1, minlength=len(labels) + 1)[1:].tolist()
-    outside = np.flatnonzero(analysis.analysed & (group < 0)).tolist()
+    sizes = np.bincount(group[analysis.results.analysed] + 1, minlength=len(labels) + 1)[
+        1:
+    ].tolist()
+    outside = np.flatnonzero(analysis.results.analysed & (group < 0)).tolist()
     ungrouped = list(dict.fromkeys(sittings[index].name for index in outside))
     compared = sum(bool(row.dif) for row in rows)
-    return Comparison(groups, dict(zip(labels, sizes, strict=True)), ungrouped, compared)
+    return Comparison(
+        groups=groups,
+        sizes=dict(zip(labels, sizes, strict=True)),
+        ungrouped=ungrouped,
+        compared=compared,
+    )

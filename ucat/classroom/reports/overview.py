@@ -1,7 +1,7 @@
 """The class and the bank in plain words and pictures."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from statistics import fmean, median_high
 
 from ucat.classroom.display.blocks import (
@@ -17,17 +17,19 @@ from ucat.classroom.display.blocks import (
 )
 from ucat.classroom.display.charts import Chart, Series
 from ucat.classroom.display.figures import Notation
+from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import tables
 from ucat.classroom.reports.along import item_map
+from ucat.classroom.reports.promotion import promotable
 from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
-from ucat.classroom.results.corrections import promotable
+from ucat.classroom.reports.words import listed
 from ucat.measurement.wrong_keys import MIN_CHOICES
 from ucat.records import Ended
 from ucat.text import count, name_key, shorten
 
-_MOST = 8  # findings of one kind, or names in one line
+_MOST = 8  # findings of one kind
 _MOST_POINTS = 400
 
 
@@ -46,17 +48,15 @@ def summary(report: Report, notation: Notation) -> Iterator[Block]:
 
 
 def sitting_finding(row: SittingRow) -> str:
-    return f"{tables.name_of(row.sitting)} {'; '.join(row.flags.values())}."
+    return f"{name_of(row.sitting)} {'; '.join(row.flags.values())}."
 
 
 def question_findings(row: QuestionRow) -> list[str]:
     name = f"Question {row.question.id}"
-    return [f"{name}{':' * (kind == 'wrong key')} {text}." for kind, text in row.flags.items()]
-
-
-def listed(items: Sequence[object]) -> str:
-    more = f" and {len(items) - _MOST:,} more" if len(items) > _MOST else ""
-    return ", ".join(shorten(str(item), 30) for item in items[:_MOST]) + more
+    return [
+        f"{name}: {text}." if kind == "wrong key" else f"{name} {text}."
+        for kind, text in row.flags.items()
+    ]
 
 
 def _some(findings: list[str], table: str) -> Iterator[Block]:
@@ -82,10 +82,10 @@ def _class_lines(report: Report, notation: Notation) -> Iterator[Block]:
     if decided := Counter(sitting.decision for sitting in tests):
         forced = sum(sitting.forced for sitting in tests)
         results = ", ".join(f"{number:,} {grade}" for grade, number in decided.most_common())
-        unsure = f" Unsure, on too few answers: {forced:,}." * bool(forced)
+        unsure = f" Unsure, on too few answers: {forced:,}." if forced else ""
         yield f"Results: {results}.{unsure}"
     if names := [row.sitting.name for row in report.sittings if row.practice]:
-        apart = ", and not among the results" * bool(decided)
+        apart = ", and not among the results" if decided else ""
         who = listed(list(dict.fromkeys(names)))
         yield f"Practice, with the answers shown{apart}: {count(len(names), 'sitting')}, by {who}."
     if growths := [row.growth for row in report.sittings if row.growth]:
@@ -101,17 +101,17 @@ def _minutes(seconds: float) -> str:
 
 
 def _set_aside(report: Report) -> Iterator[Block]:
-    sittings, scored = [row.sitting for row in report.sittings], report.analysis.scored
+    sittings, matching = [row.sitting for row in report.sittings], report.results.matching
     if names := [s.name for s in sittings if s.ended is Ended.UNFINISHED and not s.left_out]:
         yield Finding(f"Unfinished, and so not in the analyses: {listed(names)}.")
     if names := [s.name for s in sittings if s.left_out]:
         yield f"Left out of the analyses: {listed(names)}."
     for lost, why in (
-        (scored.changed, "reworded since"),
-        (scored.removed, "no longer in the bank"),
+        (matching.reworded, "reworded since"),
+        (matching.removed, "no longer in the bank"),
     ):
         if lost:
-            which = f"question{'s' * (len(lost) > 1)} {listed(sorted(lost))}"
+            which = f"{'questions' if len(lost) > 1 else 'question'} {listed(sorted(lost))}"
             yield f"Not counted: {count(lost.total(), 'answer')} to {which}, {why}."
     if rescored := sum(row.rescored for row in report.sittings):
         yield f"Marked again, because a key has changed: {count(rescored, 'sitting')}."
@@ -127,7 +127,8 @@ def _question_lines(report: Report) -> Iterator[Block]:
         )
     else:
         line += f"Keys checked: {judged:,}, those with {MIN_CHOICES} or more answers."
-        line += " None looks wrong." * (not rows[0].suggested_key)
+        if not any(row.suggested_key for row in rows):
+            line += " None looks wrong."
     yield line
     yield from _some([text for row in rows for text in question_findings(row)], "the questions")
     if displaced := [row.question.id for row in rows if row.displaced]:
@@ -168,11 +169,13 @@ def groups(report: Report) -> Iterator[Block]:
         line += f" In none: {listed(found.ungrouped)}."
     flagged = sum("dif" in row.flags for row in report.questions)
     line += f" Questions with enough answers to compare: {found.compared:,}."
-    yield line + f" Clearly different, at equal ability: {flagged:,}." * bool(found.compared)
+    if found.compared:
+        line += f" Clearly different, at equal ability: {flagged:,}."
+    yield line
 
 
 def the_map(report: Report, notation: Notation, most: int = 20) -> Iterator[Block]:
-    levels = item_map(report.analysis.pool, report.abilities, most)
+    levels = item_map(report.analysis.arrays, report.abilities, most)
     if not levels:
         yield "There are no questions to show."
         return
@@ -202,12 +205,12 @@ def precision(report: Report, notation: Notation) -> Iterator[Block]:
     measures = [m for row in report.measured if (m := row.measure) and not m.bound]
     measures = [m for m in measures if found.levels[0] <= m.ability <= found.levels[-1]]
     measures = measures[:: len(measures) // _MOST_POINTS + 1]
-    places = [notation.place(measure.ability) for measure in measures]
+    abilities = [notation.place(measure.ability) for measure in measures]
     series = [
         Series(levels, line(found.whole_bank), "whole bank", "faint"),
         Series(levels, line([target] * len(levels)), "target", "other") if target else None,
         Series(levels, line(found.best), f"best {found.length:,}"),
-        Series(places, line([measure.se for measure in measures]), "sittings", "good", "o"),
+        Series(abilities, line([measure.se for measure in measures]), "sittings", "good", "o"),
     ]
     yield Chart(notation.name, "error", [each for each in series if each], from_zero=True)
 

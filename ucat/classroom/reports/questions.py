@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ucat.classroom.course.difficulty_line import is_typed, line_of
-from ucat.classroom.reports.analysis import Analysis, figures
+from ucat.classroom.reports.analysis import Analysis, finite_or_none
 from ucat.measurement.displacement import Displacement, displacements, drift, fit_after_displacement
 from ucat.measurement.fit import MeanSquares, critical_z
 from ucat.measurement.wrong_keys import suspect_keys
@@ -31,7 +31,7 @@ class Option(NamedTuple):
     ability: float | None  # the choosers' mean in units, going by their other answers
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, kw_only=True)
 class QuestionRow:
     question: Question
     asked: int
@@ -82,17 +82,22 @@ def is_narrow(difficulty: Measure | None) -> bool:
     return difficulty is not None and whole(difficulty.se) <= NARROW
 
 
-def gaps(shift: Displacement) -> list[Gap | None]:
-    pairs = zip(figures(span_to_units(shift.size)), span_to_units(shift.se).tolist(), strict=True)
+def gaps(logits: Displacement) -> list[Gap | None]:
+    sizes = finite_or_none(span_to_units(logits.size))
+    pairs = zip(sizes, span_to_units(logits.se).tolist(), strict=True)
     return [None if size is None else Gap(size, se) for size, se in pairs]
 
 
 def question_rows(analysis: Analysis, progress: Progress) -> tuple[list[QuestionRow], Displacement]:
     """In the bank's order, with the displacements in logits."""
-    questions, question = analysis.bank.questions, analysis.question
-    top = analysis.score == analysis.pool.items.top[question]
-    asked, right = (np.bincount(q, minlength=len(questions)) for q in (question, question[top]))
-    rows = list(map(QuestionRow, questions, asked.tolist(), right.tolist()))
+    questions, question = analysis.bank.questions, analysis.answers.question
+    top = analysis.answers.score == analysis.arrays.items.top[question]
+    asked = np.bincount(question, minlength=len(questions)).tolist()
+    right = np.bincount(question[top], minlength=len(questions)).tolist()
+    rows = [
+        QuestionRow(question=each, asked=asked[index], right=right[index])
+        for index, each in enumerate(questions)
+    ]
     _add_options(analysis, rows)
     _add_keys(analysis, rows)
     progress(0.25)
@@ -102,7 +107,7 @@ def question_rows(analysis: Analysis, progress: Progress) -> tuple[list[Question
     for row, gap, flagged in zip(rows, gaps(displacement), displacement.flagged(), strict=True):
         row.displacement, row.displaced = gap, bool(flagged) and not row.suggested_key
     progress(0.5)
-    time = analysis.time[analysis.sitting[earnest]]
+    time = analysis.time_rank[analysis.answers.sitting[earnest]]
     drifts = drift(answers, question[earnest], len(rows), time)
     for row, gap, flagged in zip(rows, gaps(drifts), drifts.flagged(), strict=True):
         row.drift = gap
@@ -115,28 +120,31 @@ def question_rows(analysis: Analysis, progress: Progress) -> tuple[list[Question
 
 def _add_options(analysis: Analysis, rows: list[QuestionRow]) -> None:
     width = MAX_OPTIONS + 1  # the first column is for answers with no recorded choice
-    cell = analysis.question * width + analysis.choice
+    cell = analysis.answers.question * width + analysis.answers.choice
     chosen = np.bincount(cell, minlength=len(rows) * width)
     total = np.bincount(cell, analysis.leave_one_out.ability, len(chosen))
-    means = figures(to_units(total / np.where(chosen, chosen, np.nan)))
-    for place, row in enumerate(rows):
-        span = slice(place * width + 1, place * width + 1 + len(row.question.options))
+    means = finite_or_none(to_units(total / np.where(chosen, chosen, np.nan)))
+    for index, row in enumerate(rows):
+        first = index * width + 1
+        span = slice(first, first + len(row.question.options))
         row.options = list(map(Option, chosen[span].tolist(), means[span]))
 
 
 def _add_keys(analysis: Analysis, rows: list[QuestionRow]) -> None:
     questions = analysis.bank.questions
     one_key = np.array([not q.scores for q in questions], dtype=bool)
-    known = (analysis.choice > 0) & one_key[analysis.question]
+    known = (analysis.answers.choice > 0) & one_key[analysis.answers.question]
     found = suspect_keys(
-        analysis.question[known],
-        analysis.choice[known],
+        analysis.answers.question[known],
+        analysis.answers.choice[known],
         analysis.leave_one_out.ability[known],
         key=np.array([q.key for q in questions]),
         options=np.array([len(q.options) for q in questions]),
         rated=to_logits(np.array([_as_typed(q) for q in questions], dtype=float)),
     )
-    for row, option, chance in zip(rows, found.option.tolist(), figures(found.chance), strict=True):
+    for row, option, chance in zip(
+        rows, found.option.tolist(), finite_or_none(found.chance), strict=True
+    ):
         row.key_doubt = chance
         if option:
             row.suggested_key = option
@@ -144,6 +152,7 @@ def _add_keys(analysis: Analysis, rows: list[QuestionRow]) -> None:
 
 
 def _as_typed(question: Question) -> float:
+    """The teacher's own rating: a recalibration under a wrong key would have spoiled its own."""
     line = line_of(question)
     return next((value for value in reversed(line) if is_typed(value)), line[0]).difficulty
 
@@ -166,8 +175,8 @@ def _add_fit(analysis: Analysis, rows: list[QuestionRow], discerning: MeanSquare
     residuals, _, question = analysis.residuals
     usual = residuals.mean_squares(question, len(rows))
     pretest = np.array([row.question.pretest for row in rows], dtype=bool)
-    infits = figures(np.where(pretest, discerning.infit, usual.infit))
-    outfits = figures(np.where(pretest, discerning.outfit, usual.outfit))
+    infits = finite_or_none(np.where(pretest, discerning.infit, usual.infit))
+    outfits = finite_or_none(np.where(pretest, discerning.outfit, usual.outfit))
     needed = critical_z(int(np.isfinite(discerning.infit).sum()), sides=1)
     noisy = (discerning.infit > _NOISY) & (discerning.infit_t > needed)
     for row, infit, outfit, flagged in zip(rows, infits, outfits, noisy, strict=True):

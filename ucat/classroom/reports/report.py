@@ -12,23 +12,24 @@ from ucat.adaptive.design.design import Design
 from ucat.adaptive.lengths import usual_shortest
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.rules import Rules
+from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import along
-from ucat.classroom.reports.analysis import Analysis, is_analysed
+from ucat.classroom.reports.analysis import Analysis
 from ucat.classroom.reports.groups import Comparison, compare, read_groups
 from ucat.classroom.reports.questions import QuestionRow, question_rows
 from ucat.classroom.reports.students import SittingRow, sitting_rows
 from ucat.classroom.reports.topics import TopicRow, class_topics
-from ucat.classroom.results.load import score_history
+from ucat.classroom.reports.words import listed
+from ucat.classroom.results.load import Results, is_analysed, load_results
 from ucat.classroom.results.rescoring import rescore
 from ucat.classroom.sitting.messages import title_of
-from ucat.classroom.sitting.unfinished import damaged_journals, unfinished
 from ucat.errors import UcatError
 from ucat.progress import Progress, part, silent
 from ucat.records import Bank
-from ucat.text import name_key, shorten
+from ucat.text import count, name_key, shorten
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class Report:
     title: str
     design: Design
@@ -40,6 +41,10 @@ class Report:
     notes: list[str]
     damage: list[str]
     comparison: Comparison | None = None
+
+    @property
+    def results(self) -> Results:
+        return self.analysis.results
 
     @property
     def bank(self) -> Bank:
@@ -60,9 +65,9 @@ class Report:
 
     @cached_property
     def precision(self) -> along.Precision | None:
-        pool, lengths = self.analysis.pool, [row.length for row in self.measured]
-        length = median_high(lengths) if lengths else usual_shortest(self.design, pool)
-        return along.precision(pool, self.abilities, max(length, 1))
+        arrays, lengths = self.analysis.arrays, [row.length for row in self.measured]
+        length = median_high(lengths) if lengths else usual_shortest(self.design, arrays)
+        return along.precision(arrays, self.abilities, max(length, 1))
 
     def sittings_of(self, name: str) -> list[SittingRow]:
         wanted = name_key(name)
@@ -86,27 +91,45 @@ class Report:
 
 def make_report(course: Course, progress: Progress = silent) -> Report:
     """Raises UcatError for a faulty history, or another bank's."""
-    bank, settings = course.bank, course.settings()
-    waiting = {sitting.id: sitting for sitting in unfinished(course)}
-    history = course.read_history(part(progress, 0, 0.5))
-    for sitting in history.sittings:
-        waiting.pop(sitting.id, None)
-    scored = score_history(bank, [*history.sittings, *waiting.values()])
-    rescored = rescore(course, bank, scored, part(progress, 0.52, 0.55))
-    sittings = [rescored.get(index, sitting) for index, sitting in enumerate(scored.sittings)]
-    analysis = Analysis(bank, scored, sittings, part(progress, 0.55, 0.68))
+    settings = course.settings()
+    results = load_results(course, part(progress, 0, 0.5))
+    rescored = rescore(course, results, part(progress, 0.52, 0.55))
+    standing = [rescored.get(index, sitting) for index, sitting in enumerate(results.sittings)]
+    analysis = Analysis(results, standing, part(progress, 0.55, 0.68))
     questions, displacement = question_rows(analysis, part(progress, 0.68, 0.83))
     doubted = np.array([bool(row.suggested_key) for row in questions], dtype=bool)
-    rows = sitting_rows(analysis, sittings, doubted, part(progress, 0.83, 1))
-    for row in rows[len(history.sittings) :]:
-        row.in_journal = True
-    for index, sitting in rescored.items():
-        rows[index].rescored = sitting.answers != scored.sittings[index].answers
-    title = shorten(title_of(bank.title, course.name), 60)
-    notes = history.notes + damaged_journals(course)
     report = Report(
-        title, settings.design, settings.rules, analysis, rows, questions, [], notes, history.damage
+        title=shorten(title_of(course.bank.title, course.name), 60),
+        design=settings.design,
+        rules=settings.rules,
+        analysis=analysis,
+        sittings=sitting_rows(analysis, standing, doubted, part(progress, 0.83, 1)),
+        questions=questions,
+        topics=[],
+        notes=[*results.notes, *_design_notes(results)],
+        damage=list(results.damage),
     )
     if report.abilities:
         report.topics = class_topics(analysis, displacement, fmean(report.abilities))
     return report
+
+
+def _design_notes(results: Results) -> list[str]:
+    names = [name_of(sitting) for sitting in results.with_unreadable_design()]
+    if not names:
+        return []
+    return [
+        f"The design of {count(len(names), 'sitting')} can't be read, so the measures and results "
+        f"stay as recorded, whatever changes in the bank: {listed(names)}."
+    ]
+
+
+def advice_after_mending(report: Report, row: QuestionRow) -> str:
+    """Whether this question's new key calls for a recalibration."""
+    if not report.can_recalibrate:
+        return ""
+    if row.calibrated:
+        return "Recalibrate now: this question's difficulty was estimated with the old key."
+    if row.displaced:
+        return "Recalibration is worth doing: with this key, the question's rating is well off."
+    return "There is no need to recalibrate because of this."

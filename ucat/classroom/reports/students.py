@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ucat.classroom.course.recorded import rules_of
-from ucat.classroom.reports.analysis import Analysis, figures
+from ucat.classroom.reports.analysis import Analysis, finite_or_none
 from ucat.classroom.sitting.off_test import off_test
 from ucat.measurement.models import Bools
 from ucat.progress import Progress
@@ -30,13 +30,13 @@ class Growth:
         return abs(self.size) > 2 * self.se
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, kw_only=True)
 class SittingRow:
-    index: int  # in the analysis
+    index: int  # in `Results.sittings`
     sitting: Sitting  # under today's key
     length: int  # scored answers
     in_journal: bool = False
-    rescored: bool = False
+    rescored: bool = False  # today's key marks one of its answers differently
     growth: Growth | None = None
     infit: float | None = None
     outfit: float | None = None
@@ -61,18 +61,28 @@ def sitting_rows(
     analysis: Analysis, sittings: Sequence[Sitting], doubted: Bools, progress: Progress
 ) -> list[SittingRow]:
     """`doubted` marks the questions whose key looks wrong, which are held against nobody."""
-    rows = []
+    results, rows = analysis.results, []
+    rescored = results.holding(results.answers.rescored).tolist()
     for index, sitting in enumerate(sittings):
         if not index % 1000:
             progress(index / len(sittings))
-        length = sum(answer.role is Role.SCORED for answer in sitting.answers)
-        rows.append(row := SittingRow(index, sitting, length))
+        row = SittingRow(
+            index=index,
+            sitting=sitting,
+            length=sum(answer.role is Role.SCORED for answer in sitting.answers),
+            in_journal=sitting.id in results.in_journals,
+            rescored=rescored[index],
+        )
+        rows.append(row)
         if sitting.ended is not Ended.PAPER and (signs := off_test(sitting, analysis.bank)):
             row.flags["off-test"] = ", and ".join(signs)
     _add_fit(analysis, rows, doubted)
     for earlier, later, row in _retests(analysis, rows):
-        error, rough = math.hypot(earlier.se, later.se), bool(earlier.bound or later.bound)
-        row.growth = Growth(later.ability - earlier.ability, error, rough)
+        row.growth = Growth(
+            size=later.ability - earlier.ability,
+            se=math.hypot(earlier.se, later.se),
+            rough=bool(earlier.bound or later.bound),
+        )
     return rows
 
 
@@ -83,8 +93,9 @@ def _add_fit(analysis: Analysis, rows: list[SittingRow], doubted: Bools) -> None
     # A paper doesn't record the order in which it was answered.
     ordered = np.array([row.sitting.ended is not Ended.PAPER for row in rows], dtype=bool)
     sizes = np.where(ordered & np.isfinite(fit.infit), cusum.size, np.nan)
-    for row, *values in zip(rows, *map(figures, (fit.infit, fit.outfit, sizes)), strict=True):
-        row.infit, row.outfit, row.cusum = values
+    infits, outfits, cusums = map(finite_or_none, (fit.infit, fit.outfit, sizes))
+    for row, infit, outfit, size in zip(rows, infits, outfits, cusums, strict=True):
+        row.infit, row.outfit, row.cusum = infit, outfit, size
     erratic = (fit.infit > _ERRATIC) & (fit.infit_t > _ERRATIC_T)
     for index in np.flatnonzero(erratic).tolist():
         rows[index].flags["misfit"] = "got hard questions right but easy ones wrong"
@@ -98,10 +109,15 @@ def _add_fit(analysis: Analysis, rows: list[SittingRow], doubted: Bools) -> None
 def _retests(
     analysis: Analysis, rows: list[SittingRow]
 ) -> Iterator[tuple[Measure, Measure, SittingRow]]:
+    """A student's measure before, the measure now, and the row of the later sitting."""
     last: dict[str, Measure] = {}
-    for index in np.argsort(analysis.time, kind="stable").tolist():
+    for index in np.argsort(analysis.time_rank, kind="stable").tolist():
         row = rows[index]
-        if analysis.analysed[index] and row.measure and (name := name_key(row.sitting.name)):
+        if (
+            analysis.results.analysed[index]
+            and row.measure
+            and (name := name_key(row.sitting.name))
+        ):
             if name in last:
                 yield last[name], row.measure, row
             last[name] = row.measure

@@ -2,23 +2,14 @@
 
 from ucat.classroom.display.blocks import Column, number_column, text_column
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.display.result import band_of, ended_in_brief
+from ucat.classroom.display.result import band_of, ended_in_brief, name_of, result_of
 from ucat.classroom.reports.questions import QuestionRow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import Growth, SittingRow
 from ucat.classroom.reports.topics import TopicRow
-from ucat.records import Sitting
 from ucat.text import shorten
 
 _SIDES = {1: "stronger", -1: "weaker", 0: ""}
-
-
-def name_of(sitting: Sitting) -> str:
-    return sitting.name or "(no name)"
-
-
-def result_of(sitting: Sitting) -> str:
-    return f"{sitting.decision} (unsure)" if sitting.forced else sitting.decision
 
 
 def clock(seconds: float) -> str:

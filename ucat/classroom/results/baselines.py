@@ -1,56 +1,121 @@
-"""Where each question stood before this history's answers were first used.
+"""Each question's baseline: where it stood before this history's answers were first used.
 
 Every recalibration starts from there, so that no answer counts twice. A memo beside the history
 says which value on the difficulty line it is. Without the memo, the answers do: each records the
-difficulty it was asked at.
+difficulty it was asked at. A depth is an index in that line, from its oldest value.
 """
 
-from dataclasses import replace
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ucat.adaptive.answer_log import PRETEST
+from ucat.classroom.course.course import Course
 from ucat.classroom.course.difficulty_line import is_typed, line_of
-from ucat.classroom.results.load import Scored
-from ucat.classroom.results.memos import StartsMemo, Steps, Trace, marks_of
+from ucat.classroom.results.load import Results
+from ucat.errors import UcatError
 from ucat.files.bank.lines import format_number
 from ucat.measurement.models import Bools, Ints
-from ucat.records import Bank, Question, QuestionId
+from ucat.records import Bank, Question, QuestionId, Role
 from ucat.units import AVERAGE
 
+BASELINES_MEMO = "starts"
+_MEASURED, _GUESSED, _UNKNOWN = range(3)  # how well a baseline is known
 
-def scale_of(question: Question) -> str:
-    """Equal for questions that share their steps."""
+Steps = tuple[float, ...]
+
+
+class QuestionMemo(NamedTuple):
+    """What the last recalibration knew of a question. Stored as a list, in this order."""
+
+    depth: int  # of the baseline
+    baseline: float
+    written_depth: int  # of the difficulty that it wrote
+    option_scores: list[int]
+
+
+class StepsMemo(NamedTuple):
+    """The same for a set of steps, which keep no earlier values in the bank."""
+
+    baseline: Steps
+    written: Steps
+
+
+@dataclass(kw_only=True)
+class BaselinesMemo:
+    questions: dict[QuestionId, QuestionMemo] = field(default_factory=dict)
+    steps: dict[str, StepsMemo] = field(default_factory=dict)  # by `steps_owner`
+
+    @classmethod
+    def read(cls, course: Course, results: Results) -> "BaselinesMemo":
+        """Empty if it is missing, unreadable, or left by an earlier history of the same name."""
+        with suppress(UcatError, ValueError, KeyError, TypeError):
+            saved = json.loads(course.memo(BASELINES_MEMO))
+            if saved["first"] == results.history_id:
+                questions = {identifier: QuestionMemo(*row) for identifier, row in saved["traces"]}
+                steps = {
+                    owner: StepsMemo(baseline=tuple(baseline), written=tuple(written))
+                    for owner, (baseline, written) in saved["steps"]
+                }
+                return cls(questions=questions, steps=steps)
+        return cls()
+
+    def packed(self, results: Results) -> bytes:
+        saved = {
+            "first": results.history_id,
+            "traces": list(self.questions.items()),
+            "steps": list(self.steps.items()),
+        }
+        return json.dumps(saved).encode()
+
+    def is_rekeyed(self, question: Question) -> bool:
+        """Whether its key has changed since the last recalibration."""
+        known = self.questions.get(question.id)
+        return known is not None and known.option_scores != option_scores(question)
+
+
+def option_scores(question: Question) -> list[int]:
+    return [question.score(choice) for choice in range(1, len(question.options) + 1)]
+
+
+def steps_owner(question: Question) -> str:
+    """Its rating scale, or else the question itself: equal for questions that share their steps."""
     return f"scale {question.scale}" if question.scale else format_number(question.id)
 
 
-class Starts:
-    def __init__(self, bank: Bank, scored: Scored, memo: StartsMemo) -> None:
-        self._bank, self._scored, self._memo = bank, scored, memo
-        asked_at = _first_asked_at(bank, scored)
-        self._depths = [self._depth(q, asked_at.get(q.id)) for q in bank.questions]
-        self._steps = self._starting_steps()
+class Baselines:
+    """`questions` are the bank's, each at its baseline. Every array is in the bank's order."""
+
+    def __init__(self, results: Results, memo: BaselinesMemo) -> None:
+        self._results, self._memo = results, memo
+        self._today = results.bank.questions
+        asked_at = _first_asked_at(results)
+        self._depths = [self._depth(q, asked_at.get(q.id)) for q in self._today]
+        self._steps = self._baseline_steps()
         self.questions = [
-            replace(q, difficulty=line_of(q)[depth].difficulty, steps=self._steps[scale_of(q)])
-            for q, depth in zip(bank.questions, self._depths, strict=True)
+            replace(q, difficulty=line_of(q)[depth].difficulty, steps=self._steps[steps_owner(q)])
+            for q, depth in zip(self._today, self._depths, strict=True)
         ]
 
     def scales(self) -> Ints:
-        numbers = {scale: number for number, scale in enumerate(self._steps)}
-        return np.array([numbers[scale_of(q)] for q in self.questions])
+        """Equal numbers for questions that share their steps."""
+        numbers = {owner: number for number, owner in enumerate(self._steps)}
+        return np.array([numbers[steps_owner(question)] for question in self.questions])
 
     def kinds(self) -> Ints:
-        """0 for a measured start, 1 for a teacher's guess, 2 for a placeholder or a pretest one.
+        """Whether each baseline was measured, is a teacher's guess, or says nothing.
 
         Each kind gets its own prior width, so that new questions in a good bank are free to move.
         """
-        kinds = np.zeros(len(self.questions), dtype=np.intp)
-        for place, (now, start) in enumerate(
-            zip(self._bank.questions, self.questions, strict=True)
-        ):
-            if any(is_typed(v) and v.difficulty == start.difficulty for v in line_of(now)):
-                kinds[place] = 1 + (start.difficulty == AVERAGE)
-        kinds[self._scored.question[self._scored.role == PRETEST]] = 2
+        kinds = np.full(len(self.questions), _MEASURED, dtype=np.intp)
+        for index, question in enumerate(self._today):
+            baseline = self.questions[index].difficulty
+            if any(is_typed(value) and value.difficulty == baseline for value in line_of(question)):
+                kinds[index] = _UNKNOWN if baseline == AVERAGE else _GUESSED
+        answers = self._results.answers
+        kinds[answers.question[answers.asked_as(Role.PRETEST)]] = _UNKNOWN
         return kinds
 
     def rekeyed(self) -> Bools:
@@ -59,63 +124,69 @@ class Starts:
 
     def overlaid(self) -> Bools:
         """The questions that another history has recalibrated since this one did."""
-        traces = self._memo.traces
+        known = self._memo.questions
         return np.array(
             [
-                q.id in traces and len(q.earlier) > max(traces[q.id].written_depth, depth)
-                for q, depth in zip(self._bank.questions, self._depths, strict=True)
+                q.id in known and len(q.earlier) > max(known[q.id].written_depth, depth)
+                for q, depth in zip(self._today, self._depths, strict=True)
             ]
         )
 
-    def memo(self, written: Bank) -> StartsMemo:
+    def memo(self, written: Bank) -> BaselinesMemo:
         """What to remember, once `written` has replaced the bank."""
-        memo = StartsMemo()
-        answered = np.bincount(self._scored.question, minlength=len(self.questions)) > 0
-        for place in np.flatnonzero(answered).tolist():
-            new, start = written.questions[place], self.questions[place]
-            depth = self._depths[place]
-            memo.traces[new.id] = Trace(depth, start.difficulty, len(new.earlier), marks_of(new))
+        memo = BaselinesMemo()
+        answered = np.flatnonzero(np.bincount(self._results.answers.question))
+        for index in answered.tolist():
+            new, baseline = written.questions[index], self.questions[index]
+            memo.questions[new.id] = QuestionMemo(
+                depth=self._depths[index],
+                baseline=baseline.difficulty,
+                written_depth=len(new.earlier),
+                option_scores=option_scores(new),
+            )
             if new.top_score > 1:
-                memo.steps[scale_of(new)] = (start.steps, new.steps)
+                memo.steps[steps_owner(new)] = StepsMemo(baseline=baseline.steps, written=new.steps)
         return memo
 
     def _depth(self, question: Question, asked_at: float | None) -> int:
-        line, trace = line_of(question), self._memo.traces.get(question.id)
-        if trace and trace.depth < len(line) and line[trace.depth].difficulty == trace.start:
-            depth = trace.depth
+        line, known = line_of(question), self._memo.questions.get(question.id)
+        if known and known.depth < len(line) and line[known.depth].difficulty == known.baseline:
+            depth = known.depth
         elif asked_at is None:
             depth = len(line) - 1
         else:  # with no match, the whole line has been retyped since
             depth = next((d for d, value in enumerate(line) if value.difficulty == asked_at), 0)
+        # A difficulty that a teacher has typed since is a fresh start.
         return max([depth, *(d for d, value in enumerate(line) if is_typed(value))])
 
-    def _starting_steps(self) -> dict[str, Steps]:
-        """Steps keep no earlier values in the bank. If the memo has lost them, they start level."""
+    def _baseline_steps(self) -> dict[str, Steps]:
         members: dict[str, list[int]] = {}
-        for place, question in enumerate(self._bank.questions):
-            members.setdefault(scale_of(question), []).append(place)
-        starts = {}
-        for scale, places in members.items():
-            questions = [self._bank.questions[place] for place in places]
-            standing = [q.steps for q in questions if q.steps]
-            if scale in self._memo.steps:
-                start, written = self._memo.steps[scale]
-                retyped = (steps for steps in standing if steps != written)
-                starts[scale] = next(retyped, start) if standing else ()
-            else:
-                pairs = zip(questions, places, strict=True)
-                used = any(self._depths[place] < len(q.earlier) for q, place in pairs)
-                starts[scale] = standing[0] if standing and not used else ()
-        return starts
+        for index, question in enumerate(self._today):
+            members.setdefault(steps_owner(question), []).append(index)
+        return {owner: self._steps_of(owner, indices) for owner, indices in members.items()}
+
+    def _steps_of(self, owner: str, members: list[int]) -> Steps:
+        standing = [self._today[index].steps for index in members if self._today[index].steps]
+        if not standing:
+            return ()
+        if known := self._memo.steps.get(owner):
+            retyped = (steps for steps in standing if steps != known.written)
+            return next(retyped, known.baseline)
+        if any(self._depths[index] < len(self._today[index].earlier) for index in members):
+            return ()  # this history has moved them, and the memo is lost: they start level
+        return standing[0]
 
 
-def _first_asked_at(bank: Bank, scored: Scored) -> dict[QuestionId, float]:
+def _first_asked_at(results: Results) -> dict[QuestionId, float]:
     """For each question in a revised sitting, its difficulty when it was first asked in one."""
-    revised = np.array([sitting.revised is not None for sitting in scored.sittings], dtype=bool)
-    rows = np.flatnonzero(revised[scored.sitting])
-    first = np.full(len(bank.questions), len(scored.question))
-    np.minimum.at(first, scored.question[rows], rows)
+    answers, questions = results.answers, results.bank.questions
+    revised = results.where(lambda sitting: sitting.revised is not None)
+    rows = np.flatnonzero(revised[answers.sitting])
+    never = len(answers)
+    first_row = np.full(len(questions), never)
+    np.minimum.at(first_row, answers.question[rows], rows)
     return {
-        bank.questions[place].id: float(scored.difficulty[first[place]])
-        for place in np.flatnonzero(first < len(scored.question)).tolist()
+        question.id: float(answers.difficulty[row])
+        for question, row in zip(questions, first_row.tolist(), strict=True)
+        if row != never
     }

@@ -1,79 +1,181 @@
-"""Recorded answers set against the bank as it is now: which still count, and what they score."""
+"""The one way to load results: the history and the journals, matched to the bank as it is now."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ucat.classroom.course.same_question import AnotherBank, still_matches
-from ucat.records import Answer, Bank, Question, QuestionId, Role, Sitting
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.recorded import design_of
+from ucat.classroom.course.same_question import require_own_history, still_matches
+from ucat.classroom.sitting.unfinished import read_journals
+from ucat.measurement.calibration.responses import Responses
+from ucat.measurement.models import Bools, Floats, Ints
+from ucat.progress import Progress, silent
+from ucat.records import Answer, Bank, Ended, Question, QuestionId, Role, Sitting
 
-_OWN_SHARE = 0.2  # with fewer matching answers, the history is another bank's
+_ROLE_NUMBERS = {role: number for number, role in enumerate(Role)}
 
 
-@dataclass(frozen=True)
-class Scored:
-    """The answers that still count, a row each, in the order given. Scores use today's key."""
+@dataclass(frozen=True, kw_only=True)
+class AnswerColumns:
+    """An entry an answer, sitting by sitting and in the order given. Scores use today's key."""
 
-    sittings: Sequence[Sitting]
-    sitting: NDArray[np.int32]  # index in `sittings`
-    place: NDArray[np.int32]  # index in that sitting's answers
-    question: NDArray[np.int32]  # index in the bank
+    sitting: Ints  # index in `Results.sittings`
+    order: NDArray[np.int32]  # index in that sitting's answers
+    question: Ints  # index in the bank
     choice: NDArray[np.int8]  # 0 where only the score was recorded
-    score: NDArray[np.int8]
-    rescored: NDArray[np.bool_]  # the key has changed this answer's score
+    score: Ints
+    rescored: Bools  # today's key gives another score than was recorded
     role: NDArray[np.int8]  # index in list(Role)
-    difficulty: NDArray[np.float64]  # as recorded, in units
-    changed: Counter[QuestionId]  # answers left out because the wording differs
-    removed: Counter[QuestionId]  # and because the question is no longer in the bank
+    difficulty: Floats  # as recorded, in units
+
+    def __len__(self) -> int:
+        return len(self.sitting)
+
+    def asked_as(self, role: Role) -> Bools:
+        asked: Bools = self.role == _ROLE_NUMBERS[role]
+        return asked
+
+    def only(self, wanted: Bools) -> "AnswerColumns":
+        if wanted.all():
+            return self
+        return AnswerColumns(**{f.name: getattr(self, f.name)[wanted] for f in fields(self)})
+
+    @property
+    def responses(self) -> Responses:
+        """The three columns that measurement works on. Nothing is copied."""
+        return Responses(student=self.sitting, question=self.question, score=self.score)
 
 
-def score_history(bank: Bank, sittings: Sequence[Sitting]) -> Scored:
-    """Raises AnotherBank. Unfinished and left-out sittings are for the caller to set aside."""
-    # A history shares its equal answers, so each distinct one is compared only once.
-    answers = list(chain.from_iterable(sitting.answers for sitting in sittings))
-    addresses = np.fromiter(map(id, answers), np.uint64, len(answers))
-    _, firsts, kind, counts = np.unique(addresses, True, True, True)
-    changed: Counter[QuestionId] = Counter()
-    removed: Counter[QuestionId] = Counter()
-    rows = np.full((len(firsts), 6), -1.0)
-    roles = list(Role)
-    for row, (first, times) in enumerate(zip(firsts.tolist(), counts.tolist(), strict=True)):
-        answer = answers[first]
-        if still_matches(answer, bank):
-            question = bank[answer.id]
-            score = question.score(answer.choice) if answer.choice else _score(answer, question)
-            rows[row] = (
-                *(bank.position[answer.id], answer.choice or 0, score, score != answer.score),
-                *(roles.index(answer.role), answer.difficulty),
-            )
-        else:
-            (changed if answer.id in bank.position else removed)[answer.id] += times
-    kept = (rows[:, 0] >= 0)[kind]
-    if kept.sum() < _OWN_SHARE * len(answers):
-        raise AnotherBank
-    lengths = np.fromiter((len(sitting.answers) for sitting in sittings), np.int64, len(sittings))
-    sitting = np.repeat(np.arange(len(sittings), dtype=np.int32), lengths)
-    place = np.arange(len(answers)) - (np.cumsum(lengths) - lengths)[sitting]
-    kind = kind[kept]
-    return Scored(
-        sittings=sittings,
-        sitting=sitting[kept],
-        place=place[kept].astype(np.int32),
-        question=rows[:, 0].astype(np.int32)[kind],
-        choice=rows[:, 1].astype(np.int8)[kind],
-        score=rows[:, 2].astype(np.int8)[kind],
-        rescored=rows[:, 3].astype(np.bool_)[kind],
-        role=rows[:, 4].astype(np.int8)[kind],
-        difficulty=rows[kind, 5],
-        changed=changed,
-        removed=removed,
+class Matching(NamedTuple):
+    answers: AnswerColumns  # those that still count
+    reworded: Counter[QuestionId]  # answers that don't, because the wording differs
+    removed: Counter[QuestionId]  # or because the question is no longer in the bank
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results:
+    """Sittings as they were recorded. Their answers are matched to the bank when first used."""
+
+    bank: Bank
+    sittings: Sequence[Sitting]  # in the history's order, then those still in journals
+    in_journals: frozenset[str] = frozenset()  # the identifiers of the latter
+    history_id: str = ""  # its first sitting's: tells it from an earlier history of the same name
+    notes: Sequence[str] = ()  # harmless faults, such as a write cut short
+    damage: Sequence[str] = ()  # `sittings` lacks what these lines of the history held
+
+    @cached_property
+    def matching(self) -> Matching:
+        """Raises AnotherBank."""
+        require_own_history(self.bank, self.sittings)
+        return _match(self.bank, self.sittings)
+
+    @property
+    def answers(self) -> AnswerColumns:
+        """Those that still count, of unfinished and left-out sittings too. Raises AnotherBank."""
+        return self.matching.answers
+
+    @cached_property
+    def analysed(self) -> Bools:
+        return self.where(is_analysed)
+
+    def with_unreadable_design(self) -> list[Sitting]:
+        """These can't be measured again, and keep the figures that they were given."""
+        return [sitting for sitting in self.sittings if design_of(sitting) is None]
+
+    def where(self, condition: Callable[[Sitting], bool]) -> Bools:
+        """For each sitting, whether it meets the condition."""
+        return np.fromiter(map(condition, self.sittings), bool, len(self.sittings))
+
+    def holding(self, answers: Bools) -> Bools:
+        """For each sitting, whether it holds one of these answers."""
+        return np.bincount(self.answers.sitting[answers], minlength=len(self.sittings)) > 0
+
+    def only(self, condition: Callable[[Sitting], bool]) -> "Results":
+        return replace(self, sittings=list(filter(condition, self.sittings)))
+
+    def filed(self) -> "Results":
+        """Without the sittings that are still in journals."""
+        return self.only(lambda sitting: sitting.id not in self.in_journals)
+
+
+def is_analysed(sitting: Sitting) -> bool:
+    return not sitting.left_out and sitting.ended is not Ended.UNFINISHED
+
+
+def load_results(course: Course, progress: Progress = silent) -> Results:
+    """Raises FaultyFile for a history that can't be read."""
+    # Journals first: a sitting that is filed meanwhile is then found twice, and never missed.
+    journals = read_journals(course)
+    waiting = {sitting.id: sitting for sitting in journals.sittings}
+    history = course.read_history(progress)
+    for sitting in history.sittings:
+        waiting.pop(sitting.id, None)
+    return Results(
+        bank=course.bank,
+        sittings=[*history.sittings, *waiting.values()],
+        in_journals=frozenset(waiting),
+        history_id=history.sittings[0].id if history.sittings else "",
+        notes=history.notes + journals.damage,
+        damage=history.damage,
     )
 
 
-def _score(answer: Answer, question: Question) -> int:
-    """With no choice to rescore, the mark stands."""
+def number_answers(sittings: Sequence[Sitting]) -> tuple[list[Answer], Ints]:
+    """The distinct answers; and for each answer given, in order, its index among them.
+
+    Work on an answer is then done once, however many students gave it. The history's reader makes
+    equal answers one object, and telling objects apart is far quicker than comparing their texts.
+    Equal answers that aren't shared only cost that work twice.
+    """
+    given = list(chain.from_iterable(sitting.answers for sitting in sittings))
+    addresses = np.fromiter(map(id, given), np.uint64, len(given))
+    _, firsts, numbers = np.unique(addresses, return_index=True, return_inverse=True)
+    return [given[first] for first in firsts.tolist()], numbers
+
+
+def _match(bank: Bank, sittings: Sequence[Sitting]) -> Matching:
+    distinct, numbers = number_answers(sittings)
+    times_given = np.bincount(numbers).tolist()
+    matches = np.array([still_matches(answer, bank) for answer in distinct], dtype=bool)
+    kept = matches[numbers]
+
+    reworded: Counter[QuestionId] = Counter()
+    removed: Counter[QuestionId] = Counter()
+    for number in np.flatnonzero(~matches).tolist():
+        identifier = distinct[number].id
+        lost = reworded if identifier in bank.position else removed
+        lost[identifier] += times_given[number]
+
+    lengths = np.array([len(sitting.answers) for sitting in sittings], dtype=np.intp)
+    sitting = np.repeat(np.arange(len(sittings)), lengths)
+    order = np.arange(len(numbers)) - (np.cumsum(lengths) - lengths)[sitting]
+
+    # Each column is worked out for the distinct answers that match, then spread over all.
+    matched = [distinct[number] for number in np.flatnonzero(matches).tolist()]
+    spread = (np.cumsum(matches) - 1)[numbers[kept]]
+    score = np.array([_score_today(a, bank[a.id]) for a in matched], dtype=np.intp)
+    answers = AnswerColumns(
+        sitting=sitting[kept],
+        order=order[kept].astype(np.int32),
+        question=np.array([bank.position[a.id] for a in matched], dtype=np.intp)[spread],
+        choice=np.array([a.choice or 0 for a in matched], dtype=np.int8)[spread],
+        score=score[spread],
+        rescored=(score != np.array([a.score for a in matched]))[spread],
+        role=np.array([_ROLE_NUMBERS[a.role] for a in matched], dtype=np.int8)[spread],
+        difficulty=np.array([a.difficulty for a in matched], dtype=float)[spread],
+    )
+    return Matching(answers=answers, reworded=reworded, removed=removed)
+
+
+def _score_today(answer: Answer, question: Question) -> int:
+    if answer.choice:
+        return question.score(answer.choice)
+    # A paper sheet said only right or wrong. With no choice to mark again, that stands.
     return question.top_score if answer.right else min(answer.score, question.top_score)

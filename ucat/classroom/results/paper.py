@@ -18,6 +18,7 @@ from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.display.result import is_surprising
 from ucat.errors import UcatError
+from ucat.files.history.blocks import Amendment
 from ucat.files.paper.cells import CellMeaning, PaperAnswer
 from ucat.files.paper.reader import Paper, read_results
 from ucat.files.questions.harvest import Remark
@@ -29,11 +30,13 @@ _DECIDING = ("cuts", "grades", "classify", "alpha", "beta", "indifference")
 _MOST_GUESSES = 50  # each one searches the whole class list
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Marked:
     """A sheet, read and measured but not yet recorded."""
 
-    sittings: list[tuple[str, Sitting]]  # those that the history lacks, each with its place
+    sittings: list[
+        tuple[str, Sitting]
+    ]  # those that the history lacks, each with its row in the sheet
     skipped: list[Remark]
     notes: list[Remark]
     # Sittings in the history with the same name and questions but other answers, by identifier:
@@ -47,7 +50,7 @@ class Marked:
         students = count(len(self.sittings), "student")
         decided = Counter(sitting.decision for _, sitting in self.sittings if sitting.decision)
         results = ", ".join(f"{number:,} {grade}" for grade, number in decided.most_common())
-        graded = f" Results: {results}." * bool(results)
+        graded = f" Results: {results}." if results else ""
         return f"Imported {students} with {count(answers, 'answer')}{left}.{graded}"
 
 
@@ -61,51 +64,55 @@ def mark(
     """Writes nothing. Raises UnclearMarks if `kind` is needed."""
     course.reload()
     course.require_questions()
-    results = read_results(path, course.bank, kind)
-    if not results.papers:
+    sheet = read_results(path, course.bank, kind)
+    if not sheet.papers:
         raise UcatError(f"{path}: no row here has any answers. Nothing was imported.")
     history = course.read_history(part(progress, 0.1, 0.5)).sittings
-    if len(history) + len(results.papers) > MAX_SITTINGS:
+    if len(history) + len(sheet.papers) > MAX_SITTINGS:
         raise UcatError(
             f"{course.history.path}: it would be over the limit of {MAX_SITTINGS:,} sittings. "
             "Name another history."
         )
     known = {sitting.id for sitting in history}
-    marked = Marked([], results.skipped, results.notes, {})
+    marked = Marked(sittings=[], skipped=sheet.skipped, notes=sheet.notes, earlier={})
     settings = course.settings()
-    sittings = list(
-        _sittings(results.papers, course.bank, _rules(settings.design), now, part(progress, 0.5, 1))
-    )
+    design = _paper_design(settings.design)
+    sittings = list(_sittings(sheet.papers, course.bank, design, now, part(progress, 0.5, 1)))
     others = _papers_by_name(history, {sitting.id for sitting in sittings})
-    for paper, sitting in zip(results.papers, sittings, strict=True):
+    for paper, sitting in zip(sheet.papers, sittings, strict=True):
         if sitting.id in known:
             marked.skipped.append(Remark(paper.where, "it is in the history already", sitting.name))
         else:
             marked.sittings.append((paper.where, sitting))
-        for other in others.get(name_key(sitting.name), ()) if paper.name else ():
+        if not paper.name:
+            continue
+        for other in others.get(name_key(sitting.name), ()):
             if _same_paper(other, sitting):
                 why = "the history has this student on these questions, with other answers"
                 marked.earlier[other.id] = Remark(paper.where, why, sitting.name)
-    marked.notes += _unlisted([p for p in results.papers if p.name], settings.people.class_list)
+    marked.notes += _unlisted([p for p in sheet.papers if p.name], settings.people.class_list)
     return marked
 
 
-def _rules(design: Design) -> Design:
+def _paper_design(design: Design) -> Design:
     """The bank's pass mark, with maximum likelihood: some estimates need their own order."""
     usual = named_design()
-    deciding = {key: getattr(design, key) for key in _DECIDING}
-    return replace(usual, se=None, **deciding) if design.cuts else usual
+    if not design.cuts:
+        return usual
+    deciding = {name: getattr(design, name) for name in _DECIDING}
+    return replace(usual, se=None, **deciding)
 
 
 def _unlisted(papers: list[Paper], class_list: tuple[str, ...]) -> Iterator[Remark]:
     listed = {name_key(name): name for name in class_list}
     strangers = (paper for paper in papers if listed and name_key(paper.name) not in listed)
     for done, paper in enumerate(strangers):
-        near = (
-            get_close_matches(name_key(paper.name), listed, 1, 0.8) if done < _MOST_GUESSES else []
-        )
-        guess = f". If it is {listed[near[0]]}, correct the name in the reports" if near else ""
-        yield Remark(paper.where, f"this name isn't on the class list{guess}", paper.name)
+        why = "this name isn't on the class list"
+        if done < _MOST_GUESSES:
+            near = get_close_matches(name_key(paper.name), listed, n=1, cutoff=0.8)
+            if near:
+                why += f". If it is {listed[near[0]]}, correct the name in the reports"
+        yield Remark(paper.where, why, paper.name)
 
 
 def record(course: Course, marked: Marked, replace: bool = False) -> None:
@@ -113,8 +120,8 @@ def record(course: Course, marked: Marked, replace: bool = False) -> None:
     if marked.sittings:
         course.add_sittings(sitting for _, sitting in marked.sittings)
     if replace and marked.earlier:
-        note = "replaced by a corrected sheet"
-        course.save(amendments={each: {"left_out": True, "note": note} for each in marked.earlier})
+        superseded = Amendment(left_out=True, note="replaced by a corrected sheet")
+        course.save(amendments=dict.fromkeys(marked.earlier, superseded))
     outcome = "The earlier sitting is now left out" if replace else "Both count"
     marked.notes += (
         Remark(r.where, f"{r.why}. {outcome}", r.text) for r in marked.earlier.values()
@@ -138,25 +145,30 @@ def _same_paper(one: Sitting, other: Sitting) -> bool:
 def _sittings(
     papers: list[Paper], bank: Bank, design: Design, now: datetime, progress: Progress
 ) -> Iterator[Sitting]:
-    scored = [[(q, mark) for q, mark in paper.marks if not q.pretest] for paper in papers]
-    result = score_patterns(
+    scored = [[(q, given) for q, given in paper.marks if not q.pretest] for paper in papers]
+    marks = score_patterns(
         BankArrays.from_questions(bank.questions),
         design,
-        [[bank.position[question.id] for question, _ in marks] for marks in scored],
-        [[mark.score for _, mark in marks] for marks in scored],
+        questions=[[bank.position[question.id] for question, _ in row] for row in scored],
+        scores=[[given.score for _, given in row] for row in scored],
     )
-    shared: dict[tuple[QuestionId, PaperAnswer, bool], Answer] = {}
+    shared: dict[tuple[QuestionId, PaperAnswer, bool], Answer] = {}  # equal answers, to save memory
     seen: Counter[str] = Counter()
-    rules = settings_line(Settings(design)) if design.cuts else ""
+    design_line = settings_line(Settings(design)) if design.cuts else ""
     design_data = to_data(design)
     for index, paper in enumerate(papers):
         progress(index / len(papers))
-        measure, answers = result.measure(index), []
-        for q, mark in paper.marks:
-            key = q.id, mark, is_surprising(mark.score, q.top_score, q.difficulty, measure)
-            answers.append(shared.get(key) or shared.setdefault(key, _answer(q, mark, key[2])))
+        measure, answers = marks.measure(index), []
+        for question, given in paper.marks:
+            surprising = is_surprising(
+                given.score, question.top_score, question.difficulty, measure
+            )
+            alike = question.id, given, surprising
+            if alike not in shared:
+                shared[alike] = _answer(question, given, surprising)
+            answers.append(shared[alike])
         name = paper.name or f"Unnamed, {paper.where}"
-        grade = int(result.decision[index])
+        grade = int(marks.decision[index])
         yield Sitting(
             id=_identifier(paper, seen),
             name=name,
@@ -164,23 +176,23 @@ def _sittings(
             measure=measure,
             ended=Ended.PAPER,
             date=now,
-            design=rules,
+            design=design_line,
             design_data=design_data,
             decision=design.grades[grade] if grade >= 0 else "",
-            forced=bool(result.forced[index]),
+            forced=bool(marks.forced[index]),
         )
 
 
-def _answer(question: Question, mark: PaperAnswer, surprising: bool) -> Answer:
-    option = question.options[mark.choice - 1] if mark.choice else ""
+def _answer(question: Question, given: PaperAnswer, surprising: bool) -> Answer:
+    option = question.options[given.choice - 1] if given.choice else ""
     role = Role.PRETEST if question.pretest else Role.SCORED
     return Answer(
         id=question.id,
         difficulty=question.difficulty,
         text=question.text,
-        choice=mark.choice,
+        choice=given.choice,
         option=option,
-        score=mark.score,
+        score=given.score,
         top_score=question.top_score,
         role=role,
         surprising=surprising,
@@ -189,7 +201,8 @@ def _answer(question: Question, mark: PaperAnswer, surprising: bool) -> Answer:
 
 def _identifier(paper: Paper, seen: Counter[str]) -> str:
     """From what the student wrote, so the same sheet, however saved or sorted, adds nothing."""
-    given = sorted((q.id, mark.choice or -1 - mark.score) for q, mark in paper.marks)
-    digest = hashlib.sha256(repr((name_key(paper.name), given)).encode()).hexdigest()
+    # Where there is no choice, the score stands in for it, as a negative number.
+    written = sorted((q.id, given.choice or -1 - given.score) for q, given in paper.marks)
+    digest = hashlib.sha256(repr((name_key(paper.name), written)).encode()).hexdigest()
     seen[digest] += 1
     return hashlib.sha256(f"{digest}{seen[digest]}".encode()).hexdigest()[:16]

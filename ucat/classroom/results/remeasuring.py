@@ -1,27 +1,39 @@
-"""Measuring recorded sittings again, each by the rules that first measured it."""
+"""Measuring recorded sittings again, each by the design that first measured it.
 
+A sitting whose design can't be read is passed over, and so keeps the figures that it was given.
+"""
+
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.declaration import from_data, to_data
+from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.classroom.course.recorded import design_of
 from ucat.measurement.calibration.responses import Responses
-from ucat.measurement.models import Ints, Items
+from ucat.measurement.models import Ints
 from ucat.progress import Progress, silent
-from ucat.records import Bank, Measure, Sitting
+from ucat.records import Measure, Sitting
 from ucat.units import to_logits
 
 _BATCH = 2000  # sittings between reports of progress
 
 
+@dataclass
+class _Group:
+    """Sittings whose designs differ only in the start, which may be one student's own."""
+
+    design: Design
+    indices: list[int] = field(default_factory=list)
+    starts: list[float] = field(default_factory=list)  # in logits; NaN for the bank's centre
+
+
 def measure_again(
-    bank: Bank,
-    items: Items,
+    arrays: BankArrays,
     sittings: Sequence[Sitting],
     responses: Responses,
     progress: Progress = silent,
@@ -31,43 +43,51 @@ def measure_again(
     A change of estimator would pass for a change of ability, and holding the mean would then
     push the whole scale a little further with every new class.
     """
-    pool = replace(BankArrays.from_questions(bank.questions), items=items)
     indices = np.flatnonzero(np.bincount(responses.student)).tolist()
     measures: dict[int, Measure] = {}
-    for batch, _, result in score_again(pool, sittings, responses, indices):
-        measures |= {i: found for n, i in enumerate(batch) if (found := result.measure(n))}
+    for batch, _, marks in score_again(arrays, sittings, responses, indices):
+        for student, index in enumerate(batch):
+            if measure := marks.measure(student):
+                measures[index] = measure
         progress(len(measures) / len(sittings))
     return dict(sorted(measures.items()))
 
 
 def score_again(
-    pool: BankArrays, sittings: Sequence[Sitting], responses: Responses, indices: Sequence[int]
+    arrays: BankArrays, sittings: Sequence[Sitting], responses: Responses, indices: Sequence[int]
 ) -> Iterator[tuple[list[int], Design, Marks]]:
-    """Batches of these indices, each with the rules that it was sat under, and its result."""
-    shared: dict[tuple[str, str], str] = {}
-    by_design: dict[str, list[tuple[int, float]]] = {}
+    """Batches of these indices, each with the design that it was sat under, and its marks."""
+    for group in _by_design(sittings, indices):
+        for first in range(0, len(group.indices), _BATCH):
+            batch = group.indices[first : first + _BATCH]
+            starts = np.array(group.starts[first : first + _BATCH])
+            questions, scores = _padded_rows(responses, np.array(batch))
+            marks = score_patterns(arrays, group.design, questions, scores, starts)
+            yield batch, group.design, marks
+
+
+def _by_design(sittings: Sequence[Sitting], indices: Sequence[int]) -> list[_Group]:
+    as_recorded: dict[tuple[str, str], list[int]] = {}
     for index in indices:
-        if design := design_of(sittings[index]):
-            # The start may be one student's own, so it doesn't part the batches.
-            start = np.nan if design.start is None else to_logits(design.start)
-            stored = sittings[index].design_data, sittings[index].design
-            if stored not in shared:
-                shared[stored] = to_data(replace(design, start=None))
-            by_design.setdefault(shared[stored], []).append((index, start))
-    for data, group in by_design.items():
-        design = from_data(Design, data)
-        for first in range(0, len(group), _BATCH):
-            batch = [index for index, _ in group[first : first + _BATCH]]
-            starts = np.array([start for _, start in group[first : first + _BATCH]])
-            answers = _rows(responses, np.array(batch))
-            yield batch, design, score_patterns(pool, design, *answers, starts)
+        sitting = sittings[index]
+        as_recorded.setdefault((sitting.design_data, sitting.design), []).append(index)
+    groups: dict[str, _Group] = {}
+    for alike in as_recorded.values():
+        if design := design_of(sittings[alike[0]]):
+            start = math.nan if design.start is None else to_logits(design.start)
+            shared = replace(design, start=None)
+            group = groups.setdefault(to_data(shared), _Group(shared))
+            group.indices += alike
+            group.starts += [start] * len(alike)
+    return list(groups.values())
 
 
-def _rows(responses: Responses, students: Ints) -> tuple[Ints, Ints]:
+def _padded_rows(responses: Responses, students: Ints) -> tuple[Ints, Ints]:
     """These students' questions and scores, a row each, padded with −1."""
     first, end = np.searchsorted(responses.student, [students, students + 1])
-    places = first[:, None] + np.arange((end - first).max())
-    given, places = places < end[:, None], np.minimum(places, len(responses) - 1)
-    return np.where(given, responses.question[places], -1), np.where(
-        given, responses.score[places], -1
-    )
+    entries = first[:, None] + np.arange((end - first).max())
+    given = entries < end[:, None]
+    entries = np.minimum(entries, len(responses) - 1)
+    questions = np.where(given, responses.question[entries], -1)
+    scores = np.where(given, responses.score[entries], -1)
+    return questions, scores

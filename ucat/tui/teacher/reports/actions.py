@@ -7,12 +7,14 @@ from typing import TypeVar
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.recorded import design_of
+from ucat.classroom.display.result import name_of
+from ucat.classroom.reports import promotion
 from ucat.classroom.reports.details import sitting_title
 from ucat.classroom.reports.questions import NARROW, QuestionRow
-from ucat.classroom.reports.report import Report, make_report
+from ucat.classroom.reports.report import Report, advice_after_mending, make_report
 from ucat.classroom.reports.students import SittingRow
-from ucat.classroom.reports.tables import name_of
 from ucat.classroom.results import corrections
+from ucat.classroom.results.keys import mend_key
 from ucat.errors import UcatError
 from ucat.progress import Cancelled, Progress
 from ucat.records import Ended, Question
@@ -93,10 +95,8 @@ class Session:
             "Change it",
         ):
             return
-        mended, report = await self._save(
-            page, partial(corrections.mend_key, course, question, key)
-        )
-        advice = corrections.advice_after_mending(report, self.row_of(question) or row)
+        mended, report = await self._save(page, partial(mend_key, course, question, key))
+        advice = advice_after_mending(report, self.row_of(question) or row)
         await page.tell(f"The key is now {key}", "\n".join([*mended.lines(), "", advice]).strip())
 
     async def promote(self, page: Page, row: QuestionRow | None = None) -> None:
@@ -104,7 +104,7 @@ class Session:
         if self.report is None:
             return
         course, asked = self._writable(), [row] if row else self.report.questions
-        ready = [each for each in corrections.promotable(self.report) if row in (None, each)]
+        ready = [each for each in promotion.promotable(self.report) if row in (None, each)]
         if not ready:
             due = any(each.settled for each in asked)
             await page.tell("Not ready to promote", _RECALIBRATE if due else _WAIT)
@@ -112,7 +112,7 @@ class Session:
         names = ", ".join(str(each.question.id) for each in ready)
         message = f"They will count in tests from now on: {names}. Past measures don't change."
         if await page.confirm(f"Promote {count(len(ready), 'question')}?", message, "Promote"):
-            await self._save(page, lambda _: corrections.promote(course, ready))
+            await self._save(page, lambda _: promotion.promote(course, ready))
 
     async def change_sitting(self, page: Page, row: SittingRow) -> None:
         course, sitting = self._writable(), row.sitting

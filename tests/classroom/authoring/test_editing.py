@@ -6,7 +6,7 @@ from tests.support import make_bank, make_sitting, write_bank
 from ucat.classroom.authoring import editing
 from ucat.classroom.authoring.drafts import Draft, Mistake
 from ucat.classroom.course.course import Course
-from ucat.classroom.results.load import score_history
+from ucat.classroom.results.load import load_results
 from ucat.records import Bank, Earlier, Ended, Question
 
 CALIBRATED = Question(1, "Sum?", ("3", "4"), 2, 106, (99, 113), (Earlier(104),))
@@ -21,7 +21,7 @@ def course(tmp_path):
 
 
 def counted(course):
-    return score_history(course.bank, course.read_history().sittings).question.tolist()
+    return load_results(course).answers.question.tolist()
 
 
 def test_a_typo_keeps_the_answers(course):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.classes import adaptive_class, course_of
-from tests.marked import LEVEL, changed, level_measure, level_sitting, miskeyed_course
+from tests.marked import LEVEL, changed, level_measure, level_sitting, miskeyed_course, whole_class
 from tests.support import key_of, write_bank, wrong_of
 from ucat import api
 from ucat.adaptive.design.storage import named_design
@@ -13,7 +13,7 @@ from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.display.result import ending_line
 from ucat.classroom.reports.report import make_report
-from ucat.classroom.results import corrections
+from ucat.classroom.results import keys
 from ucat.records import Ended, Measure
 
 pytestmark = pytest.mark.usefixtures("no_sync")
@@ -52,9 +52,7 @@ def test_a_key_mended_by_hand_shows_at_once_and_writes_nothing(course):
 
 
 def test_mending_writes_the_key_and_the_revised_measures(course):
-    assert corrections.mend_key(course, LEVEL.questions[0], wrong_of(1)) == corrections.Mended(
-        2, [], 0
-    )
+    assert keys.mend_key(course, LEVEL.questions[0], wrong_of(1)) == keys.Mended(measures=2)
     again = course.reopened(None)
     ann, ben, cy = again.read_history().sittings
     assert again.bank == MENDED
@@ -65,9 +63,9 @@ def test_mending_writes_the_key_and_the_revised_measures(course):
 
 @pytest.mark.parametrize("by_hand", [True, False])
 def test_a_key_that_is_changed_back_gives_the_first_measures_back(course, by_hand):
-    corrections.mend_key(course, LEVEL.questions[0], wrong_of(1))
+    keys.mend_key(course, LEVEL.questions[0], wrong_of(1))
     if not by_hand:
-        corrections.mend_key(course, course.bank[1], key_of(1))
+        keys.mend_key(course, course.bank[1], key_of(1))
     assert _abilities(_by_hand(course, LEVEL)) == _expected(2, 4, 3)
 
 
@@ -101,7 +99,7 @@ def test_decisions_follow_the_rule_they_were_taken_by(
     course = course_of(tmp_path, LEVEL, [sitting])
     if saved:
         course.save_settings(Settings(design).override(cuts=[120]))
-    said = corrections.mend_key(course, LEVEL.questions[0], wrong_of(1)).lines()
+    said = keys.mend_key(course, LEVEL.questions[0], wrong_of(1)).lines()
     assert f"  Ann: was {before}, now {after} (unsure)" in said
     (recorded,) = course.read_history().sittings
     assert (recorded.decision, recorded.forced) == (after, True)
@@ -116,7 +114,7 @@ def test_only_a_move_towards_the_mark_weakens_a_decision(tmp_path, pattern, deci
     rules = settings_line(Settings().override(cuts=[100]))
     sitting = level_sitting("Ann", pattern, design=rules, decision=decision, ended=Ended.DECIDED)
     course = course_of(tmp_path, LEVEL, [sitting])
-    corrections.mend_key(course, LEVEL.questions[0], wrong_of(1))
+    keys.mend_key(course, LEVEL.questions[0], wrong_of(1))
     for each in (*course.read_history().sittings, make_report(course).sittings[0].sitting):
         assert (each.decision, each.forced) == (decision, forced)
         assert ("was clear" in ending_line(each)) != forced
@@ -132,7 +130,7 @@ def test_a_recalibration_changes_no_decision(tmp_path, by_hand):
     if by_hand:
         _by_hand(course, changed(LEVEL, 2, key=1))
     else:
-        corrections.mend_key(course, LEVEL[2], 1)
+        keys.mend_key(course, LEVEL[2], 1)
 
     def decisions():
         shown = [row.sitting for row in make_report(course).sittings]
@@ -148,9 +146,7 @@ def test_a_papers_marks_stand_where_it_has_no_choices(tmp_path):
     sitting = level_sitting("Ann", "01100", ended=Ended.PAPER, measure=Measure(96, 9))
     answers = tuple(replace(answer, choice=None, option="") for answer in sitting.answers)
     course = course_of(tmp_path, LEVEL, [replace(sitting, answers=answers)])
-    assert corrections.mend_key(course, LEVEL.questions[0], wrong_of(1)) == corrections.Mended(
-        0, [], 1
-    )
+    assert keys.mend_key(course, LEVEL.questions[0], wrong_of(1)) == keys.Mended(without_choice=1)
     assert _abilities(make_report(course)) == [96]
 
 
@@ -165,3 +161,27 @@ def test_each_sitting_is_measured_again_from_its_own_prior(tmp_path):
     expected = [api.score(MENDED, points, design).measure.ability for design in designs]
     assert _abilities(report) == pytest.approx(expected, abs=1e-3)
     assert expected[1] < expected[0] < expected[2]
+
+
+def test_a_sitting_whose_design_cant_be_read_keeps_its_figures(tmp_path):
+    unreadable = level_sitting("Ann", "01100", design="bayesian (warp 9)", decision="fail")
+    course = course_of(tmp_path, LEVEL, [unreadable, level_sitting("Ben", "01100")])
+    assert keys.mend_key(course, LEVEL[1], wrong_of(1)) == keys.Mended(measures=1)
+    report = make_report(course)
+    assert _abilities(report) == _expected(2, 3)
+    assert report.sittings[0].sitting.decision == "fail"
+    (note,) = report.notes
+    assert "design of 1 sitting can't be read" in note
+    assert note.endswith(": Ann.")
+
+
+def test_a_recalibration_names_such_a_sitting_and_leaves_its_measure(tmp_path):
+    first, *others = whole_class(LEVEL)
+    course = course_of(tmp_path, LEVEL, [replace(first, design="ucat (warp 9)"), *others])
+    preview = recalibration.preview(course)
+    assert [each.why for each in preview.left_out if first.name in each.which] == [
+        "the design can't be read, so the measure stays as recorded"
+    ]
+    recalibration.accept(course, preview)
+    revised = [sitting.revised is not None for sitting in course.read_history().sittings]
+    assert revised == [False] + [True] * len(others)

@@ -8,10 +8,10 @@ from tests.marked import LEVEL, changed, level_sitting, marks, miskeyed_course, 
 from tests.support import key_of, make_bank, make_sitting
 from ucat.classroom import recalibration
 from ucat.classroom.display.figures import UNITS
-from ucat.classroom.reports import along, details, overview
-from ucat.classroom.reports.report import make_report
+from ucat.classroom.reports import along, details, overview, promotion
+from ucat.classroom.reports.report import advice_after_mending, make_report
 from ucat.classroom.reports.topics import stages, student_topics
-from ucat.classroom.results import corrections
+from ucat.classroom.results.keys import mend_key
 from ucat.errors import UcatError
 from ucat.records import Bank, Ended, Measure, Role
 
@@ -36,12 +36,10 @@ def test_a_wrong_key_is_found_before_and_after_recalibrating_with_it(tmp_path):
         )
         recalibration.accept(course, recalibration.preview(course))
     assert course.bank[8].difficulty > 108
-    corrections.mend_key(course, course.bank[8], 4)
+    mend_key(course, course.bank[8], 4)
     report = make_report(course)
     assert _flags(report) == {}
-    assert corrections.advice_after_mending(report, report.questions[7]).startswith(
-        "Recalibrate now"
-    )
+    assert advice_after_mending(report, report.questions[7]).startswith("Recalibrate now")
 
 
 def test_a_misrated_question_is_displaced_and_not_flagged(tmp_path):
@@ -165,7 +163,7 @@ def test_stages_the_map_and_precision(tmp_path):
     report = make_report(course_of(tmp_path, make_bank(5, 80, 120)))
     found = stages(report.analysis, Measure(101.5, 7), 0)
     assert [[q.difficulty for q in stage] for stage in found] == [[90, 80], [100, 110], [120]]
-    levels = along.item_map(report.analysis.pool, [99.6, 104, 131], 8)
+    levels = along.item_map(report.analysis.arrays, [99.6, 104, 131], 8)
     assert [level[0::2] for level in levels] == [
         (130, 1),
         (120, 0),
@@ -175,7 +173,7 @@ def test_stages_the_map_and_precision(tmp_path):
         (80, 0),
     ]
     assert [level.questions for level in levels] == [0, 1, 1, 1, 1, 1]
-    found = along.precision(make_report(course_of(tmp_path / "b", LEVEL)).analysis.pool, [], 4)
+    found = along.precision(make_report(course_of(tmp_path / "b", LEVEL)).analysis.arrays, [], 4)
     middle = found.levels.index(100)
     assert (found.best[middle], found.whole_bank[middle]) == pytest.approx((10, 10 / 3**0.5))
 
@@ -197,16 +195,16 @@ def test_a_pretest_question_is_promoted_once_narrow_and_recalibrated(tmp_path):
     report = make_report(course)
     assert report.questions[7].trial.ability == pytest.approx(110, abs=6)
     assert "to recalibrate, and then promote: 8." in _words(overview.summary(report, UNITS))
-    assert corrections.promotable(report) == []
+    assert promotion.promotable(report) == []
     recalibration.accept(course, recalibration.preview(course))
     before = course.bank
-    corrections.promote(course, corrections.promotable(make_report(course)))
+    promotion.promote(course, promotion.promotable(make_report(course)))
     assert course.reopened(None).bank == changed(before, 8, pretest=False)
 
 
 def test_where_there_is_no_recalibration_promoting_sets_the_difficulty(tmp_path):
     course = course_of(tmp_path, *_with_pretest(make_bank(15, 85, 115, a=1.05), 80))
-    corrections.promote(course, corrections.promotable(make_report(course)))
+    promotion.promote(course, promotion.promotable(make_report(course)))
     question = course.reopened(None).bank[8]
     assert not question.pretest
     assert question.difficulty == pytest.approx(110, abs=6)

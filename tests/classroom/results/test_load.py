@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import make_bank, make_sitting
 from ucat.classroom.course.same_question import AnotherBank, still_matches, with_typo_mended
-from ucat.classroom.results.load import score_history
+from ucat.classroom.results.load import Results
 from ucat.records import Answer, Bank, Question
 
 BANK = make_bank(5)
@@ -19,16 +19,16 @@ def test_answers_meet_todays_key_and_changed_wording_is_left_out():
         replace(three, text="Another puzzle?"),
         replace(four, options=four.options[::-1]),
     )
-    scored = score_history(Bank(today), [SITTING, SITTING])
-    assert scored.sitting.tolist() == [0, 0, 1, 1]
-    assert (scored.score.tolist(), scored.rescored.tolist()) == ([1] * 4, [False, True] * 2)
-    assert (scored.changed, scored.removed) == ({3: 2, 4: 2}, {5: 2})
+    answers, reworded, removed = Results(bank=Bank(today), sittings=[SITTING, SITTING]).matching
+    assert answers.sitting.tolist() == [0, 0, 1, 1]
+    assert (answers.score.tolist(), answers.rescored.tolist()) == ([1] * 4, [False, True] * 2)
+    assert (reworded, removed) == ({3: 2, 4: 2}, {5: 2})
 
 
 def test_another_bank_is_refused():
     other = Bank(tuple(replace(q, text="Other") for q in BANK.questions))
     with pytest.raises(AnotherBank):
-        score_history(other, [SITTING])
+        _ = Results(bank=other, sittings=[SITTING]).answers
 
 
 def test_a_mended_typo_keeps_its_answers():

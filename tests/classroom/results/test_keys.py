@@ -1,0 +1,70 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.classes import course_of
+from tests.marked import LEVEL, changed, level_measure, level_sitting
+from tests.support import write_bank, wrong_of
+from ucat.classroom.authoring import editing, exporting, importing
+from ucat.classroom.course.course import Course
+from ucat.classroom.reports.report import make_report
+from ucat.classroom.results.keys import mend_key
+from ucat.files.questions.sources import read_source
+
+pytestmark = pytest.mark.usefixtures("no_sync")
+MENDED = changed(LEVEL, 1, key=wrong_of(1))
+
+
+def in_a_report(course):
+    mend_key(course, LEVEL[1], wrong_of(1))
+
+
+def in_the_editor(course):
+    editing.change(course, LEVEL[1], MENDED[1])
+
+
+def by_a_sheet(course):
+    elsewhere = course.path.parent / "elsewhere"
+    elsewhere.mkdir()
+    exporting.export(Course(write_bank(elsewhere, MENDED)), elsewhere / "bank.csv")
+    importing.into_course(read_source(elsewhere / "bank.csv"), course, update=True)
+
+
+@pytest.fixture
+def course(tmp_path):
+    sittings = [level_sitting("Ann", "01100"), level_sitting("Ben", "11110")]
+    return course_of(tmp_path, LEVEL, sittings)
+
+
+@pytest.mark.parametrize("change_key", [in_a_report, in_the_editor, by_a_sheet])
+def test_every_way_to_change_a_key_revises_the_history(course, change_key):
+    change_key(course)
+    again = course.reopened(None)
+    assert again.bank == MENDED
+    revised = [sitting.revised.ability for sitting in again.read_history().sittings]
+    assert revised == pytest.approx([level_measure(3, 2).ability] * 2, abs=1e-3)
+
+    # Only the memo tells that these revisions rest on a key that is now undone by hand.
+    write_bank(course.path.parent, LEVEL)
+    again.reload()
+    first = [level_measure(2, 3).ability, level_measure(4, 1).ability]
+    assert make_report(again).abilities == pytest.approx(first, abs=1e-3)
+
+
+def test_an_edit_that_changes_no_key_leaves_the_history_alone(course):
+    before = course.history.path.read_bytes()
+    editing.change(course, LEVEL[1], replace(LEVEL[1], topic="Sums", difficulty=120))
+    assert course.history.path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("Question text: ", "Question text: Another bank's "), ("This answer is", "Spoilt")],
+)
+def test_a_history_that_cant_be_used_holds_up_no_edit(course, old, new):
+    path = course.history.path
+    spoilt = path.read_bytes().replace(old.encode(), new.encode())
+    assert spoilt != path.read_bytes()
+    path.write_bytes(spoilt)
+    in_the_editor(course)
+    assert (course.reopened(None).bank, path.read_bytes()) == (MENDED, spoilt)

@@ -1,0 +1,28 @@
+"""Pretest questions that have had enough answers to count from now on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.difficulty_line import with_estimate
+from ucat.classroom.reports.questions import QuestionRow, is_narrow
+from ucat.classroom.reports.report import Report
+from ucat.records import Question
+
+
+def promotable(report: Report) -> list[QuestionRow]:
+    """Where recalibration can be done, it must come first, or these answers would count twice."""
+    settled = (row for row in report.questions if row.settled)
+    return [row for row in settled if is_narrow(row.calibrated) or not report.can_recalibrate]
+
+
+def promote(course: Course, rows: Sequence[QuestionRow]) -> None:
+    """Past measures stay as they are."""
+    course.save(course.bank.with_questions(map(_promoted, rows)))
+
+
+def _promoted(row: QuestionRow) -> Question:
+    question, difficulty = replace(row.question, pretest=False), row.trial
+    if difficulty is None or difficulty == row.calibrated:
+        return question
+    return with_estimate(question, difficulty.ability, difficulty.se)
