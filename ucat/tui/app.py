@@ -15,7 +15,9 @@ from textual.worker import WorkerFailed
 
 from ucat.classroom.course import preferences
 
-_THEMES = {False: "textual-dark", True: "textual-light"}
+
+def _theme_name(light: bool) -> str:
+    return "textual-light" if light else "textual-dark"
 
 
 class _EverySegmentStyled(LineFilter):
@@ -40,17 +42,18 @@ class UcatApp(App[None], inherit_bindings=False):
         super().__init__()
         self._first = first
         self.animation_level = "none"
-        self.theme = _THEMES[preferences.load().light]
+        self.theme = _theme_name(preferences.load().light)
 
     def on_mount(self) -> None:
         self.push_screen(self._first(), lambda _: self.exit())
 
     def get_line_filters(self) -> Sequence[LineFilter]:
-        return [_EverySegmentStyled()] * self.no_color + [*super().get_line_filters()]
+        filters = super().get_line_filters()
+        return [_EverySegmentStyled(), *filters] if self.no_color else filters
 
     def action_switch_theme(self) -> None:
-        light = self.current_theme.dark
-        self.theme = _THEMES[light]
+        light = self.current_theme.dark  # the other one
+        self.theme = _theme_name(light)
         preferences.remember_theme(light)
 
     def run_or_raise(self) -> None:

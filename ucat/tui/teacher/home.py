@@ -10,6 +10,7 @@ from textual.binding import Binding, BindingType
 from ucat.classroom.course import preferences, samples
 from ucat.classroom.course.recent import banks_near
 from ucat.files.cipher import Keys
+from ucat.tui.teacher import screens
 from ucat.tui.teacher.menu import MenuScreen
 from ucat.tui.teacher.security import open_course
 from ucat.tui.widgets.choices import Choice, ChoicesPage
@@ -67,18 +68,17 @@ class HomeScreen(ChoicesPage):
         await self.show(menu)
 
     async def _import(self) -> None:
-        from ucat.tui.teacher.importing import import_new_bank
-
-        await self._open(*await import_new_bank(self, self._folder))
+        path, keys = await screens.import_new_bank(self, self._folder)
+        await self._open(path, keys)
 
     async def _create(self) -> None:
-        from ucat.tui.teacher.importing import create_bank
-
-        await self._open(*await create_bank(self, self._folder), edit=True)
+        path, keys = await screens.create_bank(self, self._folder)
+        await self._open(path, keys, edit=True)
 
     async def _browse(self) -> None:
         await self._open(await self.pick_file("Open a bank", self._folder))
 
     async def _sample(self) -> None:
-        index = await self.choose("Which sample?", [name.capitalize() for name in samples.NAMES])
-        await self._open(samples.copy_sample(samples.NAMES[index], self._folder))
+        names = {name.capitalize(): name for name in samples.NAMES}
+        name = await self.choose_value("Which sample?", names)
+        await self._open(samples.copy_sample(name, self._folder))

@@ -51,9 +51,12 @@ async def import_new_bank(page: Page, folder: Path) -> tuple[Path, Keys | None]:
 async def import_questions(page: Page, course: Course) -> None:
     harvest = await _read(page, course.path.parent, course.keys)
     edits = await page.wait_for("Comparing", lambda _: edits_in(harvest, course.bank))
-    update = bool(edits) and not await page.choose(
+    update = bool(edits) and await page.choose_value(
         "Take the changes?",
-        ["Change those questions, and add the new ones", "Only add; change nothing in the bank"],
+        {
+            "Change those questions, and add the new ones": True,
+            "Only add; change nothing in the bank": False,
+        },
         f"{harvest.source.name} was exported from this bank, and differs from it in "
         f"{count(len(edits), 'question')}. If one that students have answered is reworded, it is "
         "retired, and the new wording becomes a new question.",
@@ -99,8 +102,9 @@ async def _name_bank(
     field = Field(f"Name, in {suggestion.absolute().parent}", importing.free_name(suggestion).name)
     advice = f"{message} A name that ends in .sec makes it encrypted.".strip()
     path = await page.ask(heading, [field], accept, advice)
-    secret = importing.is_secret_name(path)
-    return path, await new_keys(page, "Choose a passphrase") if secret else None
+    if importing.is_secret_name(path):
+        return path, await new_keys(page, "Choose a passphrase")
+    return path, None
 
 
 async def import_answers(page: Page, course: Course) -> None:
@@ -117,11 +121,11 @@ async def import_answers(page: Page, course: Course) -> None:
             "The options chosen (1 is the first, 0 is not asked)": CellMeaning.OPTIONS,
             "Scores (0 is wrong)": CellMeaning.SCORES,
         }
-        chosen = await page.choose("What are the numbers?", [*kinds], str(unclear))
-        marked = await page.wait_for("Reading the sheet", partial(mark, [*kinds.values()][chosen]))
-    replace = bool(marked.earlier) and not await page.choose(
+        meaning = await page.choose_value("What are the numbers?", kinds, str(unclear))
+        marked = await page.wait_for("Reading the sheet", partial(mark, meaning))
+    replace = bool(marked.earlier) and await page.choose_value(
         "A correction, or a second try?",
-        ["A correction: leave the earlier answers out", "A second try: count both"],
+        {"A correction: leave the earlier answers out": True, "A second try: count both": False},
         f"The history has {count(len(marked.earlier), 'student')} of this sheet on the same "
         "questions, with other answers.",
     )
@@ -130,17 +134,19 @@ async def import_answers(page: Page, course: Course) -> None:
         Remark(where, count(len(sitting.answers), "answer"), sitting.name)
         for where, sitting in marked.sittings
     ]
-    then = "Next, choose Recalibrate to give the questions real difficulties." * bool(added)
-    lead = f"{marked.sentence} {then}"
+    lead = marked.sentence
+    if added:
+        lead += " Next, choose Recalibrate to give the questions real difficulties."
     await page.show(ImportReport(path.name, lead, marked.skipped, marked.notes, added))
 
 
 async def export_bank(page: Page, course: Course) -> None:
-    warning = (
-        "The export isn't encrypted: anyone who finds it can read the keys." * course.encrypted
-    )
-    suffix = [*_EXPORTS.values()][await page.choose("Export as what?", [*_EXPORTS], warning)]
-    suggestion, check = course.path.with_suffix(suffix), partial(exporting.check_name, course)
+    warning = ""
+    if course.encrypted:
+        warning = "The export isn't encrypted: anyone who finds it can read the keys."
+    suffix = await page.choose_value("Export as what?", _EXPORTS, warning)
+    suggestion = course.path.with_suffix(suffix)
+    check = partial(exporting.check_name, course)
     path = await page.name_file("Export the questions", suggestion, warning, check)
     await page.wait_for("Exporting", lambda _: exporting.export(course, path))
     back = "Edit it, then import it into this bank to take the changes. Leave the identifiers be."

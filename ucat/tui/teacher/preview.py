@@ -34,13 +34,14 @@ class QuestionPreview(Page):
 
     def action_turn(self, by: int) -> None:
         self.index = (self.index + by) % len(self._questions)
-        self.query_one(QuestionView).show(*self._questions[self.index])
+        text, options = self._questions[self.index]
+        self.query_one(QuestionView).show(text, options)
 
     def on_key(self, event: events.Key) -> None:
-        sheet = self.query_one(QuestionView)
+        view = self.query_one(QuestionView)
         if event.key in ("up", "down"):
-            sheet.step(1 if event.key == "down" else -1)
+            view.step(1 if event.key == "down" else -1)
         elif event.key in ("pageup", "pagedown"):
-            sheet.page(1 if event.key == "pagedown" else -1)
+            view.page(1 if event.key == "pagedown" else -1)
         elif event.key.isdecimal():
-            sheet.choose(int(event.key) - 1)
+            view.choose(int(event.key) - 1)

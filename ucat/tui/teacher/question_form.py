@@ -52,7 +52,7 @@ class Box(TextArea):
         self.insert("\n")
 
     def on_focus(self) -> None:
-        # A short figure is typed over, and a text is added to.
+        # A short entry is typed over, and a text is added to.
         if self._has_lines:
             self.move_cursor(self.document.end)
         else:
@@ -113,11 +113,7 @@ class QuestionForm(Page):
     ]
 
     def __init__(self, course: Course, question: Question | None, topic: str = "") -> None:
-        retired = " (retired)" if question and question.retired else ""
-        super().__init__(
-            f"{course.name} · "
-            + (f"Question {question.id}{retired}" if question else "New question")
-        )
+        super().__init__(f"{course.name} · {_heading_of(question)}")
         self.saved: Question | None = None
         self._course, self._old = course, question
         self._start = Draft.of(question) if question else Draft(topic=topic)
@@ -165,9 +161,11 @@ class QuestionForm(Page):
             box = self.query_one(f"#option-{number}")
             row = box.query_ancestor(Horizontal)
             row.display = number <= max(filled + 1, _FEWEST_SHOWN) or box.has_focus
-            label, keyed = row.query_one(Static), number == draft.keyed
+            label = row.query_one(Static)
+            keyed = number == draft.keyed
             if label.has_class("keyed") != keyed:
-                label.set_class(keyed, "keyed").update(f"Option {number}{' ✓' * keyed}")
+                label.set_class(keyed, "keyed")
+                label.update(f"Option {number} ✓" if keyed else f"Option {number}")
 
     @on(events.DescendantFocus)
     def _advise(self) -> None:
@@ -192,9 +190,8 @@ class QuestionForm(Page):
 
     def action_preview(self) -> None:
         draft = self._draft()
-        self.app.push_screen(
-            QuestionPreview([(draft.text, [o for o in draft.options if o.strip()])])
-        )
+        options = [option for option in draft.options if option.strip()]
+        self.app.push_screen(QuestionPreview([(draft.text, options)]))
 
     @flow
     async def action_back(self) -> None:
@@ -203,9 +200,10 @@ class QuestionForm(Page):
             return
         ways = ["Keep editing", "Save", "Discard"]
         way = await self.show(Buttons("Leave this question?", "Your changes aren't saved.", ways))
-        if way == 1:
+        chosen = None if way is None else ways[way]
+        if chosen == "Save":
             await self._save()
-        elif way == 2:
+        elif chosen == "Discard":
             self.dismiss()
 
     @flow
@@ -229,26 +227,36 @@ class QuestionForm(Page):
         self.dismiss()
 
     async def _way_to_change(self, old: Question, new: Question) -> partial[Question]:
-        edit = self._course, old, new
+        course = self._course
         if not editing.is_reworded(old, new):
-            return partial(editing.change, *edit)
-        counting = partial(editing.times_answered, self._course)
+            return partial(editing.change, course, old, new)
+        counting = partial(editing.times_answered, course)
         times = (await self.wait_for("Looking for answers", counting))[old.id]
         if not times:
-            return partial(editing.change, *edit)
-        heading = f"Question {old.id} has {count(times, 'answer')}"
-        ways = [f"A new question: retire {old.id}, which keeps its answers"]
+            return partial(editing.change, course, old, new)
+
+        supersede = partial(editing.supersede, course, old, new)
+        ways: dict[str, partial[Question] | None] = {
+            f"A new question: retire {old.id}, which keeps its answers": supersede
+        }
         if editing.could_be_typo(old, new):
             message = "Students answered the old wording. What is this change?"
-            ways.append("Only a typo: the answers still count for the new wording")
+            correct = partial(editing.change, course, old, new, typo=True)
+            ways["Only a typo: the answers still count for the new wording"] = correct
         else:
             message = "Options have come, gone or moved, so the old answers can't count for it."
-        way = await self.choose(heading, [*ways, "Keep editing"], message)
-        if way == len(ways):
+        ways["Keep editing"] = None
+        heading = f"Question {old.id} has {count(times, 'answer')}"
+        job = await self.choose_value(heading, ways, message)
+        if job is None:
             raise Cancelled
-        return (
-            partial(editing.change, *edit, typo=True) if way else partial(editing.supersede, *edit)
-        )
+        return job
+
+
+def _heading_of(question: Question | None) -> str:
+    if question is None:
+        return "New question"
+    return f"Question {question.id} (retired)" if question.retired else f"Question {question.id}"
 
 
 def _row(label: str, *widgets: Widget, classes: str = "") -> Horizontal:

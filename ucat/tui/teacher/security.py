@@ -1,12 +1,11 @@
 """The menu's steps that involve a passphrase."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from ucat.classroom.course import encryption, merging
-from ucat.classroom.course import paths as places
+from ucat.classroom.course import encryption, merging, paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.outputs import check_targets
 from ucat.errors import UcatError, WrongPassphrase
@@ -65,17 +64,20 @@ async def manage(page: Page, course: Course) -> Course:
     """Returns the course as it stands afterwards."""
     if storage.form_of(course.path) is not storage.Form.ENCRYPTED:
         return await _encrypt(page, course)
-    ways = ["Change the passphrase", "Write readable copies", "Mend a damaged history"]
-    ways += ["Remove the readable bank beside it"] * bool(readable_twins(course))
-    way = await page.choose("Encryption", ways, f"{course.path.name} is encrypted.")
-    if way == 0:
-        return await _change_passphrase(page, course)
-    await [_decrypt, _repair, _remove_twins][way - 1](page, course)
-    return course
+    ways: dict[str, Callable[[Page, Course], Awaitable[Course | None]]] = {
+        "Change the passphrase": _change_passphrase,
+        "Write readable copies": _decrypt,
+        "Mend a damaged history": _repair,
+    }
+    if readable_twins(course):
+        ways["Remove the readable bank beside it"] = _remove_twins
+    way = await page.choose_value("Encryption", ways, f"{course.path.name} is encrypted.")
+    reopened = await way(page, course)
+    return reopened or course
 
 
 async def _encrypt(page: Page, course: Course) -> Course:
-    source, target = course.path, places.encrypted_name(course.path)
+    source, target = course.path, paths.encrypted_name(course.path)
     if target.exists() and not await page.confirm(
         f"Replace {target.name}?", f"{target} exists already.", "Replace"
     ):
@@ -92,8 +94,8 @@ async def _encrypt(page: Page, course: Course) -> Course:
     return encrypted
 
 
-def _still_readable(paths: list[Path]) -> str:
-    names = "\n".join(path.name for path in paths)
+def _still_readable(files: list[Path]) -> str:
+    names = "\n".join(path.name for path in files)
     return (
         f"Students could still read:\n\n{names}\n\nIf the questions came from "
         "a spreadsheet or an export, take that off this PC too."
@@ -104,7 +106,7 @@ def readable_twins(course: Course) -> list[Path]:
     """The plain bank that was kept when this one was encrypted, with its backups."""
     if not course.encrypted:
         return []
-    return encryption.plain_copies(places.plain_name(course.path), course.path)
+    return encryption.plain_copies(paths.plain_name(course.path), course.path)
 
 
 async def _remove_twins(page: Page, course: Course) -> None:
@@ -116,7 +118,8 @@ async def _remove_twins(page: Page, course: Course) -> None:
 
 
 async def _change_passphrase(page: Page, course: Course) -> Course:
-    old, new = course.keys, await new_keys(page, "Change the passphrase")
+    old = course.keys
+    new = await new_keys(page, "Change the passphrase")
     assert old
     change = partial(encryption.change_passphrase, old, new, course.history.path, course.path)
     await page.wait_for("Encrypting", lambda _: change())
@@ -130,7 +133,7 @@ async def _decrypt(page: Page, course: Course) -> None:
     if storage.form_of(course.history.path) is not storage.Form.PLAIN:
         files["The history"] = course.history.path
     warning = "Anyone who finds the copy can read it."
-    source = [*files.values()][await page.choose("A readable copy of what?", [*files], warning)]
+    source = await page.choose_value("A readable copy of what?", files, warning)
     name = f"{source.stem}{'' if source == course.path else ' history'} (readable).txt"
     target = await page.name_file(
         "Write a readable copy",

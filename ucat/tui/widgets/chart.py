@@ -1,6 +1,4 @@
-"""A Picture drawn in the terminal. Import it on use: textual-plot is slow to load."""
-
-import math
+"""A chart drawn in the terminal. textual-plot is slow to load, so the menu does without it."""
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -8,7 +6,7 @@ from textual.containers import Vertical
 from textual.widgets import Static
 from textual_plot import HiResMode, PlotWidget
 
-from ucat.classroom.display.charts import Chart, Series
+from ucat.classroom.display.charts import Chart, Point, Series, round_ticks
 from ucat.text import one_line
 
 _COLOURS = {
@@ -17,12 +15,13 @@ _COLOURS = {
     "bad": "text-error",
     "other": "text-warning",
 }
+_TICK_WIDTH = 4  # characters
 
 
 class ChartView(Vertical):
-    def __init__(self, picture: Chart, *, id: str | None = None) -> None:
+    def __init__(self, chart: Chart, *, id: str | None = None) -> None:
         super().__init__(id=id)
-        self._picture = picture
+        self._chart = chart
 
     def compose(self) -> ComposeResult:
         yield Static(classes="legend")
@@ -33,51 +32,57 @@ class ChartView(Vertical):
     def on_mount(self) -> None:
         plot = self.query_one(PlotWidget)
         plot.margin_left, plot.margin_top, plot.margin_bottom = 5, 1, 1
-        self.app.theme_changed_signal.subscribe(self, lambda _: self.draw(self._picture))
-        self.draw(self._picture)
+        self.app.theme_changed_signal.subscribe(self, lambda _: self.draw(self._chart))
+        self.draw(self._chart)
 
     def on_resize(self) -> None:
-        self.draw(self._picture)
+        self.draw(self._chart)
 
-    def draw(self, picture: Chart) -> None:
-        self._picture = picture
+    def draw(self, chart: Chart) -> None:
+        self._chart = chart
         plot = self.query_one(PlotWidget)
         plot.clear()
-        legend = [Text(f"↑ {picture.y_label}"), Text(f"→ {picture.x_label}")]
-        xs, ys = list[float](), [0.0] * picture.from_zero
-        for series in picture.series:
-            points = [p for p in zip(series.x, series.y, strict=True) if math.isfinite(sum(p))]
+        legend = [Text(f"↑ {chart.y_label}"), Text(f"→ {chart.x_label}")]
+        drawn: list[Point] = []
+        for series in chart.series:
+            points = series.points()
             if not points:
                 continue
-            x, y = map(list, zip(*points, strict=True))
-            xs, ys = xs + x, ys + y
-            sign, colour = self._add(plot, series, x, y)
+            drawn += points
+            sign = self._add(plot, series, points)
             if series.label:
-                legend.append(Text.assemble((sign, colour), f" {one_line(series.label)}"))
-        if xs:
-            plot.set_xlimits(*_padded(xs))
-            low, high = _padded(ys)
-            low = 0 if picture.from_zero else low
-            plot.set_ylimits(low, high)
-            plot.set_yticks(_ticks(low, high, max((self.size.height - 5) // 2, 2)))
-            if picture.whole_x:
-                first, last = int(min(xs)), int(max(xs))
-                plot.set_xticks(
-                    range(first, last + 1, (last - first) * 4 // max(self.size.width - 8, 8) + 1)
-                )
+                legend.append(Text.assemble(sign, f" {one_line(series.label)}"))
+        if drawn:
+            self._set_axes(plot, chart, drawn)
         self.query_one(Static).update(_in_lines(legend, self.size.width - 4))
 
-    def _add(
-        self, plot: PlotWidget, series: Series, x: list[float], y: list[float]
-    ) -> tuple[str, str]:
+    def _set_axes(self, plot: PlotWidget, chart: Chart, points: list[Point]) -> None:
+        xs = [x for x, _ in points]
+        ys = [y for _, y in points]
+        plot.set_xlimits(*_padded(xs))
+        if chart.from_zero:
+            low, high = 0.0, _padded([0.0, *ys])[1]
+        else:
+            low, high = _padded(ys)
+        plot.set_ylimits(low, high)
+        # Few enough ticks that no two fall on one row, and no two labels touch.
+        plot.set_yticks(round_ticks(low, high, most=max((self.size.height - 5) // 2, 2)))
+        if chart.whole_x:
+            first, last = int(min(xs)), int(max(xs))
+            step = (last - first) * _TICK_WIDTH // max(self.size.width - 8, 8) + 1
+            plot.set_xticks(range(first, last + 1, step))
+
+    def _add(self, plot: PlotWidget, series: Series, points: list[Point]) -> Text:
+        """Draw a series, and return its sign for the legend."""
+        x, y = zip(*points, strict=True)
         colour = self.app.theme_variables.get(_COLOURS.get(series.tone, ""), "#8a8a8a")[:7]
         if series.marker or len(x) == 1:
             plot.scatter(x, y, marker=series.marker or "•", marker_style=colour)
-            return series.marker or "•", colour
+            return Text(series.marker or "•", colour)
         # Thick and dotted lines differ even with no colour.
         solid = series.tone == "main"
         plot.plot(x, y, colour, hires_mode=HiResMode.QUADRANT if solid else HiResMode.BRAILLE)
-        return "▀▀" if solid else "⠒⠒", colour
+        return Text("▀▀" if solid else "⠒⠒", colour)
 
 
 def _in_lines(parts: list[Text], width: int) -> Text:
@@ -89,13 +94,6 @@ def _in_lines(parts: list[Text], width: int) -> Text:
         else:
             lines.append(part)
     return Text("\n").join(lines)
-
-
-def _ticks(low: float, high: float, most: int) -> list[float]:
-    """Round figures, few enough that no two fall on one row."""
-    power = 10 ** math.floor(math.log10((high - low) / most))
-    step = next(n * power for n in (1, 2, 5, 10) if (high - low) / (n * power) <= most)
-    return [n * step for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 def _padded(values: list[float]) -> tuple[float, float]:

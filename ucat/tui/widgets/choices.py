@@ -45,12 +45,13 @@ class ChoicesPage(Page):
         self._choices = [choice for group in groups for choice in group]
         self.query_one(".lead", Static).update(plain(self.lead()))
         listed = self.query_one(OptionList)
-        place = listed.highlighted or 0
+        highlighted = listed.highlighted or 0
         listed.clear_options()
         for group in groups:
-            labels = (Option(plain(f" {one_line(choice.label)}")) for choice in group)
-            listed.add_options([None, *labels] if listed.options else labels)
-        listed.highlighted = place
+            if listed.options:
+                listed.add_option(None)  # a rule between groups
+            listed.add_options(Option(plain(f" {one_line(choice.label)}")) for choice in group)
+        listed.highlighted = highlighted
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if event.option_index < len(self._choices):

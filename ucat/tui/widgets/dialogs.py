@@ -18,6 +18,7 @@ from ucat.progress import Cancelled, Progress
 from ucat.text import safe
 
 T = TypeVar("T")
+_CHOICE_WIDTH = 64  # characters that fit on one line of a dialog
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -88,10 +89,13 @@ class Choose(Dialog[int]):
         self._choices = choices
 
     def controls(self) -> ComposeResult:
-        # Choices that wrap need a rule between them.
-        rule = [None] * any(len(choice) > 64 for choice in self._choices)
-        options = [part for choice in self._choices for part in (*rule, plain(choice))]
-        yield OptionList(*options[len(rule) :], compact=True)
+        wraps = any(len(choice) > _CHOICE_WIDTH for choice in self._choices)
+        options: list[Text | None] = []
+        for choice in self._choices:
+            if wraps and options:
+                options.append(None)  # a rule, to show where each begins
+            options.append(plain(choice))
+        yield OptionList(*options, compact=True)
         yield Static("Enter chooses · Esc goes back", classes="hint")
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
@@ -110,6 +114,8 @@ class SecretInput(Input):
 
 @dataclass(frozen=True)
 class Field:
+    """One line to type in a dialog."""
+
     label: str
     value: str = ""
     secret: bool = False
@@ -176,7 +182,9 @@ class Working(Dialog[None], Generic[T]):
 
     def __init__(self, heading: str, job: Callable[[Progress], T]) -> None:
         super().__init__(heading)
-        self._job, self._done, self._cancelled = job, 0.0, False
+        self._job = job
+        self._done = 0.0
+        self._cancelled = False
 
     def controls(self) -> ComposeResult:
         yield ProgressBar(total=1, show_eta=False)

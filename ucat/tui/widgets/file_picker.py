@@ -15,13 +15,30 @@ _OUR_OWN = (".bak", ".tmp", ".lock", ".ucat", ".damaged", ".settings.toml", ".se
 def typed_path(text: str, folder: Path) -> Path:
     """A path as typed, or as a terminal pastes a dropped file: in quotes."""
     name = text.strip().strip("\"'")
-    return folder / (Path.home() / name[2:] if name[:2] in ("~/", "~\\") else name)
+    if name.startswith(("~/", "~\\")):
+        return Path.home() / name[2:]
+    return folder / name
+
+
+def _entries_of(folder: Path) -> list[Path]:
+    """Folders first, and nothing that is hidden or that the program keeps for itself."""
+    shown = [
+        entry
+        for entry in folder.iterdir()
+        if not entry.name.startswith(".") and not entry.name.endswith(_OUR_OWN)
+    ]
+    return sorted(shown, key=lambda entry: (not entry.is_dir(), entry.name.casefold()))
+
+
+def _label(entry: Path) -> str:
+    return f"{entry.name}/" if entry.is_dir() else entry.name
 
 
 class FilePicker(Dialog[Path]):
     def __init__(self, heading: str, message: str, folder: Path) -> None:
         super().__init__(heading, message)
-        self._folder, self._entries = folder.resolve(), list[Path]()
+        self._folder = folder.resolve()
+        self._entries: list[Path] = []
 
     def controls(self) -> ComposeResult:
         yield Input(placeholder="Type a name or a path, or press ↓ to choose", compact=True)
@@ -49,18 +66,15 @@ class FilePicker(Dialog[Path]):
             if path.is_file():
                 self.close(path)
                 return
-            names = [
-                p for p in path.iterdir() if p.name[0] != "." and not p.name.endswith(_OUR_OWN)
-            ]
-            names.sort(key=lambda entry: (not entry.is_dir(), entry.name.casefold()))
+            entries = _entries_of(path)
         except OSError as error:
             problem.update(plain(explain(error)))
             return
         self._folder = path.resolve()
-        self._entries = [self._folder.parent, *names]
-        labels = ["../  (up a folder)", *(p.name + "/" * p.is_dir() for p in names)]
+        self._entries = [self._folder.parent, *entries]
+        labels = ["../  (up a folder)", *map(_label, entries)]
         files = self.query_one(OptionList).set_options(map(plain, labels))
-        files.highlighted = min(1, len(names))
+        files.highlighted = 1 if entries else 0
         self.query_one(".label", Static).update(plain(f"In {self._folder}"))
         self.query_one(Input).clear()
         problem.update()

@@ -1,13 +1,15 @@
 """The frame of every supervisor's screen, and the steps that its flows are made of."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
 from typing import Any, ClassVar, Concatenate, ParamSpec, TypeVar
 
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import Footer, Static
 
 from ucat.errors import UcatError, explain
@@ -24,6 +26,9 @@ S = TypeVar("S", bound="Page")
 class Page(Screen[None]):
     """A title, a body and a line of keys. Escape goes back."""
 
+    # Whenever a dialog closes over a page with no focus, Textual's own choice would be the first
+    # widget that can take it, even a hidden one, which then swallows the footer's keys.
+    AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "back", "Back"),
         Binding("ctrl+q", "app.quit", "Quit", show=False),
@@ -41,12 +46,29 @@ class Page(Screen[None]):
     def body(self) -> ComposeResult:
         yield from ()
 
+    def first_focus(self) -> Widget | None:
+        """What takes the keys when nothing else has them. It must be on show."""
+        return next(iter(self.focus_chain), None)
+
+    @on(events.Mount)
+    @on(events.ScreenResume)
+    def _give_focus(self) -> None:
+        if self.focused is None:
+            self.set_focus(self.first_focus())
+
     def set_heading(self, heading: str) -> None:
         self.query_one(".title", Static).update(plain(one_line(heading)))
 
     def action_back(self) -> None:
         if self.is_active:
             self.dismiss()
+
+    @property
+    def in_flow(self) -> bool:
+        return any(
+            worker.node is self and worker.group == "flow" and not worker.is_finished
+            for worker in self.workers
+        )
 
     # The steps below are for methods marked @flow. If the user backs out of a question,
     # Cancelled is raised, which quietly ends the flow.
@@ -63,6 +85,11 @@ class Page(Screen[None]):
 
     async def choose(self, heading: str, choices: Sequence[str], message: str = "") -> int:
         return _given(await self.show(Choose(heading, message, choices)))
+
+    async def choose_value(self, heading: str, choices: Mapping[str, T], message: str = "") -> T:
+        """The user sees the keys of `choices`, and the chosen one's value is returned."""
+        labels = list(choices)
+        return choices[labels[await self.choose(heading, labels, message)]]
 
     async def ask(
         self, heading: str, fields: Sequence[Field], accept: Callable[..., T], message: str = ""
@@ -141,9 +168,7 @@ def flow(
 
     @wraps(method)
     def start(page: S, /, *args: P.args, **kwargs: P.kwargs) -> None:
-        if not any(
-            w.node is page and w.group == "flow" and not w.is_finished for w in page.workers
-        ):
+        if not page.in_flow:
             page.run_worker(guarded(page, *args, **kwargs), name=method.__name__, group="flow")
 
     return start

@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
+from textual.widget import Widget
 from textual.widgets import TabbedContent, TabPane
 
 from ucat.tui.widgets.page import Page
@@ -32,6 +33,12 @@ class Tabbed(Page):
         names = [pane.id or "" for pane in self.query(TabPane)]
         self.open_tab(names[(names.index(self.tab) + step) % len(names)])
 
-    def on_tabbed_content_tab_activated(self, event: TabbedContent.TabActivated) -> None:
-        self.set_focus(next((w for w in event.pane.query("*") if w.focusable), None))
+    def first_focus(self) -> Widget | None:
+        pane = self.query_one(TabbedContent).active_pane
+        if pane is None:
+            return None
+        return next((widget for widget in pane.query("*") if widget.focusable), None)
+
+    def on_tabbed_content_tab_activated(self) -> None:
+        self.set_focus(self.first_focus())
         self.refresh_bindings()

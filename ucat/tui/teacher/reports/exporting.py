@@ -15,23 +15,25 @@ from ucat.files.tables.writer import check_sheet_name
 from ucat.progress import Progress
 from ucat.tui.widgets.page import Page
 
-_SHEET = "End the name in .xlsx for Excel, or in .csv."
+_SPREADSHEET = "End the name in .xlsx for Excel, or in .csv."
 
 
 class _Kind(NamedTuple):
-    name: str  # ends the suggested file's
+    ending: str  # of the suggested name
     write: Callable[[Path, Report, Notation, Progress], None]
     advice: str
     files: Callable[[Path], list[Path]] = lambda path: [path]
 
 
 _KINDS = {
-    "Grades: a row for each sitting": _Kind("grades.xlsx", exports.write_grades, _SHEET),
-    "Answers: a row for each answer": _Kind("answers.xlsx", exports.write_answers, _SHEET),
+    "Grades: a row for each sitting": _Kind("grades.xlsx", exports.write_grades, _SPREADSHEET),
+    "Answers: a row for each answer": _Kind("answers.xlsx", exports.write_answers, _SPREADSHEET),
     "The whole report, as a page to print": _Kind(
         "report.html", document.write_page, "It opens in any browser, and shows some keys."
     ),
-    "The response matrix: students by questions": _Kind("matrix.csv", exports.write_matrix, _SHEET),
+    "The response matrix: students by questions": _Kind(
+        "matrix.csv", exports.write_matrix, _SPREADSHEET
+    ),
     "Winsteps control and data files": _Kind(
         "winsteps.con",
         exports.write_winsteps,
@@ -42,7 +44,7 @@ _KINDS = {
 
 
 async def export(page: Page, course: Course, report: Report | None = None) -> None:
-    kind = list(_KINDS.values())[await page.choose("Export what?", list(_KINDS))]
+    kind = await page.choose_value("Export what?", _KINDS)
     await _write(page, course, report, kind)
 
 
@@ -57,14 +59,15 @@ async def export_student(page: Page, course: Course, report: Report, name: str) 
 async def _write(page: Page, course: Course, report: Report | None, kind: _Kind) -> None:
     def check(path: Path) -> None:
         check_targets(course, kind.files(path))
-        if kind.advice == _SHEET:
+        if kind.advice == _SPREADSHEET:
             check_sheet_name(path)
 
-    suggestion = course.path.absolute().with_name(f"{course.name}-{kind.name}")
+    suggestion = course.path.absolute().with_name(f"{course.name}-{kind.ending}")
     message = f"{kind.advice} {exports.readable_warning(course)}".strip()
     path = await page.name_file("Export to", suggestion, message, check, kind.files)
     report = report or await page.wait_for("Reading the results", partial(make_report, course))
     await page.wait_for("Writing", partial(kind.write, path, report, UNITS))
-    damage = ["The history is damaged, and this lacks what these lines held:", *report.damage]
     lines = [*map(str, kind.files(path)), exports.readable_warning(course), *report.notes]
-    await page.tell("Exported", "\n".join(filter(None, lines + damage * bool(report.damage))))
+    if report.damage:
+        lines += ["The history is damaged, and this lacks what these lines held:", *report.damage]
+    await page.tell("Exported", "\n".join(filter(None, lines)))

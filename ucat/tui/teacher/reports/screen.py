@@ -16,6 +16,7 @@ from ucat.classroom.reports.questions import QuestionRow
 from ucat.classroom.reports.students import SittingRow
 from ucat.errors import UcatError, explain
 from ucat.progress import Cancelled
+from ucat.tui.teacher import screens
 from ucat.tui.teacher.reports.actions import Session
 from ucat.tui.teacher.reports.exporting import export
 from ucat.tui.teacher.reports.pages import QuestionPage, StudentPage
@@ -46,14 +47,20 @@ class ReportScreen(Tabbed):
 
     def __init__(self, course: Course) -> None:
         super().__init__(f"Reports: {course.name}")
-        self._session, self._statistics = Session(course, self._show), False
+        self._session = Session(course, on_change=self._show)
+        self._statistics = False  # whether the tables show them
         self._summary, self._topics, self._map = Prose(), Prose(), Prose()
-        self._class = Listing[SittingRow]("Nobody has sat this test yet.", lambda r: r.sitting.id)
-        self._questions = Listing[QuestionRow](
-            "This bank has no questions yet.", lambda r: r.question.id, _ROOM_FOR_A_QUESTION
+        self._class = Listing[SittingRow](
+            "Nobody has sat this test yet.", identify=lambda row: row.sitting.id
         )
-        self._groups = Listing[QuestionRow]("", lambda r: r.question.id)
-        self._precision, self._drawn = Vertical(), False
+        self._questions = Listing[QuestionRow](
+            "This bank has no questions yet.",
+            identify=lambda row: row.question.id,
+            room=_ROOM_FOR_A_QUESTION,
+        )
+        self._groups = Listing[QuestionRow]("", identify=lambda row: row.question.id)
+        self._precision = Vertical()
+        self._precision_drawn = False
 
     def body(self) -> ComposeResult:
         with TabbedContent():
@@ -82,19 +89,23 @@ class ReportScreen(Tabbed):
         report = self._session.report
         if report is None:
             return action == "back"
-        question = self._questions.table.current if self.tab == "questions" else None
-        return {
-            "statistics": self.tab in ("class", "questions"),
-            "change": self.tab == "class" and bool(report.sittings),
-            "mend": bool(question and not question.question.scores),
-            "promote": (
-                any(row.settled for row in report.questions)
-                if self.tab == "overview"
-                else bool(question and question.on_trial)
-            ),
-            "groups": self.tab == "groups",
-            "export": self.tab != "questions",  # its line of keys is full
-        }.get(action, True)
+        row = self._questions.table.current if self.tab == "questions" else None
+        match action:
+            case "statistics":
+                return self.tab in ("class", "questions")
+            case "change":
+                return self.tab == "class" and bool(report.sittings)
+            case "mend":
+                return row is not None and not row.question.scores
+            case "promote" if self.tab == "overview":
+                return any(each.settled for each in report.questions)
+            case "promote":
+                return row is not None and row.on_trial
+            case "groups":
+                return self.tab == "groups"
+            case "export":
+                return self.tab != "questions"  # its line of keys is full
+        return True
 
     def _show(self, view: View) -> None:
         report = view.report
@@ -105,7 +116,7 @@ class ReportScreen(Tabbed):
         self.query_one("#groups > .lead", Static).update(plain(groups))
         self._groups.visible = bool(view.compared)
         self._groups.show(tables.dif_columns(report, UNITS), view.compared)
-        self._drawn = False
+        self._precision_drawn = False
         self.on_resize()
         self.refresh_bindings()
 
@@ -124,14 +135,14 @@ class ReportScreen(Tabbed):
 
     @on(TabbedContent.TabActivated, pane="#precision")
     async def _draw_precision(self) -> None:
-        if not self._drawn and (view := self._session.view):
-            from ucat.tui.widgets.chart import ChartView
-
-            self._drawn = True
+        if not self._precision_drawn and (view := self._session.view):
+            self._precision_drawn = True
             await self._precision.remove_children()
             await self._precision.mount_all(
-                ChartView(b) if isinstance(b, Chart) else Static(plain(str(b)), classes="lead")
-                for b in view.precision
+                screens.ChartView(block)
+                if isinstance(block, Chart)
+                else Static(plain(str(block)), classes="lead")
+                for block in view.precision
             )
 
     def on_table_moved(self, event: Table.Moved) -> None:
@@ -139,11 +150,10 @@ class ReportScreen(Tabbed):
         if isinstance(row, SittingRow) and report:
             self._class.describe(details.in_brief(report, row, UNITS))
         elif event.table is self._groups.table:
-            figures = "Each figure is how much harder it is for that group, ± its error."
-            finding = (
-                f"Question {row.question.id} {row.flags['dif']}. " if "dif" in row.flags else ""
-            )
-            self._groups.describe(finding + figures)
+            about = "Each figure is how much harder it is for that group, ± its error."
+            if "dif" in row.flags:
+                about = f"Question {row.question.id} {row.flags['dif']}. {about}"
+            self._groups.describe(about)
         elif isinstance(row, QuestionRow):
             self._questions.describe(details.question_in_brief(row, UNITS))
             self.refresh_bindings()

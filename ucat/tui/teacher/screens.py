@@ -1,0 +1,47 @@
+"""The teacher's screens, each loaded when it is first used, so that the menu opens at once.
+
+Write `screens.EditorScreen` where it is needed: importing a name from here would load it.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ucat.tui.teacher.editor import EditorScreen as EditorScreen
+    from ucat.tui.teacher.importing import create_bank as create_bank
+    from ucat.tui.teacher.importing import export_bank as export_bank
+    from ucat.tui.teacher.importing import import_answers as import_answers
+    from ucat.tui.teacher.importing import import_new_bank as import_new_bank
+    from ucat.tui.teacher.importing import import_questions as import_questions
+    from ucat.tui.teacher.recalibrate import RecalibrateScreen as RecalibrateScreen
+    from ucat.tui.teacher.reports import ReportScreen as ReportScreen
+    from ucat.tui.teacher.reports import export as export
+    from ucat.tui.teacher.settings import edit_settings as edit_settings
+    from ucat.tui.teacher.simulate import SimulateScreen as SimulateScreen
+    from ucat.tui.teacher.summary import SummaryScreen as SummaryScreen
+    from ucat.tui.teacher.summary import SummaryView as SummaryView
+    from ucat.tui.widgets.chart import ChartView as ChartView
+
+MODULES = {
+    "EditorScreen": "teacher.editor",
+    "create_bank": "teacher.importing",
+    "export_bank": "teacher.importing",
+    "import_answers": "teacher.importing",
+    "import_new_bank": "teacher.importing",
+    "import_questions": "teacher.importing",
+    "RecalibrateScreen": "teacher.recalibrate",
+    "ReportScreen": "teacher.reports",
+    "export": "teacher.reports",
+    "edit_settings": "teacher.settings",
+    "SimulateScreen": "teacher.simulate",
+    "SummaryScreen": "teacher.summary",
+    "SummaryView": "teacher.summary",
+    "ChartView": "widgets.chart",
+}
+
+if not TYPE_CHECKING:  # or mypy would accept any name
+
+    def __getattr__(name: str) -> Any:
+        if name not in MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"ucat.tui.{MODULES[name]}"), name)
