@@ -5,7 +5,6 @@ from tests.classes import adaptive_class, bank_at, course_of
 from tests.support import make_sitting
 from ucat.cli import recalibrate
 from ucat.measurement.calibration import optimising
-from ucat.measurement.calibration.calibrate import Method
 
 
 @pytest.fixture
@@ -18,10 +17,6 @@ def course(tmp_path):
 
 def contents(course):
     return course.path.read_bytes(), course.history.path.read_bytes()
-
-
-def test_the_option_names_every_method():
-    assert list(recalibrate.MethodName) == list(Method)
 
 
 def test_json_in_units_and_logits(ucat, course):

@@ -1,19 +1,32 @@
 """`ucat check`."""
 
-from ucat.cli.common import BankArgument, JsonOption, open_bank, print_json, say
-from ucat.cli.options import DesignOptions, with_design_options
+from ucat.classroom.authoring.bank_summary import summarise
+from ucat.cli import arguments
+from ucat.cli.chosen import chosen_settings
+from ucat.cli.common import print_json, say
+from ucat.cli.opening import open_bank
+from ucat.cli.options import DesignOptions
+from ucat.records import Question
 
 
-@with_design_options(only=("design", "se", "max_length"))
-def check(bank: BankArgument, as_json: JsonOption = False, *, options: DesignOptions) -> None:
-    """List every fault in a question file, or describe a sound one."""
-    from ucat.classroom.authoring.bank_summary import summarise
-
-    course = open_bank(bank)
-    summary = summarise(course, options.design_for(course))
-    if not as_json:
+def check(given: arguments.Check, options: DesignOptions) -> None:
+    course = open_bank(given.bank)
+    summary = summarise(course, chosen_settings(options, course).design)
+    if given.as_json:
+        questions = [_as_json(question) for question in course.bank.questions]
+        print_json({"questions": questions, "notes": summary.notes, "findings": summary.findings})
+    else:
         say(summary.text())
-        return
-    shown = ("id", "text", "options", "key", "difficulty", "topic", "pretest", "retired")
-    questions = [{name: getattr(q, name) for name in shown} for q in course.bank.questions]
-    print_json({"questions": questions, "notes": summary.notes, "findings": summary.findings})
+
+
+def _as_json(question: Question) -> dict[str, object]:
+    return {
+        "id": question.id,
+        "text": question.text,
+        "options": question.options,
+        "key": question.key,
+        "difficulty": question.difficulty,
+        "topic": question.topic,
+        "pretest": question.pretest,
+        "retired": question.retired,
+    }

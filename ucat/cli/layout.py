@@ -13,47 +13,62 @@ from ucat.classroom.display.charts import Chart
 from ucat.cli.common import say
 from ucat.text import shorten
 
-_WIDEST_CELL, _NARROWEST = 50, 12
+_WIDEST_CELL = 50
+_NARROWEST_COLUMN = 12  # that one is squeezed to
+_USUAL_WIDTH, _WIDEST_MAP = 80, 100
 
 
 def show(blocks: Iterable[Block]) -> None:
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
+    """Charts are left out. Nothing is wrapped for a pipe."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
     for block in blocks:
         if not isinstance(block, Chart):
             say("\n".join(_lines(block, width)) + "\n")
 
 
-def _lines(block: str | Heading | Finding | TextTable[Any] | Map, width: int) -> Iterable[str]:
-    """A `width` of 0 is for a pipe, where nothing is wrapped."""
+def _lines(
+    block: str | Heading | Finding | TextTable[Any] | Map, width: int | None
+) -> Iterable[str]:
     match block:
         case Heading():
-            return [block.text, ("=" if block.major else "-") * cell_len(block.text)]
+            underline = "=" if block.major else "-"
+            return [block.text, underline * cell_len(block.text)]
         case TextTable():
             return table(block, width)
         case Map():
-            return block.lines(min(width or 80, 100))
-    lines = (f"! {block.text}" if isinstance(block, Finding) else block).split("\n")
+            return block.lines(min(width or _USUAL_WIDTH, _WIDEST_MAP))
+        case Finding():
+            return _wrapped(f"! {block.text}", width)
+        case str():
+            return _wrapped(block, width)
+
+
+def _wrapped(text: str, width: int | None) -> list[str]:
+    lines = text.split("\n")
     return [textwrap.fill(line, width) for line in lines] if width else lines
 
 
-def table(block: TextTable[Any], width: int) -> Iterator[str]:
+def table(block: TextTable[Any], width: int | None) -> Iterator[str]:
     titles = [column.title for column in block.columns]
-    right = [column.right for column in block.columns]
+    right_aligned = [column.right for column in block.columns]
     rows = [
         [shorten(cell, _WIDEST_CELL) for cell in row]
         for row in (titles, *map(block.cells, block.rows))
     ]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     gap = "  "
-    if width and sum(widths) + 2 * len(widths) > width:
-        gap, widest = " ", widths.index(max(widths))
-        spare = width - sum(widths) - len(widths)
-        widths[widest] = min(widths[widest], max(widths[widest] + spare, _NARROWEST))
+    if width and sum(widths) + len(gap) * len(widths) > width:
+        # Close the gaps, then squeeze the widest column by what is still over.
+        gap = " "
+        over = sum(widths) + len(gap) * len(widths) - width
+        widest = widths.index(max(widths))
+        widths[widest] = min(widths[widest], max(widths[widest] - over, _NARROWEST_COLUMN))
     for row in rows:
-        yield gap.join(map(_fitted, row, widths, right)).rstrip()
+        yield gap.join(map(_fitted, row, widths, right_aligned)).rstrip()
 
 
-def _fitted(cell: str, width: int, right: bool) -> str:
-    if (spare := width - cell_len(cell)) < 0:
+def _fitted(cell: str, width: int, right_aligned: bool) -> str:
+    spare = width - cell_len(cell)
+    if spare < 0:
         return set_cell_size(cell, width - 1) + "…"
-    return " " * spare + cell if right else cell + " " * spare
+    return " " * spare + cell if right_aligned else cell + " " * spare

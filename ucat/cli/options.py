@@ -10,13 +10,8 @@ import typer
 
 from ucat.adaptive.design import kinds
 from ucat.adaptive.design.declaration import Option
-from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.storage import DEFAULT, NAMES
-from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import SETTINGS, Settings
-from ucat.classroom.course.settings_file import with_design
-from ucat.cli.common import warn
-from ucat.errors import UsageError
+from ucat.classroom.course.settings import SETTINGS
 
 _DESIGN = Option(
     "NAME|FILE",
@@ -35,27 +30,10 @@ _TYPES: dict[type, Any] = {
 
 @dataclass(frozen=True)
 class DesignOptions:
+    """As they were typed. `chosen.py` turns them into settings, which takes the bank."""
+
     bases: list[str] = field(default_factory=list)  # each --design
     overrides: dict[str, Any] = field(default_factory=dict)  # by the setting's name, if given
-
-    def settings_for(self, course: Course) -> Settings:
-        if len(self.bases) > 1:
-            raise UsageError("Give one --design. Only `ucat simulate` compares several.")
-        return self._each(course)[0]
-
-    def design_for(self, course: Course) -> Design:
-        return self.settings_for(course).design
-
-    def designs(self, course: Course | None) -> list[Design]:
-        return [settings.design for settings in self._each(course)]
-
-    def _each(self, course: Course | None) -> list[Settings]:
-        """One for each --design, or else the course's own, with the other options applied."""
-        saved, keys = (course.settings(), course.keys) if course else (Settings(), None)
-        if self.bases and saved.design != Settings().design:
-            warn("--design is used in place of the design saved beside the bank.")
-        chosen = [with_design(saved, name, keys) for name in self.bases] or [saved]
-        return [settings.override(**self.overrides) for settings in chosen]
 
 
 def with_design_options(

@@ -1,101 +1,63 @@
 """`ucat recalibrate`."""
 
 from collections.abc import Iterator, Sequence
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-import typer
-
+from ucat.classroom import recalibration
+from ucat.classroom.course.course import Course
 from ucat.classroom.display.blocks import Block, Column, TextTable, number_column, text_column
-from ucat.cli.common import (
-    BankArgument,
-    HistoryArgument,
-    JsonOption,
-    LogitsOption,
-    confirm,
-    interactive,
-    open_results,
-    print_json,
-    progress_bar,
-    say,
-    warn,
-)
+from ucat.classroom.display.figures import Notation
+from ucat.classroom.recalibration import Preview, QuestionChange, SittingChange, words
+from ucat.cli import arguments
+from ucat.cli.common import confirm, interactive, print_json, progress_bar, say, warn
+from ucat.cli.layout import show
+from ucat.cli.opening import open_results
 from ucat.errors import UcatError, UsageError
 from ucat.text import shorten
 
-if TYPE_CHECKING:
-    from ucat.classroom.course.course import Course
-    from ucat.classroom.display.figures import Notation
-    from ucat.classroom.recalibration import Preview, QuestionChange, SittingChange
-
-Change = TypeVar("Change", "QuestionChange", "SittingChange")
+Change = TypeVar("Change", QuestionChange, SittingChange)
 _MOST_ROWS = 200
+_LARGEST_MOVES = 20  # shown in place of more rows than that
 _MOST_NAMES = 8
 
 
-class MethodName(StrEnum):
-    """The names of `calibration.Method`, which would load numpy for every command."""
-
-    MARGINAL = "marginal"
-    JMLE = "jmle"
-
-
-def recalibrate(
-    bank: BankArgument,
-    history: HistoryArgument = None,
-    method: Annotated[
-        MethodName,
-        typer.Option(
-            case_sensitive=False, help="jmle is for paper tests, and comparing with Winsteps."
-        ),
-    ] = MethodName.MARGINAL,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Only show what would change.")
-    ] = False,
-    undo: Annotated[bool, typer.Option("--undo", help="Take back the last recalibration.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Save without asking.")] = False,
-    as_json: JsonOption = False,
-    logits: LogitsOption = False,
-) -> None:
-    """Re-estimate questions and students from the history, and update both files."""
-    from ucat.classroom import recalibration
-    from ucat.classroom.display.figures import Notation
-    from ucat.classroom.recalibration import words
-    from ucat.cli.layout import show
-
-    if undo and dry_run:
+def recalibrate(given: arguments.Recalibrate) -> None:
+    if given.undo and given.dry_run:
         raise UsageError("--undo has no preview. Leave out --dry-run.")
-    course, notation = open_results(bank, history, writing=not dry_run), Notation(logits)
-    if undo:
-        _undo(course, as_json)
+    course = open_results(given.bank, given.history, writing=not given.dry_run)
+    if given.undo:
+        _undo(course, as_json=given.as_json)
         return
+    notation = Notation(logits=given.logits)
     with progress_bar("Recalibrating") as progress:
-        preview = recalibration.preview(course, recalibration.Method(method), progress)
+        preview = recalibration.preview(course, given.method, progress)
     if not preview.converged:
-        if as_json:
-            print_json(_as_json(preview, False, notation))
+        if given.as_json:
+            print_json(_as_json(preview, notation, written=False))
         raise UcatError(words.NOT_CONVERGED[preview.method])
-    asking = interactive() and not (yes or dry_run)
-    if not as_json:
+
+    asking = interactive() and not given.yes and not given.dry_run
+    if not given.as_json:
         show(_tables(preview, notation))
         say("\n".join(_account(preview, notation)))
     elif asking:
         warn("\n".join(_account(preview, notation)))
-    writing = preview.changes_anything and not dry_run and (not asking or confirm("Save this?"))
-    if writing:
+    saving = preview.changes_anything and not given.dry_run
+    if saving and asking:
+        saving = confirm("Save this?")
+    if saving:
         with progress_bar("Saving") as progress:
             recalibration.accept(course, preview, progress)
-    if as_json:
-        print_json(_as_json(preview, writing, notation))
-    elif writing:
+
+    if given.as_json:
+        print_json(_as_json(preview, notation, written=saving))
+    elif saving:
         say(f"{words.saved(preview)} --undo takes it back.")
     else:
         say("Nothing was saved." if preview.changes_anything else words.NOTHING_NEW)
 
 
-def _undo(course: "Course", as_json: bool) -> None:
-    from ucat.classroom import recalibration
-
+def _undo(course: Course, *, as_json: bool) -> None:
     with progress_bar("Undoing") as progress:
         undone = recalibration.undo(course, progress)
     if as_json:
@@ -104,7 +66,7 @@ def _undo(course: "Course", as_json: bool) -> None:
         say(str(undone))
 
 
-def _as_json(preview: "Preview", written: bool, notation: "Notation") -> dict[str, Any]:
+def _as_json(preview: Preview, notation: Notation, *, written: bool) -> dict[str, Any]:
     place, span = notation.place, notation.span
     before, after = (None if mean is None else place(mean) for mean in preview.means)
     return {
@@ -143,13 +105,11 @@ def _as_json(preview: "Preview", written: bool, notation: "Notation") -> dict[st
     }
 
 
-def _tables(preview: "Preview", notation: "Notation") -> Iterator[Block]:
-    from ucat.classroom.recalibration.words import range_of
+def _tables(preview: Preview, notation: Notation) -> Iterator[Block]:
+    def question_spread(change: QuestionChange) -> str:
+        return notation.span_text(change.se) if notation.logits else words.range_of(change.new)
 
-    def question_spread(change: "QuestionChange") -> str:
-        return notation.span_text(change.se) if notation.logits else range_of(change.new)
-
-    def sitting_spread(change: "SittingChange") -> str:
+    def sitting_spread(change: SittingChange) -> str:
         after = change.after
         return notation.span_text(after.se) if notation.logits else f"{after.low} - {after.high}"
 
@@ -173,19 +133,21 @@ def _tables(preview: "Preview", notation: "Notation") -> Iterator[Block]:
 
 
 def _table(columns: list[Column[Change]], changes: Sequence[Change]) -> Iterator[Block]:
-    many = len(changes) > _MOST_ROWS
-    shown = sorted(changes, key=lambda change: -abs(change.move or 0))[:20] if many else changes
-    yield TextTable(columns, shown)
-    if many:
-        yield f"These are the 20 largest moves of {len(changes):,}. --json lists them all."
+    if len(changes) <= _MOST_ROWS:
+        yield TextTable(columns, changes)
+        return
+    by_move = sorted(changes, key=lambda change: abs(change.move or 0), reverse=True)
+    yield TextTable(columns, by_move[:_LARGEST_MOVES])
+    yield (
+        f"These are the {_LARGEST_MOVES} largest moves of {len(changes):,}. --json lists them all."
+    )
 
 
-def _account(preview: "Preview", notation: "Notation") -> Iterator[str]:
-    from ucat.classroom.recalibration.words import overview
-
+def _account(preview: Preview, notation: Notation) -> Iterator[str]:
     yield f"Method: {preview.method}."
-    yield from overview(preview)
-    if (mean := preview.means[1]) is not None:
+    yield from words.overview(preview)
+    _, mean = preview.means
+    if mean is not None:
         shown = f"{notation.place_text(mean)} logits" if notation.logits else f"{mean:.1f}"
         yield f"Mean ability stays at {shown}."
     for each in preview.left_out:

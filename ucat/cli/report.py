@@ -1,139 +1,107 @@
 """`ucat report` and `ucat export`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
-from ucat.cli.common import (
-    BankArgument,
-    ForceOption,
-    HistoryArgument,
-    JsonOption,
-    LogitsOption,
-    check_overwrite,
-    open_results,
-    print_json,
-    progress_bar,
-    say,
-    warn,
-)
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.outputs import check_targets
+from ucat.classroom.display.figures import Notation
+from ucat.classroom.reports import document, exports
+from ucat.classroom.reports.as_json import as_json
+from ucat.classroom.reports.report import Report, make_report
+from ucat.cli import arguments
+from ucat.cli.common import check_overwrite, print_json, progress_bar, say, warn
+from ucat.cli.layout import show
+from ucat.cli.opening import open_results
 from ucat.errors import UcatError, UsageError
-
-if TYPE_CHECKING:
-    from ucat.classroom.course.course import Course
-    from ucat.classroom.reports.report import Report
+from ucat.files.tables.writer import check_sheet_name
 
 
-def _file(purpose: str) -> Any:
-    return typer.Option(metavar="FILE", help=purpose)
-
-
-def report(
-    bank: BankArgument,
-    history: HistoryArgument = None,
-    html: Annotated[Path | None, _file("Write one printable page instead.")] = None,
-    student: Annotated[str, typer.Option(metavar="NAME", help="Report on one student.")] = "",
-    groups: Annotated[Path | None, _file("Compare groups (DIF): names, and their groups.")] = None,
-    as_json: JsonOption = False,
-    logits: LogitsOption = False,
-    force: ForceOption = False,
-) -> None:
-    """Show what the class and the questions did, and any key that looks wrong."""
-    from ucat.classroom.display.figures import Notation
-    from ucat.classroom.reports import document
-    from ucat.classroom.reports.as_json import as_json as json_of
-    from ucat.cli.layout import show
-
-    course, scale = open_results(bank, history), Notation(logits)
-    _check(course, [html] if html else [], force, [groups] if groups else [])
-    found = _read(course)
-    if groups:
-        found.compare_groups(groups)
-    if html:
+def show_report(given: arguments.Report) -> None:
+    course = open_results(given.bank, given.history)
+    notation = Notation(logits=given.logits)
+    if given.html:
+        sources = [given.groups] if given.groups else []
+        _check_outputs(course, [given.html], force=given.force, sources=sources)
+    report = _read(course)
+    if given.groups:
+        report.compare_groups(given.groups)
+    if given.html:
         with progress_bar("Writing the page") as progress:
-            document.write_page(html, found, scale, progress, student or None)
-        (warn if as_json else say)(f"Wrote {html}.")
+            document.write_page(given.html, report, notation, progress, given.student or None)
+        tell = warn if given.as_json else say  # nothing but JSON may go to a script's input
+        tell(f"Wrote {given.html}.")
         _warn_if_readable(course)
-    if as_json:
-        print_json(json_of(found, scale, student))
-    elif student and not html:
-        for row in found.require_student(student):
-            show(document.student_report(found, row, scale))
-    elif not html:
-        say(f"{found.title}\n")
-        show(document.class_report(found, scale))
-    _finish(found)
+    if given.as_json:
+        print_json(as_json(report, notation, given.student))
+    elif not given.html:
+        _show_as_text(report, notation, given.student)
+    _finish(report)
 
 
-def export(
-    bank: BankArgument,
-    history: HistoryArgument = None,
-    grades: Annotated[Path | None, _file("A row a sitting, as .csv or .xlsx.")] = None,
-    answers: Annotated[Path | None, _file("A row an answer, as .csv or .xlsx.")] = None,
-    matrix: Annotated[Path | None, _file("Sittings by questions, as .csv or .xlsx.")] = None,
-    winsteps: Annotated[Path | None, _file("A control file; its data go in NAME.dat.")] = None,
-    logits: LogitsOption = False,
-    force: ForceOption = False,
-) -> None:
-    """Write grades, answers, the response matrix or Winsteps files, scored by today's key."""
-    from ucat.classroom.display.figures import Notation
-    from ucat.classroom.reports import exports
-    from ucat.files.tables.writer import check_sheet_name
+def _show_as_text(report: Report, notation: Notation, student: str) -> None:
+    if student:
+        for row in report.require_student(student):
+            show(document.student_report(report, row, notation))
+    else:
+        say(f"{report.title}\n")
+        show(document.class_report(report, notation))
 
-    sheets = [path for path in (grades, answers, matrix) if path]
-    if not sheets and not winsteps:
+
+def export(given: arguments.Export) -> None:
+    choices = [
+        (given.grades, exports.write_grades),
+        (given.answers, exports.write_answers),
+        (given.matrix, exports.write_matrix),
+    ]
+    sheets = [(path, write) for path, write in choices if path]
+    if not sheets and not given.winsteps:
         raise UsageError(
             "Say what to export: --grades, --answers, --matrix or --winsteps, each with a file, "
             "as in --grades grades.xlsx."
         )
-    course = open_results(bank, history)
-    _check(course, sheets + (exports.winsteps_files(winsteps) if winsteps else []), force)
-    for sheet in sheets:
-        check_sheet_name(sheet)
-    found = _read(course)
-    for path, write in (
-        (grades, exports.write_grades),
-        (answers, exports.write_answers),
-        (matrix, exports.write_matrix),
-        (winsteps, exports.write_winsteps),
-    ):
-        if path:
-            with progress_bar("Writing") as progress:
-                write(path, found, Notation(logits), progress)
-            written = exports.winsteps_files(path) if path is winsteps else [path]
-            say(f"Wrote {' and '.join(map(str, written))}.")
+    course = open_results(given.bank, given.history)
+    notation = Notation(logits=given.logits)
+    sheet_files = [path for path, _ in sheets]
+    winsteps_files = exports.winsteps_files(given.winsteps) if given.winsteps else []
+    _check_outputs(course, sheet_files + winsteps_files, force=given.force)
+    for path in sheet_files:
+        check_sheet_name(path)
+    report = _read(course)
+    for path, write in sheets:
+        with progress_bar("Writing") as progress:
+            write(path, report, notation, progress)
+        say(f"Wrote {path}.")
+    if given.winsteps:
+        with progress_bar("Writing") as progress:
+            exports.write_winsteps(given.winsteps, report, notation, progress)
+        say(f"Wrote {' and '.join(map(str, winsteps_files))}.")
     _warn_if_readable(course)
-    _finish(found)
+    _finish(report)
 
 
-def _check(
-    course: "Course", targets: list[Path], force: bool, sources: list[Path] | None = None
+def _check_outputs(
+    course: Course, targets: Sequence[Path], *, force: bool, sources: Sequence[Path] = ()
 ) -> None:
-    from ucat.classroom.course.outputs import check_targets
-
-    check_targets(course, targets, sources or [])
+    check_targets(course, targets, sources)
     for path in targets:
-        check_overwrite(path, force)
+        check_overwrite(path, force=force)
 
 
-def _read(course: "Course") -> "Report":
-    from ucat.classroom.reports.report import make_report
-
+def _read(course: Course) -> Report:
     with progress_bar("Reading the history") as progress:
         return make_report(course, progress)
 
 
-def _warn_if_readable(course: "Course") -> None:
-    from ucat.classroom.reports.exports import readable_warning
-
-    if warning := readable_warning(course):
+def _warn_if_readable(course: Course) -> None:
+    if warning := exports.readable_warning(course):
         warn(warning)
 
 
-def _finish(found: "Report") -> None:
-    for note in found.notes:
+def _finish(report: Report) -> None:
+    """Damage fails the command, but only after all that can be shown has been."""
+    for note in report.notes:
         warn(note)
-    if found.damage:
+    if report.damage:
         advice = "The output lacks what these lines held. `ucat repair` keeps the rest."
-        raise UcatError("\n".join([*found.damage, advice]))
+        raise UcatError("\n".join([*report.damage, advice]))

@@ -2,105 +2,94 @@
 
 import shutil
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import itemgetter
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from ucat.cli.common import JsonOption, open_bank, print_json, progress_bar, say, warn
-from ucat.cli.options import DesignOptions, with_design_options
+from ucat.classroom import simulation
+from ucat.classroom.display.blocks import Column, TextTable
+from ucat.classroom.simulation import Population, Subject, Trial, views
+from ucat.cli import arguments
+from ucat.cli.chosen import chosen_designs
+from ucat.cli.common import print_json, progress_bar, say, warn
+from ucat.cli.layout import table
+from ucat.cli.opening import open_bank
+from ucat.cli.options import DesignOptions
 from ucat.errors import UsageError
 from ucat.text import count, one_line
 
-if TYPE_CHECKING:
-    from ucat.classroom.simulation import Trial
-
 _SIDE_BY_SIDE = 4  # designs to a table, which then fits 80 columns
+_NARROWEST = 20
+_BAR, _SHORT_BAR = 15, 7  # the short one leaves room for the columns about passing
 
 
-@with_design_options()
-def simulate(
-    bank: Annotated[
-        Path, typer.Argument(metavar="BANK|ITEMS.csv", help="A bank, or parameters in logits.")
-    ],
-    students: Annotated[
-        int | None, typer.Option(metavar="N", help="How many. Default: 2,000.")
-    ] = None,
-    mean: Annotated[
-        float | None, typer.Option(metavar="U", help="Their mean, in units. Default: 100.")
-    ] = None,
-    sd: Annotated[
-        float | None, typer.Option(metavar="U", help="Their spread (SD), in units. Default: 10.")
-    ] = None,
-    replay: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Use real students' scores on every question instead."),
-    ] = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed, the same result.")] = 1,
-    logits: Annotated[
-        bool, typer.Option("--logits", help="Show results in logits. Options stay in units.")
-    ] = False,
-    json: JsonOption = False,
-    *,
-    options: DesignOptions,
-) -> None:
-    """Try a design on simulated students. Repeat --design to compare several."""
-    from ucat.classroom import simulation
-    from ucat.classroom.simulation import Population, Subject
-
-    if replay and (students, mean, sd) != (None, None, None):
-        raise UsageError(
-            "--replay uses the file's students: leave out --students, --mean and --sd."
-        )
-    population = Population(
-        Population.students if students is None else students,
-        Population.mean if mean is None else mean,
-        Population.sd if sd is None else sd,
-    )
-    if simulation.is_table(bank):
-        subject, designs = Subject.of_table(bank), options.designs(None)
+def simulate(given: arguments.Simulate, options: DesignOptions) -> None:
+    population = _population(given)
+    if simulation.is_table(given.bank):
+        course = None
+        subject = Subject.of_table(given.bank)
     else:
-        course = open_bank(bank)
+        course = open_bank(given.bank)
         course.require_questions()
-        subject, designs = Subject.of_bank(course.bank.questions), options.designs(course)
-    subject = subject.replaying(replay) if replay else subject
+        subject = Subject.of_bank(course.bank.questions)
+    designs = chosen_designs(options, course)
+    if given.replay:
+        subject = subject.replaying(given.replay)
     for note in subject.notes:
         warn(note)
     with progress_bar("Simulating") as progress:
-        trials = simulation.try_designs(subject, designs, population, seed, progress)
-    if json:
-        print_json(simulation.as_json(trials, seed, logits))
+        trials = simulation.try_designs(subject, designs, population, given.seed, progress)
+    if given.as_json:
+        print_json(simulation.as_json(trials, given.seed, given.logits))
         return
-    real = f"{count(trials[0].figures.students, 'real student')}, against their full tests"
-    say(f"{bank.name}: {real if replay else population.describe()}.")
-    _show(trials, logits)
+    if given.replay:
+        who = f"{count(trials[0].figures.students, 'real student')}, against their full tests"
+    else:
+        who = population.describe()
+    say(f"{given.bank.name}: {who}.")
+    _show(trials, logits=given.logits)
 
 
-def _show(trials: Sequence["Trial"], logits: bool) -> None:
-    from ucat.classroom.simulation import views
+def _population(given: arguments.Simulate) -> Population:
+    if given.replay and (given.students, given.mean, given.sd) != (None, None, None):
+        raise UsageError(
+            "--replay uses the file's students: leave out --students, --mean and --sd."
+        )
+    return Population(
+        students=Population.students if given.students is None else given.students,
+        mean=Population.mean if given.mean is None else given.mean,
+        sd=Population.sd if given.sd is None else given.sd,
+    )
 
-    width = max(shutil.get_terminal_size().columns, 20)
+
+def _show(trials: Sequence[Trial], *, logits: bool) -> None:
+    width = max(shutil.get_terminal_size().columns, _NARROWEST)
     for trial in trials:
         say(f"\n{trial.label}")
         for line in trial.advice:
             say(textwrap.fill(line, width, initial_indent="- ", subsequent_indent="  "))
     for first in range(0, len(trials), _SIDE_BY_SIDE):
         say()
-        _table(views.overall_table(trials[first : first + _SIDE_BY_SIDE], logits), [0], width)
+        rows = views.overall_table(trials[first : first + _SIDE_BY_SIDE], logits)
+        _show_table(rows, left_aligned={0}, width=width)
     for trial, name in zip(trials, views.names(trials), strict=True):
-        rows, longest = views.scale_table(trial, logits), 7 if trial.design.cuts else 15
-        for key, column in (("rmse", 4), ("mean_length", 3)):
-            for row, bar in zip(rows, ["", *views.bars(trial, key, longest)], strict=True):
-                row.insert(column, bar)
+        rows = views.scale_table(trial, logits)
+        longest = _SHORT_BAR if trial.design.cuts else _BAR
+        # Each figure's bar stands just after it.
+        _insert_bars(rows, views.bars(trial, "mean_length", longest), column=3)
+        _insert_bars(rows, views.bars(trial, "rmse", longest), column=5)
         say(f"\n{one_line(name)}, along the scale")
-        _table(rows, [3, 5], width)
+        _show_table(rows, left_aligned={3, 5}, width=width)
 
 
-def _table(rows: list[list[str]], left: list[int], width: int) -> None:
-    from ucat.classroom.display.blocks import Column, TextTable
-    from ucat.cli.layout import table
+def _insert_bars(rows: list[list[str]], bars: Sequence[str], *, column: int) -> None:
+    for row, bar in zip(rows, ["", *bars], strict=True):  # the first row has the titles
+        row.insert(column, bar)
 
-    columns = [Column(title, itemgetter(n), right=n not in left) for n, title in enumerate(rows[0])]
-    say("\n".join(table(TextTable(columns, rows[1:]), width)))
+
+def _show_table(rows: list[list[str]], *, left_aligned: Collection[int], width: int) -> None:
+    titles, *body = rows
+    columns = [
+        Column(title, itemgetter(index), right=index not in left_aligned)
+        for index, title in enumerate(titles)
+    ]
+    say("\n".join(table(TextTable(columns, body), width)))

@@ -12,6 +12,8 @@ from ucat.records import MAX_DIFFICULTY, MAX_OPTIONS, MIN_DIFFICULTY, MIN_OPTION
 from ucat.text import MAX_NAME, MAX_TEXT, one_line, tidy
 from ucat.units import AVERAGE
 
+_DIFFICULTY = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
+
 
 class Mistake(UcatError):
     def __init__(self, field: str, message: str) -> None:
@@ -32,10 +34,18 @@ class Draft:
     pretest: bool = False
 
     @classmethod
-    def of(cls, q: Question) -> Self:
-        options = q.options + ("",) * (MAX_OPTIONS - len(q.options))
-        figures = str(q.key), format_number(q.difficulty), ", ".join(map(str, q.scores))
-        return cls(q.text, options, *figures, q.topic, q.explanation, q.pretest)
+    def of(cls, question: Question) -> Self:
+        blanks = ("",) * (MAX_OPTIONS - len(question.options))
+        return cls(
+            text=question.text,
+            options=question.options + blanks,
+            key=str(question.key),
+            difficulty=format_number(question.difficulty),
+            scores=", ".join(map(str, question.scores)),
+            topic=question.topic,
+            explanation=question.explanation,
+            pretest=question.pretest,
+        )
 
     @property
     def keyed(self) -> int:
@@ -49,12 +59,12 @@ class Draft:
             raise Mistake("text", "Type the question.")
         options, key = self._options()
         question = replace(
-            old or Question(0, "", (), 1),
+            old or Question(id=0, text="", options=(), key=1),
             text=text,
             options=options,
             key=key,
             difficulty=self._difficulty(old),
-            scores=self._scores(len(options), key),
+            scores=self._scores(option_count=len(options), key=key),
             topic=_limited("topic", one_line(self.topic), MAX_NAME),
             explanation=_limited("explanation", tidy(self.explanation), MAX_TEXT),
             pretest=self.pretest,
@@ -63,46 +73,53 @@ class Draft:
             question = replace(question, range=None, earlier=())
         if old and (question.top_score != old.top_score or not question.scores):
             question = replace(question, steps=(), scale="")
-        for fault in bank_faults(question):
-            raise Mistake("scores" if question.scores else "text", fault[0].upper() + fault[1:])
+        if faults := bank_faults(question):
+            field, fault = "scores" if question.scores else "text", faults[0]
+            raise Mistake(field, fault[0].upper() + fault[1:])
         return question
 
     def _options(self) -> tuple[tuple[str, ...], int]:
-        typed = [_limited(f"option-{n}", tidy(o), MAX_TEXT) for n, o in enumerate(self.options, 1)]
-        filled = tuple(filter(None, typed))
+        """Those that aren't empty, and the right one's number among them."""
+        typed = [
+            _limited(f"option-{number}", tidy(option), MAX_TEXT)
+            for number, option in enumerate(self.options, 1)
+        ]
+        filled = tuple(option for option in typed if option)
         if len(filled) < MIN_OPTIONS:
             raise Mistake(f"option-{typed.index('') + 1}", "A question needs at least two options.")
-        if not self.keyed or not typed[self.keyed - 1]:
+        right = typed[self.keyed - 1] if self.keyed else ""
+        if not right:
             raise Mistake("key", "Type the number of the right option, one that isn't empty.")
         for number, option in enumerate(typed, 1):
-            if option == typed[self.keyed - 1] and number != self.keyed:
+            if option == right and number != self.keyed:
                 raise Mistake(
                     f"option-{number}", f"Option {number} reads the same as the right one."
                 )
-        return filled, sum(map(bool, typed[: self.keyed]))
+        return filled, filled.index(right) + 1
 
     def _difficulty(self, old: Question | None) -> float:
         typed = self.difficulty.strip().replace(",", ".") or format_number(AVERAGE)
         if old and typed == format_number(old.difficulty):
             return old.difficulty
-        number = float(typed) if re.fullmatch(r"[0-9]{1,4}(\.[0-9]{1,2})?", typed) else 0
-        if not MIN_DIFFICULTY <= number <= MAX_DIFFICULTY:
-            wanted = f"a number from {MIN_DIFFICULTY} to {MAX_DIFFICULTY}"
-            raise Mistake("difficulty", f"The difficulty is {wanted}. Type 100 if you don't know.")
-        return number
+        if _DIFFICULTY.fullmatch(typed) and MIN_DIFFICULTY <= float(typed) <= MAX_DIFFICULTY:
+            return float(typed)
+        wanted = f"a number from {MIN_DIFFICULTY} to {MAX_DIFFICULTY}"
+        raise Mistake("difficulty", f"The difficulty is {wanted}. Type 100 if you don't know.")
 
-    def _scores(self, options: int, key: int) -> tuple[int, ...]:
+    def _scores(self, *, option_count: int, key: int) -> tuple[int, ...]:
         parts = re.findall(r"[^\s,;]+", self.scores)
         if not parts:
             return ()
-        if len(parts) != options or not all(re.fullmatch("[0-8]", part) for part in parts):
+        if len(parts) != option_count or not all(re.fullmatch("[0-8]", part) for part in parts):
             raise Mistake(
-                "scores", f"Give a score from 0 to 8 for each of the {options} options, or none."
+                "scores",
+                f"Give a score from 0 to 8 for each of the {option_count} options, or none.",
             )
         scores = tuple(map(int, parts))
         if scores[key - 1] != max(scores):
             raise Mistake("scores", "The right option needs the highest score.")
-        if set(scores) != set(range(max(*scores, 1) + 1)):
+        top_score = max(*scores, 1)
+        if set(scores) != set(range(top_score + 1)):
             raise Mistake("scores", "Use 0, 1 and every score up to the highest, as in 0, 1, 2, 0.")
         return scores
 

@@ -8,9 +8,9 @@ from ucat.errors import UcatError
 from ucat.files import disk
 from ucat.files.questions.gift import format_gift
 from ucat.files.questions.sheet import question_table
-from ucat.files.tables import writer as sheet_writer
+from ucat.files.tables import writer
 
-SUFFIXES = (*sheet_writer.SUFFIXES, ".gift")
+SUFFIXES = (*writer.SUFFIXES, ".gift")
 
 
 def check_name(course: Course, path: Path) -> None:
@@ -22,7 +22,7 @@ def check_name(course: Course, path: Path) -> None:
 def export(course: Course, path: Path) -> None:
     """In the format of the name's ending. What is written is never encrypted."""
     check_name(course, path)
-    if path.name.lower().endswith(sheet_writer.SUFFIXES):
-        sheet_writer.write_sheet(path, *question_table(course.bank))
+    if path.name.lower().endswith(writer.SUFFIXES):
+        writer.write_sheet(path, *question_table(course.bank))
     else:
         disk.write(path, [format_gift(course.bank).encode()])

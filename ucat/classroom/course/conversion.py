@@ -1,11 +1,11 @@
-"""Turning a history, and everything kept beside it, from plain to encrypted."""
+"""Turning files from readable to encrypted: a history with all that is beside it, or a copy."""
 
 import hashlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ucat.classroom.course import paths as places
+from ucat.classroom.course import paths
 from ucat.classroom.course.merging import merge_locked
 from ucat.errors import UcatError
 from ucat.files import disk, storage
@@ -33,20 +33,40 @@ def companions(history: HistoryFile) -> list[Path]:
     return [path for path in kept + copies if path.exists()]
 
 
-def encrypt_in_place(history: HistoryFile) -> None:
-    """Each file is replaced whole, so after a crash the next start carries on."""
+def encrypt_history(history: HistoryFile, *, replacing: Path | None = None) -> None:
+    """Leave nothing of a history readable. Each file is replaced whole, so a crash does no harm.
 
-    def readable() -> list[Path]:
-        paths = [*companions(history), history.index, history.path]
-        return list(filter(storage.is_readable, paths))
+    `replacing` is a readable history of another name. Its sittings move in, and then it goes.
+    """
+    keys = history.keys
+    assert keys, "only a history with keys can be encrypted"
+    if replacing and replacing.exists():
+        with nobody_sitting(history):
+            if replacing.exists():  # another PC may have been quicker
+                _move_sittings(replacing, history, keys)
+    if _readable_files(history):
+        with nobody_sitting(history):
+            for draft in [*history.folder.glob("*.tmp"), *disk.drafts_of(history.path)]:
+                disk.remove(draft)
+            for path in _readable_files(history):
+                disk.write(path, storage.pack(records_of(path, keys), keys))
 
-    if not readable():
-        return
-    with nobody_sitting(history):
-        for draft in [*history.folder.glob("*.tmp"), *disk.drafts_of(history.path)]:
-            disk.remove(draft)
-        for path in readable():
-            disk.write(path, storage.pack(records_of(path, history.keys), history.keys))
+
+def _readable_files(history: HistoryFile) -> list[Path]:
+    files = [*companions(history), history.index, history.path]
+    return [path for path in files if storage.is_readable(path)]
+
+
+def _move_sittings(plain: Path, history: HistoryFile, keys: Keys) -> None:
+    source = HistoryFile(plain, keys)
+    if not history.path.exists():
+        encrypt_copy(plain, history.path, keys)
+    added = merge_locked(history, [source]).added
+    # A second merge that finds nothing to add has read back what the first one wrote.
+    if added and merge_locked(history, [source]).added:
+        raise UcatError(f"{history.path}: the sittings of {plain} didn't read back. Try again.")
+    for path in (*disk.copies_of(plain), plain):
+        disk.remove(path)
 
 
 def encrypt_copy(source: Path, target: Path, keys: Keys) -> None:
@@ -59,9 +79,9 @@ def encrypt_copy(source: Path, target: Path, keys: Keys) -> None:
 
 def encrypt_settings(bank: Path, encrypted_bank: Path, keys: Keys) -> None:
     """An encrypted bank reads only encrypted settings, so they go along with it."""
-    plain, encrypted = places.settings_of(bank, False), places.settings_of(encrypted_bank, True)
+    plain = paths.settings_of(bank, encrypted=False)
     if plain.exists():
-        encrypt_copy(plain, encrypted, keys)
+        encrypt_copy(plain, paths.settings_of(encrypted_bank, encrypted=True), keys)
 
 
 def _digest(path: Path, keys: Keys) -> bytes:
@@ -69,20 +89,3 @@ def _digest(path: Path, keys: Keys) -> bytes:
     for record in records_of(path, keys):
         digest.update(record)
     return digest.digest()
-
-
-def absorb(history: HistoryFile, plain: Path) -> None:
-    """Move the sittings of NAME.txt into NAME.sec. The plain file goes once they read back."""
-    assert history.keys
-    with nobody_sitting(history):
-        if not plain.exists():
-            return
-        if not history.path.exists():
-            encrypt_copy(plain, history.path, history.keys)
-        # The second merge reads back what the first one wrote.
-        for _ in range(2):
-            if not merge_locked(history, [HistoryFile(plain, history.keys)]).added:
-                for path in (*disk.copies_of(plain), plain):
-                    disk.remove(path)
-                return
-        raise UcatError(f"{history.path}: the sittings of {plain} didn't read back. Try again.")

@@ -15,9 +15,11 @@ def is_typed(value: Earlier) -> bool:
     """Whether a person wrote it: it has no range, or is off the centre of its range."""
     if value.range is None:
         return True
-    off = abs(value.difficulty - sum(value.range) / 2)
+    low, high = value.range
     # The original rounded a value and its range's ends one by one.
-    return off > (0.5 if value.difficulty % 1 == 0 else 1e-6)
+    is_whole = value.difficulty == whole(value.difficulty)
+    tolerance = 0.5 if is_whole else 1e-6
+    return abs(value.difficulty - (low + high) / 2) > tolerance
 
 
 def range_around(difficulty: float, se: float) -> tuple[float, float]:

@@ -3,8 +3,7 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from ucat.classroom.course import conversion
-from ucat.classroom.course import paths as places
+from ucat.classroom.course import conversion, paths
 from ucat.classroom.course.course import Course
 from ucat.errors import UcatError
 from ucat.files import disk, storage
@@ -13,6 +12,7 @@ from ucat.files.history.file import HistoryFile, is_history, records_of
 from ucat.files.storage import Contents, Form, form_of
 
 MIN_PASSPHRASE = 8
+_HEAD = 1 << 16  # bytes, which are enough to tell a history from a bank
 NO_RECOVERY = (
     "A lost passphrase can't be recovered: nobody, ucat included, can then open these files."
 )
@@ -25,12 +25,16 @@ def check_new_passphrase(first: str, second: str) -> None:
         raise UcatError(f"Use at least {MIN_PASSPHRASE} characters. Four words do well.")
 
 
-def require_form(path: Path, encrypted: bool) -> None:
-    """Checked before anyone is asked for a passphrase."""
-    path.stat()
-    if encrypted and form_of(path) is Form.PLAIN:
+def require_not_plain(path: Path) -> None:
+    """This and the next are checked before anyone is asked for a passphrase."""
+    path.stat()  # or a mistyped name would count as plain
+    if form_of(path) is Form.PLAIN:
         raise UcatError(f"{path}: this file isn't encrypted.")
-    if not encrypted and form_of(path) is Form.ENCRYPTED:
+
+
+def require_not_encrypted(path: Path) -> None:
+    path.stat()
+    if form_of(path) is Form.ENCRYPTED:
         raise UcatError(f"{path}: this file is already encrypted. See `ucat passphrase`.")
 
 
@@ -43,23 +47,22 @@ def encrypt(source: Path, target: Path, keys: Keys) -> None:
 
 def plain_copies(source: Path, target: Path) -> list[Path]:
     """A file that was encrypted to `target`, with its backups and settings."""
-    names = [*disk.copies_of(source), source.with_name(f"{source.name}~")]
-    names.append(places.settings_of(source, encrypted=False))
-    return [path for path in (source, *names) if path.exists() and not path.samefile(target)]
+    editors_backup = source.with_name(f"{source.name}~")
+    settings = paths.settings_of(source, encrypted=False)
+    files = [source, *disk.copies_of(source), editors_backup, settings]
+    return [path for path in files if path.exists() and not path.samefile(target)]
 
 
 def remove_plain(source: Path, target: Path, keys: Keys) -> None:
     """Remove the plain copies, and encrypt what is kept beside them."""
     if holds_history(target, keys):
-        history = HistoryFile(target, keys)
-        if not source.samefile(target):
-            conversion.absorb(history, source)  # with any sitting added since
-        conversion.encrypt_in_place(history)
-    else:
-        if storage.read(source, keys) != storage.read(target, keys):
-            raise UcatError(f"{source}: this file has changed since it was encrypted, so it stays.")
-        if any(places.default_history(target, suffix).exists() for suffix in (".txt", ".sec")):
-            Course(target, keys=keys).prepare_history()
+        # The source may have gained a sitting since it was encrypted.
+        replaced = None if source.samefile(target) else source
+        conversion.encrypt_history(HistoryFile(target, keys), replacing=replaced)
+    elif storage.read(source, keys) != storage.read(target, keys):
+        raise UcatError(f"{source}: this file has changed since it was encrypted, so it stays.")
+    elif any(history.exists() for history in paths.default_histories(target)):
+        Course(target, keys=keys).prepare_history()
     for path in plain_copies(source, target):
         disk.remove(path)
 
@@ -67,37 +70,41 @@ def remove_plain(source: Path, target: Path, keys: Keys) -> None:
 def decrypt(source: Path, target: Path, keys: Keys | None) -> Contents:
     """Write the undamaged records as plain text. What was wrong is in the result."""
     with Contents(source, keys) as contents:
-        if any(contents):
-            with Contents(source, keys) as contents:
-                disk.write(target, contents)
-        else:
-            contents.require_sound()
-            disk.write(target, [])
+        if not any(contents):
+            contents.require_sound()  # with nothing to salvage, nothing is written
+    with Contents(source, keys) as contents:
+        disk.write(target, contents)
     return contents
 
 
 def holds_history(path: Path, keys: Keys | None) -> bool:
+    """An empty file counts as a history that nobody has sat yet."""
+    head = b""
     with Contents(path, keys) as contents:
-        head = b""
         for piece in contents:
-            if len(head := head + piece[: 1 << 16]) >= 1 << 16:
+            head += piece[:_HEAD]
+            if len(head) >= _HEAD:
                 break
     return not head or is_history(head)
 
 
 def change_passphrase(old: Keys, new: Keys, history: Path, bank: Path | None = None) -> list[Path]:
     """Encrypt a history, its bank and all that is beside them anew: all files or none."""
-    file = HistoryFile(history, old)
+    history_file = HistoryFile(history, old)
     with ExitStack() as locks:
-        locks.enter_context(conversion.nobody_sitting(file))
-        paths = [history, *conversion.companions(file)]
+        locks.enter_context(conversion.nobody_sitting(history_file))
+        files = []
         if bank:
             locks.enter_context(disk.locked(disk.lock_of(bank)))
-            paths[:0] = bank, disk.backup_of(bank), places.settings_of(bank, encrypted=True)
-        paths = [p for p in paths if form_of(p) is Form.ENCRYPTED and p != file.damaged_copy]
-        disk.remove(file.index)
-        disk.write_together({p: storage.pack(records_of(p, old), new) for p in paths}, file.intent)
-    return paths
+            files += [bank, disk.backup_of(bank), paths.settings_of(bank, encrypted=True)]
+        files += [history, *conversion.companions(history_file)]
+        # A damaged copy can't be read whole, so it keeps the old passphrase.
+        files = [path for path in files if path != history_file.damaged_copy]
+        encrypted = [path for path in files if form_of(path) is Form.ENCRYPTED]
+        disk.remove(history_file.index)
+        anew = {path: storage.pack(records_of(path, old), new) for path in encrypted}
+        disk.write_together(anew, history_file.intent)
+    return encrypted
 
 
 def repair(history: HistoryFile) -> None:

@@ -32,8 +32,6 @@ def merge(
     target: HistoryFile, sources: Sequence[HistoryFile], progress: Progress = silent
 ) -> Merged:
     """Add the sources' sittings to the target, which may be new. The sources don't change."""
-    if target.keys and target.path.exists():
-        target.make_appendable()  # which encrypts it, even if there is nothing to add
     with target.locked():
         return merge_locked(target, sources, progress)
 

@@ -15,7 +15,7 @@ from ucat.text import count
 def check_targets(course: Course, targets: Sequence[Path], sources: Sequence[Path] = ()) -> None:
     """Refuses the course's own files, the `sources` that the job reads, and a name used twice."""
     for number, path in enumerate(targets):
-        if _is_own(path, course.path, course.history.path) or _is_among(path, sources):
+        if _belongs_to(path, course.path, course.history.path) or _is_among(path, sources):
             raise UcatError(f"{path}: this file is in use with the bank. Export to another name.")
         if _is_among(path, targets[:number]):
             raise UcatError(f"{path}: two exports would share this file. Give each its own name.")
@@ -23,15 +23,19 @@ def check_targets(course: Course, targets: Sequence[Path], sources: Sequence[Pat
 
 def check_copy(source: Path, target: Path) -> None:
     """For a copy of one file, which may be a bank or a history. It may replace itself."""
-    if _is_among(target, [source]):
+    if _is_same_file(source, target):
         return
-    if _is_own(target, source) or (target.exists() and _is_among(source, _histories_of(target))):
+    is_sources_bank = target.exists() and _is_among(source, paths.default_histories(target))
+    if is_sources_bank or _belongs_to(target, bank=source):
         raise UcatError(f"{target}: this file is in use with the bank. Choose another name.")
 
 
 def check_no_sitting_lost(source: Path, target: Path, keys: Keys | None) -> None:
     """A copy may replace an earlier copy of a history, but not one that has more in it."""
-    if (held := _sittings_in(target, keys)) and (lost := held - _sittings_in(source, keys)):
+    held = _sittings_in(target, keys)
+    if not held:
+        return
+    if lost := held - _sittings_in(source, keys):
         raise UcatError(
             f"{target}: this history has {count(len(lost), 'sitting')} that {source} lacks. "
             "Choose another name, or join the two with `ucat merge`."
@@ -45,22 +49,23 @@ def _sittings_in(path: Path, keys: Keys | None) -> set[str]:
         return set()
 
 
-def _histories_of(bank: Path) -> list[Path]:
-    return [paths.default_history(bank, suffix) for suffix in (".txt", ".sec")]
-
-
-def _is_own(path: Path, bank: Path, *named: Path) -> bool:
-    histories = [*named, *_histories_of(bank)]
-    own = [bank, *histories, *(paths.settings_of(bank, encrypted) for encrypted in (False, True))]
-    folders = (HistoryFile(history).folder.resolve() for history in histories)
-    inside = any(map(path.resolve().is_relative_to, folders))
-    return inside or _is_among(path, [*own, *map(disk.backup_of, own)])
+def _belongs_to(path: Path, bank: Path, history: Path | None = None) -> bool:
+    """Whether it is a bank's file in either form, the backup of one, or in a history's folder."""
+    histories = paths.default_histories(bank)
+    if history:
+        histories.append(history)
+    if any(path.resolve().is_relative_to(HistoryFile(each).folder.resolve()) for each in histories):
+        return True
+    settings = [paths.settings_of(bank, encrypted=False), paths.settings_of(bank, encrypted=True)]
+    files = [bank, *histories, *settings]
+    return _is_among(path, [*files, *map(disk.backup_of, files)])
 
 
 def _is_among(path: Path, others: Sequence[Path]) -> bool:
-    return any(
-        path.samefile(other)
-        if path.exists() and other.exists()
-        else path.resolve() == other.resolve()
-        for other in others
-    )
+    return any(_is_same_file(path, other) for other in others)
+
+
+def _is_same_file(one: Path, other: Path) -> bool:
+    if one.exists() and other.exists():
+        return one.samefile(other)
+    return one.resolve() == other.resolve()

@@ -9,8 +9,10 @@ from platformdirs import user_data_path
 
 from ucat.files import disk
 
+_MOST_RECENT = 8
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Preferences:
     light: bool = False
     recent: list[str] = field(default_factory=list)
@@ -22,8 +24,8 @@ def data_folder() -> Path:
 
 def load() -> Preferences:
     try:
-        saved = json.loads((data_folder() / "preferences.json").read_bytes())
-        return Preferences(bool(saved["light"]), [str(path) for path in saved["recent"]])
+        saved = json.loads(_file().read_bytes())
+        return Preferences(light=bool(saved["light"]), recent=list(map(str, saved["recent"])))
     except (OSError, ValueError, KeyError, TypeError):
         return Preferences()
 
@@ -34,9 +36,15 @@ def remember_theme(light: bool) -> None:
 
 def remember_bank(path: Path) -> None:
     before = load()
-    _save(replace(before, recent=list(dict.fromkeys([str(path.resolve()), *before.recent]))[:8]))
+    newest = str(path.resolve())
+    recent = [newest, *(name for name in before.recent if name != newest)]
+    _save(replace(before, recent=recent[:_MOST_RECENT]))
+
+
+def _file() -> Path:
+    return data_folder() / "preferences.json"
 
 
 def _save(preferences: Preferences) -> None:
     with suppress(OSError):  # a locked-down school account gets by without
-        disk.write(data_folder() / "preferences.json", [json.dumps(asdict(preferences)).encode()])
+        disk.write(_file(), [json.dumps(asdict(preferences)).encode()])

@@ -4,37 +4,50 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from ucat.classroom.course import preferences
-from ucat.classroom.course.paths import encrypted_name
+from ucat.classroom.course import paths, preferences
 from ucat.files.decoding import encoding_of
 
 # A right option, then a difficulty: the two lines that end every question.
 _QUESTION_END = re.compile(r"^\s*[1-9A-Ia-i]\s*[\r\n]\s*[0-9][-0-9.,\s]*$", re.M)
-_MOST = 40
+_MOST_BANKS = 40
+_MOST_FILES = 500  # looked at in one folder
+_HEAD = 4096  # bytes read of each
 
 
 def banks_near(folder: Path) -> list[Path]:
     """Those opened lately, then those in the folder and in its `banks` folder."""
-    found = [Path(name) for name in preferences.load().recent]
-    for place in (folder, folder / "banks"):
-        with suppress(OSError):
-            found += filter(_looks_like_bank, sorted(place.resolve().iterdir())[:500])
-    existing = []
-    for path in dict.fromkeys(found):
-        with suppress(OSError):
-            existing += [path] * path.is_file()
-    # A plain bank that was kept after encrypting is a stale copy.
-    return [
-        path for path in existing if path.suffix != ".txt" or encrypted_name(path) not in existing
-    ][:_MOST]
+    lately = [Path(name) for name in preferences.load().recent]
+    candidates = dict.fromkeys([*lately, *_banks_in(folder), *_banks_in(folder / "banks")])
+    banks = [path for path in candidates if _is_there(path)]
+    return [path for path in banks if not _is_stale(path, banks)][:_MOST_BANKS]
+
+
+def _banks_in(folder: Path) -> list[Path]:
+    try:
+        files = sorted(folder.resolve().iterdir())
+    except OSError:
+        return []
+    return [path for path in files[:_MOST_FILES] if _looks_like_bank(path)]
+
+
+def _is_there(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # on a drive that is closed to this account
+        return False
+
+
+def _is_stale(path: Path, banks: list[Path]) -> bool:
+    """A plain bank that was kept after encrypting."""
+    return path.suffix == paths.PLAIN_SUFFIX and paths.encrypted_name(path) in banks
 
 
 def _looks_like_bank(path: Path) -> bool:
-    if path.suffix.lower() == ".sec":
-        return not path.stem.endswith(".settings")
+    if paths.is_secret_name(path):
+        return not paths.is_settings_name(path)
     with suppress(OSError):
-        if path.suffix.lower() in (".txt", "") and path.is_file():
+        if path.suffix.lower() in (paths.PLAIN_SUFFIX, "") and path.is_file():
             with path.open("rb") as file:
-                head = file.read(4096)
+                head = file.read(_HEAD)
             return bool(_QUESTION_END.search(head.decode(encoding_of(head), "replace")))
     return False

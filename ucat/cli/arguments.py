@@ -1,0 +1,240 @@
+"""What each command takes: a class a command, whose docstring and fields make its help.
+
+Every start loads this file, so it imports nothing heavy. `main.py` says where each command's work
+is, and that function gets an instance of the class.
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ucat.files.paper.cells import CellMeaning
+from ucat.measurement.calibration.methods import Method
+
+_HISTORY_HELP = "The history. Default: histories/NAME.txt."
+
+BankArgument = Annotated[Path, Argument(metavar="BANK", help="The question file.")]
+FileArgument = Annotated[Path, Argument(metavar="FILE", help="A bank or a history.")]
+HistoryArgument = Annotated[Path | None, Argument(metavar="[HISTORY]", help=_HISTORY_HELP)]
+HistoryOption = Annotated[Path | None, Option("--history", metavar="FILE", help=_HISTORY_HELP)]
+OutputOption = Annotated[Path | None, Option("-o", "--output", help="The file to write.")]
+JsonOption = Annotated[bool, Option("--json", help="Print one JSON object.")]
+LogitsOption = Annotated[bool, Option("--logits", help="Show figures in logits.")]
+ForceOption = Annotated[bool, Option("--force", help="Replace a file that exists.")]
+PlainOption = Annotated[bool, Option("--plain", help="Line mode, for screen readers and scripts.")]
+DebugOption = Annotated[
+    bool, Option("--debug", help="Show the key, the difficulty and the running estimate.")
+]
+SeedOption = Annotated[
+    int | None, Option(metavar="N", min=0, help="Repeat the same random choices.")
+]
+
+
+@dataclass
+class Demo:
+    """Sit a sample geography test at once, and see the result."""
+
+    plain: PlainOption = False
+    debug: DebugOption = False
+    seed: SeedOption = None
+
+
+@dataclass
+class Run:
+    """Give one student a test from a question file."""
+
+    bank: BankArgument
+    history: HistoryOption = None
+    supervisor: Annotated[
+        bool, Option("--supervisor", help="Open the menu, to test student after student.")
+    ] = False
+    plain: PlainOption = False
+    debug: DebugOption = False
+    seed: SeedOption = None
+
+
+@dataclass
+class Check:
+    """List every fault in a question file, or describe a sound one."""
+
+    bank: BankArgument
+    as_json: JsonOption = False
+
+
+@dataclass
+class Simulate:
+    """Try a design on simulated students. Repeat --design to compare several."""
+
+    bank: Annotated[
+        Path, Argument(metavar="BANK|ITEMS.csv", help="A bank, or parameters in logits.")
+    ]
+    students: Annotated[int | None, Option(metavar="N", help="How many. Default: 2,000.")] = None
+    mean: Annotated[
+        float | None, Option(metavar="U", help="Their mean, in units. Default: 100.")
+    ] = None
+    sd: Annotated[
+        float | None, Option(metavar="U", help="Their spread (SD), in units. Default: 10.")
+    ] = None
+    replay: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Use real students' scores on every question instead."),
+    ] = None
+    seed: Annotated[int, Option(metavar="N", help="The same seed, the same result.")] = 1
+    logits: Annotated[
+        bool, Option("--logits", help="Show results in logits. Options stay in units.")
+    ] = False
+    as_json: JsonOption = False
+
+
+@dataclass
+class Report:
+    """Show what the class and the questions did, and any key that looks wrong."""
+
+    bank: BankArgument
+    history: HistoryArgument = None
+    html: Annotated[
+        Path | None, Option(metavar="FILE", help="Write one printable page instead.")
+    ] = None
+    student: Annotated[str, Option(metavar="NAME", help="Report on one student.")] = ""
+    groups: Annotated[
+        Path | None, Option(metavar="FILE", help="Compare groups (DIF): names, and their groups.")
+    ] = None
+    as_json: JsonOption = False
+    logits: LogitsOption = False
+    force: ForceOption = False
+
+
+@dataclass
+class Recalibrate:
+    """Re-estimate questions and students from the history, and update both files."""
+
+    bank: BankArgument
+    history: HistoryArgument = None
+    method: Annotated[
+        Method,
+        Option(case_sensitive=False, help="jmle is for paper tests, and comparing with Winsteps."),
+    ] = Method.MARGINAL
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show what would change.")] = False
+    undo: Annotated[bool, Option("--undo", help="Take back the last recalibration.")] = False
+    yes: Annotated[bool, Option("--yes", "-y", help="Save without asking.")] = False
+    as_json: JsonOption = False
+    logits: LogitsOption = False
+
+
+@dataclass
+class Export:
+    """Write grades, answers, the response matrix or Winsteps files, scored by today's key."""
+
+    bank: BankArgument
+    history: HistoryArgument = None
+    grades: Annotated[
+        Path | None, Option(metavar="FILE", help="A row a sitting, as .csv or .xlsx.")
+    ] = None
+    answers: Annotated[
+        Path | None, Option(metavar="FILE", help="A row an answer, as .csv or .xlsx.")
+    ] = None
+    matrix: Annotated[
+        Path | None, Option(metavar="FILE", help="Sittings by questions, as .csv or .xlsx.")
+    ] = None
+    winsteps: Annotated[
+        Path | None, Option(metavar="FILE", help="A control file; its data go in NAME.dat.")
+    ] = None
+    logits: LogitsOption = False
+    force: ForceOption = False
+
+
+@dataclass
+class Merge:
+    """Join histories, with no sitting twice. If any is encrypted, so is the result."""
+
+    histories: Annotated[list[Path], Argument(help="The histories to join.")]
+    output: Annotated[Path, Option("-o", "--output", help="A new history, or one to add to.")]
+
+
+@dataclass
+class Import:
+    """Bring another tool's questions into a bank. The format is recognised from the content."""
+
+    source: Annotated[
+        Path, Argument(help="Aiken, GIFT, Moodle XML, QTI, CSV, TSV, XLSX or a ucat bank.")
+    ]
+    output: Annotated[
+        Path,
+        Option(
+            "-o",
+            "--output",
+            metavar="BANK",
+            help="A new bank (.sec encrypts it), or one to add to.",
+        ),
+    ]
+    update: Annotated[
+        bool, Option("--update", help="Take the edits made to this bank's own export.")
+    ] = False
+    history: HistoryOption = None
+    as_json: JsonOption = False
+
+
+@dataclass
+class ImportAnswers:
+    """Add a paper test's answers to the history: letters, option numbers, or 0/1 scores."""
+
+    bank: BankArgument
+    sheet: Annotated[Path, Argument(help="A row a student, and a column a question.")]
+    history: HistoryOption = None
+    marks: Annotated[
+        CellMeaning | None,
+        Option(case_sensitive=False, help="What the numbers are, where they could be either."),
+    ] = None
+    replace: Annotated[
+        bool, Option("--replace", help="The sheet corrects one that was imported before.")
+    ] = False
+    as_json: JsonOption = False
+
+
+@dataclass
+class ExportBank:
+    """Write a bank as a spreadsheet, or as GIFT for Moodle. `ucat import` reads both back."""
+
+    bank: BankArgument
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="FILE", help="A .xlsx, .csv or .gift name.")
+    ]
+    force: ForceOption = False
+
+
+@dataclass
+class Encrypt:
+    """Encrypt a bank or a history, as NAME.sec. Scripts set UCAT_PASSPHRASE."""
+
+    file: FileArgument
+    output: OutputOption = None
+    force: ForceOption = False
+    remove_plain: Annotated[
+        bool, Option("--remove-plain", help="Then remove the plain file and its backups.")
+    ] = False
+
+
+@dataclass
+class Decrypt:
+    """Write an encrypted bank or history as plain text, NAME.txt."""
+
+    file: FileArgument
+    output: OutputOption = None
+    force: ForceOption = False
+
+
+@dataclass
+class Passphrase:
+    """Change the passphrase of a bank and its history. Scripts set UCAT_NEW_PASSPHRASE too."""
+
+    file: FileArgument
+    history: HistoryOption = None
+
+
+@dataclass
+class Repair:
+    """Keep the undamaged sittings of a damaged encrypted history."""
+
+    history: Annotated[Path, Argument(help="An encrypted history.")]

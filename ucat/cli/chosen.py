@@ -1,0 +1,29 @@
+"""The settings that a command works with: the bank's own, changed by the design options."""
+
+from ucat.adaptive.design.design import Design
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings_file import with_design
+from ucat.cli.common import warn
+from ucat.cli.options import DesignOptions
+from ucat.errors import UsageError
+
+
+def chosen_settings(options: DesignOptions, course: Course) -> Settings:
+    if len(options.bases) > 1:
+        raise UsageError("Give one --design. Only `ucat simulate` compares several.")
+    return _each(options, course)[0]
+
+
+def chosen_designs(options: DesignOptions, course: Course | None) -> list[Design]:
+    return [settings.design for settings in _each(options, course)]
+
+
+def _each(options: DesignOptions, course: Course | None) -> list[Settings]:
+    """One for each --design, or else the course's own, with the other options applied."""
+    saved = course.settings() if course else Settings()
+    keys = course.keys if course else None
+    if options.bases and saved.design != Settings().design:
+        warn("--design is used in place of the design saved beside the bank.")
+    chosen = [with_design(saved, name, keys) for name in options.bases] or [saved]
+    return [settings.override(**options.overrides) for settings in chosen]

@@ -1,0 +1,25 @@
+"""A sitting on the full screen."""
+
+from functools import cache
+
+from ucat.classroom.display.result import result_lines
+from ucat.classroom.sitting import messages
+from ucat.classroom.sitting.room import Room
+from ucat.cli.common import say
+from ucat.tui.app import UcatApp
+from ucat.tui.student.screen import StudentScreen
+
+
+def sit(room: Room, *, debug: bool, show_summary: bool) -> None:
+    @cache  # the app makes the screen, which is asked afterwards how the sitting ended
+    def student_screen() -> StudentScreen:
+        return StudentScreen(room, debug, show_summary)
+
+    UcatApp(student_screen).run_or_raise()
+    screen = student_screen()
+    # The full screen is gone now, so the last word is repeated where it stays.
+    finished = screen.last_finished
+    if finished and show_summary:
+        say("\n".join(result_lines(finished.record(), finished.rules.bands)))
+    elif screen.live:
+        say(messages.closing(finished)[0] if finished else messages.INTERRUPTED)
