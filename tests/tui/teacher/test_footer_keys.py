@@ -61,25 +61,21 @@ async def assert_dialogs_change_nothing(pilot, page):
     await assert_keys_reach_their_actions(pilot, keys)
 
 
-def menu(course):
-    return MenuScreen(course)
-
-
 # How to reach each page: the first screen, a text that shows it is ready, and keys to press.
 PAGES = {
     "home": (lambda course: HomeScreen(course.path.parent), "Choose one", ""),
-    "menu": (menu, "Give tests", ""),
-    "check": (menu, "Give tests", "down " * 7 + "enter"),
-    "settings": (menu, "Give tests", "down " * 8 + "enter"),
-    "editor": (lambda course: screens.EditorScreen(course), "Puzzle", ""),
-    "search": (lambda course: screens.EditorScreen(course), "Puzzle", "slash"),
-    "preview": (lambda course: screens.EditorScreen(course), "Puzzle", "p"),
+    "menu": (MenuScreen, "Give tests", ""),
+    "check": (MenuScreen, "Give tests", "down " * 7 + "enter"),
+    "settings": (MenuScreen, "Give tests", "down " * 8 + "enter"),
+    "editor": (screens.EditorScreen, "Puzzle", ""),
+    "search": (screens.EditorScreen, "Puzzle", "slash"),
+    "preview": (screens.EditorScreen, "Puzzle", "p"),
     "form": (lambda course: QuestionForm(course, None), "New question", ""),
-    "recalibrate": (lambda course: screens.RecalibrateScreen(course), "Method:", ""),
-    "simulate": (lambda course: screens.SimulateScreen(course), "Tried on", ""),
-    "reports": (lambda course: screens.ReportScreen(course), "60 sittings", ""),
-    "student": (lambda course: screens.ReportScreen(course), "60 sittings", "right enter"),
-    "question": (lambda course: screens.ReportScreen(course), "60 sittings", "right right enter"),
+    "recalibrate": (screens.RecalibrateScreen, "Method:", ""),
+    "simulate": (screens.SimulateScreen, "Tried on", ""),
+    "reports": (screens.ReportScreen, "60 sittings", ""),
+    "student": (screens.ReportScreen, "60 sittings", "right enter"),
+    "question": (screens.ReportScreen, "60 sittings", "right right enter"),
 }
 
 

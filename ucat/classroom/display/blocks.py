@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ucat.classroom.display.charts import Chart
@@ -17,6 +17,7 @@ class Column(Generic[Row]):
 
     title: str
     value: Callable[[Row], Any]  # what it sorts by; None is blank, and sorts last
+    _: KW_ONLY
     width: int = 0  # on a screen; 0 shares what the other columns leave
     text: Callable[[Row], str] | None = None  # what it shows, if not the value
     right: bool = False

@@ -1,4 +1,4 @@
-"""The picture of a sitting: its questions, and the measure after each."""
+"""The chart of a sitting: its questions, and the measure after each."""
 
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ from ucat.classroom.display.charts import Chart, Series
 from ucat.records import Answer, Bank, Measure, Question, Role, Sitting
 
 
-def path_picture(sitting: Sitting, bank: Bank, design: Design | None) -> Chart:
+def path_chart(sitting: Sitting, bank: Bank, design: Design | None) -> Chart:
     """The questions as they were asked, and the measure after each with its narrowing range.
 
     Without the `design` that measured the sitting, only the questions are shown.
@@ -19,17 +19,18 @@ def path_picture(sitting: Sitting, bank: Bank, design: Design | None) -> Chart:
     path = _path(answers, bank, design) if answers and design else []
     steps = list(range(1, len(path) + 1))
 
-    def marks(label: str, marker: str, right: bool) -> Series:
+    def questions(label: str, marker: str, right: bool) -> Series:
         points = [(n, a.difficulty) for n, a in enumerate(answers, 1) if a.right == right]
-        x, y = [n for n, _ in points], [difficulty for _, difficulty in points]
-        return Series(x, y, label, "good" if right else "bad", marker)
+        x = [number for number, _ in points]
+        y = [difficulty for _, difficulty in points]
+        return Series(x, y, label, tone="good" if right else "bad", marker=marker)
 
     series = [
-        Series(steps, [m.ability - m.se for m in path], "range", "faint"),
-        Series(steps, [m.ability + m.se for m in path], "", "faint"),
+        Series(steps, [m.ability - m.se for m in path], "range", tone="faint"),
+        Series(steps, [m.ability + m.se for m in path], tone="faint"),
         Series(steps, [m.ability for m in path], "measure"),
-        marks("right", "+", right=True),
-        marks("wrong", "x", right=False),
+        questions("right", marker="+", right=True),
+        questions("wrong", marker="x", right=False),
     ]
     return Chart("question", "units", series, whole_x=True)
 
@@ -37,11 +38,10 @@ def path_picture(sitting: Sitting, bank: Bank, design: Design | None) -> Chart:
 def _path(answers: list[Answer], bank: Bank, design: Design) -> list[Measure]:
     start = None
     if design.estimate in BAYESIAN_ESTIMATORS:  # the prior was centred by the whole bank
-        start = float(
-            starting_points(BankArrays.from_questions(bank.questions), design, 1, None)[0]
-        )
-    pool = BankArrays.from_questions([_as_asked(answer, bank) for answer in answers])
-    result = score_path(pool, design, range(len(answers)), [a.score for a in answers], start)
+        whole_bank = BankArrays.from_questions(bank.questions)
+        start = float(starting_points(whole_bank, design, 1, None)[0])
+    arrays = BankArrays.from_questions([_as_asked(answer, bank) for answer in answers])
+    result = score_path(arrays, design, range(len(answers)), [a.score for a in answers], start)
     return [measure for n in range(len(answers)) if (measure := result.measure(n))]
 
 
@@ -49,5 +49,5 @@ def _as_asked(answer: Answer, bank: Bank) -> Question:
     question = bank[answer.id] if answer.id in bank.position else None
     if question is None or question.top_score != answer.top_score:
         scores = tuple(range(answer.top_score + 1)) if answer.top_score > 1 else ()
-        question = Question(answer.id, "", (), 1, scores=scores)
+        question = Question(id=answer.id, text="", options=(), key=1, scores=scores)
     return replace(question, difficulty=answer.difficulty, pretest=False, retired=False)

@@ -43,8 +43,14 @@ def answer_of(
 ) -> Answer:
     score = question.score(choice)
     return Answer(
-        *(question.id, question.difficulty, question.text, choice, question.options[choice - 1]),
-        *(score, question.top_score, role),
+        id=question.id,
+        difficulty=question.difficulty,
+        text=question.text,
+        choice=choice,
+        option=question.options[choice - 1],
+        score=score,
+        top_score=question.top_score,
+        role=role,
         surprising=is_surprising(score, question.top_score, question.difficulty, measure),
         first_choice=None if first_choice == choice else first_choice,
     )
@@ -54,20 +60,29 @@ def is_surprising(score: int, top_score: int, difficulty: float, measure: Measur
     if measure is None:
         return False
     harder_by = difficulty - measure.ability
-    return harder_by > SURPRISE if score == top_score else score == 0 and harder_by < -SURPRISE
+    if score == top_score:
+        return harder_by > SURPRISE
+    return score == 0 and harder_by < -SURPRISE
 
 
 def verdict_of(answer: Answer) -> str:
     verdict = answer.verdict
     if answer.top_score > 1:
-        verdict = f"{'SURPRISINGLY ' * answer.surprising}{answer.score} of {answer.top_score}"
+        verdict = f"{answer.score} of {answer.top_score}"
+        if answer.surprising:
+            verdict = f"SURPRISINGLY {verdict}"
     return verdict if answer.role is Role.SCORED else f"{verdict} ({answer.role})"
+
+
+def choice_of(answer: Answer) -> str:
+    """`3`, or `1→3` for an answer that was changed."""
+    chosen = str(answer.choice or "")
+    return f"{answer.first_choice}→{chosen}" if answer.first_choice else chosen
 
 
 def row_of(answer: Answer) -> tuple[str, str, str, str]:
     """A line of Figure 5, under COLUMNS."""
-    chosen = f"{answer.first_choice}→" * bool(answer.first_choice) + str(answer.choice or "")
-    return str(answer.id), str(whole(answer.difficulty)), chosen, verdict_of(answer)
+    return str(answer.id), str(whole(answer.difficulty)), choice_of(answer), verdict_of(answer)
 
 
 def describe(measure: Measure) -> str:
@@ -92,11 +107,14 @@ def band_of(measure: Measure, bands: Mapping[str, float]) -> str:
 
 
 def decision_of(sitting: Sitting) -> str:
-    return sitting.decision + " (on too few answers to be sure)" * sitting.forced
+    if sitting.forced:
+        return f"{sitting.decision} (on too few answers to be sure)"
+    return sitting.decision
 
 
 def result_lines(sitting: Sitting, bands: Mapping[str, float], who: str = "") -> list[str]:
-    measure, who = sitting.latest, who or sitting.name
+    measure = sitting.latest
+    who = who or sitting.name
     if measure is None:
         return [f"{who} answered no question that counts, so there is no measure."]
     length = count(sum(answer.role is Role.SCORED for answer in sitting.answers), "question")

@@ -18,7 +18,7 @@ from ucat.classroom.display.blocks import (
 )
 from ucat.classroom.display.charts import Chart
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.display.path_chart import path_picture
+from ucat.classroom.display.path_chart import path_chart
 from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import tables
 from ucat.classroom.reports.overview import question_findings, sitting_finding
@@ -76,7 +76,7 @@ def whole_sitting(report: Report, row: SittingRow, notation: Notation) -> Iterat
     yield " ".join([first, *rest, result.ending_line(sitting)]).strip()
     yield from sitting_notes(report, row, notation)
     if row.length:
-        path = path_picture(sitting, report.bank, design_of(sitting))
+        path = path_chart(sitting, report.bank, design_of(sitting))
         series = [replace(each, y=list(map(notation.place, each.y))) for each in path.series]
         yield Chart(path.x_label, notation.name, series, whole_x=True)
     yield from answers(report, row, notation)
@@ -129,7 +129,7 @@ def answers(
     columns: list[Column[Answer]] = [
         number_column(identifier, lambda answer: answer.id),
         number_column(difficulty, lambda answer: answer.difficulty, notation.place_text),
-        number_column(chosen, lambda answer: result.row_of(answer)[2]),
+        number_column(chosen, result.choice_of),
         text_column(outcome, verdict),
         text_column("Question", lambda answer: shorten(answer.text, 150)),
     ]

@@ -1,4 +1,4 @@
-"""The class and the bank in plain words and pictures."""
+"""The class and the bank in plain words and charts."""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -1,7 +1,4 @@
-"""The supervisor's menu: the whole job, with no command to type.
-
-Each screen is imported when it is chosen, so that the menu opens at once.
-"""
+"""The supervisor's menu: the whole job, with no command to type."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -14,7 +11,7 @@ from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.sitting.messages import title_of
 from ucat.errors import UcatError
 from ucat.text import count
-from ucat.tui.teacher import security
+from ucat.tui.teacher import screens, security
 from ucat.tui.teacher.giving import give_tests
 from ucat.tui.widgets.choices import Choice, ChoicesPage
 
@@ -36,7 +33,10 @@ class MenuScreen(ChoicesPage):
     ) -> None:
         """`settings` come from the command line, and hold until they are changed here."""
         super().__init__(title_of(course.bank.title, course.name))
-        self.course, self._given, self._seed, self._debugging = course, settings, seed, debug
+        self.course = course
+        self._given = settings
+        self._seed = seed
+        self._debugging = debug
         self._edit_first = edit_first
 
     def on_mount(self) -> None:
@@ -49,7 +49,9 @@ class MenuScreen(ChoicesPage):
         parts = [course.path.name, size, "encrypted" if course.encrypted else "not encrypted"]
         if twins := security.readable_twins(course):
             parts[-1] += f", but {twins[0].name} is readable"
-        return " · ".join(parts + ([f"test: {settings_line(self._given)}"] if self._given else []))
+        if self._given:
+            parts.append(f"test: {settings_line(self._given)}")
+        return " · ".join(parts)
 
     def groups(self) -> Sequence[Sequence[Choice]]:
         history = self.course.history.path
@@ -137,61 +139,44 @@ class MenuScreen(ChoicesPage):
         course = await self._ready()
         if not course.bank.questions:
             raise UcatError("This bank has no questions yet. Choose Edit questions to add some.")
-        await give_tests(self, course, "", self._given, self._seed, self._debugging)
+        await give_tests(self, course, settings=self._given, seed=self._seed, debug=self._debugging)
 
     async def _report(self) -> None:
-        from ucat.tui.teacher.reports import ReportScreen
-
-        await self.show(ReportScreen(await self._ready(writing=False)))
+        await self.show(screens.ReportScreen(await self._ready(writing=False)))
 
     async def _recalibrate(self) -> None:
-        from ucat.tui.teacher.recalibrate import RecalibrateScreen
-
-        await self.show(RecalibrateScreen(await self._ready()))
+        await self.show(screens.RecalibrateScreen(await self._ready()))
 
     async def _export(self) -> None:
-        from ucat.tui.teacher.reports import export
-
-        await export(self, await self._ready(writing=False))
+        await screens.export(self, await self._ready(writing=False))
 
     async def _edit(self) -> None:
-        from ucat.tui.teacher.editor import EditorScreen
-
-        await self.show(EditorScreen(await self._ready()))
+        await self.show(screens.EditorScreen(await self._ready()))
 
     async def _exchange(self) -> None:
-        from ucat.tui.teacher.importing import export_bank, import_questions
-
-        ways = ["Import more questions into this bank", "Export this bank's questions"]
-        if await self.choose("Import or export?", ways):
-            await export_bank(self, await self._ready(writing=False))
+        ways = {
+            "Import more questions into this bank": "import",
+            "Export this bank's questions": "export",
+        }
+        if await self.choose_value("Import or export?", ways) == "export":
+            await screens.export_bank(self, await self._ready(writing=False))
         else:
-            await import_questions(self, await self._ready())
+            await screens.import_questions(self, await self._ready())
 
     async def _paper(self) -> None:
-        from ucat.tui.teacher.importing import import_answers
-
-        await import_answers(self, await self._ready())
+        await screens.import_answers(self, await self._ready())
 
     async def _check(self) -> None:
-        from ucat.classroom.authoring.bank_summary import summarise
-        from ucat.tui.widgets.text_page import TextPage
-
         course = await self._ready(writing=False)
         design = (self._given or course.settings()).design
-        found = await self.wait_for("Checking", lambda _: summarise(course, design))
-        await self.show(TextPage("Check the bank", found.text()))
+        await screens.check_bank(self, course, design)
 
     async def _settings(self) -> None:
-        from ucat.tui.teacher.settings import edit_settings
-
-        if await edit_settings(self, await self._ready(), self._given):
+        if await screens.edit_settings(self, await self._ready(), self._given):
             self._given = None
 
     async def _simulate(self) -> None:
-        from ucat.tui.teacher.simulate import SimulateScreen
-
-        await self.show(SimulateScreen(await self._ready(writing=False)))
+        await self.show(screens.SimulateScreen(await self._ready(writing=False)))
 
     async def _encryption(self) -> None:
         self.course = await security.manage(self, await self._ready(writing=False))

@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ucat.tui.teacher.bank_check import check_bank as check_bank
     from ucat.tui.teacher.editor import EditorScreen as EditorScreen
     from ucat.tui.teacher.importing import create_bank as create_bank
     from ucat.tui.teacher.importing import export_bank as export_bank
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ucat.tui.widgets.chart import ChartView as ChartView
 
 MODULES = {
+    "check_bank": "teacher.bank_check",
     "EditorScreen": "teacher.editor",
     "create_bank": "teacher.importing",
     "export_bank": "teacher.importing",

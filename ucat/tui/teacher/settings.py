@@ -11,11 +11,12 @@ from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_editor import SettingsEditor
+from ucat.classroom.display.blocks import Column
 from ucat.errors import FaultyFile
 from ucat.tui.teacher.settings_forms import Pick, SettingRow, TypedLines, TypedNumber, row_for
 from ucat.tui.widgets.dialogs import Field, plain
 from ucat.tui.widgets.page import Page, flow
-from ucat.tui.widgets.table import Column, Table
+from ucat.tui.widgets.table import Table
 
 _KIND = Pick(
     "base",
@@ -55,7 +56,7 @@ class SettingsScreen(Page):
 
     def body(self) -> ComposeResult:
         columns: list[Column[SettingRow]] = [
-            Column("Rule", lambda rule: rule.form.label, 28),
+            Column("Rule", lambda rule: rule.form.label, width=28),
             Column("Setting", self._show),
         ]
         yield Table(columns, [_KIND, *map(row_for, _ORDER)], sorts=False)

@@ -12,13 +12,14 @@ from textual.widgets import Static, TabbedContent, TabPane
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.course.course import Course
+from ucat.classroom.display.blocks import Column
 from ucat.classroom.simulation import Population, Subject, Trial, try_designs, views
 from ucat.classroom.simulation.words import own_settings
 from ucat.tui.widgets.chart import ChartView
 from ucat.tui.widgets.dialogs import Field, plain
 from ucat.tui.widgets.page import flow
 from ucat.tui.widgets.tabbed import Tabbed
-from ucat.tui.widgets.table import Column, Table
+from ucat.tui.widgets.table import Table
 
 _SEED = 1  # as `ucat simulate` has it
 
@@ -104,7 +105,8 @@ class SimulateScreen(Tabbed):
     def _fill(self, table: str, rows: views.Rows, widths: tuple[int, int]) -> None:
         """`widths` are the first column's, and the least of the others'."""
         columns = [
-            Column(title, _cell(n), widths[n > 0], right=n > 0) for n, title in enumerate(rows[0])
+            Column(title, _cell(n), width=widths[n > 0], right=n > 0)
+            for n, title in enumerate(rows[0])
         ]
         self.query_one(table, Table).set_rows(rows[1:], columns)
 

@@ -1,4 +1,4 @@
-"""Figure 5 beside the plot of the path."""
+"""Figure 5 beside the chart of the path."""
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -6,14 +6,16 @@ from textual.widgets import Static
 
 from ucat.classroom.course.recorded import design_of
 from ucat.classroom.course.rules import Rules
-from ucat.classroom.display import result as summary
-from ucat.classroom.display.path_chart import path_picture
+from ucat.classroom.display import result
+from ucat.classroom.display.blocks import Column, number_column, text_column
+from ucat.classroom.display.figures import UNITS
+from ucat.classroom.display.path_chart import path_chart
 from ucat.classroom.sitting.state import SittingState
 from ucat.records import Answer, Bank, Sitting
 from ucat.tui.widgets.chart import ChartView
 from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import Page
-from ucat.tui.widgets.table import Column, Table
+from ucat.tui.widgets.table import Table
 
 
 class SummaryView(Vertical):
@@ -23,23 +25,23 @@ class SummaryView(Vertical):
 
     def compose(self) -> ComposeResult:
         sitting = self._sitting
-        first, *rest = summary.result_lines(sitting, self._rules.bands)
-        more = " ".join([*rest, summary.ending_line(sitting)]).strip()
+        first, *rest = result.result_lines(sitting, self._rules.bands)
+        more = " ".join([*rest, result.ending_line(sitting)]).strip()
         yield Static(plain(first, "bold") + plain(f"\n{more}", "not bold"), classes="lead")
-        identifier, difficulty, answer, verdict = summary.COLUMNS
+        identifier, difficulty, choice, verdict = result.COLUMNS
         columns: list[Column[Answer]] = [
-            Column(identifier, lambda a: a.id, 1, right=True),
-            Column(difficulty, lambda a: a.difficulty, 1, lambda a: summary.row_of(a)[1], True),
-            Column(answer, lambda a: a.choice, 1, lambda a: summary.row_of(a)[2], True),
-            Column(verdict, summary.verdict_of),
+            number_column(identifier, lambda answer: answer.id),
+            number_column(difficulty, lambda answer: answer.difficulty, UNITS.place_text),
+            number_column(choice, result.choice_of),
+            text_column(verdict, result.verdict_of),
         ]
         with Horizontal(id="summary"):
             table = Table(columns, sitting.answers, empty="No answers.", opens=False, sorts=False)
-            verdicts = [verdict, *map(summary.verdict_of, sitting.answers)]
-            table.styles.width = len(identifier + difficulty + answer + max(verdicts, key=len)) + 6
+            verdicts = [verdict, *map(result.verdict_of, sitting.answers)]
+            table.styles.width = len(identifier + difficulty + choice + max(verdicts, key=len)) + 6
             yield table
             if sitting.latest:
-                yield ChartView(path_picture(sitting, self._bank, design_of(sitting)))
+                yield ChartView(path_chart(sitting, self._bank, design_of(sitting)))
 
 
 class SummaryScreen(Page):

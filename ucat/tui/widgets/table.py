@@ -13,7 +13,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ucat.classroom.display.blocks import Column as Column
+from ucat.classroom.display.blocks import Column
 from ucat.text import one_line
 
 Row = TypeVar("Row")

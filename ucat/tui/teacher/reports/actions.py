@@ -19,6 +19,7 @@ from ucat.errors import UcatError
 from ucat.progress import Cancelled, Progress
 from ucat.records import Ended, Question
 from ucat.text import count, shorten
+from ucat.tui.teacher.giving import give_tests
 from ucat.tui.teacher.reports.view import View
 from ucat.tui.widgets.dialogs import Field
 from ucat.tui.widgets.page import Page
@@ -65,8 +66,8 @@ class Session:
         return view.report
 
     def row_of(self, question: Question) -> QuestionRow | None:
-        place = self.report.bank.position.get(question.id) if self.report else None
-        return self.report.questions[place] if self.report and place is not None else None
+        index = self.report.bank.position.get(question.id) if self.report else None
+        return self.report.questions[index] if self.report and index is not None else None
 
     async def _save(self, page: Page, job: Callable[[Progress], T]) -> tuple[T, Report]:
         result = await page.wait_for("Saving", job)
@@ -103,7 +104,8 @@ class Session:
         """The one question, or all that are ready."""
         if self.report is None:
             return
-        course, asked = self._writable(), [row] if row else self.report.questions
+        course = self._writable()
+        asked = [row] if row else self.report.questions
         ready = [each for each in promotion.promotable(self.report) if row in (None, each)]
         if not ready:
             due = any(each.settled for each in asked)
@@ -117,8 +119,8 @@ class Session:
     async def change_sitting(self, page: Page, row: SittingRow) -> None:
         course, sitting = self._writable(), row.sitting
 
-        def saving(change: Callable[..., None], *more: bool) -> Callable[[], Awaitable[object]]:
-            return partial(self._save, page, partial(change, course, row, *more))
+        async def set_left_out(left_out: bool) -> None:
+            await self._save(page, partial(corrections.set_left_out, course, row, left_out))
 
         ways: dict[str, Callable[[], Awaitable[object]]] = {}
         unfinished = sitting.ended is Ended.UNFINISHED and not sitting.left_out
@@ -129,14 +131,13 @@ class Session:
             ways["Discard it"] = partial(self._discard, page, row)
         ways["Correct the name"] = partial(self._rename, page, row)
         if sitting.left_out:
-            ways["Put it back into the analyses"] = saving(corrections.set_left_out, False)
+            ways["Put it back into the analyses"] = partial(set_left_out, left_out=False)
         elif not unfinished:
-            ways["Leave it out of the analyses"] = saving(corrections.set_left_out, True)
-        await list(ways.values())[await page.choose(shorten(sitting_title(row), 66), list(ways))]()
+            ways["Leave it out of the analyses"] = partial(set_left_out, left_out=True)
+        way = await page.choose_value(shorten(sitting_title(row), 66), ways)
+        await way()
 
     async def _resume(self, page: Page, row: SittingRow) -> None:
-        from ucat.tui.teacher.giving import give_tests
-
         await give_tests(page, self.course, resume=row.sitting.name)
         await self.refresh(page)
 
@@ -160,10 +161,13 @@ class Session:
         field = Field("Name", row.sitting.name)
         name = await page.ask("Correct the name", [field], corrections.checked_name)
         rows = self.report.sittings_of(row.sitting.name) if self.report else [row]
-        which = ["This sitting only", f"All {len(rows):,} sittings under that name"]
-        if len(rows) > 1 and not await page.choose("Which sittings?", which):
-            rows = [row]
-        replaced = await self._place_on_class_list(page, row.sitting.name, name)
+        if len(rows) > 1:
+            which = {
+                "This sitting only": [row],
+                f"All {len(rows):,} sittings under that name": rows,
+            }
+            rows = await page.choose_value("Which sittings?", which)
+        replaced = await self._ask_about_class_list(page, row.sitting.name, name)
 
         def job(progress: Progress) -> None:
             corrections.rename(self.course, rows, name, progress)
@@ -172,18 +176,20 @@ class Session:
 
         await self._save(page, job)
 
-    async def _place_on_class_list(self, page: Page, old: str, new: str) -> str | None:
+    async def _ask_about_class_list(self, page: Page, old: str, new: str) -> str | None:
         """The name that `new` replaces there, "" to add it, or None to leave the list alone.
 
         Only the supervisor knows whether `old` was a typo or is another student.
         """
         if not corrections.is_unlisted(self.course, new):
             return None
-        ways = {} if corrections.is_unlisted(self.course, old) else {f"Change {old} to {new}": old}
-        every = ways | {f"Add {new}": "", "Leave the list as it is": None}
+        ways: dict[str, str | None] = {}
+        if not corrections.is_unlisted(self.course, old):
+            ways[f"Change {old} to {new}"] = old
+        ways[f"Add {new}"] = ""
+        ways["Leave the list as it is"] = None
         message = f"{new} isn't on it, and so would be refused at the next test."
-        chosen = await page.choose("Correct the class list too?", list(every), message)
-        return list(every.values())[chosen]
+        return await page.choose_value("Correct the class list too?", ways, message)
 
 
 _RECALIBRATE = "There are enough answers. Recalibrate from the menu first, to set the difficulty."

@@ -11,6 +11,7 @@ from ucat.classroom.reports import details
 from ucat.classroom.reports.questions import QuestionRow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
+from ucat.tui.teacher import screens
 from ucat.tui.teacher.reports.actions import Session
 from ucat.tui.teacher.reports.exporting import export_student
 from ucat.tui.teacher.reports.widgets import Prose
@@ -27,21 +28,21 @@ class StudentPage(Tabbed):
     ]
 
     def __init__(self, session: Session, report: Report, row: SittingRow) -> None:
-        super().__init__(details.sitting_title(row) + " (practice)" * row.practice)
+        title = details.sitting_title(row)
+        super().__init__(f"{title} (practice)" if row.practice else title)
         self._session, self._report, self._row = session, report, row
 
     def body(self) -> ComposeResult:
-        from ucat.tui.teacher.summary import SummaryView
-
         report, row = self._report, self._row
         notes = details.sitting_notes(report, row, UNITS)
         answers = Prose(details.answers(report, row, UNITS, _SHORT_TITLES))
         with TabbedContent():
             yield TabPane(
-                "Result", SummaryView(row.sitting, report.bank, report.rules), id="result"
+                "Result", screens.SummaryView(row.sitting, report.bank, report.rules), id="result"
             )
             about = Prose([*notes, *details.strengths(report, row, UNITS)])
-            yield TabPane("Strengths and notes" + " !" * bool(row.flags), about, id="strengths")
+            title = "Strengths and notes !" if row.flags else "Strengths and notes"
+            yield TabPane(title, about, id="strengths")
             yield TabPane("Questions", answers, id="questions")
 
     @flow
@@ -62,7 +63,8 @@ class QuestionPage(Page):
 
     def __init__(self, session: Session, row: QuestionRow) -> None:
         topic = row.question.topic
-        super().__init__(f"Question {row.question.id}" + f": {topic}" * bool(topic))
+        title = f"Question {row.question.id}"
+        super().__init__(f"{title}: {topic}" if topic else title)
         self._session, self._row = session, row
         self._statistics = False
         self._prose = Prose(details.whole_question(row, UNITS, self._statistics))

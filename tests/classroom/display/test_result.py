@@ -3,7 +3,7 @@ import pytest
 from ucat import api
 from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.course.recorded import design_of
-from ucat.classroom.display.path_chart import path_picture
+from ucat.classroom.display.path_chart import path_chart
 from ucat.classroom.display.result import answer_of, band_of, result_lines, row_of
 from ucat.classroom.sitting.supervisor_lock import SupervisorLock
 from ucat.errors import UcatError
@@ -36,7 +36,7 @@ def test_linacres_figure_5():
     assert result_lines(sitting, {}) == [
         "Fred scored in the range from 101 to 115, at about 108, after 10 questions."
     ]
-    low, high, middle, *_ = path_picture(sitting, bank, design_of(sitting)).series
+    low, high, middle, *_ = path_chart(sitting, bank, design_of(sitting)).series
     assert [line.y[-1] for line in (low, middle, high)] == pytest.approx(
         [101.24, 108.05, 114.86], abs=0.01
     )
@@ -73,5 +73,5 @@ def test_the_path_ends_at_the_measure_that_the_sittings_own_design_gave(name):
     sitting = Sitting(
         id="1", name="Ann", answers=answers, measure=measure, ended=Ended.STOPPED, design=name
     )
-    middle = path_picture(sitting, bank, design_of(sitting)).series[2]
+    middle = path_chart(sitting, bank, design_of(sitting)).series[2]
     assert middle.y[-1] == pytest.approx(measure.ability, abs=0.01)
