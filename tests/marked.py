@@ -6,6 +6,7 @@ import numpy as np
 
 from tests.classes import course_of
 from tests.support import key_of, make_bank, make_sitting, wrong_of
+from ucat.classroom.display.blocks import TextTable
 from ucat.records import Bank, Measure
 
 LEVEL = make_bank(12, 100, 100)  # on this bank, a measure is 100 + 10 ln(right / wrong)
@@ -48,3 +49,14 @@ def miskeyed_course(folder):
     """Question 8's key says 5, and should say 4."""
     bank = changed(make_bank(15, 85, 115), 8, key=5)
     return course_of(folder, bank, whole_class(bank))
+
+
+def words_of(blocks):
+    """A report's text. A table's cells stand between bars."""
+    words = []
+    for block in blocks:
+        if isinstance(block, TextTable):
+            words += (f"| {' | '.join(block.cells(row))} |" for row in block.rows)
+        else:
+            words.append(getattr(block, "text", str(block)))
+    return " ".join(words)

@@ -9,6 +9,8 @@ from ucat.classroom.authoring import editing, exporting, importing
 from ucat.classroom.course.course import Course
 from ucat.classroom.reports.report import make_report
 from ucat.classroom.results.keys import mend_key
+from ucat.files import storage
+from ucat.files.cipher import Keys
 from ucat.files.questions.sources import read_source
 
 pytestmark = pytest.mark.usefixtures("no_sync")
@@ -68,3 +70,19 @@ def test_a_history_that_cant_be_used_holds_up_no_edit(course, old, new):
     path.write_bytes(spoilt)
     in_the_editor(course)
     assert (course.reopened(None).bank, path.read_bytes()) == (MENDED, spoilt)
+
+
+def test_a_damaged_history_is_left_alone_and_marked_again_in_reports(tmp_path):
+    sittings = [level_sitting(name, "01100") for name in ("Ann", "Ben", "Cy")]
+    keys, path = Keys("a long passphrase"), tmp_path / "results.sec"
+    storage.write(tmp_path / "quiz.sec", write_bank(tmp_path, LEVEL).read_bytes(), keys)
+    course = Course(tmp_path / "quiz.sec", path, keys)
+    course.add_sittings(sittings)
+    *before, _, last = path.read_bytes().splitlines(keepends=True)
+    damaged = b"".join([*before, last])
+    path.write_bytes(damaged)
+    in_the_editor(course)
+    report = make_report(course.reopened(keys))
+    assert (report.bank, path.read_bytes()) == (MENDED, damaged)
+    assert report.damage
+    assert report.abilities == pytest.approx([level_measure(3, 2).ability] * 2, abs=1e-3)

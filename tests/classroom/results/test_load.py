@@ -2,10 +2,13 @@ from dataclasses import replace
 
 import pytest
 
+from tests.classes import course_of
 from tests.support import make_bank, make_sitting
 from ucat.classroom.course.same_question import AnotherBank, still_matches, with_typo_mended
-from ucat.classroom.results.load import Results
-from ucat.records import Answer, Bank, Question
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.results.load import Results, load_results
+from ucat.classroom.sitting.room import Room
+from ucat.records import Answer, Bank, Ended, Question
 
 BANK = make_bank(5)
 SITTING = make_sitting(BANK, "Ann", {1: 2, 2: 1, 3: 1, 4: 1, 5: 2})
@@ -52,3 +55,22 @@ def test_only_the_original_may_have_cut_a_text_short():
     )
     assert still_matches(recorded, bank)
     assert not still_matches(replace(recorded, cut=False), bank)
+
+
+def test_a_sitting_in_a_journal_comes_last_and_isnt_analysed(tmp_path, no_sync):
+    course = course_of(tmp_path, BANK, [SITTING])
+    Room(course, Settings()).begin("Ben").release()
+    results = load_results(course)
+    ann, ben = results.sittings
+    assert (ann.name, ben.name, ben.ended) == ("Ann", "Ben", Ended.UNFINISHED)
+    assert (results.in_journals, results.analysed.tolist()) == ({ben.id}, [True, False])
+    assert results.filed().sittings == [ann]
+
+
+def test_some_of_the_results_are_numbered_afresh_but_know_their_history(tmp_path, no_sync):
+    course = course_of(tmp_path, BANK, [SITTING, make_sitting(BANK, "Ben", {4: 1, 2: 3})])
+    results = load_results(course).only(lambda sitting: sitting.name == "Ben")
+    answers = results.answers
+    assert (answers.sitting.tolist(), answers.order.tolist()) == ([0, 0], [0, 1])
+    assert (answers.question.tolist(), answers.choice.tolist()) == ([3, 1], [1, 3])
+    assert results.history_id == SITTING.id
