@@ -24,8 +24,8 @@ METHODS = {
 }
 
 
-def figures(pool, rules, students):
-    return figures_of(pool, rules, simulate(pool, rules, students))
+def figures(arrays, rules, students):
+    return figures_of(arrays, rules, simulate(arrays, rules, students))
 
 
 def read_csv(path):
@@ -37,9 +37,9 @@ def classification(rule, method, omega, cap, students, **options):
     """One cell of the classification paper's Tables 1 and 2."""
     random = np.random.default_rng(1)
     b, d = random.normal(size=360), random.uniform(-3.16, -1.098, 360)
-    pool = pool_of(b, guess=d.tolist(), omega=[omega] * 360)
+    arrays = pool_of(b, guess=d.tolist(), omega=[omega] * 360)
     rules = design("mastery", classify=rule, max_exposure=cap, **METHODS[method] | options)
-    return figures(pool, rules, Students.normal(students, 1))
+    return figures(arrays, rules, Students.normal(students, 1))
 
 
 def medical(shared):
@@ -50,14 +50,14 @@ def medical(shared):
     return pool_of([item["mml_b"] for item in items]), scores
 
 
-def replay_correlations(pool, scores, lengths, **options):
+def replay_correlations(arrays, scores, lengths, **options):
     """Between the full test and an adaptive one after each length, under one estimate."""
     rules = design(length=max(lengths), **options)
-    students = Students.replayed(pool, rules, scores, 1)
-    engine = Engine(pool, rules, students.seeds)
+    students = Students.replayed(arrays, rules, scores, 1)
+    engine = Engine(arrays, rules, students.seeds)
     sit(engine, students)
     questions, _, given = engine.answers()
-    measures = {n: score_patterns(pool, rules, questions[:, :n], given[:, :n]) for n in lengths}
+    measures = {n: score_patterns(arrays, rules, questions[:, :n], given[:, :n]) for n in lengths}
     return {n: np.corrcoef(each.ability, students.ability)[0, 1] for n, each in measures.items()}
 
 
@@ -66,20 +66,20 @@ def random_order(estimate):
     return {"select": "randomesque", "candidates": 100_000, "estimate": estimate}
 
 
-def cheat(pool, rules, students):
+def cheat(arrays, rules, students):
     """Linacre's cheat: fail on purpose, then answer as well as one can in review.
 
     Returns the measures on the mended answers alone, and the engine once it has finished.
     """
-    engine = Engine(pool, rules, students.seeds)
+    engine = Engine(arrays, rules, students.seeds)
     while (engine.question != NONE).any():
         engine.answer(0)
     questions = engine.answers()[0]
-    luck = np.random.default_rng(2).random(questions.shape)
-    mended = pool.items.take(questions).sample(students.ability[:, None], luck)
+    uniform = np.random.default_rng(2).random(questions.shape)
+    mended = arrays.items.take(questions).sample(students.ability[:, None], uniform)
     student, step = np.nonzero(questions != NONE)
     alone = Patterns.of(
-        pool.items, student, questions[student, step], mended[student, step], len(students)
+        arrays.items, student, questions[student, step], mended[student, step], len(students)
     )
     engine.revise(mended)
     sit(engine, students)

@@ -44,9 +44,9 @@ def finish(engine, score):
 
 
 def test_the_worked_sitting():
-    pool = pool_of([(row[0] - 100) / 10 for row in FIGURE_5])
-    drop = Engine(pool, design(), [1], start=0).ability[0]
-    engine = Engine(pool, design(), [1], start=-0.7 - drop)
+    arrays = pool_of([(row[0] - 100) / 10 for row in FIGURE_5])
+    drop = Engine(arrays, design(), [1], start=0).ability[0]
+    engine = Engine(arrays, design(), [1], start=-0.7 - drop)
     for position, (_, if_wrong, if_right, score) in enumerate(FIGURE_5):
         engine.force(position)
         futures = 100 + 10 * np.array(engine.prepare())
@@ -58,10 +58,10 @@ def test_the_worked_sitting():
 
 
 def test_the_first_question_is_any_in_the_band_above_the_start():
-    pool = pool_of(WIDE + 2)
-    engine = Engine(pool, design(), np.arange(20_000))
+    arrays = pool_of(WIDE + 2)
+    engine = Engine(arrays, design(), np.arange(20_000))
     assert (engine.ability.min(), engine.ability.max()) == pytest.approx((1, 1.5), abs=0.01)
-    into_band = pool.items.b[engine.question] - engine.ability
+    into_band = arrays.items.b[engine.question] - engine.ability
     assert np.histogram(into_band, 4, (0, 1))[0] == pytest.approx([5000] * 4, rel=0.05)
     assert 0 <= into_band.min() < into_band.max() <= 1
 
@@ -96,12 +96,12 @@ def test_lengths_bound_the_precision_rule():
     assert sat(pool_of(WIDE), design(min_length=25), 20)[0].result().length.min() == 25
 
 
-def alone_equals_batch(pool, rules, students=3, **arguments):
-    batch, people = sat(pool, rules, 40, **arguments)
+def alone_equals_batch(arrays, rules, students=3, **arguments):
+    batch, people = sat(arrays, rules, 40, **arguments)
     questions, _, scores = batch.answers()
     for n in range(students):
         own = {key: value if key == "usage" else value[[n]] for key, value in arguments.items()}
-        alone = Engine(pool, rules, [int(people.seeds[n])], **own)
+        alone = Engine(arrays, rules, [int(people.seeds[n])], **own)
         for step in np.flatnonzero(questions[n] >= 0):
             if step % 4 == n:
                 alone.prepare()
@@ -137,19 +137,23 @@ def test_so_it_is_for_every_selection_with_every_rule_and_model(select):
         students=2,
         start=random.normal(size=40),
         avoid=random.random((40, 120)) < 0.2,
-        usage=Usage(10, random.integers(7, size=120), random.integers(3, size=120)),
+        usage=Usage(
+            sittings=10,
+            asked=random.integers(7, size=120),
+            passed_over=random.integers(3, size=120),
+        ),
     )
 
 
 @pytest.mark.parametrize("estimate", [e for e in ESTIMATORS if e not in ("owen", "wright")])
 def test_every_estimate_measures_on_a_bank_of_mixed_models(estimate):
-    pool, rules = pool_of(WHOLE_UNITS, **MIXED), design(estimate=estimate, length=8)
-    engine, students = sat(pool, rules, 150)
+    arrays, rules = pool_of(WHOLE_UNITS, **MIXED), design(estimate=estimate, length=8)
+    engine, students = sat(arrays, rules, 150)
     result = engine.result()
     assert 0.55 < np.mean(np.abs(result.ability - students.ability) <= result.se) < 0.82
     assert np.corrcoef(result.ability, students.ability)[0, 1] > 0.7
     questions, _, scores = engine.answers()
-    assert score_patterns(pool, rules, questions, scores).ability == pytest.approx(result.ability)
+    assert score_patterns(arrays, rules, questions, scores).ability == pytest.approx(result.ability)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -157,10 +161,10 @@ def test_every_estimate_measures_on_a_bank_of_mixed_models(estimate):
     "bank", [[0.0] * 25, [-3, -1, 0, 1, 3], np.linspace(148, 152, 25), [-9.9, 0, 0, 1, 190]]
 )
 def test_flat_tiny_far_and_gappy_banks_give_finite_measures(name, bank):
-    middle, pool = float(np.median(bank)), pool_of(bank)
+    middle, arrays = float(np.median(bank)), pool_of(bank)
     rules = design(name, cuts=[100 + 10 * middle] if design(name).cuts else None)
-    check_design(rules, pool)
-    engine, _ = sat(pool, rules, 12, mean=middle)
+    check_design(rules, arrays)
+    engine, _ = sat(arrays, rules, 12, mean=middle)
     assert np.isfinite([engine.result().ability, engine.result().se]).all()
     if np.ptp(bank) < 10:
         assert abs(engine.result().ability.mean() - middle) < 1.5
@@ -189,8 +193,8 @@ def test_a_sitting_stopped_before_any_answer_has_no_measure(name):
 
 
 def test_forced_questions_count_whatever_has_become_of_them():
-    pool = pool_of([0, 1, -1], retired=[False, True, False])
-    engine = Engine(pool, design(length=1), [1])
+    arrays = pool_of([0, 1, -1], retired=[False, True, False])
+    engine = Engine(arrays, design(length=1), [1])
     for question, role, score in ((0, SCORED, 1), (1, SCORED, 0), (2, PRETEST, 0)):
         engine.prepare()
         engine.force(question, role)

@@ -47,7 +47,7 @@ class Engine:
         avoid: Bools | None = None,
         usage: Usage | None = None,
     ) -> None:
-        self.arrays = self.pool = arrays
+        self.arrays = arrays
         self.design = design
         draws = Draws(seeds)
         own_start = None if start is None else np.asarray(start, dtype=float)

@@ -11,13 +11,11 @@ import numpy as np
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.classification import ON_THE_CUT, cuts_in_logits
 from ucat.adaptive.design.design import Design
-from ucat.adaptive.selection.sorted_index import SortedIndex
 from ucat.adaptive.simulation import Outcome
 from ucat.measurement.models import Bools, Floats, Ints
 from ucat.records import Ended
 from ucat.units import span_to_logits, span_to_units, to_logits, to_units
 
-NEAR = 15  # units: a Rasch question this far off still tells 60% of what it could
 _GROUP_WIDTH = 5  # units, or a multiple that keeps the table short
 _MOST_GROUPS = 13
 
@@ -167,17 +165,3 @@ def _groups(
         )
         for n in np.flatnonzero(sizes)
     )
-
-
-def poorly_served(pool: BankArrays, design: Design, outcome: Outcome) -> Floats:
-    """The abilities that have fewer questions near them than a usual sitting asks, in units.
-
-    Under the sequential test, questions are needed at the cut nearest each student.
-    """
-    needs = outcome.truth
-    if design.uses_sprt:
-        cuts = to_logits(np.array(design.cuts))
-        needs = cuts[np.searchsorted((cuts[1:] + cuts[:-1]) / 2, needs)]
-    suits, near = SortedIndex.of(pool, design).location, span_to_logits(NEAR)
-    supply = np.searchsorted(suits, needs + near, "right") - np.searchsorted(suits, needs - near)
-    return to_units(needs[supply < np.median(outcome.result.length)])

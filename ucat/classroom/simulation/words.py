@@ -6,9 +6,10 @@ import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
-from ucat.adaptive.figures import NEAR, Figures
+from ucat.adaptive.figures import Figures
+from ucat.adaptive.gaps import NEAR
 from ucat.adaptive.lengths import longest
-from ucat.adaptive.simulation import is_retake
+from ucat.adaptive.simulation import CAPPED_WAVE, is_retake
 from ucat.classroom.course.settings import Settings
 from ucat.measurement.models import Floats
 from ucat.records import Ended
@@ -20,10 +21,14 @@ _GAP = 10  # units between two stretches of the scale that lack questions
 
 
 def advice(
-    pool: BankArrays, design: Design, figures: Figures, unserved: Floats, replayed: bool
+    arrays: BankArrays, design: Design, figures: Figures, *, needs: Floats, replayed: bool
 ) -> list[str]:
-    lines = [_length(figures), _verdict(pool, design, figures, unserved)]
-    lines.append(_accuracy(figures, replayed))
+    """`needs` is what `unmet_needs` found. `replayed` says that the students were real."""
+    lines = [
+        _length(figures),
+        _verdict(arrays, design, figures, needs),
+        _accuracy(figures, replayed),
+    ]
     if figures.correct_classification is not None:
         lines.append(
             f"{figures.correct_classification:.0%} get the right result. For"
@@ -60,10 +65,10 @@ def _length(figures: Figures) -> str:
     if low < high:
         usual = count(whole(figures.mean_length), "question")
         line = f"A test takes about {usual} ({low} to {high} for nine students in ten)"
-    extra = whole(figures.mean_unscored)
-    return line + (
-        f", and {extra} more that {'is' if extra == 1 else 'are'} not scored." if extra else "."
-    )
+    unscored = whole(figures.mean_unscored)
+    if not unscored:
+        return f"{line}."
+    return f"{line}, and {unscored} more that {'is' if unscored == 1 else 'are'} not scored."
 
 
 def _accuracy(figures: Figures, replayed: bool) -> str:
@@ -75,10 +80,10 @@ def _accuracy(figures: Figures, replayed: bool) -> str:
     )
 
 
-def _verdict(pool: BankArrays, design: Design, figures: Figures, unserved: Floats) -> str:
-    faults = [*_target(pool, design, figures)]
-    if len(unserved) > _FEW * figures.students:
-        faults.append(_lacking(pool, design, figures, unserved))
+def _verdict(arrays: BankArrays, design: Design, figures: Figures, needs: Floats) -> str:
+    faults = [*_missed_targets(arrays, design, figures)]
+    if len(needs) > _FEW * figures.students:
+        faults.append(_lacking(arrays, design, figures, needs))
     if design.max_exposure and figures.max_exposure > _exposure_limit(design, figures):
         faults.append("It has too few questions to keep under the exposure cap: add more.")
     if not faults:
@@ -88,16 +93,16 @@ def _verdict(pool: BankArrays, design: Design, figures: Figures, unserved: Float
 
 def _exposure_limit(design: Design, figures: Figures) -> float:
     """The cap is checked between sittings, so one student or one wave may pass it."""
-    return (design.max_exposure or 1) + max(0.01, 1 / figures.students)
+    return (design.max_exposure or 1) + max(CAPPED_WAVE, 1 / figures.students)
 
 
-def _target(pool: BankArrays, design: Design, figures: Figures) -> Iterator[str]:
-    most = longest(design, pool)
+def _missed_targets(arrays: BankArrays, design: Design, figures: Figures) -> Iterator[str]:
+    most = longest(design, arrays)
     missed = 1 - figures.ended.get(Ended.PRECISION, 0) if design.se else 0
     run_out = figures.ended.get(Ended.EXHAUSTED, 0)
-    if (design.se or design.cuts) and design.cover_topics and len(pool.topics) > most:
+    if (design.se or design.cuts) and design.cover_topics and len(arrays.topics) > most:
         yield (
-            f"It has {len(pool.topics):,} topics, and a test of {most} can't cover them all, so"
+            f"It has {len(arrays.topics):,} topics, and a test of {most} can't cover them all, so"
             " none ends early: merge topics, or switch off covering them."
         )
     elif missed > _FEW:
@@ -108,21 +113,26 @@ def _target(pool: BankArrays, design: Design, figures: Figures) -> Iterator[str]
         yield f"{run_out:.0%} of tests run out of suitable questions."
 
 
-def _lacking(pool: BankArrays, design: Design, figures: Figures, unserved: Floats) -> str:
-    levels = np.sort(unserved)
-    stretches = np.split(levels, np.flatnonzero(np.diff(levels) > _GAP) + 1)
-    largest = sorted(sorted(stretches, key=len)[-2:], key=lambda stretch: stretch[0])
-    ends = [sorted({whole(end) for end in np.percentile(s, [5, 95])}) for s in largest]
-    places = " and ".join(" to ".join(map(str, pair)) for pair in ends)
-    low, high = (whole(to_units(end)) for end in pool.span)
+def _lacking(arrays: BankArrays, design: Design, figures: Figures, needs: Floats) -> str:
+    """Names the one or two stretches of the scale where most students lack questions."""
+    in_order = np.sort(needs)
+    stretches = np.split(in_order, np.flatnonzero(np.diff(in_order) > _GAP) + 1)
+    largest = sorted(stretches, key=len)[-2:]
+    wanted = " and ".join(_stretch(each) for each in sorted(largest, key=lambda each: each[0]))
+    low, high = (whole(to_units(end)) for end in arrays.span)
     where = f"within {NEAR} units of the level they need"
     if design.cuts:
-        where = "near a grade's mark" if design.cuts[1:] else "near the pass mark"
+        where = "near a grade's mark" if len(design.cuts) > 1 else "near the pass mark"
     return (
-        f"{len(unserved) / figures.students:.0%} of students have too few questions {where}."
-        f" Add questions at about {places}"
+        f"{len(needs) / figures.students:.0%} of students have too few questions {where}."
+        f" Add questions at about {wanted}"
         f" (the bank runs from {low} to {high})."
     )
+
+
+def _stretch(needs: Floats) -> str:
+    low, high = (whole(end) for end in np.percentile(needs, [5, 95]))
+    return f"{low} to {high}" if low < high else str(low)
 
 
 def _exposure(figures: Figures) -> str:
