@@ -14,14 +14,17 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from tests.sitting import answer, read_on
 from tests.support import ROOT, FakeClock, until
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.steps import Asking
 from ucat.files.history.blocks import format_sitting
 from ucat.tui.app import UcatApp
-from ucat.tui.student.screen import Step, StudentScreen
+from ucat.tui.student.screen import StudentScreen
 from ucat.tui.teacher.menu import MenuScreen
+from ucat.tui.teacher.summary import SummaryScreen
 
 HISTORY = ROOT / "histories" / "geography-simulated.txt"
 PREFACE = """\
@@ -45,10 +48,10 @@ def simulate_class(bank):
     blocks = [PREFACE]
     for number in range(1, 31):
         live, ability = room.begin(f"Student {number:02}"), rng.gauss(100, 10)
-        live.run_clock()
+        read_on(live)
         while question := live.state.question:
             clock.time += rng.lognormvariate(2.4, 0.4)
-            live.answer(choice_of(question, ability, rng))
+            answer(live, choice_of(question, ability, rng))
         date = datetime(2026, 9, 14, 9, tzinfo=UTC) + timedelta(minutes=6 * number)
         sitting = replace(live.state.record(), id=f"{number:016x}", date=date, note="simulated")
         blocks.append(format_sitting(sitting, course.bank))
@@ -69,10 +72,10 @@ async def picture(pilot, name, text):
 async def sitting_pictures(bank):
     room = Room(Course(bank, Path("demo.txt")), Settings(), seed=4)
     rng = random.Random(5)
-    async with UcatApp(lambda: StudentScreen(room, show_summary=True)).run_test() as pilot:
+    async with UcatApp(lambda: StudentScreen(room, summary=SummaryScreen)).run_test() as pilot:
         screen = pilot.app.screen
         await pilot.press(*"Student", "enter", "enter")
-        while screen.step is Step.QUESTION:
+        while isinstance(screen.step, Asking):
             await pilot.press(str(choice_of(screen.live.state.question, 108, rng)))
             if len(screen.live.state.given) == 2:
                 await picture(pilot, "question", "Question 3")

@@ -21,12 +21,13 @@ from itertools import count
 import typer
 
 import ucat
+from tests.sitting import answer as give_answer
 from tests.support import leaks, make_bank, make_sitting, write_bank
 from ucat.classroom.course import encryption
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
-from ucat.classroom.sitting.unfinished import unfinished
+from ucat.classroom.sitting.unfinished import read_journals
 from ucat.cli.main import app, main
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import disk, storage
@@ -217,7 +218,7 @@ class School:
         shown = [int(n) for n in re.findall(r"^Question identifier: (\d+)", output, re.M)]
         confirmed = len(shown) if "You have finished" in output else max(len(shown) - 1, 0)
         course = self.course()
-        found = {s.id: s for s in course.read_history().sittings + unfinished(course)}
+        found = {s.id: s for s in course.read_history().sittings + read_journals(course).sittings}
         ann = [sitting.answers for sitting in found.values() if sitting.name == "Ann"]
         assert len(ann) <= 1
         saved = len(ann[0]) if ann else 0
@@ -226,13 +227,13 @@ class School:
         if saved < len(CHOICES):
             live = room.begin("Ann")
             for choice in CHOICES[saved:]:
-                live.answer(choice)
+                give_answer(live, choice)
             live.file()
         *earlier, last = self.course().read_history().sittings
         assert earlier == self.sittings
         assert [answer.choice for answer in last.answers] == CHOICES
         assert [answer.id for answer in last.answers][: len(shown)] == shown
-        assert unfinished(course) == []
+        assert read_journals(course).sittings == []
         with course.history.open() as contents:
             assert len(re.findall(rb"Responses=\S+ Ann\n", b"".join(contents))) <= 1
         return confirmed

@@ -23,6 +23,7 @@ from pathlib import Path
 
 from tests.benchmarks import tables
 from tests.benchmarks.import_sources import FORMATS, made_up, qti, zipped
+from tests.sitting import answer
 from tests.support import ROOT, make_bank, write_bank
 from ucat.classroom.authoring import importing
 from ucat.classroom.course.course import Course
@@ -31,7 +32,7 @@ from ucat.classroom.course.settings_file import read_settings
 from ucat.classroom.results import paper
 from ucat.classroom.results.load import Results
 from ucat.classroom.sitting.room import Room
-from ucat.classroom.sitting.unfinished import unfinished
+from ucat.classroom.sitting.unfinished import read_journals
 from ucat.errors import UcatError
 from ucat.files import storage
 from ucat.files.archive import ZIP_START
@@ -116,7 +117,7 @@ def sat(folder):
         live = room.begin(name)
         for step in range(answers):
             if live.state.question:
-                live.answer(step % 5 + 1)
+                answer(live, step % 5 + 1)
         live.file() if live.state.finished else live.release()
     return course
 
@@ -142,7 +143,7 @@ def journal(folder):
 
     def read(path):
         file.write_bytes(path.read_bytes())
-        unfinished(course)
+        read_journals(course)
 
     return [file.read_bytes()], read
 

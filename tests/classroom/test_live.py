@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests import sitting as front_end
 from tests.support import FakeClock, key_of, make_bank, make_sitting, write_bank, wrong_of
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.storage import NAMES, named_design, named_designs
@@ -31,7 +32,9 @@ def answer(live, times=1000, level=103):
     """As a student who knows every question up to a level."""
     for _ in range(times):
         if question := live.state.question:
-            live.answer((key_of if question.difficulty <= level else wrong_of)(question.id))
+            front_end.answer(
+                live, (key_of if question.difficulty <= level else wrong_of)(question.id)
+            )
     return live
 
 
@@ -120,7 +123,7 @@ def test_a_failed_write_leaves_the_question_to_be_answered_again(course, monkeyp
     with monkeypatch.context() as patch:
         patch.setattr(os, "write", lambda *_: (_ for _ in ()).throw(OSError(28, "No space")))
         with pytest.raises(OSError, match="No space"):
-            live.answer(1)
+            front_end.answer(live, 1)
     assert (live.state.question, len(live.state.given)) == (pending, 2)
     answer(live).file()
     assert course.read_history().sittings[0].answers[2].id == pending.id
@@ -138,11 +141,11 @@ def test_time_runs_only_while_the_program_does_and_extra_time_is_by_name(course)
     room = Room(course, Settings().override(time_limit=2, extra_time={"Ann": 1}), clock=clock)
     assert room.begin("Ben").seconds_left == 120
     live = room.begin("ann")
-    live.run_clock()
+    front_end.read_on(live)
     clock.time += 20
     answer(live, 1)
     clock.time += 30
-    live.note_time()
+    live.tick()
     live.release()
     clock.time += 9999
     live = room.begin("Ann")
@@ -186,13 +189,13 @@ def test_unfinished_sittings_can_be_renamed_closed_and_discarded(course):
     room = Room(course, UCAT)
     for name in ("Ann", "Ben"):
         answer(room.begin(name), 2).release()
-    ids = {sitting.name: sitting.id for sitting in unfinished.unfinished(course)}
+    ids = {sitting.name: sitting.id for sitting in unfinished.read_journals(course).sittings}
     unfinished.discard(course, ids["Ben"])
     unfinished.rename(course, ids["Ann"], "Anne")
     unfinished.close(course, ids["Ann"])
     (sitting,) = course.read_history().sittings
     assert (sitting.name, sitting.ended, len(sitting.answers)) == ("Anne", Ended.CLOSED, 2)
-    assert unfinished.unfinished(course) == []
+    assert unfinished.read_journals(course).sittings == []
 
 
 @pytest.mark.parametrize(("line", "said"), [(0, "can't be resumed"), (1, "may be missing")])

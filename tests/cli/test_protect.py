@@ -171,7 +171,7 @@ def test_a_journal_filed_elsewhere_at_that_moment_stops_no_start(ucat, bank, tmp
     real_open = Path.open
 
     def filed_first(path, *arguments, **named):
-        if path.stem == leaving.state.opening["sitting"]:
+        if path.stem == leaving.state.opened.sitting:
             path.unlink(missing_ok=True)
         return real_open(path, *arguments, **named)
 

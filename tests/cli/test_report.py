@@ -7,6 +7,7 @@ import pytest
 
 from tests.classes import course_of
 from tests.marked import LEVEL, changed, level_sitting, marks, miskeyed_course
+from tests.sitting import answer
 from tests.support import make_bank, make_sitting, write_bank
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
@@ -40,7 +41,7 @@ def _rows(path):
 def test_json_has_the_documented_keys_and_lists_unfinished_sittings(ucat, tmp_path):
     course = miskeyed_course(tmp_path)
     live = Room(course, course.settings(), 1).begin("Late")
-    live.answer(1)
+    answer(live, 1)
     live.release()
     found = ucat("report", course.path, course.history.path, "--json").json
     first, recorded = found["sittings"][0], course.read_history().sittings[0]

@@ -1,10 +1,13 @@
 """A file cut at every byte of its last record loses nothing before it, and takes appends."""
 
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.support import make_bank, make_sitting
 from ucat.files.cipher import Keys
 from ucat.files.history.blocks import format_sitting
+from ucat.files.history.events import Changed, Entry, Opened
 from ucat.files.history.file import HistoryFile
 from ucat.files.history.journal import Journal
 from ucat.records import Ended
@@ -44,14 +47,24 @@ def test_history(tmp_path, keys, earlier):
 
 
 def test_journal(tmp_path, keys):
+    def entry(number, event):
+        return Entry(number=number, seconds_used=0, event=event, next=Ended.LENGTH)
+
+    def changed(number, choice):
+        return entry(number, Changed(question=1, choice=choice))
+
+    date = datetime(2026, 1, 5, tzinfo=UTC)
+    who = {"sitting": "a1", "date": date, "name": "Åsa", "bank_name": "quiz"}
+    how = {"seed": 1, "design": {}, "rules": {}, "design_line": "ucat", "difficulties": {1: 70}}
+    before = [entry(0, Opened(**who, **how)), changed(1, 1)]
     journal = Journal(HistoryFile(tmp_path / "h.txt", keys), "a1")
-    journal.start({"event": 0})
-    journal.add({"event": 1, "choice": 1})
+    journal.start(before[0])
+    journal.add(before[1])
     start = journal.path.stat().st_size
-    journal.add({"event": 2, "choice": 2})
+    journal.add(changed(2, 2))
     data = journal.path.read_bytes()
     for cut in range(start, len(data)):
         journal.path.write_bytes(data[:cut])
-        assert [event.get("choice") for event in journal.events()] in ([None, 1], [None, 1, 2])
-        journal.add({"event": 2, "choice": 5})
-        assert [event.get("choice") for event in journal.events()] == [None, 1, 5]
+        assert journal.read() in (before, [*before, changed(2, 2)])
+        journal.add(changed(2, 5))
+        assert journal.read() == [*before, changed(2, 5)]

@@ -4,12 +4,13 @@ import pytest
 
 from tests.classes import course_of
 from tests.marked import LEVEL, changed, level_sitting, miskeyed_course
+from tests.sitting import answer
 from tests.support import type_line, until, write_bank
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.sitting.room import Room
-from ucat.classroom.sitting.unfinished import unfinished
+from ucat.classroom.sitting.unfinished import read_journals
 from ucat.files.questions.harvest import Remark
 from ucat.records import Bank, Ended
 from ucat.tui.app import UcatApp
@@ -90,7 +91,7 @@ async def test_a_students_page_a_name_and_leaving_out(tmp_path):
 async def test_an_unfinished_sitting_is_settled(tmp_path, way):
     course = course_of(tmp_path, LEVEL)
     live = Room(course, course.settings(), 1).begin("Late")
-    live.answer(1)
+    answer(live, 1)
     live.release()
     async with _reports(course, "Unfinished, and so not in the analyses: Late.") as pilot:
         await _step(pilot, "right c", "Resume it now")
@@ -98,12 +99,12 @@ async def test_an_unfinished_sitting_is_settled(tmp_path, way):
             await _step(pilot, "enter", "PIN")
         elif way == "close":
             await _step(pilot, "down enter", "Late is measured on 1 answer.")
-            assert unfinished(course)
+            assert read_journals(course).sittings
             await _step(pilot, "right enter", "closed")
         else:
             await _step(pilot, "down down enter", "1 answer will be lost for good")
             await _step(pilot, "right enter", "Nobody has sat this test yet.")
-    assert len(unfinished(course)) == (way == "resume")
+    assert len(read_journals(course).sittings) == (way == "resume")
     assert [s.ended for s in course.read_history().sittings] == [Ended.CLOSED] * (way == "close")
 
 
@@ -111,9 +112,9 @@ async def test_the_cursor_follows_a_sitting_that_is_closed(tmp_path):
     course = course_of(tmp_path, LEVEL)
     for name in ("Ann", "Ben"):
         live = Room(course, course.settings(), 1).begin(name)
-        live.answer(1)
+        answer(live, 1)
         live.release()
-    last = unfinished(course)[-1].name
+    last = read_journals(course).sittings[-1].name
     async with _reports(course, "Unfinished") as pilot:
         await _step(pilot, "right end c", "Resume it now")
         await _step(pilot, "down enter", "Close this sitting?")

@@ -1,19 +1,22 @@
 import re
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
 from tests.support import FakeClock, key_of, make_bank, screen_text, until, write_bank, wrong_of
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
+from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.supervisor_lock import SupervisorLock
 from ucat.records import Bank, Ended, Question, Role
 from ucat.text import tidy
 from ucat.tui.app import UcatApp
-from ucat.tui.student.screen import Step, StudentScreen
+from ucat.tui.student.screen import StudentScreen
 from ucat.tui.teacher.giving import SupervisedScreen
+from ucat.tui.teacher.summary import SummaryScreen
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 
@@ -43,7 +46,7 @@ class Desk:
     async def answer(self, times=99, level=20):
         """Reading the screen, and knowing the questions up to a number."""
         for _ in range(times):
-            if self.screen.step is not Step.QUESTION:
+            if not isinstance(self.screen.step, steps.Asking):
                 return
             self.clock.time += 5
             await self.press(
@@ -101,7 +104,7 @@ async def test_the_demo_ends_on_the_summary_and_debug_shows_the_key(
     tmp_path, monkeypatch, variable
 ):
     monkeypatch.setenv(variable, "1")
-    async with desk(tmp_path, screen={"debug": True, "show_summary": True}, length=3) as d:
+    async with desk(tmp_path, screen={"debug": True, "summary": SummaryScreen}, length=3) as d:
         await d.begin()
         assert f"key {key_of(d.question)} · difficulty" in d.text
         await d.answer()
@@ -120,15 +123,15 @@ async def test_markup_stays_text(tmp_path):
         assert "The right answer is 1. [red]" in d.text
 
 
-async def read_whole(sheet):
-    """All that paging through the sheet puts on an 80 by 24 screen."""
+async def read_whole(view):
+    """All that paging through the view puts on an 80 by 24 screen."""
     rows = {}
     while True:
-        for y in range(sheet.size.height):
-            rows[y + sheet.scroll_offset.y] = sheet.render_line(y).text
-        if not sheet.more_below:
+        for y in range(view.size.height):
+            rows[y + view.scroll_offset.y] = view.render_line(y).text
+        if not view.more_below:
             return "".join("".join(rows.values()).split())
-        sheet.page(1)
+        view.page(1)
 
 
 async def test_a_long_question_scrolls(tmp_path):
@@ -137,7 +140,7 @@ async def test_a_long_question_scrolls(tmp_path):
         await d.begin()
         assert "PgDn more" in d.text
         assert (
-            await read_whole(d.screen.sheet)
+            await read_whole(d.screen.view)
             == text.replace(" ", "") + f"1.{'x' * 200}2.{'漢字' * 60}"
         )
         await d.press("pageup", "pageup", "pageup", "2")
@@ -155,9 +158,9 @@ async def test_every_question_of_a_real_bank_shows_whole(tmp_path, shared):
     async with desk(tmp_path, Bank(tuple(questions))) as d:
         await d.begin()
         for question in d.screen.room.course.bank.questions:
-            d.screen.sheet.show(question.text, question.options)
+            d.screen.view.show(question.text, question.options)
             typed = question.text + "".join(f"{n}.{o}" for n, o in enumerate(question.options, 1))
-            assert await read_whole(d.screen.sheet) == "".join(typed.split())
+            assert await read_whole(d.screen.view) == "".join(typed.split())
 
 
 async def test_an_answer_that_cannot_be_saved_says_so_and_can_be_retried(tmp_path, monkeypatch):
@@ -191,6 +194,100 @@ async def test_student_follows_student_and_the_way_back_takes_the_pin(tmp_path):
         await d.press("down", "enter")
         await until(d.pilot, "ended early")
         assert [(s.name, s.ended) for s in d.sittings] == [("A", "length"), ("B", "stopped")]
+
+
+async def dialog_closes(d, *keys):
+    await d.press(*keys)
+    while not d.screen.is_active:
+        await d.pilot.pause()
+
+
+async def end_the_test_escape(d, monkeypatch):
+    await d.press("ctrl+s")
+    await until(d.pilot, "End the test now?")
+    await dialog_closes(d, "escape")
+
+
+async def end_the_test_go_on(d, monkeypatch):
+    await d.press("ctrl+s")
+    await until(d.pilot, "End the test now?")
+    await dialog_closes(d, "right", "enter")
+
+
+async def end_the_test_not_saved(d, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("ucat.files.disk._sync", Mock(side_effect=OSError(28, "Full")))
+        await d.press("ctrl+s", "enter")
+        await until(d.pilot, "isn't saved yet")
+    await dialog_closes(d, "enter")
+
+
+async def pin_escape(d, monkeypatch):
+    await d.press("ctrl+s")
+    await until(d.pilot, "Supervisor only")
+    await dialog_closes(d, "escape")
+
+
+async def pin_let_go_on(d, monkeypatch):
+    await d.press("ctrl+s", *"2468", "enter")
+    await until(d.pilot, "Let the student go on")
+    await dialog_closes(d, "enter")
+
+
+@pytest.mark.parametrize(
+    "dialog",
+    [end_the_test_escape, end_the_test_go_on, end_the_test_not_saved, pin_escape, pin_let_go_on],
+)
+async def test_every_key_in_the_footer_works_after_a_dialog(tmp_path, monkeypatch, dialog):
+    async def after_dialog(*keys):
+        await dialog(d, monkeypatch)
+        await d.press(*keys)
+
+    lock = SupervisorLock.with_pin("2468", "2468") if "pin" in dialog.__name__ else None
+    bank = Bank((replace(make_bank(1)[1], text="Puzzle " * 400),))
+    async with desk(tmp_path, bank, lock=lock, review=True, practice=True) as d:
+        await d.press("A", "enter")
+        await after_dialog("enter")
+        assert "1–5 or ↑↓ choose Enter confirm PgDn more Ctrl+S" in d.text
+        await after_dialog("pagedown")
+        assert d.screen.view.scroll_y > 0
+        await d.press("1")
+        await after_dialog("5", "up", "up", "up", "down", "enter")
+        assert "3. Choice c1 ← your answer" in d.text
+        await after_dialog("enter")
+        await after_dialog("down", "down", "enter")
+        assert "Review 1" in d.text
+        await after_dialog("escape")
+        assert "Your answers" in d.text
+        await d.press("enter", "4", "enter", "up", "enter")
+        assert [(a.first_choice, a.choice) for a in d.sittings[0].answers] == [(3, 4)]
+
+
+async def test_a_name_can_be_typed_after_a_dialog_or_a_click(tmp_path, monkeypatch):
+    async with desk(tmp_path, lock=SupervisorLock.with_pin("2468", "2468"), length=1) as d:
+        await d.begin()
+        await d.answer()
+        await pin_escape(d, monkeypatch)
+        await d.press("enter", "B")
+        await pin_escape(d, monkeypatch)
+        await d.press("e")
+        await d.pilot.click("QuestionView", (20, 3))
+        await d.press("n", "enter")
+        assert "Welcome, Ben." in d.text
+
+
+async def test_time_runs_out_behind_a_dialog_but_not_while_the_supervisor_decides(tmp_path):
+    async with desk(tmp_path, lock=SupervisorLock.with_pin("2468", "2468"), time_limit=2) as d:
+        await d.begin()
+        await d.press("ctrl+s", *"2468", "enter")
+        await until(d.pilot, "Let the student go on")
+        d.clock.time += 500
+        await dialog_closes(d, "enter")
+        await until(d.pilot, "2 minutes left")
+        await d.press("ctrl+s")
+        d.clock.time += 121
+        await dialog_closes(d, "escape")
+        await until(d.pilot, "Time is up")
 
 
 # The rules of a test day, one by one
@@ -259,7 +356,7 @@ async def test_review_keeps_both_answers_and_measures_the_final_ones(tmp_path):
         await d.press("enter", "3", "enter", "escape", "enter")
         assert "Review 3" in d.text
         await d.press(str(key_of(d.question)), "enter", "up", "up", "up", "enter")
-        if d.screen.step is Step.READING:
+        if isinstance(d.screen.step, steps.Notice):
             await d.press("enter")
             await d.answer(level=99)
         (sitting,) = d.sittings

@@ -124,15 +124,61 @@ def test_no_key_leaves_a_locked_test(tmp_path, encrypted):
     assert leaks(tmp_path, "Puzzle", "Choice", "Annika", "four plain") == []
 
 
+def close_dialog(terminal, heading, key):
+    terminal.until(heading)
+    terminal.type(key)
+    while heading in terminal.text:
+        terminal.read(0.1)
+
+
+def choose(terminal, keys, option):
+    terminal.type(keys)
+    terminal.until(f"► {option}.")
+
+
+def test_digits_and_arrows_work_after_ctrl_s(tmp_path):
+    bank = write_bank(tmp_path)
+    with Terminal("run", bank, "--length", 2, folder=tmp_path) as terminal:
+        enter_as(terminal, "Ann")
+        terminal.until("Question 1")
+        choose(terminal, "1", 1)
+        terminal.type("\x13")
+        close_dialog(terminal, "End the test now?", "\x1b")
+        terminal.type("3\r")
+        terminal.until("Question 2")
+        terminal.type("5\x1b[A\r")
+        terminal.until("You have finished")
+    assert [answer.choice for answer in Course(bank).read_history().sittings[0].answers] == [3, 4]
+
+
+def test_digits_work_after_the_supervisor_lets_the_student_go_on(tmp_path, encrypted):
+    with Terminal("run", encrypted, "--supervisor", "--length", 1, folder=tmp_path) as terminal:
+        terminal.until("Passphrase:")
+        terminal.type("four plain words\r")
+        terminal.until("Give tests")
+        terminal.type("\r")
+        enter_as(terminal, "Ann")
+        terminal.until("Question 1")
+        choose(terminal, "1", 1)
+        terminal.type("\x13")
+        terminal.until("Supervisor only")
+        terminal.type("four plain words\r")
+        close_dialog(terminal, "Let the student go on", "\r")
+        terminal.type("3\r")
+        terminal.until("You have finished")
+    (sitting,) = Course(encrypted, keys=Keys("four plain words")).read_history().sittings
+    assert [answer.choice for answer in sitting.answers] == [3]
+
+
 CRASH = """
 from ucat.classroom.sitting.live import LiveSitting
-answer = LiveSitting.answer
-def crashing(live, choice):
-    secret = (live.course.keys._secret, live.state.question)
+submit = LiveSitting.submit
+def crashing(live, step_id, choice):
+    secret = (live._course.keys._secret, live.state.question)
     if live.state.given:
         raise RuntimeError(secret)
-    answer(live, choice)
-LiveSitting.answer = crashing
+    submit(live, step_id, choice)
+LiveSitting.submit = crashing
 """
 
 

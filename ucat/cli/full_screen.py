@@ -2,18 +2,22 @@
 
 from functools import cache
 
+from textual.screen import Screen
+
 from ucat.classroom.display.result import result_lines
 from ucat.classroom.sitting import messages
 from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.state import SittingState
 from ucat.cli.common import say
 from ucat.tui.app import UcatApp
 from ucat.tui.student.screen import StudentScreen
+from ucat.tui.teacher import screens
 
 
 def sit(room: Room, *, debug: bool, show_summary: bool) -> None:
     @cache  # the app makes the screen, which is asked afterwards how the sitting ended
     def student_screen() -> StudentScreen:
-        return StudentScreen(room, debug, show_summary)
+        return StudentScreen(room, debug=debug, summary=_summary if show_summary else None)
 
     UcatApp(student_screen).run_or_raise()
     screen = student_screen()
@@ -22,4 +26,8 @@ def sit(room: Room, *, debug: bool, show_summary: bool) -> None:
     if finished and show_summary:
         say("\n".join(result_lines(finished.record(), finished.rules.bands)))
     elif screen.live:
-        say(messages.closing(finished)[0] if finished else messages.INTERRUPTED)
+        say(messages.finished(finished).lead if finished else messages.INTERRUPTED)
+
+
+def _summary(finished: SittingState) -> Screen[None]:
+    return screens.SummaryScreen(finished)  # loaded only now, with its charts

@@ -1,125 +1,115 @@
 """A sitting in plain lines, for screen readers and scripts."""
 
 import sys
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from queue import Empty, Queue
 from threading import Thread
 
-from ucat.classroom.display import result as summary
-from ucat.classroom.sitting import messages as words
+from ucat.classroom.display import result
+from ucat.classroom.sitting import messages, steps
 from ucat.classroom.sitting.live import LiveSitting
 from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.steps import NoSuchChoice, StaleStep
 from ucat.cli.common import interactive, say, warn
 from ucat.errors import UcatError, explain
-from ucat.records import Ended, Question
+from ucat.records import Ended
 from ucat.text import one_line
 
+_HOW = "Type the number of your answer, then Enter. To end the test early, type stop."
 _CTRL_S = "\x13"
-
-
-class _Ending(Exception):
-    """`args[0]` is why the sitting ends here."""
+_LONGEST_LINE, _LONGEST_NUMBER = 100_000, 6
+_TICK = 0.25  # seconds
 
 
 class _Keyboard:
-    """Lines of input. Under a time limit a thread waits for them, so that time can run out."""
+    """Lines of input. A thread can wait for one, so that time can run out meanwhile."""
 
     def __init__(self) -> None:
         self._lines: Queue[str] = Queue()
+        self._thread_waits = False
 
-    def read(self, prompt: str, live: LiveSitting | None = None) -> str:
-        print(prompt, end=" " if interactive() else "\n", flush=True)
-        if live is None or live.seconds_left is None:
-            line = sys.stdin.readline(100_000)
-        else:
-            line = self._before_time_is_up(live)
+    def read(self, timeout: float | None = None) -> str:
+        """Raises Empty after `timeout` seconds, and EOFError at the end of the input."""
+        if timeout is not None and not self._thread_waits:
+            self._thread_waits = True
+            Thread(target=self._read_line, daemon=True).start()
+        elif not self._thread_waits:
+            self._read_line()
+        line = self._lines.get(timeout=timeout)
+        self._thread_waits = False
         if not line:
             raise EOFError
-        if live and (_CTRL_S in line or line.strip().lower() == "stop"):
-            raise _Ending(Ended.STOPPED)
         return line.strip()
 
-    def _before_time_is_up(self, live: LiveSitting) -> str:
-        Thread(target=lambda: self._lines.put(sys.stdin.readline(100_000)), daemon=True).start()
-        while left := live.seconds_left:
-            with suppress(Empty):
-                return self._lines.get(timeout=min(left, 1))
-            live.note_time()
-        raise _Ending(Ended.TIME)
+    def _read_line(self) -> None:
+        self._lines.put(sys.stdin.readline(_LONGEST_LINE))
 
 
-def sit(room: Room, debug: bool, show_summary: bool) -> None:
-    say(words.title_of(room.course.bank.title, room.course.name))
+def sit(room: Room, *, debug: bool, show_summary: bool) -> None:
+    say(messages.title_of(room.course.bank.title, room.course.name))
     keyboard, live = _Keyboard(), None
     try:
-        live = _begin(room, keyboard)
-        how = "Type the number of your answer, then Enter. To end the test early, type stop."
-        say("\n".join([*words.instructions(live), how]))
-        _ask_all(live, keyboard, debug)
-        _finish(live, show_summary)
+        live = room.begin(_ask_name(room, keyboard), debug=debug)
+        while not isinstance(live.step, steps.Finished):
+            _take_step(live, keyboard)
+        _finish(live, live.step)
+        if show_summary:
+            _say_summary(live)
     except (EOFError, KeyboardInterrupt):
-        say(f"\n{words.INTERRUPTED}" if live else "")
+        say(f"\n{messages.INTERRUPTED}" if live else "")
     finally:
         if live:
             live.release()
 
 
-def _begin(room: Room, keyboard: _Keyboard) -> LiveSitting:
-    if room.settings.people.class_list:
-        say(f"The class: {'; '.join(room.settings.people.class_list)}.")
+def _ask_name(room: Room, keyboard: _Keyboard) -> str:
+    if names := room.settings.people.class_list:
+        say(f"The class: {'; '.join(names)}.")
     while True:
+        _prompt("Please type your name:")
         try:
-            name = room.accept_name(keyboard.read("Please type your name:"))
+            return room.accept_name(keyboard.read())
         except UcatError as error:
             say(str(error))
-        else:
-            return room.begin(name)
 
 
-def _ask_all(live: LiveSitting, keyboard: _Keyboard, debug: bool) -> None:
-    live.run_clock()
-    try:
-        while not live.state.finished:
-            if question := live.state.question:
-                _show(question, live, words.heading(live.state), debug)
-                live.prepare()
-                _saving(partial(live.answer, _choice(question, live, keyboard)), keyboard)
-                if live.state.rules.practice:
-                    _say_text("\n".join(words.practice_feedback(live.state)))
-            else:
-                _review(live, keyboard)
-    except _Ending as ending:
-        _saving(partial(live.stop, ending.args[0]), keyboard)
+def _take_step(live: LiveSitting, keyboard: _Keyboard) -> None:
+    """What is only to be read stays on the screen, so nothing waits for it."""
+    go_on = partial(live.submit, live.step.id)
+    match step := live.step:
+        case steps.Instructions():
+            say("\n".join([step.lead, *step.paragraphs, _HOW]))
+            _saving(go_on, keyboard)
+        case steps.Feedback():
+            _say_text("\n".join(step.paragraphs))
+            _saving(go_on, keyboard)
+        case steps.Notice():
+            say(step.text)
+            _saving(go_on, keyboard)
+        case steps.Asking() | steps.Changing():
+            _say_question(step, live.countdown)
+            live.prepare()
+            _ask_number(f"Your answer, 1 to {len(step.question.options)}:", live, keyboard)
+        case steps.Review():
+            say("\nYour answers:")
+            for number, row in enumerate(step.rows, 1):
+                say(one_line(f"Answer {number}: {row.question} You chose: {row.chosen}"))
+            prompt = "To change an answer, type its number. To finish, press Enter:"
+            _ask_number(prompt, live, keyboard)
+        case steps.Waiting():
+            raise UcatError(f"{step.lead} {step.text}")
 
 
-def _review(live: LiveSitting, keyboard: _Keyboard) -> None:
-    given = live.state.given
-    say("\nYour answers:")
-    for number, each in enumerate(given, 1):
-        chosen = each.question.options[each.choice - 1]
-        say(one_line(f"Answer {number}: {each.question.text} You chose: {chosen}"))
-    prompt = "To change an answer, type its number. To finish, press Enter:"
-    number = _number(prompt, range(len(given) + 1), live, keyboard, default=0)
-    if number:
-        question = given[number - 1].question
-        _show(question, live, f"Review {number}", debug=False)
-        _saving(partial(live.change, number - 1, _choice(question, live, keyboard)), keyboard)
-        return
-    _saving(live.end_review, keyboard)
-    if live.state.question:
-        say(words.MORE_AFTER_REVIEW)
-
-
-def _show(question: Question, live: LiveSitting, heading: str, debug: bool) -> None:
-    left = "" if live.seconds_left is None else f", {words.time_left(live.seconds_left)} left"
-    say(f"\nQuestion identifier: {question.id}\n({heading}{left})")
-    _say_text(question.text)
-    for number, option in enumerate(question.options, 1):
+def _say_question(step: steps.Asking | steps.Changing, countdown: str) -> None:
+    heading = f"{step.heading}, {countdown}" if countdown else step.heading
+    say(f"\nQuestion identifier: {step.question.id}\n({heading})")
+    _say_text(step.question.text)
+    for number, option in enumerate(step.question.options, 1):
         say(f"  {number}. {option}".replace("\n", "\n     "))
-    if debug:
-        say(words.debug_line(live.state))
+    if isinstance(step, steps.Asking) and step.debug:
+        say(step.debug)
 
 
 def _say_text(text: str) -> None:
@@ -127,50 +117,72 @@ def _say_text(text: str) -> None:
     say("  " + text.replace("\n", "\n  "))
 
 
-def _choice(question: Question, live: LiveSitting, keyboard: _Keyboard) -> int:
-    prompt = f"Your answer, 1 to {len(question.options)}:"
-    return _number(prompt, range(1, len(question.options) + 1), live, keyboard)
+def _prompt(text: str) -> None:
+    print(text, end=" " if interactive() else "\n", flush=True)
 
 
-def _number(
-    prompt: str,
-    allowed: Container[int],
-    live: LiveSitting,
-    keyboard: _Keyboard,
-    default: int | None = None,
-) -> int:
-    while True:
-        line = keyboard.read(prompt, live).removesuffix(".")
-        if not line and default is not None:
-            return default
-        if line.isdecimal() and len(line) < 7 and int(line) in allowed:
-            return int(line)
-        say("That isn't one of the numbers.")
+def _ask_number(prompt: str, live: LiveSitting, keyboard: _Keyboard) -> None:
+    """Until the sitting moves on."""
+    step = live.step
+    while live.step is step:
+        _prompt(prompt)
+        line = _line_for(step, live, keyboard)
+        if line is None:
+            return
+        if _CTRL_S in line or line.lower() == "stop":
+            _saving(partial(live.stop, Ended.STOPPED), keyboard)
+            return
+        try:
+            _saving(partial(live.submit, step.id, _choice_in(line, step)), keyboard)
+        except NoSuchChoice as error:
+            say(str(error))
 
 
-def _saving(step: Callable[[], None], keyboard: _Keyboard) -> None:
+def _line_for(step: steps.Step, live: LiveSitting, keyboard: _Keyboard) -> str | None:
+    """None if the step ends first."""
+    while live.step is step:
+        with suppress(Empty):
+            return keyboard.read(timeout=_TICK if live.countdown else None)
+        _saving(live.tick, keyboard)
+    return None
+
+
+def _choice_in(line: str, step: steps.Step) -> int | None:
+    line = line.removesuffix(".")
+    if isinstance(step, steps.Review) and not line.strip("0"):
+        return None
+    if not line.isdecimal() or len(line) > _LONGEST_NUMBER:
+        raise NoSuchChoice
+    return int(line)
+
+
+def _saving(action: Callable[[], None], keyboard: _Keyboard) -> None:
     while True:
         try:
-            return step()
+            with suppress(StaleStep):  # time ran out, which the next step says
+                action()
+            return
         except OSError as error:
             if not interactive():
-                raise UcatError(f"{explain(error)}\n{words.INTERRUPTED}") from None
-            warn(f"This answer isn't saved yet. {explain(error)} {words.NOT_SAVED}")
-            keyboard.read("Press Enter to try again:")
+                raise UcatError(f"{explain(error)}\n{messages.INTERRUPTED}") from None
+            warn(f"This answer isn't saved yet. {explain(error)} {messages.NOT_SAVED}")
+            _prompt("Press Enter to try again:")
+            keyboard.read()
 
 
-def _finish(live: LiveSitting, show_summary: bool) -> None:
+def _finish(live: LiveSitting, step: steps.Finished) -> None:
     try:
         live.file()
     except (UcatError, OSError) as error:
-        raise UcatError(f"{words.SAVED} {words.NOT_FILED} {explain(error)}") from None
-    lead, *rest = words.closing(live.state)
-    say(f"\n{lead}")
-    for paragraph in rest:
+        raise UcatError(f"{messages.SAVED} {messages.NOT_FILED} {explain(error)}") from None
+    say(f"\n{step.lead}")
+    for paragraph in step.paragraphs:
         _say_text(paragraph)
-    if show_summary:
-        sitting = live.state.record()
-        say(f"\nSummary report on questions administered to {sitting.name}")
-        for row in [summary.COLUMNS, *map(summary.row_of, sitting.answers)]:
-            say("{:<12}{:<12}{:<8}{}".format(*row))
-        say("\n".join(summary.result_lines(sitting, live.state.rules.bands)))
+
+
+def _say_summary(live: LiveSitting) -> None:
+    sitting = live.state.record()
+    say(f"\nSummary report on questions administered to {sitting.name}")
+    for row in [result.COLUMNS, *map(result.row_of, sitting.answers)]:
+        say("{:<12}{:<12}{:<8}{}".format(*row))
+    say("\n".join(result.result_lines(sitting, live.state.rules.bands)))

@@ -1,17 +1,28 @@
-"""A student's sitting, from the name to the history, with every step in the journal first."""
+"""The step machine: a student's sitting from the instructions to the history.
+
+A front end draws `step`, sends back what the student does with `submit`, and calls `tick` while it
+waits. Everything else is decided here, and is in the journal before the next step shows.
+"""
 
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from threading import Thread
 
 from ucat.classroom.course.course import Course
+from ucat.classroom.sitting import messages, steps
+from ucat.classroom.sitting.bank_states import BankState
 from ucat.classroom.sitting.off_test import off_test
 from ucat.classroom.sitting.state import SittingState
+from ucat.classroom.sitting.steps import NoSuchChoice, StaleStep, Step
+from ucat.errors import UcatError
 from ucat.files import disk
+from ucat.files.history import events
 from ucat.files.history.blocks import format_sitting
-from ucat.files.history.journal import Event, Journal, pack_question
+from ucat.files.history.events import Entry, Event, Order, Pending
+from ucat.files.history.journal import Journal
 from ucat.records import Ended
 
 _NOTE_TIME_EVERY = 5.0  # seconds: the most that a crash gives back under a time limit
@@ -24,29 +35,117 @@ class Clock:
 
 
 class LiveSitting:
-    """Owns a claimed journal. A step whose write fails raises OSError, and didn't happen."""
+    """Owns a claimed journal. Whatever can't be written raises OSError, and didn't happen.
 
-    def __init__(self, course: Course, journal: Journal, events: list[Event], clock: Clock) -> None:
-        self.course, self._journal, self._events, self._clock = course, journal, events, clock
-        self.resumed = "next" in events[0]
-        self.state = SittingState(course.bank, events)
-        self._since: float | None = None  # the clock at the last event, while time runs
-        answered = [event["used"] for event in events if "choice" in event or "reviewed" in event]
-        self._asked_at: float = answered[-1] if answered else 0.0
+    `origin` is a new sitting's opening, which starts the journal, or the journal's entries so far.
+    One thread may use it at a time.
+    """
 
-    @property
-    def used(self) -> float:
-        running = 0 if self._since is None else self._clock.seconds() - self._since
-        return self.state.used + running
+    def __init__(
+        self,
+        course: Course,
+        journal: Journal,
+        bank: BankState,
+        origin: events.Opened | list[Entry],
+        clock: Clock,
+        *,
+        supervised: bool = False,
+        debug: bool = False,
+    ) -> None:
+        self._course, self._journal, self._bank, self._clock = course, journal, bank, clock
+        self._supervised, self._debug = supervised, debug
+        self.resumed = isinstance(origin, list)
+        if isinstance(origin, list):
+            self.state, self._entries = SittingState.replayed(bank, origin), origin
+        else:
+            self.state = SittingState(bank, origin)
+            self._entries = [Entry(number=0, seconds_used=0, event=origin, next=self.state.next)]
+            journal.start(self._entries[0])
+        self._seconds_before = self.state.seconds_used  # until the clock last started
+        self._running_since: float | None = None
+        self._held = False
+        self._selected: int | None = None
+        self.step: Step
+        if self.state.finished:
+            self.step = messages.finished(self.state)
+        else:
+            self.step = messages.instructions(self.state, self.resumed, self.seconds_left)
+
+    # The student
+
+    def submit(self, step_id: str, choice: int | None = None) -> None:
+        """Act on the step with this `id`. Each kind of step says what `choice` means.
+
+        Raises StaleStep or NoSuchChoice, having recorded nothing of this submission.
+        """
+        self._end_if_time_is_up()
+        if step_id != self.step.id:
+            raise StaleStep
+        match self.step, choice:
+            case steps.Instructions() | steps.Feedback() | steps.Notice(), None:
+                self._move_on()
+                self._end_if_time_is_up()
+            case steps.Asking(), int(option):
+                self._answer(option)
+            case steps.Review(rows=rows), int(number) if 1 <= number <= len(rows):
+                self._show(messages.changing(self.state, number))
+            case steps.Review(), None:
+                self._end_review()
+            case steps.Changing(number=number), int(option):
+                self._change(number, option)
+            case steps.Changing(number=number), None:
+                self._show(messages.review(self.state, last_opened=number))
+            case steps.Waiting() | steps.Finished(), _:
+                raise StaleStep
+            case _:
+                raise NoSuchChoice
+
+    def select(self, step_id: str, option: int) -> None:
+        """Note an option that is chosen but not confirmed. It counts if time then runs out."""
+        step = self.step
+        open_for_choice = isinstance(step, steps.Asking | steps.Changing) and step.id == step_id
+        if open_for_choice and self.seconds_left != 0:
+            self._selected = option
+
+    def stop(self, reason: Ended) -> None:
+        """End it with the answers that it has."""
+        self._end_if_time_is_up()
+        if not self.state.finished:
+            self._record(events.Stopped(reason=reason))
+            self._move_on()
+
+    def prepare(self) -> None:
+        """Call while the student reads a question, so that the next one comes at once."""
+        self.state.engine.prepare()
+
+    # The clock
 
     @property
     def seconds_left(self) -> float | None:
-        limit = self.state.opening["limit"]
-        return None if limit is None else max(limit - self.used, 0)
+        allowed = self.state.seconds_allowed
+        return None if allowed is None else allowed - self._seconds_used
+
+    @property
+    def countdown(self) -> str:
+        """Empty where time doesn't count."""
+        left = self.seconds_left
+        if left is None or not isinstance(self.step, steps.Timed):
+            return ""
+        return f"{messages.time_left(left)} left"
+
+    def tick(self) -> None:
+        """Call about once a second. It ends the sitting on time, and notes the time used."""
+        self._end_if_time_is_up()
+        unnoted = self._seconds_used - self.state.seconds_used
+        if self.countdown and unnoted >= _NOTE_TIME_EVERY:
+            with suppress(OSError):  # the next answer will report it
+                self._record(events.TimeNoted())
+
+    # The supervisor
 
     @property
     def signs(self) -> list[str]:
-        """Off-test behaviour for which the design wants a supervisor to look first."""
+        """Off-test behaviour for which the rules want a supervisor to look first."""
         state = self.state
         if not state.rules.pause_off_test or state.question is None:
             return []
@@ -54,58 +153,53 @@ class LiveSitting:
         since = replace(sitting, answers=sitting.answers[start:], seconds=sitting.seconds[start:])
         return off_test(since, state.bank)
 
-    def run_clock(self) -> None:
-        if self._since is None:
-            self._since = self._clock.seconds()
+    def hold_clock(self, held: bool) -> None:
+        """While the supervisor has the student's keyboard."""
+        self._held = held
+        self._restart_clock(self._seconds_used)
 
-    def hold_clock(self) -> None:
-        self.state.used, self._since = self.used, None
+    def pause(self) -> None:
+        self._end_if_time_is_up()
+        if not self.state.finished:
+            self._record(events.Paused())
+            self._move_on()
 
-    def note_time(self) -> None:
-        """Call now and then, so that a resumed sitting knows how much time was left."""
-        if self.seconds_left is not None and self.used - self.state.used >= _NOTE_TIME_EVERY:
-            with suppress(OSError):  # the next answer will report it
-                self._do({})
+    def let_go_on(self) -> None:
+        if isinstance(self.step, steps.Waiting):
+            self._record(events.Cleared(answers=len(self.state.given)))
+            self._move_on()
 
-    def prepare(self) -> None:
-        self.state.engine.prepare()
-
-    def answer(self, choice: int) -> None:
-        question, seconds = self.state.question, round(self.used - self._asked_at, 1)
-        assert question and 1 <= choice <= len(question.options)
-        asked = {"question": pack_question(question), "role": self.state.role}
-        self._do({"choice": choice, "seconds": seconds, **asked})
-        self._asked_at = self.state.used
-
-    def change(self, index: int, choice: int) -> None:
-        assert self.state.reviewing
-        self._do({"change": self.state.given[index].question.id, "to": choice})
-
-    def end_review(self) -> None:
-        self._do({"reviewed": True})
-        self._asked_at = self.state.used
-
-    def clear_suspicion(self) -> None:
-        self._do({"cleared": len(self.state.given)})
+    def add_time(self, seconds: float) -> None:
+        self._record(events.TimeAdded(seconds=seconds))
 
     def rename(self, name: str) -> None:
-        self._do({"name": name})
+        self._record(events.Renamed(name=name))
 
-    def stop(self, reason: Ended) -> None:
-        if not self.state.finished:
-            self._do({"stop": reason})
+    # The journal
+
+    def note_return(self) -> None:
+        self._record(events.Resumed(date=self._clock.now()))
 
     def file(self, wait: float = disk.LOCK_WAIT) -> None:
         """Move a finished sitting to the history. If this fails, a later start does it."""
-        sitting, history = self.state.record(), self.course.history
+        sitting, history = self.state.record(), self._course.history
         with history.locked(wait):
-            # After a crash, the block may be there already.
-            if not (any("filing" in event for event in self._events) and history.holds(sitting.id)):
-                self._do({"filing": True})
-                history.append(format_sitting(sitting, self.course.bank))
+            if not (self.state.maybe_filed and history.holds(sitting.id)):
+                self._record(events.Filing())
+                history.append(format_sitting(sitting, self._course.bank))
             with suppress(OSError):  # a read-only folder: the sitting is recorded all the same
                 self._journal.delete()
         self.release()
+
+    def file_without_waiting(self) -> None:
+        """If the history is busy, a thread waits for it. Either way the journal is let go."""
+        try:
+            self.file(wait=0)
+        except disk.Busy:
+            Thread(target=self._file_when_free).start()
+        except (UcatError, OSError):
+            self.release()
+            raise
 
     def discard(self) -> None:
         self._journal.delete()
@@ -114,15 +208,100 @@ class LiveSitting:
     def release(self) -> None:
         self._journal.release()
 
-    def _do(self, event: Event) -> None:
-        event |= {"event": self._events[-1]["event"] + 1, "used": round(self.used, 3)}
-        used, running = self.state.used, self._since is not None
-        self.state.apply(event)
+    def _file_when_free(self) -> None:
+        with suppress(UcatError, OSError):  # the journal keeps it for the next start
+            self.file()
+        self.release()
+
+    def _record(self, event: Event) -> None:
+        used = self._seconds_used
+        self.state.play(event, used)
+        number = self._entries[-1].number + 1
+        entry = Entry(number=number, seconds_used=used, event=event, next=self.state.next)
         try:
-            self._journal.add(event)
-        except OSError:
-            self.state = SittingState(self.course.bank, self._events)
-            self.state.used = used
+            self._journal.add(entry)
+        except (UcatError, OSError):
+            self.state = SittingState.replayed(self._bank, self._entries)
             raise
-        self._events.append(event)
-        self._since = self._clock.seconds() if running else None
+        self._entries.append(entry)
+        self._restart_clock(used)  # a slow disk costs the student no time
+
+    # From step to step
+
+    def _answer(self, option: int) -> None:
+        state = self.state
+        question, pending = state.question, state.next
+        assert question and isinstance(pending, Pending)
+        answered = events.Answered(
+            question=events.without_past(question),
+            role=pending.role,
+            order=pending.order,
+            choice=_in_banks_order(option, pending.order, len(question.options)),
+            seconds=round(self._seconds_used - state.asked_at, 1),
+        )
+        self._record(answered)
+        if state.rules.practice:
+            self._show(messages.feedback(state))
+        else:
+            self._move_on()
+
+    def _change(self, number: int, option: int) -> None:
+        given = self.state.given[number - 1]
+        choice = _in_banks_order(option, given.order, len(given.question.options))
+        self._record(events.Changed(question=given.question.id, choice=choice))
+        self._show(messages.review(self.state, last_opened=number))
+
+    def _end_review(self) -> None:
+        self._record(events.ReviewEnded())
+        if self.state.question:
+            self._show(messages.MORE_AFTER_REVIEW)
+        else:
+            self._move_on()
+
+    def _end_if_time_is_up(self) -> None:
+        if self.seconds_left != 0 or not isinstance(self.step, steps.Timed):
+            return
+        with suppress(NoSuchChoice):
+            match self.step, self._selected:
+                case steps.Asking(), int(option):
+                    self._answer(option)
+                case steps.Changing(number=number), int(option):
+                    self._change(number, option)
+        if not self.state.finished:
+            self._record(events.Stopped(reason=Ended.TIME))
+        self._move_on()
+
+    def _move_on(self) -> None:
+        """To whatever the sitting's state calls for."""
+        state = self.state
+        if state.finished:
+            self._show(messages.finished(state))
+        elif state.paused or (self._supervised and self.signs):
+            self._show(messages.WAITING)
+        elif state.reviewing:
+            self._show(messages.review(state))
+        else:
+            self._show(messages.asking(state, self._debug))
+
+    def _show(self, step: Step) -> None:
+        self.step, self._selected = step, None
+        self._restart_clock(self._seconds_used)
+
+    @property
+    def _seconds_used(self) -> float:
+        """Never more than is allowed, however late anyone looks."""
+        used, allowed = self._seconds_before, self.state.seconds_allowed
+        if self._running_since is not None:
+            used += self._clock.seconds() - self._running_since
+        return used if allowed is None else min(used, allowed)
+
+    def _restart_clock(self, seconds_used: float) -> None:
+        runs = isinstance(self.step, steps.Timed) and not self._held
+        self._seconds_before = seconds_used
+        self._running_since = self._clock.seconds() if runs else None
+
+
+def _in_banks_order(option: int, order: Order, options: int) -> int:
+    if not 1 <= option <= options:
+        raise NoSuchChoice
+    return order[option - 1] if order else option

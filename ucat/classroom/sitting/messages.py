@@ -1,11 +1,12 @@
-"""What a student is told, the same on the full screen and in line mode."""
+"""What a student is told and shown at each step, the same on every front end."""
 
 import math
 
 from ucat.classroom.display.result import describe, result_lines
-from ucat.classroom.sitting.live import LiveSitting
+from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.state import Given, SittingState
-from ucat.records import Ended, Role
+from ucat.files.history.events import Order, Pending
+from ucat.records import Ended, Question, Role
 from ucat.text import count
 from ucat.units import whole
 
@@ -17,34 +18,21 @@ SAVED = "Your answers are saved."
 INTERRUPTED = f"The test is interrupted. {SAVED} Start again with the same name to carry on."
 NOT_SAVED = "Your earlier answers are safe. Call your supervisor, then try again."
 NOT_FILED = "Please tell your supervisor: they will reach the history once this is mended."
-MORE_AFTER_REVIEW = "Your changes call for a few more questions. These answers can't be changed."
+
+MORE_AFTER_REVIEW = steps.Notice(
+    id="more",
+    lead="Nearly there.",
+    text="Your changes call for a few more questions. These answers can't be changed.",
+)
+WAITING = steps.Waiting(
+    id="waiting", lead="The test is paused.", text="Please call your supervisor."
+)
+_WHY_FINISHED = {Ended.TIME: "Time is up. ", Ended.STOPPED: "The test was ended early. "}
+_NO_ERROR_YET = 1000  # units
 
 
 def title_of(title: str, name: str) -> str:
     return title.partition("\n")[0] or name.replace("_", " ").capitalize()
-
-
-def instructions(live: LiveSitting) -> list[str]:
-    state, design = live.state, live.state.design
-    if live.resumed:
-        saved = f"{count(len(state.given), 'answer')} saved"
-        lines = [f"Welcome back, {state.name}. You carry on where you stopped, with {saved}."]
-    else:
-        lines = [
-            f"Welcome, {state.name}.",
-            "If you aren't sure of an answer, give your best guess.",
-        ]
-        if len({question.difficulty for question in state.bank.questions}) > 1:
-            lines.insert(1, ADAPTS)
-        if design.warm_up:
-            lines.append(f"It starts with {count(design.warm_up, 'question')} to warm up on.")
-    if state.rules.review:
-        lines.append("At the end you can look over your answers and change them.")
-    else:
-        lines.append("Once you confirm an answer, you can't go back to it.")
-    if live.seconds_left is not None:
-        lines.append(f"You have {time_left(live.seconds_left)}.")
-    return lines
 
 
 def time_left(seconds: float) -> str:
@@ -54,27 +42,115 @@ def time_left(seconds: float) -> str:
     return count(math.ceil(seconds), "second")
 
 
-def heading(state: SittingState) -> str:
-    """A pretest question is numbered like any other."""
-    if state.role is Role.WARM_UP:
-        return f"Warm-up {len(state.given) + 1}, not scored"
-    return f"Question {sum(given.role is not Role.WARM_UP for given in state.given) + 1}"
+def instructions(
+    state: SittingState, resumed: bool, seconds_left: float | None
+) -> steps.Instructions:
+    lines = []
+    if resumed:
+        saved = f"{count(len(state.given), 'answer')} saved"
+        lead = f"Welcome back, {state.name}. You carry on where you stopped, with {saved}."
+    else:
+        lead = f"Welcome, {state.name}."
+        if len({question.difficulty for question in state.bank.questions}) > 1:
+            lines.append(ADAPTS)
+        lines.append("If you aren't sure of an answer, give your best guess.")
+        if state.design.warm_up:
+            lines.append(f"It starts with {count(state.design.warm_up, 'question')} to warm up on.")
+    if state.rules.review:
+        lines.append("At the end you can look over your answers and change them.")
+    else:
+        lines.append("Once you confirm an answer, you can't go back to it.")
+    if seconds_left is not None:
+        lines.append(f"You have {time_left(seconds_left)}.")
+    return steps.Instructions(id="instructions", lead=lead, paragraphs=tuple(lines))
 
 
-def debug_line(state: SittingState) -> str:
-    question, estimate = state.question, state.estimate
-    assert question
-    score = sum(given.score for given in state.given if given.role is Role.SCORED)
-    error = f" ± {whole(estimate.se)}" if estimate.se < 1000 else ""
-    return (
-        f"Identifier {question.id} · key {question.key} · difficulty {question.difficulty:g} · "
-        f"score {score} · estimate {whole(estimate.ability)}{error}"
+def asking(state: SittingState, debug: bool) -> steps.Asking:
+    question, pending = state.question, state.next
+    assert question and isinstance(pending, Pending)
+    if pending.role is Role.WARM_UP:
+        heading = f"Warm-up {len(state.given) + 1}, not scored"
+    else:  # a pretest question is numbered like any other
+        heading = f"Question {sum(given.role is not Role.WARM_UP for given in state.given) + 1}"
+    return steps.Asking(
+        id=f"question-{len(state.given) + 1}-{question.id}",
+        heading=heading,
+        question=_shown(question, pending.order),
+        debug=_debug_line(state, question, pending.order) if debug else "",
     )
 
 
-def verdict(given: Given) -> list[str]:
+def feedback(state: SittingState) -> steps.Feedback:
+    given, measure = state.given[-1], state.record().measure
+    question, lines = given.question, _verdict(given)
+    if measure:
+        lines.append(f"Your estimate so far: {describe(measure)}.")
+    none_better = question.scale or given.score == question.top_score
+    return steps.Feedback(
+        id=f"feedback-{len(state.given)}",
+        question=_shown(question, given.order),
+        chosen=_as_shown(given.choice, given.order),
+        best=_as_shown(given.choice if none_better else question.key, given.order),
+        paragraphs=tuple(lines),
+    )
+
+
+def review(state: SittingState, last_opened: int | None = None) -> steps.Review:
+    rows = tuple(
+        steps.ReviewRow(
+            question=given.question.text, chosen=given.question.options[given.choice - 1]
+        )
+        for given in state.given
+    )
+    return steps.Review(
+        id=f"review-{state.changes}", heading="Review", rows=rows, last_opened=last_opened
+    )
+
+
+def changing(state: SittingState, number: int) -> steps.Changing:
+    given = state.given[number - 1]
+    return steps.Changing(
+        id=f"change-{state.changes}-{number}",
+        heading=f"Review {number}",
+        number=number,
+        question=_shown(given.question, given.order),
+        chosen=_as_shown(given.choice, given.order),
+    )
+
+
+def finished(state: SittingState) -> steps.Finished:
+    """No score, unless the rules give feedback."""
+    sitting, rules = state.record(), state.rules
+    lines = []
+    if rules.feedback != "none":
+        lines += result_lines(sitting, rules.bands, who="You")
+    if rules.feedback == "answers":
+        for number, given in enumerate(state.given, 1):
+            chosen = f"You chose {_numbered(given, given.choice)}"
+            # A pretest question's key stays unseen: others have yet to meet it.
+            said = ["Not scored."] if given.role is Role.PRETEST else _verdict(given)
+            lines.append("\n".join([f"{number}. {given.question.text}", chosen, *said]))
+    lead = f"{_WHY_FINISHED.get(sitting.ended, '')}You have finished your test. {SAVED}"
+    return steps.Finished(id="finished", lead=lead, paragraphs=tuple(lines))
+
+
+def _shown(question: Question, order: Order) -> steps.ShownQuestion:
+    options = tuple(question.options[choice - 1] for choice in order) if order else question.options
+    return steps.ShownQuestion(id=question.id, text=question.text, options=options)
+
+
+def _as_shown(choice: int, order: Order) -> int:
+    """The number that the student saw beside the bank's option."""
+    return order.index(choice) + 1 if order else choice
+
+
+def _numbered(given: Given, choice: int) -> str:
+    return f"{_as_shown(choice, given.order)}. {given.question.options[choice - 1]}"
+
+
+def _verdict(given: Given) -> list[str]:
     question = given.question
-    best = f"{question.key}. {question.options[question.key - 1]}"
+    best = _numbered(given, question.key)
     if question.scale:
         said = "Recorded."
     elif given.score == question.top_score:
@@ -83,26 +159,15 @@ def verdict(given: Given) -> list[str]:
         said = f"Partly right: {given.score} of {question.top_score}. The best answer is {best}"
     else:
         said = f"Wrong. The right answer is {best}"
-    return [said, *filter(None, [question.explanation])]
+    return [said, question.explanation] if question.explanation else [said]
 
 
-def practice_feedback(state: SittingState) -> list[str]:
-    measure = state.record().measure
-    so_far = [f"Your estimate so far: {describe(measure)}."] if measure else []
-    return verdict(state.given[-1]) + so_far
-
-
-def closing(state: SittingState) -> list[str]:
-    """The finish: no score, unless the rules give feedback."""
-    sitting, rules = state.record(), state.rules
-    first = {Ended.TIME: "Time is up.", Ended.STOPPED: "The test was ended early."}
-    lines = [f"{first.get(sitting.ended, '')} You have finished your test. {SAVED}".strip()]
-    if rules.feedback != "none":
-        lines += result_lines(sitting, rules.bands, who="You")
-    if rules.feedback == "answers":
-        for number, given in enumerate(state.given, 1):
-            chosen = f"You chose {given.choice}. {given.question.options[given.choice - 1]}"
-            # A pretest question's key stays unseen: others have yet to meet it.
-            said = ["Not scored."] if given.role is Role.PRETEST else verdict(given)
-            lines.append("\n".join([f"{number}. {given.question.text}", chosen, *said]))
-    return lines
+def _debug_line(state: SittingState, question: Question, order: Order) -> str:
+    estimate = state.estimate
+    score = sum(given.score for given in state.given if given.role is Role.SCORED)
+    error = f" ± {whole(estimate.se)}" if estimate.se < _NO_ERROR_YET else ""
+    return (
+        f"Identifier {question.id} · key {_as_shown(question.key, order)} · "
+        f"difficulty {question.difficulty:g} · score {score} · "
+        f"estimate {whole(estimate.ability)}{error}"
+    )

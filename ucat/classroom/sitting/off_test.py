@@ -1,43 +1,54 @@
 """Signs that a student wasn't really taking the test."""
 
+from dataclasses import dataclass
+
 from ucat.records import Answer, Bank, Sitting
 
-_BY_CHANCE = 0.008  # a run of one key is flagged when an honest one is less likely than this
+_BY_CHANCE = 0.008  # a run of one option is flagged when an honest one is less likely than this
+_SHORTEST_RUN = 5
 _RIGHT = 0.6  # about how often an adaptive test's questions are answered rightly
 _GLANCE, _CHARACTERS_A_SECOND = 0.6, 100  # about four times as fast as people read
 _HURRIED = 3  # answers in a row
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Run:
+    option: int
+    length: int
+
+
 def off_test(sitting: Sitting, bank: Bank) -> list[str]:
     """Each sign found, in plain words."""
     flags = []
-    if run := _one_key_run(sitting.answers, bank):
-        flags.append(f"chose option {run[0]} for {run[1]} questions in a row")
+    if run := _one_option_run(sitting.answers, bank):
+        flags.append(f"chose option {run.option} for {run.length} questions in a row")
     if hurried := _hurried_run(sitting):
         flags.append(f"answered {hurried} questions in a row too fast to have read them")
     return flags
 
 
-def _one_key_run(answers: tuple[Answer, ...], bank: Bank) -> tuple[int, int] | None:
-    """The option and length of the longest run that chance doesn't explain."""
-    found, key, length, chance, wrong = None, None, 0, 1.0, False
+def _one_option_run(answers: tuple[Answer, ...], bank: Bank) -> _Run | None:
+    """The longest run that chance doesn't explain."""
+    found, option = None, None
+    length, chance, wrong = 0, 1.0, False  # of the run so far
     for answer in answers:
         choice = answer.first_choice or answer.choice
         question = bank[answer.id] if answer.id in bank.position else None
         # Agreeing with every statement of a rating scale is an opinion.
         if not choice or not question or question.scale or choice > len(question.options):
-            key = None
+            option = None
             continue
         right = choice == question.key
-        if choice != key:
-            key, length, chance, wrong = choice, 1, 1.0, not right
+        if choice != option:
+            option = choice
+            length, chance, wrong = 1, 1.0, not right
             continue
         length, wrong = length + 1, wrong or not right
         chance *= _RIGHT if right else (1 - _RIGHT) / (len(question.options) - 1)
         # A longer sitting has more places where a run could start.
         unlikely = chance * (len(answers) - length + 1) < _BY_CHANCE
-        if wrong and unlikely and length > max(4, found[1] if found else 0):
-            found = choice, length
+        if wrong and unlikely and length >= _SHORTEST_RUN and (not found or length > found.length):
+            found = _Run(option=choice, length=length)
     return found
 
 

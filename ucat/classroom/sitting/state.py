@@ -1,34 +1,29 @@
-"""A sitting's state, which is nothing but its journal's events played through the engine.
+"""A sitting's state, which is nothing but its journal's entries played through the engine."""
 
-The first event opens the sitting. Each later one has one of the keys `choice` (an answer),
-`change`, `reviewed`, `cleared` or `stop`, or only notes the time. Every event records the time
-used and what came next, so a resumed sitting shows the same question whatever has changed.
-"""
-
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
-from typing import TYPE_CHECKING
 
-from ucat.adaptive.design.declaration import read_values
+from ucat.adaptive.design.declaration import from_data, to_data
 from ucat.adaptive.design.design import Design
 from ucat.classroom.course.rules import Rules
-from ucat.classroom.course.settings import SETTINGS, values_for
 from ucat.classroom.display.result import answer_of
-from ucat.files.history.journal import Event, unpack_question
-from ucat.records import Bank, Ended, Measure, Question, QuestionId, Role, Sitting
-from ucat.units import span_to_units, to_logits, to_units
+from ucat.classroom.sitting.bank_states import BankState
+from ucat.files.history import events
+from ucat.files.history.events import Entry, Event, Order, Pending
+from ucat.records import Ended, Measure, Question, Role, Sitting
+from ucat.units import span_to_units, to_units
 
-if TYPE_CHECKING:
-    from ucat.adaptive.engine import Engine
-
-_ROLES, _ENDINGS = list(Role), list(Ended)
+_ROLES, _ENDINGS = list(Role), list(Ended)  # the engine's codes are indexes in these
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Given:
+    """One answer. Its choices are in the bank's order of the options."""
+
     question: Question
     role: Role
+    order: Order
     choice: int
     first_choice: int
     seconds: float
@@ -37,31 +32,49 @@ class Given:
     def score(self) -> int:
         return self.question.score(self.choice)
 
+    @property
+    def changed(self) -> bool:
+        return self.choice != self.first_choice
+
 
 class SittingState:
-    def __init__(self, bank: Bank, events: Sequence[Event]) -> None:
-        self.opening = opening = events[0]
-        self.name: str = opening["name"]
-        values, _ = read_values(opening["design"], SETTINGS)
-        self.design = Design(**values_for(Design, values))
-        self.rules = Rules(**values_for(Rules, values))
-        self.bank = _as_it_was(bank, events)
-        self.engine = _engine(self.bank, self.design, opening)
+    def __init__(self, bank: BankState, opened: events.Opened) -> None:
+        """At the start. `bank` is the bank as this sitting knows it."""
+        self.opened, self.bank = opened, bank.bank
+        self.name = opened.name
+        self.design = from_data(Design, json.dumps(opened.design))
+        self.rules = from_data(Rules, json.dumps(opened.rules))
+        self.engine = bank.engine(self.design, opened)
         self.given: list[Given] = []
-        self.used = 0.0  # seconds
+        self.changes = 0  # made in review
         self.cleared = 0  # the supervisor has accepted this many answers as honest
+        self.paused = False
+        self.maybe_filed = False
+        self.seconds_allowed = opened.seconds_allowed
+        self.seconds_used = 0.0  # as the last entry has it
+        self.asked_at = 0.0  # the seconds used when the pending question came up
+        self._order: Order = ()  # of the pending question's options
         self._may_review = self.rules.review
-        for event in events:
-            self.apply(event)
+
+    @classmethod
+    def replayed(cls, bank: BankState, entries: Sequence[Entry]) -> "SittingState":
+        state = cls(bank, events.opening_of(entries))
+        for entry in entries:
+            state.play(entry.event, entry.seconds_used)
+            state._follow(entry.next)
+        return state
 
     @property
     def question(self) -> Question | None:
-        index = int(self.engine.question[0])
-        return self.bank.questions[index] if index >= 0 else None
+        position = int(self.engine.question[0])
+        return self.bank.questions[position] if position >= 0 else None
 
     @property
-    def role(self) -> Role:
-        return _ROLES[int(self.engine.role[0])]
+    def next(self) -> Pending | Ended:
+        if self.question is None:
+            return _ENDINGS[int(self.engine.ended[0])]
+        role = _ROLES[int(self.engine.role[0])]
+        return Pending(question=self.question.id, role=role, order=self._order)
 
     @property
     def reviewing(self) -> bool:
@@ -77,121 +90,114 @@ class SittingState:
         ability, se = float(self.engine.ability[0]), float(self.engine.se[0])
         return Measure(to_units(ability), span_to_units(se))
 
-    def apply(self, event: Event) -> None:
-        """Play one event. A new one is completed with what came next."""
-        if "choice" in event:
-            question, role = self.bank[event["question"]["id"]], Role(event["role"])
-            self._ask(question.id, role)
-            choice = event["choice"]
-            self.given.append(Given(question, role, choice, choice, event["seconds"]))
-            self.engine.answer(question.score(choice))
-        elif "change" in event:
-            for given in self.given:
-                if given.question.id == event["change"]:
-                    given.choice = event["to"]
-        elif "reviewed" in event or "stop" in event:
-            self._close_review()
-            if "stop" in event and self.question:
-                self.engine.stop(Ended(event["stop"]))
-        self.cleared = event.get("cleared", self.cleared)
-        self.name = event.get("name", self.name)
-        self.used = event.get("used", self.used)
-        if "next" not in event:
-            event["next"] = [self.question.id, self.role] if self.question else self._ended()
-        elif isinstance(event["next"], str):
-            if self.question:
-                self.engine.stop(Ended(event["next"]))
-        elif (pending := event["next"][0]) in self.bank.position and not self.bank[pending].retired:
-            self._ask(pending, Role(event["next"][1]))
+    def play(self, event: Event, seconds_used: float) -> None:
+        self.seconds_used = seconds_used
+        match event:
+            case events.Answered():
+                self._answer(event)
+                self.asked_at = seconds_used
+            case events.Changed(question=identifier, choice=choice):
+                self.changes += 1
+                for given in self.given:
+                    if given.question.id == identifier:
+                        given.choice = choice
+            case events.ReviewEnded():
+                self._close_review()
+                self.asked_at = seconds_used
+            case events.Stopped(reason=reason):
+                self._close_review()
+                self._follow(reason)
+            case events.Paused():
+                self.paused = True
+            case events.Cleared(answers=answers):
+                self.cleared, self.paused = answers, False
+            case events.TimeAdded(seconds=seconds) if self.seconds_allowed is not None:
+                self.seconds_allowed += seconds
+            case events.Renamed(name=name):
+                self.name = name
+            case events.Filing():
+                self.maybe_filed = True
 
     def record(self) -> Sitting:
         """The sitting as the history will hold it."""
-        result = self.engine.result()
-        measure = result.measure()
-        decision = int(result.decision[0]) if self.finished and measure else -1
-        answers = (
-            answer_of(g.question, g.choice, measure, g.role, g.first_choice) for g in self.given
-        )
+        opened, following = self.opened, self.next
+        marks = self.engine.result()
+        measure = marks.measure()
+        decision = int(marks.decision[0]) if self.finished and measure else -1
+        orders = tuple(given.order for given in self.given)
         # Answers changed after practice mode gave the keys away say nothing of anyone.
-        spoiled = self.rules.practice and any(g.choice != g.first_choice for g in self.given)
+        spoiled = self.rules.practice and any(given.changed for given in self.given)
         return Sitting(
-            id=self.opening["sitting"],
+            id=opened.sitting,
             name=self.name,
-            answers=tuple(answers),
-            measure=measure,
-            ended=self._ended() if self.finished else Ended.UNFINISHED,
+            student_id=opened.student,
+            class_name=opened.class_name,
+            test=opened.test,
+            bank_id=opened.bank_id,
+            date=opened.date,
+            design=opened.design_line,
+            design_data=to_data(with_own_prior(self.design, opened.start)),
+            rules_data=to_data(self.rules),
+            seed=opened.seed,
+            answers=tuple(
+                answer_of(
+                    given.question,
+                    given.choice,
+                    measure,
+                    role=given.role,
+                    first_choice=given.first_choice,
+                )
+                for given in self.given
+            ),
             seconds=tuple(given.seconds for given in self.given),
-            date=datetime.fromisoformat(self.opening["date"]),
-            design=self.opening["summary"],
-            seed=self.opening["seed"],
-            decision=self.design.grades[decision] if decision >= 0 else "",
-            forced=decision >= 0 and bool(result.forced[0]),
+            option_orders=orders if any(orders) else (),
             passed_over=tuple(self.bank.questions[n].id for n in self.engine.passed_over(0)),
+            ended=following if self.finished and isinstance(following, Ended) else Ended.UNFINISHED,
+            measure=measure,
+            decision=self.design.grades[decision] if decision >= 0 else "",
+            forced=decision >= 0 and bool(marks.forced[0]),
             left_out=spoiled,
-            note="answers were changed after practice mode showed the keys" * spoiled,
+            note="answers were changed after practice mode showed the keys" if spoiled else "",
         )
 
-    def _ended(self) -> Ended:
-        return _ENDINGS[int(self.engine.ended[0])]
+    def _answer(self, event: events.Answered) -> None:
+        question = self.bank[event.question.id]
+        self._ask(Pending(question=question.id, role=event.role))
+        given = Given(
+            question=question,
+            role=event.role,
+            order=event.order,
+            choice=event.choice,
+            first_choice=event.choice,
+            seconds=event.seconds,
+        )
+        self.given.append(given)
+        self.engine.answer(given.score)
 
-    def _ask(self, identifier: QuestionId, role: Role) -> None:
-        if not self.question or (self.question.id, self.role) != (identifier, role):
-            position = self.bank.position[identifier]
-            self.engine.force(position, _ROLES.index(role))
+    def _follow(self, following: Pending | Ended) -> None:
+        """Overrule the engine with what the journal says came next, if the bank still has it."""
+        match following:
+            case Pending(question=identifier):
+                if identifier in self.bank.position and not self.bank[identifier].retired:
+                    self._ask(following)
+                    # The teacher may have added or removed an option since.
+                    fits = len(following.order) == len(self.bank[identifier].options)
+                    self._order = following.order if fits else ()
+            case Ended() if self.question:
+                self.engine.stop(following)
+
+    def _ask(self, pending: Pending) -> None:
+        self._order = ()
+        if self.next != replace(pending, order=()):
+            self.engine.force(self.bank.position[pending.question], _ROLES.index(pending.role))
 
     def _close_review(self) -> None:
         # The engine may ask more after changed answers. Those can't be reviewed in turn.
-        if self._may_review and any(g.choice != g.first_choice for g in self.given):
+        if self._may_review and any(given.changed for given in self.given):
             self.engine.revise([given.score for given in self.given])
         self._may_review = False
 
 
-def _engine(bank: Bank, design: Design, opening: Event) -> "Engine":
-    # Imported here, so that the name screen needn't wait for numpy.
-    import numpy as np
-
-    from ucat.adaptive.bank_arrays import BankArrays
-    from ucat.adaptive.engine import Engine
-    from ucat.adaptive.selection.exposure import Usage
-    from ucat.measurement.models import Ints
-
-    def counts(pairs: list[list[QuestionId]]) -> Ints:
-        found = np.zeros(len(bank.questions), np.intp)
-        for identifier, times in pairs:
-            if identifier in bank.position:
-                found[bank.position[identifier]] = times
-        return found
-
-    return Engine(
-        BankArrays.from_questions(bank.questions),
-        design,
-        np.array([opening["seed"] % 2**64], np.uint64),
-        start=None if opening["start"] is None else [to_logits(opening["start"])],
-        avoid=counts([[n, 1] for n in opening["avoid"]])[None] > 0,
-        usage=Usage(opening["sittings"], counts(opening["asked"]), counts(opening["passed_over"])),
-    )
-
-
-def snapshot(bank: Bank) -> Event:
-    """The figures that a recalibration could change under a sitting."""
-    return {
-        "ids": list(bank.position),
-        "difficulties": [question.difficulty for question in bank.questions],
-        "steps": [[question.id, question.steps] for question in bank.questions if question.scores],
-    }
-
-
-def _as_it_was(bank: Bank, events: Sequence[Event]) -> Bank:
-    """Today's bank with the difficulties the sitting began with, and the questions it asked."""
-    before = events[0]
-    questions = {question.id: question for question in bank.questions}
-    for identifier, difficulty in zip(before["ids"], before["difficulties"], strict=True):
-        if identifier in questions and questions[identifier].difficulty != difficulty:
-            questions[identifier] = replace(questions[identifier], difficulty=difficulty)
-    for identifier, steps in before["steps"]:
-        if identifier in questions and len(steps) in (0, questions[identifier].top_score):
-            questions[identifier] = replace(questions[identifier], steps=tuple(steps))
-    for event in events:
-        if "question" in event:
-            questions[event["question"]["id"]] = unpack_question(event["question"])
-    return Bank(tuple(questions.values()), bank.title)
+def with_own_prior(design: Design, start: float | None) -> Design:
+    """A student's own start is the prior's mean, which is needed to measure the sitting again."""
+    return replace(design, start=start) if start and design.uses_prior else design

@@ -1,16 +1,20 @@
-"""Sittings that are still in their journals, for the supervisor to see and settle."""
+"""Sittings that are still in their journals: reading them, claiming them and settling them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.same_question import is_own_journal
+from ucat.classroom.sitting.bank_states import BankStates
 from ucat.classroom.sitting.live import Clock, LiveSitting
-from ucat.classroom.sitting.room import is_own, take_over
 from ucat.classroom.sitting.state import SittingState
 from ucat.errors import UcatError
+from ucat.files.history.events import Answered, Entry, opening_of
 from ucat.files.history.journal import Journal, desk, journals
 from ucat.records import Ended, Sitting
+
+_DAMAGED = "this unfinished sitting's journal is damaged, and"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,27 +25,53 @@ class Journals:
 
 def read_journals(course: Course) -> Journals:
     """Read these before the history, and prefer the history's copy of a sitting that is in both."""
+    banks = BankStates(course.bank)
     sittings, damage = [], []
     for journal in journals(course.history):
-        events = journal.events()
-        if journal.damaged:
-            loss = (
-                "some of its answers may be missing." if events else "can't be resumed. Delete it."
-            )
-            damage.append(
-                f"{journal.path}: this unfinished sitting's journal is damaged, and {loss}"
-            )
-        if is_own(events, course):
-            sittings.append(SittingState(course.bank, events).record())
+        entries = journal.read()
+        if journal.damaged and entries:
+            damage.append(f"{journal.path}: {_DAMAGED} some of its answers may be missing.")
+        elif journal.damaged:
+            damage.append(f"{journal.path}: {_DAMAGED} can't be resumed. Delete it.")
+        if is_own(entries, course):
+            sittings.append(SittingState.replayed(banks.as_it_was(entries), entries).record())
     return Journals(sittings=sittings, damage=damage)
 
 
-def unfinished(course: Course) -> list[Sitting]:
-    return read_journals(course).sittings
+def is_own(entries: Sequence[Entry], course: Course) -> bool:
+    if not entries:
+        return False
+    asked = [entry.event.question for entry in entries if isinstance(entry.event, Answered)]
+    return is_own_journal(
+        course.bank,
+        bank_name=course.name,
+        begun_on=opening_of(entries).bank_name,
+        asked=[(question.id, question.text) for question in asked],
+    )
 
 
-def damaged_journals(course: Course) -> list[str]:
-    return read_journals(course).damage
+def claim(course: Course, journal: Journal) -> list[Entry]:
+    """Its entries, or none if it is live elsewhere or gone. The caller holds the desk."""
+    if not journal.claim():
+        return []
+    entries = journal.read()
+    if not is_own(entries, course):
+        journal.release()
+        return []
+    return entries
+
+
+def file_finished(course: Course, banks: BankStates) -> None:
+    """File the sittings that ended, but that a crash or a full disk kept from the history."""
+    for journal in journals(course.history):
+        entries = journal.read()
+        if not entries or not isinstance(entries[-1].next, Ended):
+            continue
+        if live := _take_over(course, journal, banks):
+            with suppress(UcatError, OSError):
+                if live.state.finished:
+                    live.file(wait=0)
+            live.release()
 
 
 def close(course: Course, sitting: str) -> None:
@@ -61,11 +91,18 @@ def rename(course: Course, sitting: str, name: str) -> None:
         live.rename(name)
 
 
+def _take_over(course: Course, journal: Journal, banks: BankStates) -> LiveSitting | None:
+    with desk(course.history):
+        entries = claim(course, journal)
+    if not entries:
+        return None
+    return LiveSitting(course, journal, banks.as_it_was(entries), entries, Clock())
+
+
 @contextmanager
 def _claimed(course: Course, sitting: str) -> Iterator[LiveSitting]:
     course.prepare_history()
-    with desk(course.history):
-        live = take_over(course, Journal(course.history, sitting), Clock())
+    live = _take_over(course, Journal(course.history, sitting), BankStates(course.bank))
     if live is None:
         raise UcatError("This sitting is going on in another window, or has just ended.")
     try:

@@ -1,6 +1,7 @@
 """The lines above and below a student's page. Changing them costs no layout pass."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from rich.cells import cell_len
 from rich.style import Style
@@ -13,10 +14,10 @@ from ucat.text import shorten
 class TopLine(Widget):
     def __init__(self) -> None:
         super().__init__(classes="title")
-        self._title, self._student, self._place, self._time = "", "", "", ""
+        self._title, self._student, self._heading, self._time = "", "", "", ""
 
-    def show(self, title: str, student: str, place: str) -> None:
-        self._title, self._student, self._place = title, shorten(student, 20), place
+    def show(self, title: str, student: str, heading: str) -> None:
+        self._title, self._student, self._heading = title, shorten(student, 20), heading
         self.refresh()
 
     def show_time(self, time: str) -> None:
@@ -25,29 +26,35 @@ class TopLine(Widget):
             self.refresh()
 
     def render(self) -> Text:
-        right = " · ".join(filter(None, [self._student, self._place, self._time]))
+        right = " · ".join(filter(None, [self._student, self._heading, self._time]))
         line = Text(shorten(self._title, 200))
         line.truncate(max(self.size.width - cell_len(right) - 2, 1), overflow="ellipsis", pad=True)
         return line.append(f"  {right}")
 
 
-class KeyLine(Widget):
-    """Each key with what it does, and the screen's action that a click on it runs."""
+@dataclass(frozen=True)
+class KeyHint:
+    key: str
+    does: str
+    action: str = ""  # the screen's action that a click on it runs
 
+
+class KeyLine(Widget):
     def __init__(self) -> None:
         super().__init__()
-        self._keys: Sequence[tuple[str, str, str]] = ()
+        self._keys: Sequence[KeyHint] = ()
         self.auto_links = False
 
-    def show(self, keys: Sequence[tuple[str, str, str]]) -> None:
+    def show(self, keys: Sequence[KeyHint]) -> None:
         if keys != self._keys:
             self._keys = keys
             self.refresh()
 
     def render(self) -> Text:
         line = Text(no_wrap=True, overflow="ellipsis")
-        for key, does, action in self._keys:
-            click = Style(meta={"@click": f"screen.{action}"}) if action else Style()
-            line.append(key, click + Style(bold=True)).append(f" {does}", click).append("   ")
+        for hint in self._keys:
+            click = Style(meta={"@click": f"screen.{hint.action}"}) if hint.action else Style()
+            line.append(hint.key, click + Style(bold=True))
+            line.append(f" {hint.does}", click).append("   ")
         line.rstrip()
         return line

@@ -8,15 +8,25 @@ from threading import current_thread, main_thread
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
+from ucat.classroom.sitting import steps
+from ucat.classroom.sitting.live import LiveSitting
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.supervisor_lock import SupervisorLock
 from ucat.records import Ended
-from ucat.tui.student.screen import Step, StudentScreen
+from ucat.tui.student.bars import KeyHint
+from ucat.tui.student.screen import StudentScreen
+from ucat.tui.teacher import screens
 from ucat.tui.widgets.dialogs import Ask, Choose, Field
 from ucat.tui.widgets.page import Page
 
+_GO_ON = "Let the student go on"
+_END = "End this test now, measured on the answers so far"
+_SET_ASIDE = "Set it aside to finish later, and go to the menu"
+_CHOICES = (_GO_ON, _END, _SET_ASIDE)
+
 
 class SupervisedScreen(StudentScreen):
+    SUPERVISED = True
     AFTERWARDS = "next student"
 
     def __init__(
@@ -29,11 +39,8 @@ class SupervisedScreen(StudentScreen):
         if self._resume:
             self.call_after_refresh(self.start, self._resume, listed=True)
 
-    def other_keys(self) -> list[tuple[str, str, str]]:
-        return [("Ctrl+S", "supervisor", "stop")]
-
-    def must_pause(self) -> bool:
-        return bool(self.live and self.live.signs)
+    def other_keys(self) -> list[KeyHint]:
+        return [KeyHint("Ctrl+S", "supervisor", action="stop")]
 
     def afterwards(self) -> None:
         self.ask_name()
@@ -49,32 +56,24 @@ class SupervisedScreen(StudentScreen):
     def _opened(self, opened: bool | None) -> None:
         if not opened:
             return
-        live = self.live
-        if live is None or self.step is Step.FINISHED:
+        live = self.sitting
+        if live is None:
             self.dismiss()
             return
-        live.hold_clock()
-        choices = [
-            "Let the student go on",
-            "End this test now, measured on the answers so far",
-            "Set it aside to finish later, and go to the menu",
-        ]
-        message = (
-            f"{live.state.name} {' and '.join(live.signs)}." if self.step is Step.PAUSED else ""
-        )
-        self.app.push_screen(Choose(f"{live.state.name}'s test", message, choices), self._decided)
+        live.hold_clock(True)
+        name, message = live.state.name, ""
+        if isinstance(live.step, steps.Waiting) and live.signs:
+            message = f"{name} {' and '.join(live.signs)}."
+        dialog = Choose(f"{name}'s test", message, _CHOICES)
+        self.app.push_screen(dialog, partial(self._decided, live))
 
-    def _decided(self, choice: int | None) -> None:
-        assert self.live
-        if choice == 2:
+    def _decided(self, live: LiveSitting, index: int | None) -> None:
+        choice = _CHOICES[index] if index is not None else _GO_ON
+        if choice == _SET_ASIDE:
             self.dismiss()
-        elif choice == 1:
-            self.saving(partial(self.end, Ended.STOPPED))
-        elif self.step is Step.PAUSED:
-            self.saving(self.live.clear_suspicion)
-            self.go_on()
-        elif self.step is not Step.READING:
-            self.live.run_clock()
+            return
+        live.hold_clock(False)
+        self.act(partial(live.stop, Ended.STOPPED) if choice == _END else live.let_go_on)
 
 
 async def give_tests(
@@ -92,10 +91,8 @@ async def give_tests(
     screen = SupervisedScreen(room, await _choose_lock(page, course), debug, resume)
     with _signal_keys_ignored():
         await page.show(screen)
-    if screen.last_finished and screen.step in (Step.NAME, Step.FINISHED):
-        from ucat.tui.teacher.summary import SummaryScreen
-
-        await page.show(SummaryScreen(screen.last_finished))
+    if screen.last_finished and not screen.sitting:
+        await page.show(screens.SummaryScreen(screen.last_finished))
 
 
 async def _choose_lock(page: Page, course: Course) -> SupervisorLock:
@@ -112,9 +109,10 @@ async def _choose_lock(page: Page, course: Course) -> SupervisorLock:
 @contextmanager
 def _signal_keys_ignored() -> Iterator[None]:
     """The terminal's raw mode stops these already, except Ctrl+Break on Windows."""
-    names = (
-        ("SIGINT", "SIGQUIT", "SIGTSTP", "SIGBREAK") if current_thread() is main_thread() else ()
-    )
+    if current_thread() is not main_thread():  # only that one may set a signal's handler
+        yield
+        return
+    names = ("SIGINT", "SIGQUIT", "SIGTSTP", "SIGBREAK")
     numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
     before = [signal.signal(number, signal.SIG_IGN) for number in numbers]
     try:

@@ -3,8 +3,8 @@
 It wraps and draws its own lines, so the next question costs no layout pass.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar
 
 from rich.cells import cell_len
@@ -25,19 +25,28 @@ _BOLD, _PLAIN = Style(bold=True), Style()
 @dataclass(frozen=True)
 class _Line:
     text: str
+    _: KW_ONLY
     option: int | None = None
-    first: bool = False
+    first: bool = False  # of its option
     bold: bool = False
 
 
-class QuestionView(ScrollView):
+_BLANK = _Line("")
+
+
+class QuestionView(ScrollView, can_focus=False):
+    """Its screen passes it the keys, so it never takes them from a field or after a dialog."""
+
     COMPONENT_CLASSES: ClassVar[set[str]] = {"question--chosen"}
 
-    def __init__(self, *, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self, *, on_choose: Callable[[int], None] | None = None) -> None:
+        """`on_choose` is called at once: a message could arrive after the next key."""
+        super().__init__()
+        self._tell_choice = on_choose
         self.chosen: int | None = None  # from 0
         self.options: Sequence[str] = ()
-        self._lead, self._numbered, self._open = "", True, True
+        self._lead = ""
+        self._numbered, self._fixed = True, False
         self._before: Sequence[str] = ()
         self._after: Sequence[str] = ()
         self._lines: list[_Line] = []
@@ -52,11 +61,11 @@ class QuestionView(ScrollView):
         after: Sequence[str] = (),
         chosen: int | None = None,
         numbered: bool = True,
-        open: bool = True,
+        fixed: bool = False,
     ) -> None:
-        """A bold lead, paragraphs, options, more paragraphs. If not `open`, the choice is fixed."""
+        """A bold lead, paragraphs, options, more paragraphs. A `fixed` choice can't change."""
         self._lead, self._before, self.options, self._after = lead, before, options, after
-        self.chosen, self._numbered, self._open = chosen, numbered, open
+        self.chosen, self._numbered, self._fixed = chosen, numbered, fixed
         self._wrap()
         top = self.max_scroll_y if after else 0
         self.scroll_to(y=top, animate=False, immediate=True, force=True)
@@ -66,9 +75,11 @@ class QuestionView(ScrollView):
         return self.scroll_offset.y + self.size.height < len(self._lines)
 
     def choose(self, index: int) -> None:
-        if not self._open or not 0 <= index < len(self.options):
+        if self._fixed or not 0 <= index < len(self.options):
             return
         self.chosen = index
+        if self._tell_choice:
+            self._tell_choice(index)
         rows = [y for y, line in enumerate(self._lines) if line.option == index]
         height = min(len(rows), self.size.height)
         self.scroll_to_region(Region(0, rows[0], 1, height), animate=False, immediate=True)
@@ -76,10 +87,11 @@ class QuestionView(ScrollView):
 
     def step(self, by: int) -> None:
         """An arrow key: the next option or, past the ends, a line of scrolling."""
-        index = (
-            (0 if by > 0 else len(self.options) - 1) if self.chosen is None else self.chosen + by
-        )
-        if self._open and 0 <= index < len(self.options):
+        if self.chosen is not None:
+            index = self.chosen + by
+        else:
+            index = 0 if by > 0 else len(self.options) - 1
+        if not self._fixed and 0 <= index < len(self.options):
             self.choose(index)
         else:
             self.scroll_relative(y=by, animate=False, immediate=True)
@@ -94,11 +106,11 @@ class QuestionView(ScrollView):
             self.choose(line.option)
 
     def on_resize(self) -> None:
-        if self._wrapped_at != self._text_width():
+        if self._wrapped_at != self.text_width:
             self._wrap()
 
     def render_line(self, y: int) -> Strip:
-        style, line, width = self.rich_style, self._line_at(y), self._text_width()
+        style, line, width = self.rich_style, self._line_at(y), self.text_width
         segments = []
         if line:
             text, look = line.text, style + (_BOLD if line.bold else _PLAIN)
@@ -126,26 +138,30 @@ class QuestionView(ScrollView):
         index = y + self.scroll_offset.y
         return self._lines[index] if index < len(self._lines) else None
 
-    def _text_width(self) -> int:
+    @property
+    def text_width(self) -> int:
         return max(min((self.outer_size.width or self.app.size.width) - 8, _WIDEST), 12)
 
     def _wrap(self) -> None:
-        width = self._wrapped_at = self._text_width()
+        width = self._wrapped_at = self.text_width
         above = self._paragraphs([self._lead], bold=True) + self._paragraphs(self._before)
         below = self._paragraphs(self._after)
         options = [
             [
-                _Line(text, index, not row)
+                _Line(text, option=index, first=row == 0)
                 for row, text in enumerate(self._fold(option, width - self._indent()))
             ]
             for index, option in enumerate(self.options)
         ]
         # Options stand apart where there is room for it.
         needed = len(above) + len(below) + sum(map(len, options)) + len(options) + 1
-        gap = [_Line("")] * (self._numbered and needed <= self.app.size.height - 4)
-        listed = [line for option in options for line in [*option, *gap]]
-        self._lines = [*above, *([_Line("")] if gap or above else []), *listed]
-        self._lines = self._lines[: len(self._lines) - bool(gap and options)] + below
+        spaced = self._numbered and needed <= self.app.size.height - 4
+        self._lines = [*above, _BLANK] if above or spaced else []
+        for index, lines in enumerate(options):
+            if spaced and index:
+                self._lines.append(_BLANK)
+            self._lines += lines
+        self._lines += below
         self.virtual_size = Size(1, max(len(self._lines), self.size.height))
         self.refresh()
 

@@ -1,0 +1,112 @@
+"""A bank as each sitting knew it. Sittings that knew the same bank share one set of arrays.
+
+numpy is imported at first use, so that the name screen needn't wait for it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ucat.adaptive.design.design import Design
+from ucat.files.history.events import Answered, Entry, Opened, without_past
+from ucat.records import Bank, Question, QuestionId
+from ucat.units import to_logits
+
+if TYPE_CHECKING:
+    from ucat.adaptive.bank_arrays import BankArrays
+    from ucat.adaptive.engine import Engine
+    from ucat.measurement.models import Ints
+
+
+class BankState:
+    def __init__(self, bank: Bank) -> None:
+        self.bank = bank
+
+    @cached_property
+    def arrays(self) -> "BankArrays":
+        from ucat.adaptive.bank_arrays import BankArrays
+
+        return BankArrays.from_questions(self.bank.questions)
+
+    @cached_property
+    def difficulties(self) -> dict[QuestionId, float]:
+        return {question.id: question.difficulty for question in self.bank.questions}
+
+    @cached_property
+    def thresholds(self) -> dict[QuestionId, tuple[float, ...]]:
+        return {question.id: question.steps for question in self.bank.questions if question.scores}
+
+    def check(self, design: Design) -> None:
+        """Raise UsageError if this bank can't give what the design asks for."""
+        from ucat.adaptive.design.feasibility import check_design
+
+        check_design(design, self.arrays)
+
+    def engine(self, design: Design, opened: Opened) -> "Engine":
+        """A batch of one student, at the start."""
+        from ucat.adaptive.engine import Engine
+        from ucat.adaptive.selection.exposure import Usage
+
+        return Engine(
+            self.arrays,
+            design,
+            [opened.seed],
+            start=None if opened.start is None else [to_logits(opened.start)],
+            avoid=self._by_position(dict.fromkeys(opened.avoid, 1))[None] > 0,
+            usage=Usage(
+                sittings=opened.earlier_sittings,
+                asked=self._by_position(opened.times_asked),
+                passed_over=self._by_position(opened.times_passed_over),
+            ),
+        )
+
+    def _by_position(self, counts: Mapping[QuestionId, int]) -> "Ints":
+        import numpy as np
+
+        found = np.zeros(len(self.bank.questions), np.intp)
+        for identifier, times in counts.items():
+            if identifier in self.bank.position:
+                found[self.bank.position[identifier]] = times
+        return found
+
+
+class BankStates:
+    """Today's bank, and the earlier states of it that unfinished sittings began on."""
+
+    def __init__(self, bank: Bank) -> None:
+        self.today = BankState(bank)
+        self._by_differences: dict[tuple[Question, ...], BankState] = {(): self.today}
+
+    def as_it_was(self, entries: Sequence[Entry]) -> BankState:
+        """Today's bank with the figures that a journal began with, and the questions it asked."""
+        differences = self._differences(entries)
+        if differences not in self._by_differences:
+            bank = self.today.bank.with_questions(differences)
+            self._by_differences[differences] = BankState(bank)
+        return self._by_differences[differences]
+
+    def _differences(self, entries: Sequence[Entry]) -> tuple[Question, ...]:
+        bank = self.today.bank
+        different: dict[QuestionId, Question] = {}
+        for entry in entries:
+            match entry.event:
+                case Opened() as opened:
+                    different = self._recalibrated_since(opened)
+                case Answered(question=asked):
+                    known = asked.id in bank.position
+                    if not known or without_past(different.get(asked.id, bank[asked.id])) != asked:
+                        different[asked.id] = asked
+        return tuple(different.values())
+
+    def _recalibrated_since(self, opened: Opened) -> dict[QuestionId, Question]:
+        """Those questions, with the figures that they had then."""
+        found = {}
+        for question in self.today.bank.questions:
+            difficulty = opened.difficulties.get(question.id, question.difficulty)
+            steps = opened.thresholds.get(question.id, question.steps)
+            if len(steps) not in (0, question.top_score):  # its scores have been edited
+                steps = question.steps
+            if (difficulty, steps) != (question.difficulty, question.steps):
+                found[question.id] = replace(question, difficulty=difficulty, steps=steps)
+        return found

@@ -1,0 +1,154 @@
+"""What can happen in a sitting. A journal is a list of entries, each holding one event.
+
+Choices count from 1 in the bank's order of the options, whatever order they were shown in.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any
+
+from ucat.records import Ended, Question, QuestionId, Role
+
+# The bank's numbers of the options, from the top of the page down. Empty is the bank's own order.
+Order = tuple[int, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Opened:
+    """All that the sitting depends on, so that it resumes alike whatever has changed since."""
+
+    sitting: str
+    date: datetime
+    name: str
+    student: str = ""  # the ID, where there is a class
+    class_name: str = ""
+    test: str = ""
+    bank_name: str
+    bank_id: str = ""
+    seed: int
+    design: Mapping[str, Any]  # under the settings' documented keys
+    rules: Mapping[str, Any]
+    design_line: str  # for people who read the history
+    seconds_allowed: float | None = None  # with the student's extra time
+    start: float | None = None  # the student's own starting point, in units
+    avoid: tuple[QuestionId, ...] = ()
+    # How often questions had been used, for exposure control and pretesting.
+    earlier_sittings: int = 0
+    times_asked: Mapping[QuestionId, int] = field(default_factory=dict)
+    times_passed_over: Mapping[QuestionId, int] = field(default_factory=dict)
+    # The figures that a recalibration could change under the sitting.
+    difficulties: Mapping[QuestionId, float]
+    thresholds: Mapping[QuestionId, tuple[float, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answered:
+    question: Question  # as it was asked: the bank may change or lose it
+    role: Role
+    order: Order = ()
+    choice: int
+    typed: str = ""
+    seconds: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changed:
+    """An answer was changed in review."""
+
+    question: QuestionId
+    choice: int
+    typed: str = ""
+
+
+@dataclass(frozen=True)
+class ReviewEnded:
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resumed:
+    """The student came back after an interruption."""
+
+    date: datetime
+
+
+@dataclass(frozen=True)
+class Paused:
+    """The supervisor holds the sitting, until it is cleared."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cleared:
+    """The supervisor lets the sitting go on, and accepts this many answers as honest."""
+
+    answers: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class TimeAdded:
+    seconds: float
+
+
+@dataclass(frozen=True)
+class TimeNoted:
+    """Nothing happened, but the entry keeps the time used."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Renamed:
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stopped:
+    reason: Ended
+
+
+@dataclass(frozen=True)
+class Filing:
+    """The sitting is about to be appended to the history, so it may be there already."""
+
+
+Event = (
+    Opened
+    | Answered
+    | Changed
+    | ReviewEnded
+    | Resumed
+    | Paused
+    | Cleared
+    | TimeAdded
+    | TimeNoted
+    | Renamed
+    | Stopped
+    | Filing
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pending:
+    """The question that waits for an answer."""
+
+    question: QuestionId
+    role: Role
+    order: Order = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    number: int  # from 0, which is the opening
+    seconds_used: float
+    event: Event
+    next: Pending | Ended  # stored, so that no later engine or bank can ask something else
+
+
+def opening_of(entries: Sequence[Entry]) -> Opened:
+    opened = entries[0].event
+    assert isinstance(opened, Opened)
+    return opened
+
+
+def without_past(question: Question) -> Question:
+    """The question as a journal keeps it: without its earlier difficulties and wordings."""
+    return replace(question, range=None, earlier=(), was=())
