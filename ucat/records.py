@@ -1,4 +1,7 @@
-"""What a bank and a history hold. Figures are in units; keys and choices count from 1."""
+"""What a bank and a history hold.
+
+Abilities and difficulties are in units. Keys and choices count from 1.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -53,7 +56,9 @@ class Question:
         return max(self.scores, default=1)
 
     def score(self, choice: int) -> int:
-        return self.scores[choice - 1] if self.scores else int(choice == self.key)
+        if self.scores:
+            return self.scores[choice - 1]
+        return 1 if choice == self.key else 0
 
     @property
     def is_rasch(self) -> bool:
@@ -96,7 +101,7 @@ class Bank:
         return True
 
     def with_questions(self, questions: Iterable[Question]) -> "Bank":
-        """Each takes the place of the one with its identifier, or goes last."""
+        """Each replaces the one with its identifier, or goes last."""
         merged = {question.id: question for question in (*self.questions, *questions)}
         return Bank(tuple(merged.values()), self.title)
 
@@ -166,7 +171,8 @@ class Answer:
 
     @property
     def verdict(self) -> str:
-        return ("SURPRISINGLY " if self.surprising else "") + ("RIGHT" if self.right else "WRONG")
+        word = "RIGHT" if self.right else "WRONG"
+        return f"SURPRISINGLY {word}" if self.surprising else word
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -16,6 +16,7 @@ _PLAIN = {
 _UNSAFE = (
     "\x00-\x09\x0b-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff\ud800-\udfff"
 )
+# Any of those characters. An escape takes the rest of its colour code with it.
 _ODD = re.compile(f"[{''.join(_PLAIN)}{_UNSAFE}](?:(?<=\x1b)\\[[0-9;]*[A-Za-z])?")
 
 
@@ -47,7 +48,8 @@ def search_key(text: str) -> str:
 
 
 def shorten(text: str, width: int = 40) -> str:
-    line = one_line(text[: width * 20])
+    """One line of at most `width` characters."""
+    line = one_line(text[: width * 20])  # no need to clean all of a long text
     return line if len(line) <= width else line[: width - 1] + "…"
 
 

@@ -1,6 +1,7 @@
 """The encrypted format: a header line, then one Fernet token a line.
 
-Each token holds its file's random identifier and its own number, which binds it to its place.
+Each token holds its file's random identifier and its own number, so it can't move unnoticed.
+`cryptography` is imported where it is used, so that a plain bank never waits for it.
 """
 
 import base64
@@ -20,8 +21,9 @@ TOKEN_START = b"gAAAAA"  # Fernet's version byte and the top of its timestamp
 VERSION = 1
 
 _HEADER = re.compile(
-    rb"argon2id t=(\d{1,9}) m=(\d{1,12}) p=(\d{1,9}) salt=([0-9a-f]{32})"
-    rb"(?: file=([0-9a-f]{16}) check=([0-9a-f]{16}) sum=([0-9a-f]{8}))?"
+    rb"argon2id t=(?P<passes>\d{1,9}) m=(?P<kibibytes>\d{1,12}) p=(?P<lanes>\d{1,9})"
+    rb" salt=(?P<salt>[0-9a-f]{32})"
+    rb"(?: file=(?P<file>[0-9a-f]{16}) check=(?P<check>[0-9a-f]{16}) sum=[0-9a-f]{8})?"
 )
 
 
@@ -36,6 +38,7 @@ class Recipe:
 
     @property
     def affordable(self) -> bool:
+        """A header could otherwise ask for hours of work, or all of the memory."""
         memory_fits = 8 * self.lanes <= self.kibibytes <= 512 * 1024
         return 1 <= self.passes <= 10 and 1 <= self.lanes <= 16 and memory_fits
 
@@ -73,13 +76,23 @@ def _as_bytes(passphrase: str) -> bytes:
     return unicodedata.normalize("NFC", passphrase).encode("utf-8", "surrogatepass")
 
 
+def _recipe_of(header: re.Match[bytes]) -> Recipe:
+    return Recipe(
+        salt=bytes.fromhex(header["salt"].decode()),
+        passes=int(header["passes"]),
+        kibibytes=int(header["kibibytes"]),
+        lanes=int(header["lanes"]),
+    )
+
+
 def _check(key: bytes) -> bytes:
+    """Stored in the header, to tell a wrong passphrase before any record is tried."""
     return hmac.new(key, b"ucat passphrase check", hashlib.sha256).hexdigest()[:16].encode()
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
-    file: bytes
+    file: bytes  # the identifier of the file that it was written for
     number: int
     data: bytes
 
@@ -96,13 +109,15 @@ class Cipher:
     @classmethod
     def create(cls, keys: Keys) -> tuple["Cipher", bytes]:
         """A cipher for a new file, and its header line."""
-        recipe, file = keys.recipe(), secrets.token_hex(8).encode()
+        recipe = keys.recipe()
         key = keys.key(recipe)
-        line = MAGIC + b"%d argon2id t=%d m=%d p=%d salt=%b file=%b check=%b" % (
-            *(VERSION, recipe.passes, recipe.kibibytes, recipe.lanes),
-            *(recipe.salt.hex().encode(), file, _check(key)),
+        file = secrets.token_hex(8)
+        settings = (
+            f"{VERSION} argon2id t={recipe.passes} m={recipe.kibibytes} p={recipe.lanes} "
+            f"salt={recipe.salt.hex()} file={file} check={_check(key).decode()}"
         )
-        return cls(key, file), line + b" sum=%08x\n" % zlib.crc32(line)
+        line = MAGIC + settings.encode()
+        return cls(key, file.encode()), line + b" sum=%08x\n" % zlib.crc32(line)
 
     @classmethod
     def from_header(cls, line: bytes, keys: Keys, path: Path) -> "Cipher":
@@ -112,22 +127,23 @@ class Cipher:
         if sound and not body.startswith(MAGIC + b"%d " % VERSION):
             raise UcatError(f"{path}:1: a newer ucat wrote this file. Upgrade ucat to open it.")
         found = _HEADER.search(line)
-        recipe = found and Recipe(bytes.fromhex(found[4].decode()), *map(int, found.groups()[:3]))
+        recipe = _recipe_of(found) if found else None
         if not found or not recipe or not recipe.affordable:
             raise UcatError(
                 f"{path}:1: the file is damaged: its first line holds no usable key settings. "
                 "Restore it from a backup."
             )
         key = keys.key(recipe)
-        if sound and found[6] != _check(key):
+        if sound and found["check"] != _check(key):
             raise WrongPassphrase(f"{path}: wrong passphrase. Check Caps Lock and try again.")
-        return cls(key, found[5] if sound else None)
+        return cls(key, found["file"] if sound else None)
 
     def seal(self, number: int, data: bytes) -> bytes:
         assert self.file is not None
         return self._fernet.encrypt(self.file + number.to_bytes(8, "big") + data) + b"\n"
 
     def open(self, token: bytes) -> Record | None:
+        """None if the token is damaged, or was made with another key."""
         from cryptography.fernet import InvalidToken
 
         try:
@@ -137,4 +153,4 @@ class Cipher:
             plain = self._fernet.decrypt(token)
         except (InvalidToken, ValueError):
             return None
-        return Record(plain[:16], int.from_bytes(plain[16:24], "big"), plain[24:])
+        return Record(file=plain[:16], number=int.from_bytes(plain[16:24], "big"), data=plain[24:])

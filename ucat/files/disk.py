@@ -12,6 +12,9 @@ from pathlib import Path
 
 from ucat.errors import UcatError
 
+if sys.platform == "darwin":
+    import fcntl
+
 LOCK_WAIT = 120.0  # seconds: longer than rewriting the largest history takes
 _PIECE = 1 << 20
 
@@ -23,7 +26,7 @@ class Busy(UcatError):
 @contextmanager
 def locked(path: Path, wait: float = LOCK_WAIT) -> Iterator[None]:
     """Hold the system's lock on `path`. It is freed however the process ends."""
-    import filelock
+    import filelock  # slow to load, and many commands need no lock
 
     make_folder(path.parent)
     # Shared by every account in a lab, and released from whichever thread finishes the work.
@@ -121,7 +124,7 @@ def recover(intent: Path) -> None:
     if not intent.exists():
         return
     paths = [(intent.parent / name).resolve() for name in json.loads(intent.read_bytes())]
-    if draft_of(paths[0]).exists():
+    if draft_of(paths[0]).exists():  # the first rename never happened
         remove(intent)
         _discard(paths)
         return
@@ -140,6 +143,7 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def _draft(path: Path, chunks: Iterable[bytes], like: Path | None = None) -> Path:
+    """Write and sync the file's next contents beside it, with its mode or that of `like`."""
     if path.is_dir():
         raise IsADirectoryError(errno.EISDIR, "This is a folder", str(path))
     if path.exists() and not os.access(path, os.W_OK):
@@ -180,12 +184,13 @@ def _replace(draft: Path, path: Path) -> None:
 
 
 def _rename(draft: Path, path: Path) -> None:
-    # Windows refuses while a reader or a virus scanner holds the target open.
-    for _ in range(100 if sys.platform == "win32" else 0):
-        with suppress(PermissionError):
-            draft.replace(path)
-            return
-        time.sleep(0.1)
+    if sys.platform == "win32":
+        # Windows refuses while a reader or a virus scanner holds the target open.
+        for _ in range(100):
+            with suppress(PermissionError):
+                draft.replace(path)
+                return
+            time.sleep(0.1)
     draft.replace(path)
 
 
@@ -198,8 +203,6 @@ def _write_all(descriptor: int, data: bytes | bytearray) -> None:
 def _sync(descriptor: int) -> None:
     os.fsync(descriptor)
     if sys.platform == "darwin":
-        import fcntl
-
         # There, fsync stops at the drive's cache. Network folders lack the stronger call.
         with suppress(OSError):
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)

@@ -13,10 +13,11 @@ def lowered(text: str) -> str:
     return _shifted(text, _LOWERED, "_")
 
 
-def _shifted(text: str, forms: dict[str, str], mark: str) -> str:
+def _shifted(text: str, forms: dict[str, str], prefix: str) -> str:
+    """In Unicode's small forms if it has them all, or else as in x^(a+b)."""
     core = text.strip()
     if all(character in forms for character in core):
         shifted = "".join(forms[character] for character in core)
     else:
-        shifted = mark + (core if len(core) == 1 else f"({core})")
+        shifted = prefix + (core if len(core) == 1 else f"({core})")
     return text.replace(core, shifted, 1)

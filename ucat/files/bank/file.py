@@ -48,7 +48,7 @@ class BankFile:
                 advice = "Use File, Save As, Plain Text (.txt). For an export, use `ucat import`."
                 raise FaultyFile(path, [Fault(1, f"this is {kind}, not plain text. {advice}")])
         text, encoding = decode(data, path)
-        return cls(path, data, encoding, parse_bank(text, path))
+        return cls(path=path, data=data, encoding=encoding, parsed=parse_bank(text, path))
 
     @property
     def bank(self) -> Bank:
@@ -73,10 +73,11 @@ class BankFile:
         return changed
 
     def _must_hold(self, bank: Bank) -> None:
+        """Nothing is written unless it reads back as it was meant."""
         if len(self.data) > storage.MAX_BYTES:
             raise UcatError(f"{self.path}: the bank would be over the limit of 256 MB.")
-        for question in bank.questions:
-            if question.id not in self.bank.position or self.bank[question.id] != question:
+        for question in bank:
+            if question not in self.bank:
                 raise UcatError(
                     f"{self.path}: question {question.id} would not read back as it was "
                     "written, so nothing was changed. Check it for an empty text or option."

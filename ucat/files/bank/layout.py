@@ -11,7 +11,7 @@ from ucat.files.bank.lines import IDENTIFIER, read_difficulties, read_key, split
 from ucat.records import MAX_OPTIONS, MIN_OPTIONS
 from ucat.text import safe
 
-FRAME = 4  # the lines of a question that aren't options
+FRAME = 4  # the lines of a question that aren't options: identifier, text, key, difficulty
 _BARE_IDENTIFIER = re.compile(r"[0-9.]+[.)]? *(;.*)?", re.S)
 _DECLARED = re.compile(r"(?<!;);\s*options\s*=\s*([0-9]{1,3})", re.I)
 _LISTING_ROW = re.compile(r"[0-9]+ +-?[0-9]+")
@@ -33,31 +33,42 @@ Block = list[Line]
 class BankLayout:
     title: str
     blocks: list[Block]  # a question each, sound or not
-    usual_options: int
+    usual_options: int  # how many a question has unless it says `options=N`
 
 
 def lay_out(text: str) -> BankLayout:
     blocks = _blocks(text)
-    # The original ends a recalibrated bank with a row of place and difficulty for each question.
+    # The original ends a recalibrated bank with a row of number and difficulty for each question.
     if len(blocks) > 1 and all(_LISTING_ROW.fullmatch(line.text) for line in blocks[-1]):
         blocks.pop()
     title = _take_title(blocks)
     counts = Counter(
         len(block) - FRAME for block in blocks if _is_whole(block) and not declared_options(block)
     )
-    usual = counts.most_common(1)[0][0] if counts else 5
-    return BankLayout("\n".join(line.text for line in title), _rejoin(blocks, usual), usual)
+    usual = commonest(counts)
+    return BankLayout(
+        title="\n".join(line.text for line in title),
+        blocks=_rejoin(blocks, usual),
+        usual_options=usual,
+    )
+
+
+def commonest(option_counts: Counter[int]) -> int:
+    """The usual number of options. With no questions to go by, it is the original's five."""
+    return option_counts.most_common(1)[0][0] if option_counts else 5
 
 
 def declared_options(block: Block) -> int | None:
-    found = ";" in block[0].text and _DECLARED.search(block[0].text)
+    if ";" not in block[0].text:  # quicker than the search
+        return None
+    found = _DECLARED.search(block[0].text)
     return int(found[1]) if found else None
 
 
 def looks_like_question(block: Block) -> bool:
-    return len(block) >= FRAME + MIN_OPTIONS and bool(
-        IDENTIFIER.fullmatch(block[0].text) and _ends_like_question(block)
-    )
+    if len(block) < FRAME + MIN_OPTIONS or not IDENTIFIER.fullmatch(block[0].text):
+        return False
+    return _ends_like_question(block)
 
 
 def _ends_like_question(block: Block) -> bool:
@@ -76,15 +87,17 @@ def _blocks(text: str) -> list[Block]:
     # Pasting from a web page can leave a blank line after every line.
     double_spaced = not any(map(all, pairwise(lines)))
     blocks: list[Block] = [[]]
-    parts: list[str] = []
-    first = indent = 0
+    parts: list[str] = []  # of a logical line that is still being continued
+    first = indent = 0  # that line's first number, and its indent
     make_line = partial(tuple.__new__, Line)  # three times as fast as Line(), on a million lines
     for number, line in enumerate(lines, 1):
         if not line and double_spaced and lines[number - 2]:
             continue
         if parts:
             margin = len(line) - len(line.lstrip())
-            line = line[min(indent, margin) if parts[-1] == "\n" else margin :]
+            if parts[-1] == "\n":
+                margin = min(indent, margin)  # a new line keeps its extra indent
+            line = line[margin:]
         elif not line:
             if blocks[-1]:
                 blocks.append([])
@@ -94,7 +107,7 @@ def _blocks(text: str) -> list[Block]:
             continue
         else:
             first, indent = number, len(line) - len(line.lstrip())
-        body, joint = split_ending(line) if line and line[-1] in "\\@" else (line, "")
+        body, joint = split_ending(line) if line.endswith(("\\", "@")) else (line, "")
         parts += body, joint
         if not joint or number == len(lines):
             blocks[-1].append(Line("".join(parts).strip(), first, number))
@@ -106,7 +119,7 @@ def _take_title(blocks: list[Block]) -> list[Line]:
     """Remove and return what stands above the first question."""
     title: list[Line] = []
     for index, block in enumerate(blocks):
-        start = next((n for n, ln in enumerate(block) if _BARE_IDENTIFIER.fullmatch(ln.text)), -1)
+        start = _first_identifier(block)
         following = blocks[index + 1 : index + 2]
         lone_year = len(block) == 1 and any(map(looks_like_question, following))
         if lone_year or (start < 0 and not _ends_like_question(block)):
@@ -124,25 +137,39 @@ def _take_title(blocks: list[Block]) -> list[Line]:
     return title
 
 
+def _first_identifier(block: Block) -> int:
+    """The index of the first line that is only an identifier and its attributes, or -1."""
+    for index, line in enumerate(block):
+        if _BARE_IDENTIFIER.fullmatch(line.text):
+            return index
+    return -1
+
+
 def _rejoin(blocks: list[Block], usual: int) -> list[Block]:
     """Join the pieces of a question that has blank lines inside it."""
-    joined, index = [], 0
+    joined = []
+    index = 0
     while index < len(blocks):
         block, used = blocks[index], 1
         size = (declared_options(block) or usual) + FRAME
         if len(block) < size:
-            pieces = list(block)
-            for taken, piece in enumerate(blocks[index + 1 : index + size], 2):
-                if len(pieces) + len(piece) > size or looks_like_question(piece):
-                    break
-                pieces += piece
-                whole = pieces if len(pieces) == size else _with_empty_options(pieces)
-                if len(whole) == size and whole[1].text and looks_like_question(whole):
-                    block, used = whole, taken
-                    break
+            block, used = _completed(block, blocks[index + 1 : index + size], size)
         joined.append(block)
         index += used
     return joined
+
+
+def _completed(block: Block, following: list[Block], size: int) -> tuple[Block, int]:
+    """A question of `size` lines, and how many blocks made it. Failing that, the block alone."""
+    pieces = list(block)
+    for used, piece in enumerate(following, 2):
+        if len(pieces) + len(piece) > size or looks_like_question(piece):
+            break
+        pieces += piece
+        whole = pieces if len(pieces) == size else _with_empty_options(pieces)
+        if len(whole) == size and whole[1].text and looks_like_question(whole):
+            return whole, used
+    return block, 1
 
 
 def _with_empty_options(pieces: Block) -> Block:

@@ -5,18 +5,24 @@ import math
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ucat.records import LETTERS, Earlier, Question, QuestionId
 from ucat.soundness import PARAMETER_RANGES
 from ucat.text import one_line, shorten, tidy
 
 # The original read a line's leading number and ignored the rest, so remarks may follow.
-IDENTIFIER = re.compile(r"\+?([0-9]{1,15}(?:\.[0-9]{1,6})?)(?![0-9])([^;]*)(?:;(.*))?", re.S)
-_KEY = re.compile(r"\+?([0-9]{1,4})(?![0-9]).*|\(?([A-Ia-i])[.)]?", re.S)
+IDENTIFIER = re.compile(
+    r"\+?(?P<number>[0-9]{1,15}(?:\.[0-9]{1,6})?)(?![0-9])"
+    r"(?P<remark>[^;]*)(?:;(?P<attributes>.*))?",
+    re.S,
+)
+_KEY = re.compile(r"\+?(?P<number>[0-9]{1,4})(?![0-9]).*|\(?(?P<letter>[A-Ia-i])[.)]?", re.S)
 _NUMBER = r"[-+]?[0-9]{1,9}(?:\.[0-9]*)?"
+# An estimate with its range, as in "106, 99 - 113", or a value as a teacher typed it.
 _DIFFICULTY = re.compile(
-    rf" *(?:({_NUMBER}) *, *({_NUMBER}) *[-–] *({_NUMBER}) *,?|([0-9]{{1,9}},[0-9]+|{_NUMBER}))"
+    rf" *(?:(?P<estimate>{_NUMBER}) *, *(?P<low>{_NUMBER}) *[-–] *(?P<high>{_NUMBER}) *,?"
+    rf"|(?P<typed>[0-9]{{1,9}},[0-9]+|{_NUMBER}))"
 )
 
 
@@ -31,13 +37,14 @@ def read_id(text: str) -> QuestionId:
 
 
 def split_ending(line: str) -> tuple[str, str]:
-    """A physical line's text, and what joins it to the next: a space, a line feed, or ''."""
-    mark = line[-1]
-    body = line.rstrip(mark)
+    """Of a line ending in a sign: its text, and what joins it to the next, if anything."""
+    sign = line[-1]
+    body = line.rstrip(sign)
     pairs, single = divmod(len(line) - len(body), 2)
+    body += sign * pairs  # a doubled sign is one literal character
     if not single:
-        return body + mark * pairs, ""
-    return (body + mark * pairs).rstrip(), " " if mark == "\\" else "\n"
+        return body, ""
+    return body.rstrip(), " " if sign == "\\" else "\n"
 
 
 def write_text(text: str) -> list[str]:
@@ -47,10 +54,11 @@ def write_text(text: str) -> list[str]:
     return [_doubled(line, "@") + "@" for line in lines] + [_doubled(last, "@\\")]
 
 
-def _doubled(line: str, marks: str) -> str:
-    if not line or line[-1] not in marks:
+def _doubled(line: str, signs: str) -> str:
+    if not line or line[-1] not in signs:
         return line
-    return line + line[len(line.rstrip(line[-1])) :]
+    closing_run = line[len(line.rstrip(line[-1])) :]
+    return line + closing_run
 
 
 @lru_cache(maxsize=64)
@@ -58,18 +66,22 @@ def read_key(line: str) -> int | None:
     found = _KEY.fullmatch(line)
     if not found:
         return None
-    return int(found[1]) if found[1] else LETTERS.index(found[2].upper()) + 1
+    if found["number"]:
+        return int(found["number"])
+    return LETTERS.index(found["letter"].upper()) + 1
 
 
 @lru_cache(maxsize=4096)  # most of a bank's lines are one of a few
 def read_difficulties(line: str) -> tuple[tuple[int, Earlier], ...]:
     """Each value on a difficulty line, newest first, with the column where it starts."""
-    values, column = [], 0
+    values = []
+    column = 0
     while found := _DIFFICULTY.match(line, column):
-        if found[4]:
-            values.append((column, Earlier(float(found[4].replace(",", ".")))))
+        if found["typed"]:  # the oldest value. Anything after it is a remark
+            values.append((column, Earlier(float(found["typed"].replace(",", ".")))))
             break
-        values.append((column, Earlier(float(found[1]), (float(found[2]), float(found[3])))))
+        ends = float(found["low"]), float(found["high"])
+        values.append((column, Earlier(float(found["estimate"]), ends)))
         column = found.end()
     return tuple(values)
 
@@ -77,16 +89,25 @@ def read_difficulties(line: str) -> tuple[tuple[int, Earlier], ...]:
 def write_difficulties(question: Question, old_line: str = "") -> str:
     """The difficulty line. What it shares with the old line stays as it was typed."""
     values = [Earlier(question.difficulty, question.range), *question.earlier]
-    old, kept = list(read_difficulties(old_line)), []
-    while old and values and old[-1][1] == values[-1]:
+    kept = []
+    for column, old_value in reversed(read_difficulties(old_line)):
+        if not values or values[-1] != old_value:
+            break
         values.pop()
-        kept = [old_line[old.pop()[0] :].strip()]
-    fresh = [
-        format_number(v.difficulty)
-        + (f", {format_number(v.range[0])} - {format_number(v.range[1])}" if v.range else "")
-        for v in values
-    ]
-    return ", ".join(fresh + kept)
+        kept = [old_line[column:].strip()]
+    return ", ".join([*map(_write_difficulty, values), *kept])
+
+
+def _write_difficulty(value: Earlier) -> str:
+    if not value.range:
+        return format_number(value.difficulty)
+    low, high = value.range
+    return f"{format_number(value.difficulty)}, {format_number(low)} - {format_number(high)}"
+
+
+class _Attribute(NamedTuple):
+    read: Callable[[str], Any]  # raises ValueError
+    takes: str  # in words, for a message
 
 
 def _number(low: float, high: float) -> Callable[[str], float]:
@@ -99,36 +120,41 @@ def _number(low: float, high: float) -> Callable[[str], float]:
     return read
 
 
-def _parameter(name: str, kind: str = "a number") -> tuple[Callable[[str], float], str]:
+def _parameter(name: str, kind: str = "a number") -> _Attribute:
     low, high = PARAMETER_RANGES[name]
-    return _number(low, high), f"{kind} from {low:g} to {high:g}"
+    return _Attribute(_number(low, high), f"{kind} from {low:g} to {high:g}")
 
 
 def _flag(text: str) -> bool:
-    return bool(["no", "", "yes"].index(text.lower()))
+    """The bare name means yes."""
+    if text.lower() not in ("", "yes", "no"):
+        raise ValueError
+    return text.lower() != "no"
 
 
 def _several(read: Callable[[str], Any]) -> Callable[[str], tuple[Any, ...]]:
     return lambda text: tuple(read(part) for part in text.replace(",", " ").split())
 
 
-# Each attribute's reader, and what it takes. All but `options` are fields of Question.
-_ATTRIBUTES: dict[str, tuple[Callable[[str], Any], str]] = {
-    "topic": (one_line, "a name"),
-    "options": (int, "the number of options, as in options=4"),
-    "pretest": (_flag, "no value"),
-    "retired": (_flag, "no value"),
+# All but `options` are fields of Question.
+_ATTRIBUTES = {
+    "topic": _Attribute(one_line, "a name"),
+    "options": _Attribute(int, "the number of options, as in options=4"),
+    "pretest": _Attribute(_flag, "no value"),
+    "retired": _Attribute(_flag, "no value"),
     "a": _parameter("a"),
     "c": _parameter("c"),
     "guess": _parameter("guess", "a number of logits"),
     "omega": _parameter("omega"),
-    "scores": (_several(int), "a whole number for each option, as in scores=0,1,2,0"),
-    "steps": (_several(_number(-500, 500)), "offsets in units, as in steps=-5,5"),
-    "scale": (one_line, "a name"),
-    "was": (_several(str), "the fingerprints that the editor wrote"),
-    "explanation": (tidy, "a text"),
+    "scores": _Attribute(_several(int), "a whole number for each option, as in scores=0,1,2,0"),
+    "steps": _Attribute(_several(_number(-500, 500)), "offsets in units, as in steps=-5,5"),
+    "scale": _Attribute(one_line, "a name"),
+    "was": _Attribute(_several(str), "the fingerprints that the editor wrote"),
+    "explanation": _Attribute(tidy, "a text"),
 }
-_PLAIN = Question(0, "", (), 1)
+# After an identifier, a bare "a" or "c" is more likely the letter of a part, as in 4a.
+_SURELY_ATTRIBUTES = _ATTRIBUTES.keys() - {"a", "c"}
+_DEFAULTS = Question(id=0, text="", options=(), key=1)
 _PART = re.compile(r"(?:[^;]+|;;)+")
 
 
@@ -136,10 +162,7 @@ def read_attributes(remark: str, text: str) -> tuple[dict[str, Any], list[str]]:
     """What follows an identifier: the values by name, and what is wrong with them."""
     values: dict[str, Any] = {}
     faults = []
-    if remark and remark.partition("=")[0].strip(" .,:)").lower() in _ATTRIBUTES.keys() - {
-        "a",
-        "c",
-    }:
+    if remark and remark.partition("=")[0].strip(" .,:)").lower() in _SURELY_ATTRIBUTES:
         faults.append(f"put a semicolon between the identifier and '{shorten(remark)}'.")
     for part in filter(str.strip, _PART.findall(text)):
         name, _, value = part.replace(";;", ";").partition("=")
@@ -165,7 +188,7 @@ def write_identifier(question: Question, usual_options: int, remark: str = "") -
         if name == "options":
             if len(question.options) != usual_options:
                 parts.append(f"options={len(question.options)}")
-        elif (value := getattr(question, name)) != getattr(_PLAIN, name):
+        elif (value := getattr(question, name)) != getattr(_DEFAULTS, name):
             parts.append(name if value is True else f"{name}={_write_value(value)}")
     return "; ".join(parts)
 

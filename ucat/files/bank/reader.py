@@ -30,6 +30,7 @@ from ucat.soundness import scoring_faults
 from ucat.text import MAX_NAME, MAX_TEXT, count, shorten
 
 _MAX_LINES = 50 * MAX_QUESTIONS
+_ROOM_FOR_ATTRIBUTES = 2_000  # characters on an identifier's line, beside a whole explanation
 _SHAPE = "A question is: identifier, text, options, right option, difficulty, blank line."
 
 
@@ -53,17 +54,30 @@ def parse_bank(text: str, source: Path | str = "bank") -> ParsedBank:
         reader.read(block)
     if reader.faults:
         raise FaultyFile(source, sorted(reader.faults, key=lambda fault: fault.line))
-    return ParsedBank(Bank(tuple(reader.questions), layout.title), tuple(reader.notes), layout)
+    bank = Bank(tuple(reader.questions), layout.title)
+    return ParsedBank(bank=bank, notes=tuple(reader.notes), layout=layout)
+
+
+def _options_before_next_question(lines: Block, candidates: list[int]) -> int | None:
+    """The first of these numbers of options with which a question ends and another starts."""
+    for options in candidates:
+        head, rest = lines[: FRAME + options], lines[FRAME + options :]
+        follows = len(rest) >= FRAME + MIN_OPTIONS and rest[0].text[:1].isdigit()
+        if follows and looks_like_question(head) and not rest[1].text.isdigit():
+            return options
+    return None
 
 
 @dataclass
 class _Reader:
-    usual: int
+    """Turns blocks into questions, and collects what is wrong with them."""
+
+    usual: int  # number of options
     questions: list[Question] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     notes: list[Fault] = field(default_factory=list)
-    lines: dict[QuestionId, int] = field(default_factory=dict)
-    scales: dict[str, Question] = field(default_factory=dict)
+    lines: dict[QuestionId, int] = field(default_factory=dict)  # where each was first used
+    scales: dict[str, Question] = field(default_factory=dict)  # each one's first question
 
     def read(self, block: Block) -> None:
         for part in self._run_together(block):
@@ -71,26 +85,26 @@ class _Reader:
 
     def _run_together(self, block: Block) -> list[Block]:
         """Part the questions that lack a blank line between them, to check each."""
-        parts, start = [], 0
+        parts = []
+        start = 0
         while len(block) - start >= 2 * (FRAME + MIN_OPTIONS):
             ahead = block[start : start + 2 * (FRAME + MAX_OPTIONS)]
             declared = declared_options(ahead)
-            for size in [declared] if declared else [self.usual, *range(2, MAX_OPTIONS + 1)]:
-                head, rest = ahead[: size + FRAME], ahead[size + FRAME :]
-                follows = len(rest) >= FRAME + MIN_OPTIONS and rest[0].text[:1].isdigit()
-                if follows and looks_like_question(head) and not rest[1].text.isdigit():
-                    break
-            else:
+            candidates = [declared] if declared else [self.usual, *range(2, MAX_OPTIONS + 1)]
+            options = _options_before_next_question(ahead, candidates)
+            if options is None:
                 break
-            self._fault(rest[0].first, "a blank line is missing. Put one above this line.")
-            if size != self.usual and not declared and not self.questions:
-                self.usual = size
-            parts.append(head)
-            start += len(head)
+            size = FRAME + options
+            self._fault(ahead[size].first, "a blank line is missing. Put one above this line.")
+            if not declared and not self.questions:
+                self.usual = options
+            parts.append(ahead[:size])
+            start += size
         return [*parts, block[start:]]
 
     def _question(self, block: Block) -> None:
-        top, faults = block[0].first, len(self.faults)
+        top = block[0].first
+        faults_before = len(self.faults)
         found = bank_lines.IDENTIFIER.fullmatch(block[0].text)
         if not found:
             self._fault(
@@ -99,27 +113,33 @@ class _Reader:
                 "Add the number, or remove a stray blank line above.",
             )
             return
-        identifier = self._identifier(bank_lines.read_id(found[1]), top)
+        identifier = self._identifier(bank_lines.read_id(found["number"]), top)
         attributes: dict[str, Any] = {}
-        if found[2] or found[3]:
-            attributes, wrong = bank_lines.read_attributes(found[2], found[3] or "")
+        remark, attribute_text = found["remark"], found["attributes"]
+        if remark or attribute_text:
+            attributes, wrong = bank_lines.read_attributes(remark, attribute_text or "")
             self.faults += (Fault(top, message) for message in wrong)
         if not self._is_sized(block, identifier, attributes.pop("options", None)):
             return
-        texts = [line[0] for line in block]
+        texts = [line.text for line in block]
         if max(map(len, texts)) > MAX_TEXT:
             self._too_long(block)
         options = texts[2:-2]
-        while len(options) > MIN_OPTIONS and not options[-1]:
+        while len(options) > MIN_OPTIONS and not options[-1]:  # the original's blank options
             options.pop()
         key = self._key(block, options)
         values = self._difficulties(block)
-        if len(self.faults) > faults:
+        if len(self.faults) > faults_before:
             return
         now, *earlier = values
         question = Question(
-            *(identifier, block[1].text, tuple(options), key, now.difficulty, now.range),
-            tuple(earlier),
+            id=identifier,
+            text=texts[1],
+            options=tuple(options),
+            key=key,
+            difficulty=now.difficulty,
+            range=now.range,
+            earlier=tuple(earlier),
             **attributes,
         )
         if attributes:
@@ -130,8 +150,8 @@ class _Reader:
 
     def _too_long(self, block: Block) -> None:
         for line in block:
-            # The identifier's line may hold a whole explanation, and other attributes too.
-            if len(line.text) > MAX_TEXT + (line is block[0]) * 2_000:
+            limit = MAX_TEXT + _ROOM_FOR_ATTRIBUTES if line is block[0] else MAX_TEXT
+            if len(line.text) > limit:
                 self._fault(line.first, f"over the limit of {MAX_TEXT:,} characters. Shorten it.")
 
     def _identifier(self, identifier: QuestionId, line: int) -> QuestionId:
@@ -147,7 +167,8 @@ class _Reader:
         return identifier
 
     def _is_sized(self, block: Block, identifier: QuestionId, declared: int | None) -> bool:
-        options, wanted = len(block) - FRAME, self.usual if declared is None else declared
+        options = len(block) - FRAME
+        wanted = self.usual if declared is None else declared
         possible = MIN_OPTIONS <= options <= MAX_OPTIONS
         if possible and options == wanted:
             return True
@@ -178,7 +199,7 @@ class _Reader:
                 f"the right option must be a number from 1 to {len(options)}, or its letter, "
                 f"not '{shorten(line.text)}'.",
             )
-        elif len(line.text) > 2 and re.match(r"\d\D+[1-9]", line.text):
+        elif len(line.text) > 2 and re.match(r"\d\D+[1-9]", line.text):  # as in "2 or 3"
             self.notes.append(Fault(line.first, f"only option {key} counts as right."))
         return key
 

@@ -17,6 +17,7 @@ from ucat.records import Ended, QuestionId, Sitting
 from ucat.text import name_key
 
 _SAVE_AFTER = 100  # fewer sittings are quicker to read again than the index is to write
+_DIGESTED = 2**17  # bytes, back from where the index reaches
 
 
 @dataclass
@@ -25,15 +26,20 @@ class Index:
     asked: Counter[QuestionId] = field(default_factory=Counter)
     passed_over: Counter[QuestionId] = field(default_factory=Counter)
     highest_id: QuestionId = 0
-    rows: str = ""  # a line per sitting: name, ability, identifiers. Searched, never parsed whole.
+    # A line a sitting: name, ability and identifiers, between tabs. Searched, never parsed whole.
+    rows: str = ""
 
     def last_ability(self, name: str) -> float | None:
-        return next((float(ability) for ability, _ in reversed(self._of(name)) if ability), None)
+        for ability, _ in reversed(self._rows_of(name)):
+            if ability:
+                return float(ability)
+        return None
 
     def seen_by(self, name: str) -> set[QuestionId]:
-        return {read_id(each) for _, asked in self._of(name) for each in asked.split()}
+        return {read_id(each) for _, asked in self._rows_of(name) for each in asked.split()}
 
-    def _of(self, name: str) -> list[list[str]]:
+    def _rows_of(self, name: str) -> list[list[str]]:
+        """The ability and the identifiers of each of this student's sittings, as text."""
         rows = self.rows.split(f"\n{name_key(name)}\t")[1:]
         return [row.partition("\n")[0].split("\t") for row in rows]
 
@@ -63,29 +69,36 @@ def read_index(history: HistoryFile) -> Index:
 
 
 def _load(history: HistoryFile) -> tuple[Index, int]:
+    """The saved index and how many bytes of the history it covers, or an empty one."""
     with suppress(OSError, UcatError, ValueError, KeyError, TypeError):
         first, newline, rows = storage.read(history.index, history.keys).decode().partition("\n")
         saved = json.loads(first)
-        if saved["mark"] == _mark(history, saved["reach"]):
-            counts = Counter(dict(saved["asked"])), Counter(dict(saved["passed_over"]))
-            return Index(saved["sittings"], *counts, saved["top"], newline + rows), saved["reach"]
+        if saved["digest"] == _digest(history, saved["reach"]):
+            index = Index(
+                sittings=saved["sittings"],
+                asked=Counter(dict(saved["asked"])),
+                passed_over=Counter(dict(saved["passed_over"])),
+                highest_id=saved["highest_id"],
+                rows=newline + rows,
+            )
+            return index, saved["reach"]
     return Index(), 0
 
 
 def _save(history: HistoryFile, index: Index, reach: int) -> None:
     totals = {
         "reach": reach,
-        "mark": _mark(history, reach),
+        "digest": _digest(history, reach),
         "sittings": index.sittings,
         "asked": list(index.asked.items()),
         "passed_over": list(index.passed_over.items()),
-        "top": index.highest_id,
+        "highest_id": index.highest_id,
     }
     storage.write(history.index, (json.dumps(totals) + index.rows).encode(), history.keys)
 
 
-def _mark(history: HistoryFile, reach: int) -> str:
+def _digest(history: HistoryFile, reach: int) -> str:
     """Differs once the history has been replaced or edited."""
     with history.path.open("rb") as file:
-        file.seek(max(reach - 2**17, 0))
-        return hashlib.sha256(file.read(min(reach, 2**17))).hexdigest()
+        file.seek(max(reach - _DIGESTED, 0))
+        return hashlib.sha256(file.read(min(reach, _DIGESTED))).hexdigest()
