@@ -27,7 +27,7 @@ def questions_of(logits, **columns):
     ]
 
 
-def pool_of(logits, **columns):
+def arrays_of(logits, **columns):
     return BankArrays.from_questions(questions_of(logits, **columns))
 
 
@@ -35,10 +35,10 @@ def design(name="ucat", **options):
     return Settings(named_design(name)).override(**options).design
 
 
-def sat(pool, rules, count, seed=1, mean=0.0, sd=1.0, **arguments):
+def sat(arrays, rules, count, seed=1, mean=0.0, sd=1.0, **arguments):
     """A finished batch, and its students."""
     students = Students.normal(count, seed, mean, sd)
-    engine = Engine(pool, rules, students.seeds, **arguments)
+    engine = Engine(arrays, rules, students.seeds, **arguments)
     sit(engine, students)
     return engine, students
 

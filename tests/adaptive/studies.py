@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.adaptive.banks import design, pool_of
+from tests.adaptive.banks import arrays_of, design
 from ucat.adaptive.answer_log import NONE
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.figures import figures_of
@@ -37,7 +37,7 @@ def classification(rule, method, omega, cap, students, **options):
     """One cell of the classification paper's Tables 1 and 2."""
     random = np.random.default_rng(1)
     b, d = random.normal(size=360), random.uniform(-3.16, -1.098, 360)
-    arrays = pool_of(b, guess=d.tolist(), omega=[omega] * 360)
+    arrays = arrays_of(b, guess=d.tolist(), omega=[omega] * 360)
     rules = design("mastery", classify=rule, max_exposure=cap, **METHODS[method] | options)
     return figures(arrays, rules, Students.normal(students, 1))
 
@@ -47,7 +47,7 @@ def medical(shared):
     items = read_csv(shared / "reference" / "medical_items.csv")
     people = read_csv(shared / "reference" / "medical_responses.csv")
     scores = np.array([[row[item["item"]] for item in items] for row in people], dtype=np.int8)
-    return pool_of([item["mml_b"] for item in items]), scores
+    return arrays_of([item["mml_b"] for item in items]), scores
 
 
 def replay_correlations(arrays, scores, lengths, **options):

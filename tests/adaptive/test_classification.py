@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from tests.adaptive.banks import WIDE, design, pool_of, reasons
+from tests.adaptive.banks import WIDE, arrays_of, design, reasons
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.scoring import score_patterns
 from ucat.adaptive.simulation import Students, simulate
 from ucat.records import Ended
 
-FLAT = pool_of([0] * 80)
+FLAT = arrays_of([0] * 80)
 
 
 # On a question at the cut, each answer moves the log ratio by 0.25. It passes at
@@ -45,6 +45,6 @@ def test_decisions_on_twenty_answers(name, options, right, decision, forced):
 def test_several_grades_are_told_apart(rule):
     rules = design("mastery", cuts=[85, 100, 115], classify=rule, max_length=100)
     truth = np.repeat([-2.25, -0.75, 0.75, 2.25], 50)
-    result = simulate(pool_of(WIDE), rules, Students.of(truth, 1)).result
+    result = simulate(arrays_of(WIDE), rules, Students.of(truth, 1)).result
     assert np.mean(result.decision == np.repeat(range(4), 50)) > 0.95
     assert result.forced.mean() < 0.1

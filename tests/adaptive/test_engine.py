@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.adaptive.banks import WIDE, design, pool_of, reasons, sat
+from tests.adaptive.banks import WIDE, arrays_of, design, reasons, sat
 from ucat.adaptive.answer_log import PRETEST, SCORED
 from ucat.adaptive.design.design import ESTIMATORS, SELECTIONS
 from ucat.adaptive.design.feasibility import check_design
@@ -44,7 +44,7 @@ def finish(engine, score):
 
 
 def test_the_worked_sitting():
-    arrays = pool_of([(row[0] - 100) / 10 for row in FIGURE_5])
+    arrays = arrays_of([(row[0] - 100) / 10 for row in FIGURE_5])
     drop = Engine(arrays, design(), [1], start=0).ability[0]
     engine = Engine(arrays, design(), [1], start=-0.7 - drop)
     for position, (_, if_wrong, if_right, score) in enumerate(FIGURE_5):
@@ -58,7 +58,7 @@ def test_the_worked_sitting():
 
 
 def test_the_first_question_is_any_in_the_band_above_the_start():
-    arrays = pool_of(WIDE + 2)
+    arrays = arrays_of(WIDE + 2)
     engine = Engine(arrays, design(), np.arange(20_000))
     assert (engine.ability.min(), engine.ability.max()) == pytest.approx((1, 1.5), abs=0.01)
     into_band = arrays.items.b[engine.question] - engine.ability
@@ -67,14 +67,14 @@ def test_the_first_question_is_any_in_the_band_above_the_start():
 
 
 def test_the_next_question_is_chosen_before_the_answer():
-    right, wrong = (Engine(pool_of(WIDE), design(), np.arange(50)) for _ in range(2))
+    right, wrong = (Engine(arrays_of(WIDE), design(), np.arange(50)) for _ in range(2))
     right.answer(1)
     wrong.answer(0)
     assert right.question.tolist() == wrong.question.tolist()
 
 
 def test_ranges_hold_the_truth_and_precision_is_as_promised():
-    engine, students = sat(pool_of(WIDE), design(), 5000)
+    engine, students = sat(arrays_of(WIDE), design(), 5000)
     result = engine.result()
     assert 0.65 <= np.mean(np.abs(result.ability - students.ability) <= result.se) <= 0.72
     assert reasons(engine) == {Ended.PRECISION}
@@ -83,17 +83,17 @@ def test_ranges_hold_the_truth_and_precision_is_as_promised():
 
 @pytest.mark.parametrize(("score", "bound"), [(1, "at least"), (0, "at most")])
 def test_fifteen_answers_alike_end_a_sitting(score, bound):
-    engine = Engine(pool_of(WIDE), design(), [1])
+    engine = Engine(arrays_of(WIDE), design(), [1])
     result = finish(engine, score)
     assert (result.length[0], result.measure().bound) == (15, bound)
     assert reasons(engine) == {Ended.ALIKE}
-    assert finish(Engine(pool_of(WIDE), design(length=40), [1]), score).length[0] == 40
+    assert finish(Engine(arrays_of(WIDE), design(length=40), [1]), score).length[0] == 40
 
 
 def test_lengths_bound_the_precision_rule():
-    engine, _ = sat(pool_of(WIDE), design(se=1), 20)
+    engine, _ = sat(arrays_of(WIDE), design(se=1), 20)
     assert (set(engine.result().length), reasons(engine)) == ({60}, {Ended.LENGTH})
-    assert sat(pool_of(WIDE), design(min_length=25), 20)[0].result().length.min() == 25
+    assert sat(arrays_of(WIDE), design(min_length=25), 20)[0].result().length.min() == 25
 
 
 def alone_equals_batch(arrays, rules, students=3, **arguments):
@@ -115,7 +115,7 @@ def alone_equals_batch(arrays, rules, students=3, **arguments):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_live_sitting_is_the_same_as_a_simulated_one(name):
-    alone_equals_batch(pool_of(WHOLE_UNITS), design(name))
+    alone_equals_batch(arrays_of(WHOLE_UNITS), design(name))
 
 
 @pytest.mark.parametrize("select", SELECTIONS)
@@ -132,7 +132,7 @@ def test_so_it_is_for_every_selection_with_every_rule_and_model(select):
     )
     random = np.random.default_rng(2)
     alone_equals_batch(
-        pool_of(WHOLE_UNITS, topic=topics, pretest=new, **MIXED),
+        arrays_of(WHOLE_UNITS, topic=topics, pretest=new, **MIXED),
         rules,
         students=2,
         start=random.normal(size=40),
@@ -147,7 +147,7 @@ def test_so_it_is_for_every_selection_with_every_rule_and_model(select):
 
 @pytest.mark.parametrize("estimate", [e for e in ESTIMATORS if e not in ("owen", "wright")])
 def test_every_estimate_measures_on_a_bank_of_mixed_models(estimate):
-    arrays, rules = pool_of(WHOLE_UNITS, **MIXED), design(estimate=estimate, length=8)
+    arrays, rules = arrays_of(WHOLE_UNITS, **MIXED), design(estimate=estimate, length=8)
     engine, students = sat(arrays, rules, 150)
     result = engine.result()
     assert 0.55 < np.mean(np.abs(result.ability - students.ability) <= result.se) < 0.82
@@ -161,7 +161,7 @@ def test_every_estimate_measures_on_a_bank_of_mixed_models(estimate):
     "bank", [[0.0] * 25, [-3, -1, 0, 1, 3], np.linspace(148, 152, 25), [-9.9, 0, 0, 1, 190]]
 )
 def test_flat_tiny_far_and_gappy_banks_give_finite_measures(name, bank):
-    middle, arrays = float(np.median(bank)), pool_of(bank)
+    middle, arrays = float(np.median(bank)), arrays_of(bank)
     rules = design(name, cuts=[100 + 10 * middle] if design(name).cuts else None)
     check_design(rules, arrays)
     engine, _ = sat(arrays, rules, 12, mean=middle)
@@ -173,10 +173,10 @@ def test_flat_tiny_far_and_gappy_banks_give_finite_measures(name, bank):
 
 
 def test_a_bank_of_one_question_or_none_ends_at_once():
-    engine = Engine(pool_of([0]), design(), [1])
+    engine = Engine(arrays_of([0]), design(), [1])
     assert finish(engine, 1).length[0] == 1
     assert reasons(engine) == {Ended.EXHAUSTED}
-    engine = Engine(pool_of([0, 1], retired=[True, True]), design(), [1])
+    engine = Engine(arrays_of([0, 1], retired=[True, True]), design(), [1])
     assert reasons(engine) == {Ended.EXHAUSTED}
     engine.force(1)
     engine.answer(1)
@@ -185,7 +185,7 @@ def test_a_bank_of_one_question_or_none_ends_at_once():
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_sitting_stopped_before_any_answer_has_no_measure(name):
-    engine = Engine(pool_of(WIDE), design(name), [-(2**70)])
+    engine = Engine(arrays_of(WIDE), design(name), [-(2**70)])
     engine.stop(Ended.STOPPED)
     result = engine.result()
     assert (result.measure(), result.decision[0], engine.question[0]) == (None, -1, -1)
@@ -193,7 +193,7 @@ def test_a_sitting_stopped_before_any_answer_has_no_measure(name):
 
 
 def test_forced_questions_count_whatever_has_become_of_them():
-    arrays = pool_of([0, 1, -1], retired=[False, True, False])
+    arrays = arrays_of([0, 1, -1], retired=[False, True, False])
     engine = Engine(arrays, design(length=1), [1])
     for question, role, score in ((0, SCORED, 1), (1, SCORED, 0), (2, PRETEST, 0)):
         engine.prepare()
@@ -204,19 +204,19 @@ def test_forced_questions_count_whatever_has_become_of_them():
 
 
 def test_retired_questions_are_never_asked():
-    engine, _ = sat(pool_of(WIDE, retired=[n % 2 == 0 for n in range(300)]), design(), 100)
+    engine, _ = sat(arrays_of(WIDE, retired=[n % 2 == 0 for n in range(300)]), design(), 100)
     assert not engine.usage().asked[::2].any()
 
 
 def test_the_path_is_the_measure_after_each_answer():
-    path = score_path(pool_of([0] * 4), design(), [0, 1, 2, 3], [1, 0, 1, 1])
+    path = score_path(arrays_of([0] * 4), design(), [0, 1, 2, 3], [1, 0, 1, 1])
     assert path.ability == pytest.approx(np.log([0.7 / 0.3, 1, 2, 3]))
     assert path.bound.tolist() == [1, 0, 0, 0]
 
 
 def test_ragged_patterns_are_measured_together():
     result = score_patterns(
-        pool_of([0] * 3), design(), [[0, 1, 2], [], [2, 0]], [[1, 1, 0], [], [0, 1]]
+        arrays_of([0] * 3), design(), [[0, 1, 2], [], [2, 0]], [[1, 1, 0], [], [0, 1]]
     )
     assert result.ability == pytest.approx([np.log(2), np.nan, 0], nan_ok=True)
-    assert len(score_patterns(pool_of([0]), design(), [], []).ability) == 0
+    assert len(score_patterns(arrays_of([0]), design(), [], []).ability) == 0

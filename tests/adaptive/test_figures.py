@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.adaptive.banks import design, pool_of
+from tests.adaptive.banks import arrays_of, design
 from ucat.adaptive.figures import figures_of
 from ucat.adaptive.scoring import Marks
 from ucat.adaptive.selection.exposure import Usage
@@ -30,7 +30,7 @@ def test_figures_of_four_students_worked_by_hand():
         times_scored=asked,
         success_rate=0.5,
     )
-    got = figures_of(pool_of([0] * 4), design("mastery"), outcome)
+    got = figures_of(arrays_of([0] * 4), design("mastery"), outcome)
     assert (got.bias, got.rmse) == pytest.approx((2, ((16 + 169 + 0 + 81) / 4) ** 0.5))
     assert (got.coverage, got.mean_length, got.max_exposure, got.bank_usage) == (0.5, 2, 1, 3)
     assert (got.correct_classification, got.forced_classification) == (0.75, 0.25)

@@ -8,7 +8,7 @@ from threading import Barrier
 import numpy as np
 import pytest
 
-from tests.adaptive.banks import WIDE, design, pool_of
+from tests.adaptive.banks import WIDE, arrays_of, design
 from ucat.adaptive.engine import Engine
 
 
@@ -24,8 +24,8 @@ def sitting(arrays, rules, seed):
 
 def test_sittings_on_threads_are_the_same_as_sittings_alone():
     designs = [design(), design("bayesian"), design("mastery", max_length=8), design("owen")] * 3
-    alone = [sitting(pool_of(WIDE), rules, seed) for seed, rules in enumerate(designs)]
-    shared, everyone = pool_of(WIDE), Barrier(len(designs))
+    alone = [sitting(arrays_of(WIDE), rules, seed) for seed, rules in enumerate(designs)]
+    shared, everyone = arrays_of(WIDE), Barrier(len(designs))
 
     def on_a_thread(seed):
         everyone.wait()
@@ -36,7 +36,7 @@ def test_sittings_on_threads_are_the_same_as_sittings_alone():
 
 
 def test_a_table_is_built_once_however_many_threads_ask():
-    arrays, everyone, built = pool_of([0]), Barrier(8), []
+    arrays, everyone, built = arrays_of([0]), Barrier(8), []
 
     def build():
         built.append(np.sort(np.random.default_rng(1).random(300_000)))  # lets other threads run
@@ -53,7 +53,7 @@ def test_a_table_is_built_once_however_many_threads_ask():
 
 @pytest.mark.parametrize("name", ["ucat", "bayesian", "mastery"])
 def test_a_further_sitting_keeps_less_than_one_number_a_question(name):
-    arrays, rules = pool_of(np.linspace(-3, 3, 10_000)), design(name)
+    arrays, rules = arrays_of(np.linspace(-3, 3, 10_000)), design(name)
     Engine(arrays, rules, [1]).prepare()
     tracemalloc.start()
     try:
@@ -66,7 +66,7 @@ def test_a_further_sitting_keeps_less_than_one_number_a_question(name):
 
 
 def test_arrays_with_other_difficulties_keep_none_of_the_old_tables():
-    arrays, rules = pool_of([-1, 0, 1]), design("owen")
+    arrays, rules = arrays_of([-1, 0, 1]), design("owen")
     assert Engine(arrays, rules, [1]).question[0] == 1
-    moved = replace(arrays, items=pool_of([0, 1, 2]).items)
+    moved = replace(arrays, items=arrays_of([0, 1, 2]).items)
     assert Engine(moved, rules, [1]).question[0] == 0

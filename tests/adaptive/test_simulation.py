@@ -1,12 +1,12 @@
 import numpy as np
 
-from tests.adaptive.banks import WIDE, design, pool_of
+from tests.adaptive.banks import WIDE, arrays_of, design
 from tests.adaptive.studies import figures
 from ucat.adaptive.simulation import Students, sittings
 
 
 def test_the_simulator_tries_those_rules_on_a_second_sitting():
-    students, arrays = Students.normal(200, 1), pool_of(WIDE)
+    students, arrays = Students.normal(200, 1), arrays_of(WIDE)
 
     def firsts(**options):
         (engine,) = sittings(arrays, design("owen", length=10, **options), students)
@@ -17,6 +17,6 @@ def test_the_simulator_tries_those_rules_on_a_second_sitting():
 
 
 def test_partial_credit_questions_shorten_a_test():
-    graded = pool_of(WIDE, scores=[(0, 1, 2, 3), ()] * 150, steps=[(-5, 0, 5), ()] * 150)
+    graded = arrays_of(WIDE, scores=[(0, 1, 2, 3), ()] * 150, steps=[(-5, 0, 5), ()] * 150)
     got = figures(graded, design(), Students.normal(1000, 1))
     assert got.mean_length < 7 and 0.62 < got.coverage < 0.76

@@ -16,7 +16,7 @@ from pathlib import Path  # noqa: E402
 
 import numpy as np  # noqa: E402
 
-from tests.adaptive.banks import design, pool_of  # noqa: E402
+from tests.adaptive.banks import arrays_of, design  # noqa: E402
 from ucat.adaptive.simulation import Students, simulate  # noqa: E402
 
 DIFFICULTIES = np.random.default_rng(1).normal(size=500)
@@ -33,7 +33,7 @@ finally:
 
 def ours(select, students):
     rules = design(select=select, estimate="eap", length=30)
-    return simulate(pool_of(DIFFICULTIES), rules, students).result.ability
+    return simulate(arrays_of(DIFFICULTIES), rules, students).result.ability
 
 
 def theirs(select, students):

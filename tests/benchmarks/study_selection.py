@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 
-from tests.adaptive.banks import design, pool_of
+from tests.adaptive.banks import arrays_of, design
 from tests.adaptive.studies import SHARED, figures, medical, random_order, replay_correlations
 from tests.benchmarks.tables import head, row
 from ucat.adaptive.engine import Engine
@@ -17,7 +17,7 @@ LENGTHS = (5, 10, 20, 30)
 def van_der_linden():
     """His bank and abilities, MAP on the way, and maximum likelihood at the end."""
     random = np.random.default_rng(1)
-    pool = pool_of(random.uniform(-4, 4, 300), a=random.uniform(0.5, 1.5, 300).tolist())
+    arrays = arrays_of(random.uniform(-4, 4, 300), a=random.uniform(0.5, 1.5, 300).tolist())
     students = Students.of(np.repeat(np.arange(-4, 4.1, 0.5), 250), 1)
     # A background variable that correlates 0.5 with ability leaves a prior SD of 0.87.
     background = 0.5 * students.ability + 0.87 * random.normal(size=len(students))
@@ -27,10 +27,10 @@ def van_der_linden():
         rules = design(select=select, estimate="map", prior_sd=8.7, length=30)
         cases.append((select, "per student", rules, 0.5 * background))
     for select, prior, rules, start in cases:
-        engine = Engine(pool, rules, students.seeds, start=start)
+        engine = Engine(arrays, rules, students.seeds, start=start)
         sit(engine, students)
         questions, _, scores = engine.answers()
-        ends = (score_patterns(pool, design(), questions[:, :n], scores[:, :n]) for n in LENGTHS)
+        ends = (score_patterns(arrays, design(), questions[:, :n], scores[:, :n]) for n in LENGTHS)
         errors = (np.mean((end.ability - students.ability) ** 2) for end in ends)
         row(f"`{select}`", prior, *(f"{error:.3f}" for error in errors))
 
@@ -38,13 +38,13 @@ def van_der_linden():
 def xiao():
     random = np.random.default_rng(1)
     b, a, c = (random.uniform(*ends, 300) for ends in ((-3, 3), (1, 2.5), (0.1, 0.25)))
-    banks = (pool_of(b), pool_of(b, a=a.tolist(), c=c.tolist()))
+    banks = (arrays_of(b), arrays_of(b, a=a.tolist(), c=c.tolist()))
     students = Students.of(np.repeat(np.arange(-2.5, 2.6, 0.5), 500), 1)
     weights = (0, 0.35, 0.7, 1, 1.5, 2)
     head("Strategy, RMSE Rasch / 3PL", *(f"z = {z}" for z in weights))
 
     def errors(name, **options):
-        got = [figures(pool, design(name, length=20, **options), students) for pool in banks]
+        got = [figures(arrays, design(name, length=20, **options), students) for arrays in banks]
         return " / ".join(f"{each.rmse:.2f}" for each in got)
 
     for name in ("golden-section", "dichotomous-search", "z-score"):
@@ -56,7 +56,7 @@ def xiao():
 
 
 def replay():
-    pool, scores = medical(SHARED)
+    arrays, scores = medical(SHARED)
     cases = {
         "`ucat`": {},
         "`mfi`, `mle`": {"select": "mfi", "estimate": "mle"},
@@ -67,7 +67,7 @@ def replay():
     shown = (10, 20, 30, 50)
     head("Order", "Questions for 0.95", *(f"r at {n}" for n in shown))
     for label, options in cases.items():
-        r = replay_correlations(pool, scores, range(10, 61), **options)
+        r = replay_correlations(arrays, scores, range(10, 61), **options)
         row(label, min(n for n in r if r[n] >= 0.95), *(f"{r[n]:.3f}" for n in shown))
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tests.adaptive.banks import WIDE, design, pool_of, sat
+from tests.adaptive.banks import WIDE, arrays_of, design, sat
 from tests.adaptive.studies import cheat, figures
 from tests.benchmarks.tables import head, row
 from ucat.adaptive.design.storage import named_designs
@@ -16,17 +16,17 @@ SHARES = {"T0": 50, "T1": 30, "T2": 20}
 def designs():
     head("Design", "Length", "RMSE", "Bias", "Coverage", "Top exposure", "Right decisions")
     for name, rules in named_designs().items():
-        got = figures(pool_of(WIDE), rules, STUDENTS)
+        got = figures(arrays_of(WIDE), rules, STUDENTS)
         decided = f"{got.correct_classification:.1%}" if rules.cuts else ""
         errors = (f"{got.rmse:.1f}", f"{got.bias:+.1f}", f"{got.coverage:.1%}")
         row(f"`{name}`", f"{got.mean_length:.1f}", *errors, f"{got.max_exposure:.0%}", decided)
 
 
 def costs():
-    plain, topical = pool_of(WIDE), pool_of(WIDE, topic=TOPICS)
-    layered = pool_of(WIDE, topic=sorted(TOPICS))
-    graded = pool_of(WIDE, scores=[(0, 1, 2, 0) if n % 3 == 0 else () for n in range(len(WIDE))])
-    new = pool_of(WIDE, pretest=[n % 30 == 0 for n in range(len(WIDE))])
+    plain, topical = arrays_of(WIDE), arrays_of(WIDE, topic=TOPICS)
+    layered = arrays_of(WIDE, topic=sorted(TOPICS))
+    graded = arrays_of(WIDE, scores=[(0, 1, 2, 0) if n % 3 == 0 else () for n in range(len(WIDE))])
+    new = arrays_of(WIDE, pretest=[n % 30 == 0 for n in range(len(WIDE))])
     cases = {
         "None": (plain, {}),
         "Six topics covered": (topical, {}),
@@ -41,8 +41,8 @@ def costs():
         "Exposure capped at 0.1": (plain, {"max_exposure": 0.1}),
     }
     head("Rule", "Scored", "Unscored", "Success", "RMSE", "Coverage")
-    for label, (pool, options) in cases.items():
-        got = figures(pool, design(**options), STUDENTS)
+    for label, (arrays, options) in cases.items():
+        got = figures(arrays, design(**options), STUDENTS)
         lengths = (f"{got.mean_length:.1f}", f"{got.mean_unscored:.0f}")
         row(label, *lengths, f"{got.success_rate:.1%}", f"{got.rmse:.1f}", f"{got.coverage:.1%}")
     questions = sat(topical, design(shares=SHARES), 5000)[0].answers()[0]
@@ -58,7 +58,7 @@ def success_by_design():
     rates = (50, 60, 70, 80)
     head("Design", *(f"Set to {rate}%" for rate in rates))
     for name in [name for name in named_designs() if name != "mastery"]:
-        got = [figures(pool_of(WIDE), design(name, success_rate=r), STUDENTS) for r in rates]
+        got = [figures(arrays_of(WIDE), design(name, success_rate=r), STUDENTS) for r in rates]
         row(f"`{name}`", *(f"{each.success_rate:.1%}" for each in got))
 
 
@@ -66,13 +66,13 @@ def cheating():
     abilities = (70, 80, 90, 100, 110, 120)
     head("Bank", "Design", "Mean measure", *abilities)
     for low, high in ((70, 130), (85, 115)):
-        pool = pool_of(np.linspace(low - 100, high - 100, 150) / 10)
+        arrays = arrays_of(np.linspace(low - 100, high - 100, 150) / 10)
         for label, rules in (("`ucat`", design()), ("`ucat`, length 20", design(length=20))):
             columns = []
             for units in abilities:
                 students = Students.of(np.full(5000, (units - 100) / 10), 1)
-                alone, engine = cheat(pool, rules, students)
-                honest = simulate(pool, rules, students).result.ability
+                alone, engine = cheat(arrays, rules, students)
+                honest = simulate(arrays, rules, students).result.ability
                 measures = (honest, alone, engine.result().ability)
                 columns.append([f"{100 + 10 * m.mean():.1f}" for m in measures])
                 columns[-1] += [f"{(m > 0).mean():.0%}" for m in measures]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.adaptive.banks import design, pool_of
+from tests.adaptive.banks import arrays_of, design
 from tests.adaptive.selection.steps import after
 
 
@@ -39,6 +39,6 @@ def test_bayesian_criteria_agree_with_direct_integration(select, seed):
         return total
 
     rules = design(select=select, estimate="eap", prior_sd=12, length=10)
-    engine = after(pool_of(b, a=a.tolist(), c=c.tolist()), rules, answers, start=mean)
+    engine = after(arrays_of(b, a=a.tolist(), c=c.tolist()), rules, answers, start=mean)
     assert engine.ability[0] == pytest.approx(posterior @ grid, abs=1e-5)
     assert engine.question[0] == max(range(seed, 40), key=merit)

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from tests.adaptive.banks import WIDE, design, pool_of, sat
+from tests.adaptive.banks import WIDE, arrays_of, design, sat
 from ucat.adaptive.answer_log import PRETEST, SCORED
 from ucat.adaptive.scoring import score_patterns
 from ucat.adaptive.selection.exposure import Usage
 from ucat.adaptive.simulation import Students, simulate
 
-NEW = pool_of(WIDE, pretest=[n % 30 == 0 for n in range(300)])
+NEW = arrays_of(WIDE, pretest=[n % 30 == 0 for n in range(300)])
 
 
 def test_new_questions_are_slipped_in_and_never_scored():

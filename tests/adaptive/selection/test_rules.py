@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from tests.adaptive.banks import WIDE, design, pool_of, sat
+from tests.adaptive.banks import WIDE, arrays_of, design, sat
 from tests.adaptive.selection.steps import FINE, after, difficulties
 from ucat.adaptive.engine import Engine
 
@@ -11,7 +11,7 @@ from ucat.adaptive.engine import Engine
 @pytest.mark.parametrize("slopes", [[1.0] * 300, [1 + n * 1e-6 for n in range(300)]])
 def test_randomesque_takes_any_of_the_best_few(slopes):
     engine = Engine(
-        pool_of(WIDE, a=slopes),
+        arrays_of(WIDE, a=slopes),
         design(select="randomesque", estimate="eap", candidates=4),
         np.arange(4000),
     )
@@ -22,12 +22,12 @@ def test_randomesque_takes_any_of_the_best_few(slopes):
 
 @pytest.mark.parametrize("select", ["band", "nearest", "mfi", "mepv", "quasi-match"])
 def test_equal_questions_are_used_evenly(select):
-    engine, _ = sat(pool_of([0] * 20), design(select=select, length=5), 2000)
+    engine, _ = sat(arrays_of([0] * 20), design(select=select, length=5), 2000)
     assert engine.usage().asked == pytest.approx([500] * 20, rel=0.15)
 
 
 def test_match_allows_for_guessing():
-    arrays = pool_of(FINE, a=[2.0] * 801, c=[0.25] * 801)
+    arrays = arrays_of(FINE, a=[2.0] * 801, c=[0.25] * 801)
     for select in ("match", "quasi-match", "mfi"):
         first = difficulties(arrays, design(select=select, estimate="mle"), [1])
         assert first == pytest.approx([-math.log((1 + math.sqrt(3)) / 2) / 2], abs=0.006)
@@ -35,14 +35,14 @@ def test_match_allows_for_guessing():
 
 @pytest.mark.parametrize(("score", "question"), [(1, 3), (0, 1)])
 def test_quasi_match_looks_on_the_side_of_the_score(score, question):
-    arrays, rules = pool_of([-3, -0.2, 0, 0.9, 3]), design("dichotomous-search", search_z=2)
+    arrays, rules = arrays_of([-3, -0.2, 0, 0.9, 3]), design("dichotomous-search", search_z=2)
     assert after(arrays, rules, [(2, score)]).question[0] == question
 
 
 def test_progressive_selection_starts_at_random_and_ends_on_target():
     def misses(**options):
         rules = design(select="progressive", estimate="eap", length=20, **options)
-        engine, students = sat(pool_of(WIDE), rules, 150)
+        engine, students = sat(arrays_of(WIDE), rules, 150)
         return np.abs(WIDE[engine.answers()[0]] - students.ability[:, None]).mean(axis=0)
 
     plain, slow = misses(), misses(acceleration=3)

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.adaptive.banks import pool_of
+from tests.adaptive.banks import arrays_of
 from ucat.adaptive.selection import bits
 from ucat.adaptive.selection.sorted_index import SortedIndex
 
@@ -10,7 +10,7 @@ from ucat.adaptive.selection.sorted_index import SortedIndex
 @given(st.integers(1, 300), st.floats(0.001, 1), st.integers(0, 10**6))
 def test_the_sorted_search_agrees_with_looking_at_every_question(size, density, seed):
     random = np.random.default_rng(seed)
-    index = SortedIndex(pool_of(random.normal(size=size).round(2)), "nearest", None)
+    index = SortedIndex(arrays_of(random.normal(size=size).round(2)), "nearest", None)
     mask = random.random((30, size)) < density
     mask[np.arange(30), random.integers(size, size=30)] = True
     aim, skip = random.normal(0, 2, 30), random.integers(5, size=30)

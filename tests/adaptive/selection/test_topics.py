@@ -2,10 +2,10 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.adaptive.banks import WIDE, design, pool_of, reasons, sat
+from tests.adaptive.banks import WIDE, arrays_of, design, reasons, sat
 from ucat.records import Ended
 
-SIX = pool_of(WIDE, topic=[f"T{n // 50}" for n in range(300)])  # each at its own level
+SIX = arrays_of(WIDE, topic=[f"T{n // 50}" for n in range(300)])  # each at its own level
 
 
 def topics_met(engine):
@@ -18,12 +18,12 @@ def test_no_sitting_stops_on_precision_before_every_topic():
 
 
 def test_a_topic_is_one_however_it_is_typed_and_pretests_need_no_cover():
-    arrays = pool_of([0] * 4, topic=["Rivers", " rivers", "", "New"], pretest=[0, 0, 0, 1])
+    arrays = arrays_of([0] * 4, topic=["Rivers", " rivers", "", "New"], pretest=[0, 0, 0, 1])
     assert arrays.topics == ("Rivers",)
 
 
 def test_with_more_topics_than_questions_each_question_is_on_a_new_one():
-    arrays = pool_of(WIDE, topic=[f"T{n % 100}" for n in range(300)])
+    arrays = arrays_of(WIDE, topic=[f"T{n % 100}" for n in range(300)])
     engine, _ = sat(arrays, design(max_length=20), 30)
     assert reasons(engine) == {Ended.LENGTH}
     assert {len(met) for met in topics_met(engine)} == {20}
@@ -47,7 +47,7 @@ def test_topics_left_no_share_are_neither_asked_nor_waited_for():
 
 
 def test_a_sitting_ends_rather_than_break_its_shares():
-    arrays = pool_of([0] * 40, topic=["A"] * 8 + ["B"] * 32)
+    arrays = arrays_of([0] * 40, topic=["A"] * 8 + ["B"] * 32)
     engine, _ = sat(arrays, design(shares={"A": 50}, se=1, alike=False), 5)
     assert reasons(engine) == {Ended.EXHAUSTED}
     assert set(engine.result().length) <= {16, 17}

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.adaptive.banks import WIDE, design, pool_of
+from tests.adaptive.banks import WIDE, arrays_of, design
 from tests.support import ROOT
 from ucat.adaptive.design.declaration import from_data, to_data
 from ucat.adaptive.design.design import Design
@@ -53,7 +53,7 @@ def test_a_named_design_is_a_teachers_file_that_runs_on_an_ordinary_bank(name):
     text = (ROOT / "ucat/adaptive/design/named" / f"{name}.toml").read_text(encoding="utf-8")
     assert replace(from_toml(text, f"{name}.toml").design, base=name) == named_design(name)
     assert design(name).description.endswith(".") and settings_line(settings(name)) == name
-    check_design(design(name), pool_of(WIDE[::10]))
+    check_design(design(name), arrays_of(WIDE[::10]))
 
 
 @given(st.sampled_from(NAMES), st.lists(CHANGES, max_size=5), st.text(), NAME)
@@ -219,12 +219,12 @@ def test_the_summary_names_no_student():
 )
 def test_what_a_bank_cannot_give_is_refused(options, columns, words):
     with pytest.raises(UsageError, match=words):
-        check_design(design(**options), pool_of([0] * 20, **columns))
+        check_design(design(**options), arrays_of([0] * 20, **columns))
 
 
 def test_every_reason_is_given_at_once():
     with pytest.raises(UsageError) as caught:
-        check_design(design(length=50, cuts=[500], shares={"A": 5}), pool_of([0] * 20))
+        check_design(design(length=50, cuts=[500], shares={"A": 5}), arrays_of([0] * 20))
     assert len(str(caught.value).splitlines()) == 3
 
 

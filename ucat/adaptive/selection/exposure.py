@@ -9,7 +9,7 @@ from ucat.adaptive.draws import Draws, Purpose
 from ucat.measurement.models import Bools, Floats, Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Usage:
     """How often each question has come up in the sittings so far."""
 
