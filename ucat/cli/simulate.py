@@ -2,11 +2,9 @@
 
 import shutil
 import textwrap
-from collections.abc import Collection, Sequence
-from operator import itemgetter
+from collections.abc import Sequence
 
 from ucat.classroom import simulation
-from ucat.classroom.display.blocks import Column, TextTable
 from ucat.classroom.simulation import Population, Subject, Trial, views
 from ucat.cli import arguments
 from ucat.cli.chosen import chosen_designs
@@ -19,7 +17,6 @@ from ucat.text import count, one_line
 
 _SIDE_BY_SIDE = 4  # designs to a table, which then fits 80 columns
 _NARROWEST = 20
-_BAR, _SHORT_BAR = 15, 7  # the short one leaves room for the columns about passing
 
 
 def simulate(given: arguments.Simulate, options: DesignOptions) -> None:
@@ -69,27 +66,8 @@ def _show(trials: Sequence[Trial], *, logits: bool) -> None:
             say(textwrap.fill(line, width, initial_indent="- ", subsequent_indent="  "))
     for first in range(0, len(trials), _SIDE_BY_SIDE):
         say()
-        rows = views.overall_table(trials[first : first + _SIDE_BY_SIDE], logits)
-        _show_table(rows, left_aligned={0}, width=width)
+        side_by_side = trials[first : first + _SIDE_BY_SIDE]
+        say("\n".join(table(views.overall_table(side_by_side, logits), width)))
     for trial, name in zip(trials, views.names(trials), strict=True):
-        rows = views.scale_table(trial, logits)
-        longest = _SHORT_BAR if trial.design.cuts else _BAR
-        # Each figure's bar stands just after it.
-        _insert_bars(rows, views.bars(trial, "mean_length", longest), column=3)
-        _insert_bars(rows, views.bars(trial, "rmse", longest), column=5)
         say(f"\n{one_line(name)}, along the scale")
-        _show_table(rows, left_aligned={3, 5}, width=width)
-
-
-def _insert_bars(rows: list[list[str]], bars: Sequence[str], *, column: int) -> None:
-    for row, bar in zip(rows, ["", *bars], strict=True):  # the first row has the titles
-        row.insert(column, bar)
-
-
-def _show_table(rows: list[list[str]], *, left_aligned: Collection[int], width: int) -> None:
-    titles, *body = rows
-    columns = [
-        Column(title, itemgetter(index), right=index not in left_aligned)
-        for index, title in enumerate(titles)
-    ]
-    say("\n".join(table(TextTable(columns, body), width)))
+        say("\n".join(table(views.ability_table_with_bars(trial, logits), width)))

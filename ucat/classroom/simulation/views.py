@@ -1,58 +1,34 @@
 """Simulations as tables and charts, for both front ends."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ucat.adaptive.figures import AbilityGroup, Figures
+from ucat.classroom.display.blocks import (
+    Column,
+    TextTable,
+    filled,
+    filled_table,
+    number_column,
+    text_column,
+)
 from ucat.classroom.display.charts import Chart, Series, Tone
 from ucat.classroom.display.result import ended_in_brief
 from ucat.classroom.simulation.trials import Trial
 from ucat.records import Ended
 
-Rows = list[list[str]]  # the first holds the titles
+_BAR, _SHORT_BAR = 15, 7  # the short one leaves room for the columns about passing
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Shown:
-    """How a field of `Figures` or `AbilityGroup` appears in a table."""
-
-    field: str
+class FigureRow(NamedTuple):
     title: str
-    spec: str  # for `format`
-    spec_in_logits: str = ""  # if it differs
-
-    def cell(self, figures: Figures | AbilityGroup, logits: bool) -> str:
-        value = getattr(figures, self.field)
-        if value is None:
-            return ""
-        return format(value, self.spec_in_logits if logits and self.spec_in_logits else self.spec)
+    cells: list[str]  # one for each design
 
 
-_OVERALL = (
-    _Shown(field="mean_length", title="Questions, on average", spec=".1f"),
-    _Shown(field="rmse", title="Typical error", spec=".1f", spec_in_logits=".3f"),
-    _Shown(field="mean_se", title="Reported error", spec=".1f", spec_in_logits=".3f"),
-    _Shown(field="bias", title="Too high, on average, by", spec="+z.1f", spec_in_logits="+z.3f"),
-    _Shown(field="coverage", title="Range holds the truth", spec=".1%"),
-    _Shown(field="correlation", title="Correlation with the truth", spec=".3f"),
-    _Shown(field="success_rate", title="Answers right", spec=".1%"),
-    _Shown(field="max_exposure", title="Most used question seen by", spec=".1%"),
-    _Shown(field="bank_usage", title="Questions used", spec=","),
-    _Shown(field="correct_classification", title="Right decisions", spec=".1%"),
-    _Shown(field="forced_classification", title="Unsure decisions", spec=".1%"),
-    _Shown(field="mean_length_unforced", title="Questions, if sure", spec=".1f"),
-)
-_BY_ABILITY = (
-    _Shown(field="ability", title="Ability", spec="g"),
-    _Shown(field="students", title="Students", spec=","),
-    _Shown(field="mean_length", title="Length", spec=".1f"),
-    _Shown(field="rmse", title="Error", spec=".1f", spec_in_logits=".3f"),
-    _Shown(field="bias", title="Too high", spec="+z.1f", spec_in_logits="+z.3f"),
-    _Shown(field="coverage", title="In range", spec=".0%"),
-    _Shown(field="correct_classification", title="Right", spec=".0%"),
-    _Shown(field="forced_classification", title="Unsure", spec=".0%"),
-)
+class GroupRow(NamedTuple):
+    design: str
+    group: AbilityGroup
 
 
 class Plot(NamedTuple):
@@ -79,43 +55,97 @@ def names(trials: Sequence[Trial]) -> list[str]:
     return [f"{number}. {name}" for number, name in enumerate(plain, 1)]
 
 
-def overall_table(trials: Sequence[Trial], logits: bool = False) -> Rows:
+def _error_text(logits: bool) -> Callable[[float], str]:
+    return "{:.3f}".format if logits else "{:.1f}".format
+
+
+def _bias_text(logits: bool) -> Callable[[float], str]:
+    return "{:+z.3f}".format if logits else "{:+z.1f}".format
+
+
+def _overall_figures(logits: bool) -> list[Column[Figures]]:
+    share, length = "{:.1%}".format, "{:.1f}".format
+    return [
+        number_column("Questions, on average", lambda run: run.mean_length, length),
+        number_column("Typical error", lambda run: run.rmse, _error_text(logits)),
+        number_column("Reported error", lambda run: run.mean_se, _error_text(logits)),
+        number_column("Too high, on average, by", lambda run: run.bias, _bias_text(logits)),
+        number_column("Range holds the truth", lambda run: run.coverage, share),
+        number_column("Correlation with the truth", lambda run: run.correlation, "{:.3f}".format),
+        number_column("Answers right", lambda run: run.success_rate, share),
+        number_column("Most used question seen by", lambda run: run.max_exposure, share),
+        number_column("Questions used", lambda run: run.bank_usage, "{:,}".format),
+        number_column("Right decisions", lambda run: run.correct_classification, share),
+        number_column("Unsure decisions", lambda run: run.forced_classification, share),
+        number_column("Questions, if sure", lambda run: run.mean_length_unforced, length),
+    ]
+
+
+def overall_table(trials: Sequence[Trial], logits: bool = False) -> TextTable[FigureRow]:
     """A column a design. A row that applies to none of them is left out."""
-    columns = [_figures(trial, logits) for trial in trials]
-    rows = [[shown.title, *(shown.cell(each, logits) for each in columns)] for shown in _OVERALL]
-    for why in dict.fromkeys(why for each in columns for why in each.ended):
-        shares = (f"{each.ended.get(why, 0):.1%}" for each in columns)
-        rows.append([f"Ended: {ended_in_brief(Ended(why))}", *shares])
+    runs = [_figures(trial, logits) for trial in trials]
+    rows = [
+        FigureRow(figure.title, [figure.cell(run) for run in runs])
+        for figure in filled(_overall_figures(logits), runs)
+    ]
+    for why in dict.fromkeys(why for run in runs for why in run.ended):
+        shares = [f"{run.ended.get(why, 0):.1%}" for run in runs]
+        rows.append(FigureRow(f"Ended: {ended_in_brief(Ended(why))}", shares))
     if any(trial.design.shares for trial in trials):
-        for topic in columns[0].topics:
-            rows.append([f"Topic: {topic}", *(f"{each.topics[topic]:.1%}" for each in columns)])
-    titles = ["In logits" if logits else "In units", *names(trials)]
-    return [titles, *(row for row in rows if any(row[1:]))]
+        for topic in runs[0].topics:
+            rows.append(FigureRow(f"Topic: {topic}", [f"{run.topics[topic]:.1%}" for run in runs]))
+
+    def design_column(index: int, name: str) -> Column[FigureRow]:
+        return number_column(name, lambda row: row.cells[index], width=11)
+
+    columns: list[Column[FigureRow]] = [
+        text_column("In logits" if logits else "In units", lambda row: row.title, width=26),
+        *(design_column(index, name) for index, name in enumerate(names(trials))),
+    ]
+    return TextTable(columns, rows)
 
 
-def scale_table(trial: Trial, logits: bool = False) -> Rows:
-    """A row for each group of students, by true ability."""
-    groups = _figures(trial, logits).along_scale
-    columns = [shown for shown in _BY_ABILITY if shown.cell(groups[0], logits)]
-    rows = [[shown.cell(group, logits) for shown in columns] for group in groups]
-    return [[shown.title for shown in columns], *rows]
+def _group_columns(logits: bool) -> list[Column[GroupRow]]:
+    share = "{:.0%}".format
+    return [
+        number_column("Ability", lambda row: row.group.ability, "{:g}".format),
+        number_column("Students", lambda row: row.group.students, "{:,}".format),
+        number_column("Length", lambda row: row.group.mean_length, "{:.1f}".format),
+        number_column("Error", lambda row: row.group.rmse, _error_text(logits)),
+        number_column("Too high", lambda row: row.group.bias, _bias_text(logits)),
+        number_column("In range", lambda row: row.group.coverage, share),
+        number_column("Right", lambda row: row.group.correct_classification, share),
+        number_column("Unsure", lambda row: row.group.forced_classification, share),
+    ]
 
 
-def scale_tables(trials: Sequence[Trial]) -> Rows:
-    """Every design's `scale_table` in one, with its name in front."""
-    tables = [scale_table(trial) for trial in trials]
-    titles = max((table[0] for table in tables), key=len)
-    named = zip(names(trials), tables, strict=True)
-    return [["Test", *titles], *([name, *row] for name, table in named for row in table[1:])]
+def ability_table(trials: Sequence[Trial]) -> TextTable[GroupRow]:
+    """A row for each design and each group of students, by true ability."""
+    rows = [
+        GroupRow(name, group)
+        for name, trial in zip(names(trials), trials, strict=True)
+        for group in trial.figures.along_scale
+    ]
+    design: Column[GroupRow] = text_column("Test", lambda row: row.design, width=14)
+    figures = [replace(column, width=6) for column in _group_columns(logits=False)]
+    return filled_table([design, *figures], rows)
 
 
-def bars(trial: Trial, field: str, width: int) -> list[str]:
-    """One of the plots as text, a bar for each row of `scale_table`."""
-    values = _along_scale(trial, field)
-    return ["█" * round(width * value / (max(values) or 1)) for value in values]
+def ability_table_with_bars(trial: Trial, logits: bool = False) -> TextTable[GroupRow]:
+    """One design's groups, for where no chart can be drawn."""
+    rows = [GroupRow(trial.design.name, group) for group in _figures(trial, logits).along_scale]
+    longest = _SHORT_BAR if trial.design.cuts else _BAR
+
+    def bars_of(column: Column[GroupRow]) -> Column[GroupRow]:
+        most = max(map(column.value, rows)) or 1
+        return Column("", lambda row: "█" * round(longest * column.value(row) / most))
+
+    ability, students, length, error, *rest = _group_columns(logits)
+    columns = [ability, students, length, bars_of(length), error, bars_of(error), *rest]
+    return filled_table(columns, rows)
 
 
-def picture(trials: Sequence[Trial], field: str) -> Chart:
+def chart(trials: Sequence[Trial], field: str) -> Chart:
     """One of the plots, with a line a design."""
     series = [
         Series(_along_scale(trial, "ability"), _along_scale(trial, field), name, tone, marker)

@@ -1,6 +1,5 @@
 """Trying the bank on simulated students, and comparing kinds of test."""
 
-from collections.abc import Callable
 from typing import ClassVar
 
 from rich.text import Text
@@ -12,7 +11,6 @@ from textual.widgets import Static, TabbedContent, TabPane
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.course.course import Course
-from ucat.classroom.display.blocks import Column
 from ucat.classroom.simulation import Population, Subject, Trial, try_designs, views
 from ucat.classroom.simulation.words import own_settings
 from ucat.tui.widgets.chart import ChartView
@@ -32,20 +30,20 @@ class SimulateScreen(Tabbed):
 
     def __init__(self, course: Course) -> None:
         super().__init__(f"Try {course.name} on simulated students")
-        self._course, self._population = course, Population()
+        self._course = course
+        self._population = Population()
         self._trials: list[Trial] = []
+        self._overall = Table[views.FigureRow]([], opens=False, sorts=False)
+        self._by_ability = Table[views.GroupRow]([], opens=False, sorts=False)
 
     def body(self) -> ComposeResult:
         with TabbedContent():
             with TabPane("In words"), VerticalScroll():
                 yield Static(id="advice", classes="prose")
-            with TabPane("Figures"):
-                yield Table[list[str]]([Column("", str)], opens=False, sorts=False, id="overall")
-            with TabPane("By ability"):
-                yield Table[list[str]]([Column("", str)], opens=False, sorts=False, id="along")
-            for key, (title, _) in views.PLOTS.items():
-                with TabPane(title):
-                    yield ChartView(views.picture([], key), id=key)
+            yield TabPane("Figures", self._overall)
+            yield TabPane("By ability", self._by_ability)
+            for field, plot in views.PLOTS.items():
+                yield TabPane(plot.tab, ChartView(views.chart([], field), id=field))
 
     @flow
     async def on_mount(self) -> None:
@@ -57,10 +55,11 @@ class SimulateScreen(Tabbed):
     async def action_compare(self) -> None:
         shown = [trial.design for trial in self._trials]
         others = [design for design in named_designs().values() if design not in shown]
-        choices = [f"{design.name}: {design.description}" for design in others]
-        chosen = others[await self.choose("Compare with", choices)]
-        # The bank's own settings stay; the oldest of the others makes room.
-        kept = self._trials[:1] + self._trials[1:][2 - views.MOST_PLOTTED :]
+        choices = {f"{design.name}: {design.description}": design for design in others}
+        chosen = await self.choose_value("Compare with", choices)
+        kept = list(self._trials)
+        if len(kept) == views.MOST_PLOTTED:
+            del kept[1]  # the bank's own settings stay; the oldest of the others makes room
         await self._try([chosen], self._population, kept)
 
     @flow
@@ -83,7 +82,8 @@ class SimulateScreen(Tabbed):
             "Simulating",
             lambda progress: try_designs(subject, designs, population, _SEED, progress),
         )
-        self._trials, self._population = (kept or []) + trials, population
+        self._trials = (kept or []) + trials
+        self._population = population
         self._draw()
 
     def _tell(self, text: str | Text) -> None:
@@ -97,19 +97,9 @@ class SimulateScreen(Tabbed):
             words += plain(f"\n{heading}", "bold")
             words += plain("".join(f"\n{line}\n" for line in trial.advice))
         self._tell(words)
-        self._fill("#overall", views.overall_table(self._trials), (26, 11))
-        self._fill("#along", views.scale_tables(self._trials), (14, 6))
-        for key in views.PLOTS:
-            self.query_one(f"#{key}", ChartView).draw(views.picture(self._trials, key))
-
-    def _fill(self, table: str, rows: views.Rows, widths: tuple[int, int]) -> None:
-        """`widths` are the first column's, and the least of the others'."""
-        columns = [
-            Column(title, _cell(n), width=widths[n > 0], right=n > 0)
-            for n, title in enumerate(rows[0])
-        ]
-        self.query_one(table, Table).set_rows(rows[1:], columns)
-
-
-def _cell(column: int) -> Callable[[list[str]], str]:
-    return lambda row: row[column] if column < len(row) else ""
+        overall = views.overall_table(self._trials)
+        self._overall.set_rows(overall.rows, overall.columns)
+        by_ability = views.ability_table(self._trials)
+        self._by_ability.set_rows(by_ability.rows, by_ability.columns)
+        for field in views.PLOTS:
+            self.query_one(f"#{field}", ChartView).draw(views.chart(self._trials, field))
