@@ -10,7 +10,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ucat.files.paper.cells import CellMeaning
+from ucat.files.paper.meaning import CellMeaning
 from ucat.measurement.calibration.methods import Method
 
 _HISTORY_HELP = "The history. Default: histories/NAME.txt."

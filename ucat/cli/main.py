@@ -65,9 +65,9 @@ _COMMANDS = {
         "merge": _command(arguments.Merge, "merge:merge"),
     },
     "Questions in and out": {
-        "import": _command(arguments.Import, "exchange:import_questions"),
+        "import": _command(arguments.Import, "import_questions:import_questions"),
         "import-answers": _command(arguments.ImportAnswers, "import_answers:import_answers"),
-        "export-bank": _command(arguments.ExportBank, "exchange:export_bank"),
+        "export-bank": _command(arguments.ExportBank, "export_bank:export_bank"),
     },
     "Encryption": {
         "encrypt": _command(arguments.Encrypt, "protect:encrypt"),

@@ -1,6 +1,8 @@
 """What a sound bank can do: its spread, its gaps and the precision within its reach."""
 
+import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -16,12 +18,15 @@ from ucat.text import count, shorten
 from ucat.units import to_logits, to_units
 
 _STEP = 10  # units to a row of the spread
-_STUDENTS = 30  # nearly all lie within this many units of the average
+_REACH = 30  # nearly all students lie within this many units of the bank's centre
 _ENOUGH = 5  # questions to a row: about half of a short test stays at one level
 _MOST_ROWS = 14
+_MOST_TOPICS = 12
+_LONGEST_BAR = 40
+_FINE = 0.001  # a unit of information so small that counting in it loses nothing
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class BankSummary:
     heading: str
     spread: list[tuple[str, int]]  # a range of difficulties, and how many questions lie in it
@@ -29,53 +34,70 @@ class BankSummary:
     notes: list[str]
 
     def text(self) -> str:
-        most = max((number for _, number in self.spread), default=0) or 1
-        bars = [
-            f"{label:>14} {number:>6,} {'▇' * -(-40 * number // most)}"
-            for label, number in self.spread
-        ]
-        chart = ["", f"{'Difficulty':>14} Number", *bars] if bars else []
-        notes = ["", *self.notes] if self.notes else []
-        return "\n".join([self.heading, *chart, "", *self.findings, *notes])
+        lines = [self.heading]
+        if self.spread:
+            most = max(number for _, number in self.spread) or 1
+            lines += ["", f"{'Difficulty':>14} Number"]
+            for label, number in self.spread:
+                bar = "▇" * math.ceil(_LONGEST_BAR * number / most)
+                lines.append(f"{label:>14} {number:>6,} {bar}")
+        lines += ["", *self.findings]
+        if self.notes:
+            lines += ["", *self.notes]
+        return "\n".join(lines)
 
 
 def summarise(course: Course, design: Design) -> BankSummary:
     course.require_questions()
     questions = course.bank.questions
-    pool = BankArrays.from_questions(questions)
-    parts = [count(len(questions), "question")]
-    parts += [f"{len(pool.pretest):,} of them pretest"] * bool(len(pool.pretest))
-    if retired := sum(question.retired for question in questions):
-        parts.append(f"{retired:,} retired")
-    if pool.topics:
-        parts.append(count(len(pool.topics), "topic"))
-    heading = f"{course.path.name} is sound: {', '.join(parts)}."
-    notes = [f"{course.path}:{note.line}: {note.message}" for note in course.file.parsed.notes]
-    notes.append(f"The file was read as {course.file.encoding_name}.")
-    difficulties = [questions[n].difficulty for n in pool.scored]
+    arrays = BankArrays.from_questions(questions)
     spread, findings = [], []
-    if difficulties:
-        centre = round(to_units(pool.centre) / _STEP) * _STEP
+    if difficulties := [questions[index].difficulty for index in arrays.scored]:
+        centre = round(to_units(arrays.centre) / _STEP) * _STEP
         spread = _spread(difficulties, centre)
-        findings = [_gaps(difficulties, centre), *_precision(pool, design, centre)]
+        findings = [_gaps(difficulties, centre), *_precision(arrays, design, centre)]
     try:
-        check_design(design, pool)
+        check_design(design, arrays)
     except UsageError as error:
         findings.append(f"It can't be given with the present settings. {error}")
-    if pool.topics:
-        sizes = Counter(pool.topic[pool.scored].tolist())
-        named = [f"{shorten(topic)} ({sizes[n]:,})" for n, topic in enumerate(pool.topics[:12])]
-        findings.append(f"Topics: {', '.join(named)}{' and more' * (len(pool.topics) > 12)}.")
-    return BankSummary(heading, spread, findings, notes)
+    if arrays.topics:
+        findings.append(_topics(arrays))
+    notes = [f"{course.path}:{note.line}: {note.message}" for note in course.file.parsed.notes]
+    notes.append(f"The file was read as {course.file.encoding_name}.")
+    heading = _heading(course, arrays)
+    return BankSummary(heading=heading, spread=spread, findings=findings, notes=notes)
+
+
+def _heading(course: Course, arrays: BankArrays) -> str:
+    questions = course.bank.questions
+    parts = [count(len(questions), "question")]
+    if pretests := len(arrays.pretest):
+        parts.append(f"{pretests:,} of them pretest")
+    if retired := sum(question.retired for question in questions):
+        parts.append(f"{retired:,} retired")
+    if arrays.topics:
+        parts.append(count(len(arrays.topics), "topic"))
+    return f"{course.path.name} is sound: {', '.join(parts)}."
+
+
+def _topics(arrays: BankArrays) -> str:
+    sizes = Counter(arrays.topic[arrays.scored].tolist())
+    named = ", ".join(
+        f"{shorten(topic)} ({sizes[index]:,})"
+        for index, topic in enumerate(arrays.topics[:_MOST_TOPICS])
+    )
+    more = " and more" if len(arrays.topics) > _MOST_TOPICS else ""
+    return f"Topics: {named}{more}."
 
 
 def _spread(difficulties: list[float], centre: int) -> list[tuple[str, int]]:
-    low = min(*difficulties, centre - _STUDENTS)
-    high = max(*difficulties, centre + _STUDENTS - 1)
-    width = _STEP * (1 + int((high - low) / _STEP) // _MOST_ROWS)
-    rows = Counter(int(difficulty // width) for difficulty in difficulties)
-    every = range(max(int(low // width), 0), int(high // width) + 1)
-    return [(f"{row * width} to {(row + 1) * width - 1}", rows[row]) for row in every]
+    low = min(*difficulties, centre - _REACH)
+    high = max(*difficulties, centre + _REACH - 1)
+    steps = int((high - low) / _STEP)
+    width = _STEP * (1 + steps // _MOST_ROWS)
+    sizes = Counter(int(difficulty // width) for difficulty in difficulties)
+    rows = range(max(int(low // width), 0), int(high // width) + 1)
+    return [(f"{row * width} to {(row + 1) * width - 1}", sizes[row]) for row in rows]
 
 
 def _gaps(difficulties: list[float], centre: int) -> str:
@@ -85,43 +107,49 @@ def _gaps(difficulties: list[float], centre: int) -> str:
             "can't adapt yet. Type your own guesses (80 is easy, 120 is hard), or recalibrate "
             "after a first test."
         )
-    rows = Counter(int(difficulty // _STEP) * _STEP for difficulty in difficulties)
-    starts = range(max(centre - _STUDENTS, 0), centre + _STUDENTS, _STEP)
-    thin = _runs([(start, start + _STEP - 1, rows[start] < _ENOUGH) for start in starts])
+    sizes = Counter(int(difficulty // _STEP) * _STEP for difficulty in difficulties)
+    starts = range(max(centre - _REACH, 0), centre + _REACH, _STEP)
+    thin = _runs(starts, lambda start: sizes[start] < _ENOUGH, width=_STEP)
     if not thin:
-        return f"No questions are lacking from {starts[0]} to {centre + _STUDENTS - 1}."
+        return f"No questions are lacking from {starts[0]} to {centre + _REACH - 1}."
     return f"Questions are lacking at {thin}. Aim for {_ENOUGH} or more in every {_STEP} units."
 
 
-def _precision(pool: BankArrays, design: Design, centre: int) -> list[str]:
+def _precision(arrays: BankArrays, design: Design, centre: int) -> list[str]:
     """At each level, what the most informative questions could do within the longest test."""
     if design.se is None:
         return ["These settings don't stop on precision, so there is no target to reach."]
-    levels = range(centre - _STUDENTS, centre + _STUDENTS + 1, _STEP // 2)
-    most, needed = longest(design, pool), fewest_for_precision(design, 0.001) * 0.001
-    lengths = {}
+    levels = range(centre - _REACH, centre + _REACH + 1, _STEP // 2)
+    most_questions = longest(design, arrays)
+    information_needed = fewest_for_precision(design, _FINE) * _FINE
+    lengths = {}  # of the shortest test, at each level where one reaches the target
     for level in levels:
-        information = pool.scored_items.information(np.array(to_logits(float(level))))
-        total = np.cumsum(np.sort(information)[::-1][:most])
-        if total[-1] >= needed:
-            lengths[level] = int(np.searchsorted(total, needed)) + 1
+        information = arrays.scored_items.information(np.array(to_logits(float(level))))
+        best_first = np.sort(information)[::-1]
+        total = np.cumsum(best_first[:most_questions])
+        if total[-1] >= information_needed:
+            lengths[level] = int(np.searchsorted(total, information_needed)) + 1
     target = f"The target precision of {design.se:g} units"
     if not lengths:
-        fewest = fewest_for_precision(design)
         return [
-            f"{target} can't be reached: it takes at least {fewest:,} well-aimed questions, and "
-            f"a test can ask {most:,}. Add questions, allow a longer test, or raise the target."
+            f"{target} can't be reached: it takes at least {fewest_for_precision(design):,} "
+            f"well-aimed questions, and a test can ask {most_questions:,}. Add questions, allow "
+            "a longer test, or raise the target."
         ]
-    reached = _runs([(level, level, level in lengths) for level in levels])
-    lines = [f"{target} can be reached for students at {reached}."]
-    lines[0] += f" It takes at least {count(min(lengths.values()), 'question')}."
-    if missed := _runs([(level, level, level not in lengths) for level in levels]):
+    reached = _runs(levels, lambda level: level in lengths)
+    fewest = count(min(lengths.values()), "question")
+    lines = [f"{target} can be reached for students at {reached}. It takes at least {fewest}."]
+    if missed := _runs(levels, lambda level: level not in lengths):
         lines.append(f"It can't be reached at {missed}: add questions of that difficulty.")
     return lines
 
 
-def _runs(ranges: list[tuple[int, int, bool]]) -> str:
-    """The marked ranges in words, with neighbours joined."""
-    runs = [list(run) for marked, run in groupby(ranges, lambda each: each[2]) if marked]
-    ends = [(run[0][0], run[-1][1]) for run in runs]
-    return " and ".join(f"{low} to {high}" if high > low else str(low) for low, high in ends)
+def _runs(levels: range, is_wanted: Callable[[int], bool], *, width: int = 1) -> str:
+    """The wanted levels in words, with neighbours joined. Each covers `width` units."""
+    phrases = []
+    for wanted, neighbours in groupby(levels, is_wanted):
+        if wanted:
+            run = list(neighbours)
+            low, high = run[0], run[-1] + width - 1
+            phrases.append(f"{low} to {high}" if high > low else str(low))
+    return " and ".join(phrases)

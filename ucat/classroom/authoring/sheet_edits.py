@@ -1,56 +1,87 @@
 """Recognising a bank's own export, edited elsewhere, and what was changed in it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ucat.classroom.authoring.editing import is_reworded, wording_of
 from ucat.files.questions.harvest import Found, Harvest
-from ucat.records import Bank, Earlier, Question
+from ucat.records import Bank, Earlier, Question, QuestionId
 
-_MODEL = ("a", "c", "guess", "omega", "scores", "steps", "scale")
-_NAMES = {name: name for name in ("key", "topic", "difficulty", "explanation")}
-_NAMES |= {"pretest": "pretest mark", "retired": "retired mark"} | dict.fromkeys(_MODEL, "scoring")
+# The fields of Question that an export can change, beside its wording, as a teacher calls them.
+_FIELD_NAMES = {
+    "key": "key",
+    "topic": "topic",
+    "difficulty": "difficulty",
+    "explanation": "explanation",
+    "pretest": "pretest mark",
+    "retired": "retired mark",
+    **dict.fromkeys(["a", "c", "guess", "omega", "scores", "steps", "scale"], "scoring"),
+}
 
 
-def edits_in(harvest: Harvest, bank: Bank) -> dict[int, tuple[Question, Question]]:
-    """By index in `harvest.found`: a question of the bank, and what the source makes of it."""
-    pairs = [
-        (index, bank[found.identifier], found.question)
+@dataclass(frozen=True, kw_only=True)
+class Edit:
+    old: Question  # as it is in the bank
+    new: Question  # as the source has it
+
+
+def edits_in(harvest: Harvest, bank: Bank) -> dict[int, Edit]:
+    """By index in `harvest.found`."""
+    rows = {
+        index: Edit(old=bank[found.identifier], new=found.question)
         for index, found in enumerate(harvest.found)
         if found.identifier is not None and found.identifier in bank.position
-    ]
+    }
     # Any other bank has the same identifiers, but not for the same questions.
-    if 2 * sum(_is_alike(old, new) for _, old, new in pairs) < len(pairs):
+    if sum(_is_alike(row) for row in rows.values()) < len(rows) / 2:
         return {}
     # A row copied to start a new question keeps its identifier. The nearest to the bank owns it.
-    pairs.sort(key=lambda pair: (is_reworded(*pair[1:]), not _is_alike(*pair[1:])))
-    owners = {old.id: (index, old, new) for index, old, new in reversed(pairs)}
-    edits = {
-        index: (old, _edited(old, harvest.found[index], harvest.lacks))
-        for index, old, _ in owners.values()
-    }
-    return {index: (old, new) for index, (old, new) in edits.items() if old != new}
+    owners: dict[QuestionId, int] = {}
+    for index in sorted(rows, key=lambda index: _distance(rows[index])):
+        owners.setdefault(rows[index].old.id, index)
+    edits = {}
+    for identifier, index in owners.items():
+        old = bank[identifier]
+        new = _edited(old, harvest.found[index], lacks=harvest.lacks)
+        if new != old:
+            edits[index] = Edit(old=old, new=new)
+    return edits
 
 
-def differences(old: Question, new: Question) -> str:
+def differences(edit: Edit) -> str:
     """As in `key and topic`."""
-    names = ["wording"] * ((old.text, old.options) != (new.text, new.options))
-    names += (name for field, name in _NAMES.items() if getattr(old, field) != getattr(new, field))
-    *others, last = dict.fromkeys(names)
+    old, new = edit.old, edit.new
+    names = []
+    if (old.text, old.options) != (new.text, new.options):
+        names.append("wording")
+    for field, name in _FIELD_NAMES.items():
+        if getattr(old, field) != getattr(new, field) and name not in names:
+            names.append(name)
+    *others, last = names
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _is_alike(old: Question, new: Question) -> bool:
-    before, after = wording_of(old), wording_of(new)
-    return before[0] == after[0] or (len(before) > 3 and before[1:] == after[1:])
+def _is_alike(edit: Edit) -> bool:
+    """The same text, or the same options where there are more than true and false."""
+    old_text, *old_options = wording_of(edit.old)
+    new_text, *new_options = wording_of(edit.new)
+    return old_text == new_text or (len(old_options) > 2 and old_options == new_options)
 
 
-def _edited(old: Question, found: Found, lacks: set[str]) -> Question:
-    new, taken = found.question, {"text", "options", *_NAMES} - lacks
+def _distance(edit: Edit) -> int:
+    if not is_reworded(edit.old, edit.new):
+        return 0
+    return 1 if _is_alike(edit) else 2
+
+
+def _edited(old: Question, found: Found, *, lacks: set[str]) -> Question:
+    """`old`, with the fields that the source has and really changes."""
+    new = found.question
+    taken = {"text", "options", *_FIELD_NAMES} - lacks
     # A value that a recalibration has replaced since the export is no edit.
     outdated = not found.retyped and Earlier(new.difficulty, new.range) in old.earlier
     if outdated or new.difficulty == old.difficulty:
         taken.discard("difficulty")
-    if (new.scores, new.scale) == (old.scores, old.scale) and outdated:
+    if outdated and (new.scores, new.scale) == (old.scores, old.scale):
         taken.discard("steps")
     if "difficulty" in taken:
         taken |= {"range", "earlier"}

@@ -19,7 +19,8 @@ from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.display.result import is_surprising
 from ucat.errors import UcatError
 from ucat.files.history.blocks import Amendment
-from ucat.files.paper.cells import CellMeaning, PaperAnswer
+from ucat.files.paper.cells import PaperAnswer
+from ucat.files.paper.meaning import CellMeaning
 from ucat.files.paper.reader import Paper, read_results
 from ucat.files.questions.harvest import Remark
 from ucat.progress import Progress, part, silent

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection
-from enum import StrEnum
 from typing import NamedTuple
 
 from ucat.errors import UcatError
+from ucat.files.paper.meaning import CellMeaning
 from ucat.files.questions.sheet_keys import option_at, option_reading
 from ucat.records import Question
 
@@ -13,13 +13,6 @@ _NOT_ASKED = {"", "-", "–", "—", ".", "_", "na", "nan", "n/a", "#n/a", "blan
 _VERDICTS = dict.fromkeys(["✓", "✔", "right", "correct"], True)
 _VERDICTS |= dict.fromkeys(["✗", "✘", "wrong", "incorrect"], False)
 _DIGIT = re.compile(r"([0-9])(?:[.,]0+)?")
-
-
-class CellMeaning(StrEnum):
-    """What a sheet's numbers are."""
-
-    OPTIONS = "options"
-    SCORES = "scores"
 
 
 class UnclearMarks(UcatError):

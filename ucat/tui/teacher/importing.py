@@ -5,12 +5,15 @@ from functools import partial
 from pathlib import Path
 
 from ucat.classroom.authoring import exporting, importing
+from ucat.classroom.authoring.imported import Imported
 from ucat.classroom.authoring.sheet_edits import edits_in
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.paths import is_secret_name
 from ucat.classroom.results import paper
 from ucat.errors import UcatError
 from ucat.files.cipher import Keys
-from ucat.files.paper.cells import CellMeaning, UnclearMarks
+from ucat.files.paper.cells import UnclearMarks
+from ucat.files.paper.meaning import CellMeaning
 from ucat.files.questions.harvest import Harvest, Remark
 from ucat.files.questions.sources import FORMATS, read_source
 from ucat.files.storage import Form, form_of
@@ -73,12 +76,12 @@ async def _read(page: Page, folder: Path, keys: Keys | None = None) -> Harvest:
     path = await page.pick_file("Import questions", folder, f"ucat reads {FORMATS}.")
     harvest = await with_keys(page, path, partial(read_source, path), keys)
     if not harvest.found:
-        await _report(page, harvest, importing.Imported.of(harvest))
+        await _report(page, harvest, Imported.of(harvest))
         raise Cancelled
     return harvest
 
 
-async def _report(page: Page, harvest: Harvest, result: importing.Imported, more: str = "") -> None:
+async def _report(page: Page, harvest: Harvest, result: Imported, more: str = "") -> None:
     added = [
         Remark(found.where, f"question {found.question.id}", shorten(found.question.text, 200))
         for found in result.added
@@ -102,7 +105,7 @@ async def _name_bank(
     field = Field(f"Name, in {suggestion.absolute().parent}", importing.free_name(suggestion).name)
     advice = f"{message} A name that ends in .sec makes it encrypted.".strip()
     path = await page.ask(heading, [field], accept, advice)
-    if importing.is_secret_name(path):
+    if is_secret_name(path):
         return path, await new_keys(page, "Choose a passphrase")
     return path, None
 

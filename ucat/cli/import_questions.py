@@ -1,9 +1,11 @@
-"""`ucat import` and `ucat export-bank`."""
+"""`ucat import`."""
 
-from ucat.classroom.authoring import exporting, importing
+from ucat.classroom.authoring import importing
+from ucat.classroom.authoring.imported import Imported
+from ucat.classroom.course.paths import is_secret_name
 from ucat.cli import arguments, remarks
-from ucat.cli.common import check_overwrite, print_json, progress_bar, say, warn
-from ucat.cli.opening import new_keys, open_bank, open_course, with_keys
+from ucat.cli.common import print_json, progress_bar, warn
+from ucat.cli.opening import new_keys, open_course, with_keys
 from ucat.errors import UcatError
 from ucat.files.cipher import Keys
 from ucat.files.questions.harvest import Harvest
@@ -36,7 +38,7 @@ def import_questions(given: arguments.Import) -> None:
         warn(f"The source has edits to {edited} of this bank. To take them, add --update.")
 
 
-def _import(given: arguments.Import) -> importing.Imported:
+def _import(given: arguments.Import) -> Imported:
     def read(keys: Keys | None) -> Harvest:
         with progress_bar("Reading") as progress:
             return read_source(given.source, keys, progress)
@@ -46,14 +48,5 @@ def _import(given: arguments.Import) -> importing.Imported:
         course = open_course(given.output, given.history, writing=True)
         with progress_bar("Adding") as progress:
             return importing.into_course(harvest, course, update=given.update, progress=progress)
-    keys = new_keys() if importing.is_secret_name(given.output) and harvest.found else None
+    keys = new_keys() if is_secret_name(given.output) and harvest.found else None
     return importing.into_new_bank(harvest, given.output, keys)
-
-
-def export_bank(given: arguments.ExportBank) -> None:
-    course = open_bank(given.bank)
-    exporting.check_name(course, given.output)
-    check_overwrite(given.output, force=given.force)
-    exporting.export(course, given.output)
-    readable = " Anyone can read it, keys and all." if course.encrypted else ""
-    say(f"Wrote {count(len(course.bank.questions), 'question')} to {given.output}.{readable}")
