@@ -85,6 +85,11 @@ async def type_line(pilot, text):
     await pilot.press("enter")
 
 
+def original_cipher(data):
+    """As SECURE.BAS computes it."""
+    return bytes((b & 224) + (((b & 31) + 16) & 31) if b >= 32 else b for b in data)
+
+
 def leaks(folder, *secrets):
     """The files under a folder whose name or bytes hold a secret."""
     spellings = [text.encode(encoding) for text in secrets for encoding in ("utf-8", "utf-16-le")]

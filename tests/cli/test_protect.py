@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import leaks, make_bank, make_sitting, write_bank
+from tests.support import leaks, make_bank, make_sitting, original_cipher, write_bank
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
@@ -25,11 +25,6 @@ def bank(tmp_path, monkeypatch):
 
 def names(path, passphrase="four plain words"):
     return [sitting.name for sitting in HistoryFile(path, Keys(passphrase)).read().sittings]
-
-
-def original_cipher(data):
-    """As SECURE.BAS computes it."""
-    return bytes((b & 224) + (((b & 31) + 16) & 31) if b >= 32 else b for b in data)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
@@ -230,6 +225,18 @@ def test_merging_adds_each_sitting_once_and_stays_encrypted(ucat, bank, tmp_path
         [bank, tmp_path / "one.txt"],
         [tmp_path / "one.txt", bank],
     )
+
+
+def test_a_plain_history_that_takes_in_an_encrypted_one_leaves_nothing_readable(
+    ucat, bank, tmp_path
+):
+    ucat("run", bank, "--history", "other.txt", stdin="Bertil\n" + ANSWERS)
+    ucat("encrypt", "other.txt", "--remove-plain")
+    ucat("run", bank, stdin="Annika\n" + ANSWERS)
+    ucat("run", bank, stdin="Annika\n1\n")  # and so a journal
+    assert ucat("merge", "other.sec", "-o", "histories/quiz.txt").code == 0
+    assert names(tmp_path / "histories/quiz.txt") == ["Annika", "Bertil"]
+    assert leaks(tmp_path, *SECRETS) == [bank]
 
 
 def test_merging_refuses_another_bank_and_a_mistyped_name(ucat, bank, tmp_path):

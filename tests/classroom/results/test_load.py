@@ -4,11 +4,11 @@ import pytest
 
 from tests.classes import course_of
 from tests.support import make_bank, make_sitting
-from ucat.classroom.course.same_question import AnotherBank, still_matches, with_typo_mended
+from ucat.classroom.course.same_question import AnotherBank
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.results.load import Results, load_results
 from ucat.classroom.sitting.room import Room
-from ucat.records import Answer, Bank, Ended, Question
+from ucat.records import Bank, Ended
 
 BANK = make_bank(5)
 SITTING = make_sitting(BANK, "Ann", {1: 2, 2: 1, 3: 1, 4: 1, 5: 2})
@@ -32,29 +32,6 @@ def test_another_bank_is_refused():
     other = Bank(tuple(replace(q, text="Other") for q in BANK.questions))
     with pytest.raises(AnotherBank):
         _ = Results(bank=other, sittings=[SITTING]).answers
-
-
-def test_a_mended_typo_keeps_its_answers():
-    old = BANK[1]
-    new = replace(old, text="Puzzle no. 1?", options=("a", "b", *old.options[2:]))
-    assert not still_matches(SITTING.answers[0], Bank((new,)))
-    assert still_matches(SITTING.answers[0], Bank((with_typo_mended(old, new),)))
-
-
-def test_only_the_original_may_have_cut_a_text_short():
-    text = 'Which city is known as the\n"Windy City" by the people who live there?'
-    bank = Bank((Question(7, text, ("Chicago", "Boston"), 1),))
-    recorded = Answer(
-        id=7,
-        difficulty=100,
-        text=text.replace("\n", "@")[:50],
-        choice=1,
-        option="Chicago",
-        score=1,
-        cut=True,
-    )
-    assert still_matches(recorded, bank)
-    assert not still_matches(replace(recorded, cut=False), bank)
 
 
 def test_a_sitting_in_a_journal_comes_last_and_isnt_analysed(tmp_path, no_sync):

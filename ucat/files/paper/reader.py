@@ -7,7 +7,6 @@ from pathlib import Path
 
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files.paper.cells import (
-    CellMeaning,
     PaperAnswer,
     UnclearMarks,
     is_spelt_out,
@@ -15,6 +14,7 @@ from ucat.files.paper.cells import (
     read_mark,
 )
 from ucat.files.paper.columns import AnswerColumns, Misfit, lay_out
+from ucat.files.paper.meaning import CellMeaning
 from ucat.files.questions.harvest import Remark
 from ucat.files.questions.sheet_keys import option_at, option_reading
 from ucat.files.tables.headers import column_letters, label, place
