@@ -196,6 +196,23 @@ async def test_student_follows_student_and_the_way_back_takes_the_pin(tmp_path):
         assert [(s.name, s.ended) for s in d.sittings] == [("A", "length"), ("B", "stopped")]
 
 
+async def test_the_screen_and_line_mode_record_the_same_sitting(tmp_path, ucat):
+    settings = {"length": 3, "warm_up": 1, "review": True}
+    async with desk(tmp_path / "screen", **settings) as d:
+        await d.begin()
+        for digit in "123425":  # four answers, then the second is changed to 5
+            await d.press(digit, "enter")
+        await d.press("up", "up", "enter")
+        await d.press("ctrl+s", "enter")  # in case the change calls for more questions
+        (on_screen,) = d.sittings
+    course = Course(write_bank(tmp_path / "lines"))
+    course.save_settings(Settings().override(**settings))
+    ucat("run", course.path, "--seed", 1, stdin="A\n1\n2\n3\n4\n2\n5\n\nstop\n")
+    (in_lines,) = course.read_history().sittings
+    assert [answer.choice for answer in in_lines.answers] == [1, 5, 3, 4]
+    assert (on_screen.answers, on_screen.measure) == (in_lines.answers, in_lines.measure)
+
+
 async def dialog_closes(d, *keys):
     await d.press(*keys)
     while not d.screen.is_active:
