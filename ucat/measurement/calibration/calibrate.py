@@ -14,7 +14,7 @@ from ucat.measurement.models import Bools, Floats, Ints, Items
 from ucat.progress import Progress, silent
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Calibration:
     """In logits. Look at `converged` before using it."""
 
@@ -56,18 +56,39 @@ def calibrate(
     elif not prior:
         used &= _has_mixed_scores(start, responses)[responses.question]
     _require_variety(start, responses.only(used))
-    dense, asked = responses.only(used).renumbered()
-    scale = asked if scale is None else scale[asked]
+    renumbered, estimated = responses.only(used).renumbered()
+    rating_scale = np.arange(len(start)) if scale is None else scale
+    prior_group = np.zeros(len(start), dtype=np.intp) if kind is None else kind
     if method is Method.JMLE:
-        fit = fit_jmle(start.take(asked), dense, scale, progress)
+        solution = fit_jmle(
+            start.take(estimated),
+            renumbered,
+            rating_scale=rating_scale[estimated],
+            progress=progress,
+        )
     else:
-        kind = np.zeros_like(asked) if kind is None else kind[asked]
-        fit = fit_marginal(start.take(asked), dense, scale, kind if prior else None, progress)
-    items, se = start.take(np.arange(len(start))), np.full(len(start), np.nan)
-    items.b[asked], se[asked] = fit.items.b, fit.se
+        solution = fit_marginal(
+            start.take(estimated),
+            renumbered,
+            rating_scale=rating_scale[estimated],
+            prior_group=prior_group[estimated] if prior else None,
+            progress=progress,
+        )
+    items = start.take(np.arange(len(start)))  # a copy
+    items.b[estimated] = solution.items.b
     if items.steps is not None:
-        items.steps[asked] = fit.items.steps
-    return Calibration(items, se, fit.converged, fit.ability_mean, fit.ability_sd, linked, used)
+        items.steps[estimated] = solution.items.steps
+    se = np.full(len(start), np.nan)
+    se[estimated] = solution.se
+    return Calibration(
+        items=items,
+        se=se,
+        converged=solution.converged,
+        ability_mean=solution.ability_mean,
+        ability_sd=solution.ability_sd,
+        linked=linked,
+        used=used,
+    )
 
 
 def _check(start: Items, responses: Responses) -> None:
@@ -78,6 +99,7 @@ def _check(start: Items, responses: Responses) -> None:
 
 
 def _has_mixed_scores(start: Items, responses: Responses) -> Bools:
+    """The questions whose answers are neither all 0 nor all the top score."""
     tally = responses.tally(start)
     answers = tally.sum(axis=1)
     mixed: Bools = (tally[:, 0] < answers) & (tally[np.arange(len(start)), start.top] < answers)
@@ -87,8 +109,8 @@ def _has_mixed_scores(start: Items, responses: Responses) -> Bools:
 def _require_variety(start: Items, responses: Responses) -> None:
     """Only a student who did better on one question than on another tells them apart."""
     share = responses.score / start.top[responses.question]
-    won, answers = np.bincount(responses.student, share), np.bincount(responses.student)
-    if np.count_nonzero((won > 0) & (won < answers) & (answers > 1)) < 2:
+    earned, answers = np.bincount(responses.student, share), np.bincount(responses.student)
+    if np.count_nonzero((earned > 0) & (earned < answers) & (answers > 1)) < 2:
         raise linking.TooLittleData(
             "There is too little to go on: it takes students who got some questions right and "
             "others wrong. Give more tests first."

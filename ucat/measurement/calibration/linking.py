@@ -1,5 +1,7 @@
 """Which answers can be put on one scale."""
 
+from typing import Literal
+
 import numpy as np
 
 from ucat.errors import UcatError
@@ -20,17 +22,17 @@ class Unlinked(UcatError):
 
 def linked(responses: Responses) -> Bools:
     """The answers of the main group of students, whom common questions join."""
-    everywhere = np.ones(len(responses), dtype=bool)
+    every_answer = np.ones(len(responses), dtype=bool)
     return _main_group(
         responses,
-        _groups(responses, everywhere, ~everywhere, "weak"),
-        "with no questions in common, so their questions can't be compared. Give more tests, give "
-        "the groups a few of the same questions, or keep a history for each.",
+        _groups(responses, to_question=every_answer, to_student=~every_answer, connection="weak"),
+        why_apart="with no questions in common, so their questions can't be compared. Give more "
+        "tests, give the groups a few of the same questions, or keep a history for each.",
     )
 
 
 def comparable(responses: Responses, top: Ints) -> Bools:
-    """The answers for which joint maximum likelihood is finite (Fischer, 1981).
+    """The answers for which joint maximum likelihood is finite.
 
     Points won lead from a student to a question, and points lost lead back. Everyone must be
     reachable from everyone, which also drops extreme students and questions until none is left.
@@ -38,26 +40,36 @@ def comparable(responses: Responses, top: Ints) -> Bools:
     won, lost = responses.score > 0, responses.score < top[responses.question]
     return _main_group(
         responses,
-        _groups(responses, won, lost, "strong"),
-        "whose common questions one group always got right, or the other always wrong, so jmle "
-        "can't tell how far apart they are. Use the marginal method.",
+        _groups(responses, to_question=won, to_student=lost, connection="strong"),
+        why_apart="whose common questions one group always got right, or the other always wrong, "
+        "so jmle can't tell how far apart they are. Use the marginal method.",
     )
 
 
-def _groups(responses: Responses, forth: Bools, back: Bools, connection: str) -> Ints:
-    """Each answer's group, or −1 if its student and its question are in different ones."""
-    from scipy.sparse import csgraph, csr_array
+def _groups(
+    responses: Responses,
+    *,
+    to_question: Bools,
+    to_student: Bools,
+    connection: Literal["weak", "strong"],
+) -> Ints:
+    """Each answer's group, or −1 if its student and its question are in different ones.
+
+    The groups are the components of a graph whose vertices are the students, then the questions.
+    An answer is an edge `to_question`, an edge `to_student`, or both.
+    """
+    from scipy.sparse import csgraph, csr_array  # slow to load
 
     student, question = responses.student, responses.question + responses.students
-    tails = np.concatenate([student[forth], question[back]], dtype=np.int32)
-    heads = np.concatenate([question[forth], student[back]], dtype=np.int32)
+    tails = np.concatenate([student[to_question], question[to_student]], dtype=np.int32)
+    heads = np.concatenate([question[to_question], student[to_student]], dtype=np.int32)
     size = int(question.max(initial=0)) + 1
     graph = csr_array((np.ones(len(tails), dtype=bool), (tails, heads)), shape=(size, size))
-    _, label = csgraph.connected_components(graph, connection=connection)  # type: ignore[arg-type]
+    _, label = csgraph.connected_components(graph, connection=connection)
     return np.where(label[student] == label[question], label[student], -1).astype(np.intp)
 
 
-def _main_group(responses: Responses, group: Ints, why: str) -> Bools:
+def _main_group(responses: Responses, group: Ints, *, why_apart: str) -> Bools:
     sizes = np.bincount(group[group >= 0])
     if not sizes.any():
         raise TooLittleData(
@@ -67,7 +79,7 @@ def _main_group(responses: Responses, group: Ints, why: str) -> Bools:
     if sizes.max() < _MAIN_SHARE * sizes.sum():
         first, second = (_describe(responses.only(group == g)) for g in np.argsort(-sizes)[:2])
         raise Unlinked(
-            f"The sittings fall into {np.count_nonzero(sizes):,} groups {why} "
+            f"The sittings fall into {np.count_nonzero(sizes):,} groups {why_apart} "
             f"The largest has {first}; the next has {second}."
         )
     main: Bools = group == sizes.argmax()

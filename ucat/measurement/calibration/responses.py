@@ -1,7 +1,7 @@
-"""Answers as a calibration takes them, and what it gives back."""
+"""Answers as a calibration takes them, and the estimates that either method gives back."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,8 @@ class Responses:
     def from_matrix(cls, matrix: NDArray[np.number]) -> Self:
         """From students × questions, where NaN or a negative number means not asked."""
         student, question = np.nonzero(matrix >= 0)
-        return cls(student, question, matrix[student, question].astype(np.intp))
+        score = matrix[student, question].astype(np.intp)
+        return cls(student=student, question=question, score=score)
 
     def __len__(self) -> int:
         return len(self.score)
@@ -33,23 +34,33 @@ class Responses:
     def only(self, keep: Bools) -> "Responses":
         if keep.all():
             return self
-        return Responses(self.student[keep], self.question[keep], self.score[keep])
+        return Responses(
+            student=self.student[keep], question=self.question[keep], score=self.score[keep]
+        )
 
     def renumbered(self) -> tuple["Responses", Ints]:
         """With no gaps among students or questions; and each question's former number."""
-        students, questions = np.bincount(self.student) > 0, np.bincount(self.question) > 0
-        student, question = np.cumsum(students) - 1, np.cumsum(questions) - 1
-        dense = Responses(student[self.student], question[self.question], self.score)
-        return dense, np.flatnonzero(questions)
+        student_present = np.bincount(self.student) > 0
+        question_present = np.bincount(self.question) > 0
+        renumbered = Responses(
+            student=(np.cumsum(student_present) - 1)[self.student],
+            question=(np.cumsum(question_present) - 1)[self.question],
+            score=self.score,
+        )
+        return renumbered, np.flatnonzero(question_present)
 
     def tally(self, items: Items) -> Floats:
         """How often each score was given, as questions × scores."""
-        width = 2 if items.steps is None else items.steps.shape[1] + 1
-        counts = np.bincount(self.question * width + self.score, minlength=len(items) * width)
-        return counts.reshape(-1, width).astype(float)
+        categories = 2 if items.steps is None else items.steps.shape[1] + 1
+        cell = self.question * categories + self.score
+        counts = np.bincount(cell, minlength=len(items) * categories)
+        return counts.reshape(-1, categories).astype(float)
 
 
-class Fit(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Solution:
+    """For the questions that a method was given."""
+
     items: Items
     se: Floats  # of each difficulty
     converged: bool
