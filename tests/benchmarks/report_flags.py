@@ -43,7 +43,7 @@ def report_on(folder, seed, students, planted=False, length=None):
             b[UNFAIR] += 1.5 * group
             a[BLIND] = 1e-6
         abilities = random.normal((later + group - 1) / 2, 1, students // 4)
-        for sitting in adaptive_class(bank, Items(b, a), abilities, random, design):
+        for sitting in adaptive_class(bank, Items(b, a=a), abilities, random, design):
             sittings.append(replace(sitting, name=sitting.id))
             lines.append(f"{sitting.id},{'XY'[group]}")
     report = make_report(course_of(folder, bank, sittings))

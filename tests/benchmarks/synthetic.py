@@ -39,7 +39,8 @@ class Synthetic:
     @property
     def responses(self):
         student = np.repeat(np.arange(len(self.asked)), self.asked.shape[1])
-        return Responses(student, self.asked.ravel(), self.right.ravel().astype(np.intp))
+        score = self.right.ravel().astype(np.intp)
+        return Responses(student=student, question=self.asked.ravel(), score=score)
 
     def sittings(self):
         given = self.responses

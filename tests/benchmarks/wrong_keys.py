@@ -79,7 +79,9 @@ def suggestions(c):
     scores = (c.choice == c.key[c.question]).astype(np.intp)
     answers = Patterns.of(Items(c.rated), c.student, c.question, scores, c.student.max() + 1)
     ability = leave_one_out(answers, np.ones(len(scores), dtype=bool)).ability
-    return suspect_keys(c.question, c.choice, ability, c.key, c.options, c.rated).option
+    return suspect_keys(
+        c.question, c.choice, ability, key=c.key, options=c.options, rated=c.rated
+    ).option
 
 
 def rates(classes):

@@ -57,7 +57,7 @@ def test_thresholds_agree_with_tam(shared, model, method, column):
     tam, start = table(shared, f"verbagg_{model}"), Items(np.zeros(24), steps=np.zeros((24, 2)))
     scale = np.zeros(24, dtype=int) if model == "rsm" else None
     given = responses_of(shared, "verbagg_responses")
-    fit = calibrate(start, given, method, prior=False, scale=scale)
+    fit = calibrate(start, given, method, prior=False, rating_scale=scale)
     origin = fit.ability_mean if method == "marginal" else 0
     expected = np.column_stack([tam[f"{column}_step1"], tam[f"{column}_step2"]])
     assert fit.converged
@@ -101,7 +101,9 @@ def test_accuracy_on_adaptive_sittings(students, questions, error, runs, publish
         bank = bank_at(truth * 0 if error is None else random.normal(truth, error))
         sittings = adaptive_class(bank, truth, random.normal(size=students), random)
         rows = [(n, a.id - 1, a.score) for n, s in enumerate(sittings) for a in s.answers]
-        fit = calibrate(Items.from_questions(bank.questions), Responses(*np.array(rows).T))
+        student, question, score = np.array(rows).T
+        given = Responses(student=student, question=question, score=score)
+        fit = calibrate(Items.from_questions(bank.questions), given)
         errors.append((fit.items.b - truth).std())
     assert np.mean(errors) < published + 0.05
 
@@ -110,7 +112,7 @@ def test_new_questions_move_freely_in_an_exact_bank():
     truth = np.concatenate([np.linspace(-2, 2, 150), [-2, 2, -1.5, 1.5]])
     new = np.arange(154) >= 150
     given = Responses.from_matrix(paper(truth, 60))
-    fit = calibrate(Items(truth * ~new), given, kind=new.astype(int))
+    fit = calibrate(Items(truth * ~new), given, prior_group=new.astype(int))
     assert np.abs(fit.items.b - truth)[new].mean() < 0.45
     assert np.abs(fit.items.b - truth)[~new].mean() < 0.15
 

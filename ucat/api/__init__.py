@@ -26,6 +26,7 @@ from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys
 from ucat.files.tables.parameters import read_items
 from ucat.measurement.calibration import calibrate as calibration
+from ucat.measurement.calibration.methods import Method
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Items
 from ucat.records import Bank, Ended, Measure, Question, QuestionId, Role
@@ -169,15 +170,15 @@ def calibrate(bank: Bank, scores: ArrayLike, method: str = "marginal", prior: bo
     """
     arguments.check_bank(bank)
     matrix = arguments.score_matrix(bank, scores)
-    if method not in tuple(calibration.Method):
-        raise UsageError(f"The method is {' or '.join(calibration.Method)}, not {method!r}.")
+    if method not in tuple(Method):
+        raise UsageError(f"The method is {' or '.join(Method)}, not {method!r}.")
     scales = [question.scale or f"\n{n}" for n, question in enumerate(bank.questions)]
     found = calibration.calibrate(
         Items.from_questions(bank.questions),
         Responses.from_matrix(matrix),
         method,
         prior=prior,
-        scale=np.unique(scales, return_inverse=True)[1],
+        rating_scale=np.unique(scales, return_inverse=True)[1],
     )
     if not found.converged:
         raise UcatError("The calibration didn't converge. More answers may help.")

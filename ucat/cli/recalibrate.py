@@ -1,6 +1,7 @@
 """`ucat recalibrate`."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from typing import Any, TypeVar
 
 from ucat.classroom import recalibration
@@ -61,7 +62,7 @@ def _undo(course: Course, *, as_json: bool) -> None:
     with progress_bar("Undoing") as progress:
         undone = recalibration.undo(course, progress)
     if as_json:
-        print_json({"undone": undone._asdict()})
+        print_json({"undone": asdict(undone)})
     else:
         say(str(undone))
 

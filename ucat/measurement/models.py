@@ -16,7 +16,7 @@ A partial-credit question (Wright and Masters, 1982) has no guessing, and for ea
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -60,6 +60,7 @@ class Items:
     """
 
     b: Floats
+    _: KW_ONLY
     a: Floats | None = None
     c: Floats | None = None
     guess: Floats | None = None  # d; −inf for a question with none
@@ -129,8 +130,6 @@ class Items:
         """g = c + (1 − c)·G."""
         by_ability, _ = self._guessing_by_ability(theta)
         return self._above_floor(by_ability)
-
-    chance = guessing_chance
 
     def probabilities(self, theta: Floats) -> Floats:
         """P(k) for each score, from 0 to the highest of any question, on a new last axis."""

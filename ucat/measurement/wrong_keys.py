@@ -43,7 +43,7 @@ class Suspicion:
 
 
 def suspect_keys(
-    question: Ints, choice: Ints, ability: Floats, key: Ints, options: Ints, rated: Floats
+    question: Ints, choice: Ints, ability: Floats, *, key: Ints, options: Ints, rated: Floats
 ) -> Suspicion:
     """The first three have an entry an answer, and the rest an entry a question.
 

@@ -3,7 +3,7 @@
 from ucat.classroom.recalibration.changes import Preview, QuestionChange, SittingChange
 from ucat.classroom.recalibration.preview import preview
 from ucat.classroom.recalibration.saving import accept, can_undo, undo
-from ucat.measurement.calibration.calibrate import Method
+from ucat.measurement.calibration.methods import Method
 
 __all__ = [
     "Method",

@@ -3,20 +3,20 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from ucat.classroom.recalibration.evidence import LeftOut
-from ucat.measurement.calibration.calibrate import Method
+from ucat.classroom.recalibration.left_out import LeftOut
+from ucat.measurement.calibration.methods import Method
 from ucat.records import Bank, Measure, Question, Sitting
 from ucat.units import whole
 
 # Measures are stored to four decimals, so a rerun can differ by less than this.
-DUST = 1e-3
+STORED_PRECISION = 1e-3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class QuestionChange:
     old: Question
     new: Question  # as it will be written, in whole units
-    after: float
+    after: float  # the difficulty, unrounded
     se: float
     answers: int
 
@@ -25,10 +25,10 @@ class QuestionChange:
         return self.new.difficulty - self.old.difficulty
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class SittingChange:
     sitting: Sitting
-    before: float | None
+    before: float | None  # the ability that stands, under today's keys
     after: Measure
 
     @property
@@ -41,7 +41,7 @@ class SittingChange:
         return not same_measure(self.sitting.revised, self.after)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Preview:
     """If the fit didn't converge, it holds no changes."""
 
@@ -54,7 +54,7 @@ class Preview:
     answers: int = 0
     left_out: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()
-    memo: bytes = b""
+    memo: bytes = b""  # the baselines, to be saved beside the history
 
     @property
     def changes_anything(self) -> bool:
@@ -63,11 +63,14 @@ class Preview:
     @property
     def means(self) -> tuple[float, float] | tuple[None, None]:
         """Mean ability before and after, over the sittings that had a measure."""
-        pairs = [(c.before, c.after.ability) for c in self.sittings if c.before is not None]
-        return (fmean(p[0] for p in pairs), fmean(p[1] for p in pairs)) if pairs else (None, None)
+        before = [change.before for change in self.sittings if change.before is not None]
+        after = [change.after.ability for change in self.sittings if change.before is not None]
+        if not before:
+            return None, None
+        return fmean(before), fmean(after)
 
 
-def same_measure(one: Measure | None, other: Measure) -> bool:
-    if one is None or one.bound != other.bound:
+def same_measure(one: Measure | None, other: Measure | None) -> bool:
+    if one is None or other is None or one.bound != other.bound:
         return False
-    return abs(one.ability - other.ability) < DUST and abs(one.se - other.se) < DUST
+    return max(abs(one.ability - other.ability), abs(one.se - other.se)) < STORED_PRECISION

@@ -1,45 +1,22 @@
-"""The answers that a recalibration may use, and an account of all that it leaves out."""
+"""The answers that a recalibration may use, and whether they are enough."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ucat.classroom.course.course import Course
+from ucat.classroom.recalibration.left_out import LeftOut
 from ucat.classroom.results.load import AnswerColumns, Results, load_results
 from ucat.errors import UcatError
 from ucat.files.bank.lines import format_number
 from ucat.measurement.calibration.linking import TooLittleData
-from ucat.measurement.models import Bools
 from ucat.progress import Progress
-from ucat.records import Bank, Ended, QuestionId, Role, Sitting
+from ucat.records import Ended, Role
 from ucat.text import count
 
 MIN_SITTINGS = 5
 MIN_ANSWERS = 3  # for a question's line to be rewritten
-
-
-@dataclass(frozen=True)
-class LeftOut:
-    """Questions, sittings or answers that were left out for one reason."""
-
-    noun: str
-    number: int
-    why: str
-    which: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        return f"{count(self.number, self.noun)}: {self.why}"
-
-    @classmethod
-    def sittings(cls, sittings: Iterable[Sitting], why: str) -> "LeftOut":
-        names = tuple(sitting.name for sitting in sittings)
-        return cls("sitting", len(names), why, names)
-
-    @classmethod
-    def questions(cls, bank: Bank, which: Bools, why: str) -> "LeftOut":
-        names = _named(bank.questions[place].id for place in np.flatnonzero(which))
-        return cls("question", len(names), why, names)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,29 +45,25 @@ def gather(course: Course, progress: Progress) -> Evidence:
     usable = answers.only(analysed & ~warm_up)
     unfinished = [s for s in everything.sittings if s.id in everything.in_journals]
     unfinished += (s for s in results.sittings if s.ended is Ended.UNFINISHED)
+    kept_out = [s for s in results.sittings if s.left_out]
     left_out = (
         LeftOut.sittings(unfinished, "unfinished"),
-        LeftOut.sittings(
-            (s for s in results.sittings if s.left_out), "kept out of analyses by you"
-        ),
-        LeftOut("answer", reworded.total(), "the wording has changed", _named(reworded)),
-        LeftOut("answer", removed.total(), "no longer in the bank", _named(removed)),
-        LeftOut("answer", int(warm_up.sum()), "given in a warm-up"),
+        LeftOut.sittings(kept_out, "kept out of analyses by you"),
+        LeftOut.answers(reworded, "the wording has changed"),
+        LeftOut.answers(removed, "no longer in the bank"),
+        LeftOut(noun="answer", number=int(warm_up.sum()), why="given in a warm-up"),
     )
     _require_enough(course, usable, left_out)
     return Evidence(results=results, answers=usable, left_out=left_out)
-
-
-def _named(identifiers: Iterable[QuestionId]) -> tuple[str, ...]:
-    return tuple(f"Question {format_number(identifier)}" for identifier in sorted(identifiers))
 
 
 def _require_rasch(course: Course, answers: AnswerColumns) -> None:
     """A difficulty means something else beside a slope or guessing, even where a is 1."""
     questions = course.bank.questions
     answered = np.bincount(answers.question, minlength=len(questions))
-    pairs = zip(questions, answered, strict=True)
-    if others := [q.id for q, times in pairs if not q.is_rasch and (times or not q.retired)]:
+    in_use = (q for q, times in zip(questions, answered, strict=True) if times or not q.retired)
+    others = [question.id for question in in_use if not question.is_rasch]
+    if others:
         raise UcatError(
             f"{course.path.name} has {count(len(others), 'question')} with a slope or guessing "
             f"(a, c or guess), starting with question {format_number(others[0])}. "

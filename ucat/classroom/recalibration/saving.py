@@ -1,4 +1,12 @@
-"""Accepting a preview, and taking it back."""
+"""Accepting a preview, and taking it back.
+
+The undo memo is a stored format, which every later release reads. It is one JSON object:
+
+    questions   [identifier, before, after] for each one changed: see `_stored_question`
+    sittings    [identifier, before, after] for each one revised: see `_stored_measure`
+    witness     a sitting of this history, or null
+    starts      the baselines' memo as it was
+"""
 
 import json
 from dataclasses import replace
@@ -28,9 +36,14 @@ def accept(course: Course, preview: Preview, progress: Progress = silent) -> boo
     changes = [change for change in preview.sittings if change.is_new]
     pairs = zip(preview.old.questions, preview.new.questions, strict=True)
     record = {
-        "questions": [(new.id, _state(old), _state(new)) for old, new in pairs if old != new],
+        "questions": [
+            (new.id, _stored_question(old), _stored_question(new))
+            for old, new in pairs
+            if old != new
+        ],
         "sittings": [
-            (c.sitting.id, _figures(c.sitting.revised), _figures(c.after)) for c in changes
+            (c.sitting.id, _stored_measure(c.sitting.revised), _stored_measure(c.after))
+            for c in changes
         ],
         "witness": preview.sittings[0].sitting.id if preview.sittings else None,
         "starts": _baselines_memo(course),
@@ -57,24 +70,31 @@ def undo(course: Course, progress: Progress = silent) -> Undone:
     sittings = {s.id: s for s in load_undamaged(course, part(progress, 0, 0.5)).filed().sittings}
     try:
         record = json.loads(course.memo(_UNDO_MEMO))
-        states = {identifier: (old, new) for identifier, old, new in record["questions"]}
+        changed = {identifier: (before, after) for identifier, before, after in record["questions"]}
         # The side folder outlives a history that was moved away for a new year's.
         found = record["witness"] is None or record["witness"] in sittings
     except (ValueError, KeyError, TypeError):
         found = False
     if not found:
         raise UcatError(f"{course.history.path.name}: there is no recalibration to undo.")
-    amendments = {
-        identifier: Amendment(revised=old and Measure(*old))
-        for identifier, old, new in record["sittings"]
-        if identifier in sittings and same_measure(sittings[identifier].revised, Measure(*new))
-    }
+    amendments = {}
+    for identifier, before, after in record["sittings"]:
+        if identifier in sittings and same_measure(
+            sittings[identifier].revised, _read_measure(after)
+        ):
+            amendments[identifier] = Amendment(revised=_read_measure(before))
     bank = course.bank
-    questions = tuple(_restored(q, *states[q.id]) if q.id in states else q for q in bank.questions)
+    questions = list(bank.questions)
+    for index, question in enumerate(questions):
+        if question.id in changed:
+            before, after = changed[question.id]
+            questions[index] = _restored(question, before=before, after=after)
     memos = {_UNDO_MEMO: b"", BASELINES_MEMO: record["starts"].encode()}
-    course.save(replace(bank, questions=questions), amendments, memos, part(progress, 0.5, 1))
+    course.save(
+        replace(bank, questions=tuple(questions)), amendments, memos, part(progress, 0.5, 1)
+    )
     restored = sum(old != new for old, new in zip(bank.questions, questions, strict=True))
-    return Undone(restored, len(amendments), len(states) - restored)
+    return Undone(questions=restored, sittings=len(amendments), edited=len(changed) - restored)
 
 
 def _baselines_memo(course: Course) -> str:
@@ -84,21 +104,29 @@ def _baselines_memo(course: Course) -> str:
         return ""
 
 
-def _figures(measure: Measure | None) -> tuple[float, float, str] | None:
+def _stored_measure(measure: Measure | None) -> tuple[float, float, str] | None:
     return (measure.ability, measure.se, measure.bound) if measure else None
 
 
-def _state(question: Question) -> dict[str, Any]:
+def _read_measure(stored: list[Any] | None) -> Measure | None:
+    if stored is None:
+        return None
+    ability, se, bound = stored
+    return Measure(ability=ability, se=se, bound=bound)
+
+
+def _stored_question(question: Question) -> dict[str, Any]:
     """What a recalibration changes, in JSON's types."""
     line = [question.difficulty, *(question.range or ()), len(question.earlier)]
     return {"line": line, "steps": list(question.steps)}
 
 
-def _restored(question: Question, old: dict[str, Any], new: dict[str, Any]) -> Question:
-    now = _state(question)
-    if now["steps"] == new["steps"]:
-        question = replace(question, steps=tuple(old["steps"]))
-    if now["line"] == new["line"] != old["line"]:
+def _restored(question: Question, *, before: dict[str, Any], after: dict[str, Any]) -> Question:
+    """Its steps and its difficulty line each go back, unless they have been edited since."""
+    now = _stored_question(question)
+    if now["steps"] == after["steps"]:
+        question = replace(question, steps=tuple(before["steps"]))
+    if now["line"] == after["line"] != before["line"]:
         last, *earlier = question.earlier
         question = replace(
             question, difficulty=last.difficulty, range=last.range, earlier=tuple(earlier)

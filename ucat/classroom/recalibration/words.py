@@ -1,10 +1,10 @@
 """A recalibration in plain words, for both front ends."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ucat.classroom.recalibration.changes import Preview
 from ucat.files.bank.lines import format_number
-from ucat.measurement.calibration.calibrate import Method
+from ucat.measurement.calibration.methods import Method
 from ucat.records import Question
 from ucat.text import count
 
@@ -23,18 +23,21 @@ NOT_CONVERGED = {
     ),
 }
 NOTHING_NEW = "Nothing has changed since the last recalibration, so there is nothing to save."
-_NOTABLE = 5  # units
+_NOTABLE_MOVE = 5  # units
 
 
-class Undone(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Undone:
     questions: int
     sittings: int
     edited: int  # questions whose values have been changed again since, and so stay
 
     def __str__(self) -> str:
         back = f"{count(self.questions, 'question')} and {count(self.sittings, 'sitting')}"
-        kept = f" Your later changes to {count(self.edited, 'question')} stay." * bool(self.edited)
-        return f"Undone: {back} have their earlier values again.{kept}"
+        text = f"Undone: {back} have their earlier values again."
+        if self.edited:
+            text += f" Your later changes to {count(self.edited, 'question')} stay."
+        return text
 
 
 def overview(preview: Preview) -> list[str]:
@@ -45,23 +48,28 @@ def overview(preview: Preview) -> list[str]:
         f"{count(len(preview.sittings), 'sitting')}."
     ]
     if preview.changes_anything:
-        moves = [change.move for change in preview.questions]
-        harder, easier = sum(m >= _NOTABLE for m in moves), sum(m <= -_NOTABLE for m in moves)
-        lines.append(
-            f"{count(harder, 'question')} proved harder by {_NOTABLE} units or more, and "
-            f"{easier:,} easier by {_NOTABLE} or more."
-            if harder or easier
-            else f"No question moves by as much as {_NOTABLE} units."
-        )
-        furthest = max((abs(change.move or 0) for change in preview.sittings), default=0)
-        lines.append(
-            f"Students move by up to {count(furthest, 'unit')}."
-            if furthest
-            else "No student's measure moves by a whole unit."
-        )
+        lines += [_how_questions_move(preview), _how_students_move(preview)]
         if any(change.sitting.decision for change in preview.sittings):
             lines.append("Every pass, fail or grade stays as it is.")
     return lines
+
+
+def _how_questions_move(preview: Preview) -> str:
+    harder = sum(change.move >= _NOTABLE_MOVE for change in preview.questions)
+    easier = sum(change.move <= -_NOTABLE_MOVE for change in preview.questions)
+    if not harder and not easier:
+        return f"No question moves by as much as {_NOTABLE_MOVE} units."
+    return (
+        f"{count(harder, 'question')} proved harder by {_NOTABLE_MOVE} units or more, and "
+        f"{easier:,} easier by {_NOTABLE_MOVE} or more."
+    )
+
+
+def _how_students_move(preview: Preview) -> str:
+    furthest = max((abs(change.move or 0) for change in preview.sittings), default=0)
+    if not furthest:
+        return "No student's measure moves by a whole unit."
+    return f"Students move by up to {count(furthest, 'unit')}."
 
 
 def range_of(question: Question) -> str:

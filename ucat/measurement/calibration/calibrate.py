@@ -8,7 +8,7 @@ from ucat.errors import UcatError
 from ucat.measurement.calibration import linking
 from ucat.measurement.calibration.jmle import fit_jmle
 from ucat.measurement.calibration.marginal import fit_marginal
-from ucat.measurement.calibration.methods import Method as Method
+from ucat.measurement.calibration.methods import Method
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Bools, Floats, Ints, Items
 from ucat.progress import Progress, silent
@@ -37,15 +37,15 @@ def calibrate(
     method: Method | str = Method.MARGINAL,
     *,
     prior: bool = True,
-    scale: Ints | None = None,
-    kind: Ints | None = None,
+    rating_scale: Ints | None = None,
+    prior_group: Ints | None = None,
     progress: Progress = silent,
 ) -> Calibration:
     """Raises UcatError where the answers can't give one scale.
 
-    The marginal method's prior is centred on `start`, with a width estimated for each `kind` of
-    question (default: one). With no prior, only the mean of `start`'s difficulties matters.
-    Questions with the same `scale` number, and the same starting steps, keep sharing them.
+    The marginal method's prior is centred on `start`, with a width estimated for each
+    `prior_group` (default: one). With no prior, only the mean of `start`'s difficulties matters.
+    Questions with the same `rating_scale`, and the same starting steps, keep sharing them.
     """
     method = Method(method)
     _check(start, responses)
@@ -57,8 +57,10 @@ def calibrate(
         used &= _has_mixed_scores(start, responses)[responses.question]
     _require_variety(start, responses.only(used))
     renumbered, estimated = responses.only(used).renumbered()
-    rating_scale = np.arange(len(start)) if scale is None else scale
-    prior_group = np.zeros(len(start), dtype=np.intp) if kind is None else kind
+    if rating_scale is None:
+        rating_scale = np.arange(len(start))
+    if prior_group is None:
+        prior_group = np.zeros(len(start), dtype=np.intp)
     if method is Method.JMLE:
         solution = fit_jmle(
             start.take(estimated),

@@ -21,7 +21,7 @@ from ucat.measurement.models import Floats, Ints, Items
 from ucat.progress import Progress
 
 _ROUGH_TOLERANCE = 0.5  # standard errors
-_FINE_TOLERANCE = 5e-3
+_FINE_TOLERANCE = 3e-3
 _MAX_FINE_ROUNDS = 5
 _FIRST_RANGE = 4.0  # logits from the middle question, within which the search begins
 _FIRST_WIDTH = 0.8  # logits
@@ -66,6 +66,8 @@ def fit_marginal(
         if converged and precision_held and enough_nodes:
             break
     estimates = fitter.estimates
+    # With no prior, a few perfectly ordered students can send the SD off to infinity.
+    ran_away = estimates.log_sd[0] >= _LOG_SD_LIMITS[1]
     if fitter.prior is None:
         ability_mean = float((start.b - estimates.b).mean())
     else:
@@ -73,7 +75,7 @@ def fit_marginal(
     return Solution(
         items=fitter.steps.items(estimates.b + ability_mean, estimates.step_changes),
         se=standard_error(fitter.precision),
-        converged=converged,
+        converged=converged and not ran_away,
         ability_mean=ability_mean,
         ability_sd=estimates.sd,
     )

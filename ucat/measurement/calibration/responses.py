@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ucat.measurement.models import Bools, Floats, Ints, Items
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Responses:
     """Flat arrays with one entry an answer. Students and questions count from 0."""
 
