@@ -18,8 +18,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import count
 
-import typer
-
 import ucat
 from tests.sitting import answer as give_answer
 from tests.support import leaks, make_bank, make_sitting, write_bank
@@ -28,7 +26,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.unfinished import read_journals
-from ucat.cli.main import app, main
+from ucat.cli.main import main
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
@@ -98,8 +96,6 @@ def load_everything():
             importlib.import_module(module.name)
     for name in ("scipy.optimize", "scipy.sparse.csgraph", "scipy.special", "rich.table"):
         importlib.import_module(name)
-    typer.main.get_command = cache(typer.main.get_command)
-    typer.main.get_command(app)
 
 
 def _inject(fault, step):

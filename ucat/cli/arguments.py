@@ -4,9 +4,8 @@ Every start loads this file, so it imports nothing heavy. `main.py` says where e
 is, and that function gets an instance of the class.
 """
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from typer import Argument, Option
 
@@ -32,8 +31,7 @@ SeedOption = Annotated[
 ]
 
 
-@dataclass
-class Demo:
+class Demo(NamedTuple):
     """Sit a sample geography test at once, and see the result."""
 
     plain: PlainOption = False
@@ -41,8 +39,7 @@ class Demo:
     seed: SeedOption = None
 
 
-@dataclass
-class Run:
+class Run(NamedTuple):
     """Give one student a test from a question file."""
 
     bank: BankArgument
@@ -55,16 +52,14 @@ class Run:
     seed: SeedOption = None
 
 
-@dataclass
-class Check:
+class Check(NamedTuple):
     """List every fault in a question file, or describe a sound one."""
 
     bank: BankArgument
     as_json: JsonOption = False
 
 
-@dataclass
-class Simulate:
+class Simulate(NamedTuple):
     """Try a design on simulated students. Repeat --design to compare several."""
 
     bank: Annotated[
@@ -88,8 +83,7 @@ class Simulate:
     as_json: JsonOption = False
 
 
-@dataclass
-class Report:
+class Report(NamedTuple):
     """Show what the class and the questions did, and any key that looks wrong."""
 
     bank: BankArgument
@@ -106,8 +100,7 @@ class Report:
     force: ForceOption = False
 
 
-@dataclass
-class Recalibrate:
+class Recalibrate(NamedTuple):
     """Re-estimate questions and students from the history, and update both files."""
 
     bank: BankArgument
@@ -123,8 +116,7 @@ class Recalibrate:
     logits: LogitsOption = False
 
 
-@dataclass
-class Export:
+class Export(NamedTuple):
     """Write grades, answers, the response matrix or Winsteps files, scored by today's key."""
 
     bank: BankArgument
@@ -145,16 +137,14 @@ class Export:
     force: ForceOption = False
 
 
-@dataclass
-class Merge:
+class Merge(NamedTuple):
     """Join histories, with no sitting twice. If any is encrypted, so is the result."""
 
     histories: Annotated[list[Path], Argument(help="The histories to join.")]
     output: Annotated[Path, Option("-o", "--output", help="A new history, or one to add to.")]
 
 
-@dataclass
-class Import:
+class Import(NamedTuple):
     """Bring another tool's questions into a bank. The format is recognised from the content."""
 
     source: Annotated[
@@ -176,8 +166,7 @@ class Import:
     as_json: JsonOption = False
 
 
-@dataclass
-class ImportAnswers:
+class ImportAnswers(NamedTuple):
     """Add a paper test's answers to the history: letters, option numbers, or 0/1 scores."""
 
     bank: BankArgument
@@ -193,8 +182,7 @@ class ImportAnswers:
     as_json: JsonOption = False
 
 
-@dataclass
-class ExportBank:
+class ExportBank(NamedTuple):
     """Write a bank as a spreadsheet, or as GIFT for Moodle. `ucat import` reads both back."""
 
     bank: BankArgument
@@ -204,8 +192,7 @@ class ExportBank:
     force: ForceOption = False
 
 
-@dataclass
-class Encrypt:
+class Encrypt(NamedTuple):
     """Encrypt a bank or a history, as NAME.sec. Scripts set UCAT_PASSPHRASE."""
 
     file: FileArgument
@@ -216,8 +203,7 @@ class Encrypt:
     ] = False
 
 
-@dataclass
-class Decrypt:
+class Decrypt(NamedTuple):
     """Write an encrypted bank or history as plain text, NAME.txt."""
 
     file: FileArgument
@@ -225,16 +211,14 @@ class Decrypt:
     force: ForceOption = False
 
 
-@dataclass
-class Passphrase:
+class Passphrase(NamedTuple):
     """Change the passphrase of a bank and its history. Scripts set UCAT_NEW_PASSPHRASE too."""
 
     file: FileArgument
     history: HistoryOption = None
 
 
-@dataclass
-class Repair:
+class Repair(NamedTuple):
     """Keep the undamaged sittings of a damaged encrypted history."""
 
     history: Annotated[Path, Argument(help="An encrypted history.")]

@@ -13,82 +13,95 @@ import sys
 import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, NamedTuple
 
 import typer
 
 from ucat import __version__
 from ucat.cli import arguments
 from ucat.cli.common import require_terminal, say, warn
-from ucat.cli.options import with_design_options
 from ucat.cli.switches import translate
 from ucat.errors import UcatError, UsageError, explain
 
-Command = Callable[..., None]
 
+class _Command(NamedTuple):
+    takes: type  # a class of `arguments.py`
+    work: str  # `module:function` in this package
+    design_options: Literal["none", "all"] | tuple[str, ...] = "none"
 
-def _load(work: str) -> Command:
-    """`work` is `module:function`, in this package."""
-    function: Command = pkgutil.resolve_name(f"ucat.cli.{work}")
-    return function
-
-
-def _command(takes: type, work: str) -> Command:
-    """What Typer calls: it has the fields of `takes` as parameters, and hands them to `work`."""
-    signature = inspect.signature(takes)
-
-    def command(**values: Any) -> None:
-        given = takes(**{name: values.pop(name) for name in signature.parameters})
-        _load(work)(given, **values)  # what is left is the design options, if it has them
-
-    command.__doc__ = takes.__doc__
-    command.__annotations__ = dict(takes.__annotations__)
-    vars(command)["__signature__"] = signature
-    return command
-
-
-_with_design = with_design_options()
-_with_precision = with_design_options(only=("design", "se", "max_length"))
 
 # By the heading that each stands under in the help.
 _COMMANDS = {
     "Testing": {
-        "demo": _command(arguments.Demo, "run:demo"),
-        "run": _with_design(_command(arguments.Run, "run:run")),
-        "check": _with_precision(_command(arguments.Check, "check:check")),
-        "simulate": _with_design(_command(arguments.Simulate, "simulate:simulate")),
+        "demo": _Command(arguments.Demo, "run:demo"),
+        "run": _Command(arguments.Run, "run:run", design_options="all"),
+        "check": _Command(
+            arguments.Check, "check:check", design_options=("design", "se", "max_length")
+        ),
+        "simulate": _Command(arguments.Simulate, "simulate:simulate", design_options="all"),
     },
     "Results": {
-        "report": _command(arguments.Report, "report:show_report"),
-        "recalibrate": _command(arguments.Recalibrate, "recalibrate:recalibrate"),
-        "export": _command(arguments.Export, "report:export"),
-        "merge": _command(arguments.Merge, "merge:merge"),
+        "report": _Command(arguments.Report, "report:show_report"),
+        "recalibrate": _Command(arguments.Recalibrate, "recalibrate:recalibrate"),
+        "export": _Command(arguments.Export, "report:export"),
+        "merge": _Command(arguments.Merge, "merge:merge"),
     },
     "Questions in and out": {
-        "import": _command(arguments.Import, "import_questions:import_questions"),
-        "import-answers": _command(arguments.ImportAnswers, "import_answers:import_answers"),
-        "export-bank": _command(arguments.ExportBank, "export_bank:export_bank"),
+        "import": _Command(arguments.Import, "import_questions:import_questions"),
+        "import-answers": _Command(arguments.ImportAnswers, "import_answers:import_answers"),
+        "export-bank": _Command(arguments.ExportBank, "export_bank:export_bank"),
     },
     "Encryption": {
-        "encrypt": _command(arguments.Encrypt, "protect:encrypt"),
-        "decrypt": _command(arguments.Decrypt, "protect:decrypt"),
-        "passphrase": _command(arguments.Passphrase, "protect:change_passphrase"),
-        "repair": _command(arguments.Repair, "protect:repair"),
+        "encrypt": _Command(arguments.Encrypt, "protect:encrypt"),
+        "decrypt": _Command(arguments.Decrypt, "protect:decrypt"),
+        "passphrase": _Command(arguments.Passphrase, "protect:change_passphrase"),
+        "repair": _Command(arguments.Repair, "protect:repair"),
     },
 }
 
-app = typer.Typer(
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-    epilog="The original's switches work too: ucat /Ibank /Pdata /A4.5 /S /D",
-)
-for _heading, _commands in _COMMANDS.items():
-    for _name, _function in _commands.items():
-        app.command(_name, rich_help_panel=_heading)(_function)
+
+def _load(name: str) -> Any:
+    """`name` is `module:function` in this package."""
+    return pkgutil.resolve_name(f"ucat.cli.{name}")
 
 
-@app.callback(invoke_without_command=True)
+def _app_for(words: Sequence[str]) -> typer.Typer:
+    """Every command is listed, but only one that the line names is given its options."""
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        epilog="The original's switches work too: ucat /Ibank /Pdata /A4.5 /S /D",
+    )
+    app.callback(invoke_without_command=True)(home)
+    for heading, commands in _COMMANDS.items():
+        for name, command in commands.items():
+            add = app.command(name, help=command.takes.__doc__, rich_help_panel=heading)
+            add(_callback(command) if name in words else lambda: None)
+    return app
+
+
+def _callback(command: _Command) -> Callable[..., None]:
+    """What Typer calls. Typer reads the command's arguments and options from its signature."""
+    signature = inspect.signature(command.takes)
+
+    def callback(**values: Any) -> None:
+        given = command.takes(**{name: values.pop(name) for name in signature.parameters})
+        _load(command.work)(given, **values)  # what is left is the design options, if any
+
+    callback.__annotations__ = dict(command.takes.__annotations__)
+    vars(callback)["__signature__"] = signature
+    if command.design_options == "none":
+        return callback
+    with_design_options = _load("options:with_design_options")
+    if command.design_options == "all":
+        decorate = with_design_options()
+    else:
+        decorate = with_design_options(only=command.design_options)
+    decorated: Callable[..., None] = decorate(callback)
+    return decorated
+
+
 def home(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
@@ -108,7 +121,8 @@ def home(
 def main(argv: Sequence[str] | None = None) -> None:
     _prepare_process()
     try:
-        app(translate(sys.argv[1:] if argv is None else argv), prog_name="ucat")
+        words = translate(sys.argv[1:] if argv is None else argv)
+        _app_for(words)(words, prog_name="ucat")
     except (UcatError, OSError) as error:
         warn(explain(error))
         sys.exit(2 if isinstance(error, UsageError) else 1)
