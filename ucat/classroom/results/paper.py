@@ -146,7 +146,7 @@ def _same_paper(one: Sitting, other: Sitting) -> bool:
 def _sittings(
     papers: list[Paper], bank: Bank, design: Design, now: datetime, progress: Progress
 ) -> Iterator[Sitting]:
-    scored = [[(q, given) for q, given in paper.marks if not q.pretest] for paper in papers]
+    scored = [[(q, given) for q, given in paper.answers if not q.pretest] for paper in papers]
     marks = score_patterns(
         BankArrays.from_questions(bank.questions),
         design,
@@ -160,7 +160,7 @@ def _sittings(
     for index, paper in enumerate(papers):
         progress(index / len(papers))
         measure, answers = marks.measure(index), []
-        for question, given in paper.marks:
+        for question, given in paper.answers:
             surprising = is_surprising(
                 given.score, question.top_score, question.difficulty, measure
             )
@@ -203,7 +203,7 @@ def _answer(question: Question, given: PaperAnswer, surprising: bool) -> Answer:
 def _identifier(paper: Paper, seen: Counter[str]) -> str:
     """From what the student wrote, so the same sheet, however saved or sorted, adds nothing."""
     # Where there is no choice, the score stands in for it, as a negative number.
-    written = sorted((q.id, given.choice or -1 - given.score) for q, given in paper.marks)
+    written = sorted((q.id, given.choice or -1 - given.score) for q, given in paper.answers)
     digest = hashlib.sha256(repr((name_key(paper.name), written)).encode()).hexdigest()
     seen[digest] += 1
     return hashlib.sha256(f"{digest}{seen[digest]}".encode()).hexdigest()[:16]

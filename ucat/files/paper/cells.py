@@ -10,8 +10,8 @@ from ucat.files.questions.sheet_keys import option_at, option_reading
 from ucat.records import Question
 
 _NOT_ASKED = {"", "-", "–", "—", ".", "_", "na", "nan", "n/a", "#n/a", "blank", "absent"}
-_VERDICTS = dict.fromkeys(["✓", "✔", "right", "correct"], True)
-_VERDICTS |= dict.fromkeys(["✗", "✘", "wrong", "incorrect"], False)
+_RIGHT = {"✓", "✔", "right", "correct"}
+_WRONG = {"✗", "✘", "wrong", "incorrect"}
 _DIGIT = re.compile(r"([0-9])(?:[.,]0+)?")
 
 
@@ -27,7 +27,7 @@ class PaperAnswer(NamedTuple):
 Cells = Collection[tuple[Question, str]]  # each different cell of each question's column
 
 
-def kind_of(cells: Cells) -> CellMeaning:
+def meaning_of(cells: Cells) -> CellMeaning:
     """Raises UnclearMarks, with the cause."""
     numbers = [(q, int(found[1])) for q, cell in cells if (found := _DIGIT.fullmatch(cell))]
     values = {number for _, number in numbers}
@@ -51,29 +51,41 @@ def kind_of(cells: Cells) -> CellMeaning:
 def is_spelt_out(cells: Cells) -> bool:
     """Online forms record an option's text, which may itself be a number or a letter."""
     given = [(question, cell) for question, cell in cells if cell.casefold() not in _NOT_ASKED]
-    spelt = all(option_reading(cell, question.options) for question, cell in given)
-    return spelt and any(
-        cell != "0" and not 0 < option_at(cell) <= len(q.options) for q, cell in given
+    if not all(option_reading(cell, question.options) for question, cell in given):
+        return False
+    # At least one cell must make no sense as a score, a number or a letter.
+    return any(
+        cell != "0" and not 0 < option_at(cell) <= len(question.options) for question, cell in given
     )
 
 
-def read_mark(
-    cell: str, question: Question, kind: CellMeaning, spelt_out: bool
+def read_answer(
+    cell: str, question: Question, meaning: CellMeaning, *, spelt_out: bool
 ) -> PaperAnswer | None:
     """None if it wasn't asked. Raises ValueError, saying what the cell may hold."""
-    words, digit = cell.casefold(), _DIGIT.fullmatch(cell)
-    if digit and kind is CellMeaning.SCORES:
+    words = cell.casefold()
+    digit = _DIGIT.fullmatch(cell)
+    if digit and meaning is CellMeaning.SCORES:
         if int(digit[1]) > question.top_score:
             raise ValueError(f"a score from 0 to {question.top_score}")
-        return PaperAnswer(None, int(digit[1]))
-    choice = 0 if spelt_out else option_at(cell)
-    # A bare number past the last option is a slip, even if some option reads like it.
-    if not 0 < choice <= len(question.options):
-        choice = option_reading(cell, question.options) if spelt_out or not digit else 0
-    if choice:
-        return PaperAnswer(choice, question.score(choice))
+        return PaperAnswer(choice=None, score=int(digit[1]))
+    if choice := _choice(cell, question, spelt_out=spelt_out):
+        return PaperAnswer(choice=choice, score=question.score(choice))
     if words in _NOT_ASKED or (digit and digit[1] == "0"):
         return None
-    if words in _VERDICTS:
-        return PaperAnswer(None, question.top_score * _VERDICTS[words])
+    if words in _RIGHT:
+        return PaperAnswer(choice=None, score=question.top_score)
+    if words in _WRONG:
+        return PaperAnswer(choice=None, score=0)
     raise ValueError(f"one of its {len(question.options)} options")
+
+
+def _choice(cell: str, question: Question, *, spelt_out: bool) -> int:
+    """The option that the cell names, or 0."""
+    if not spelt_out:
+        if 0 < (choice := option_at(cell)) <= len(question.options):
+            return choice
+        # A bare number past the last option is a slip, even if some option reads like it.
+        if _DIGIT.fullmatch(cell):
+            return 0
+    return option_reading(cell, question.options)

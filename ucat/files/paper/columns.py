@@ -1,4 +1,4 @@
-"""The layout of a sheet of paper results: its header, its names, and each question's column."""
+"""Finding, in a sheet of paper results, the header, the names and each question's column."""
 
 import re
 from collections.abc import Sequence
@@ -26,15 +26,20 @@ _NUMBERED = re.compile(
     r"(?:question|item|no|[qi#])?[ ._#-]*([0-9]{1,15}(?:[.,][0-9]{1,6})?)[.):]?(?:$| )", re.I
 )
 _PREFIXED = re.compile(r"([^\W\d]{1,20}?)([0-9]{1,15})")
-_MARK = re.compile(r"\(?[0-9A-Ia-iTt][.)]?0?|[-.✓✔✗✘]|NA|TRUE|FALSE")
+_ANSWER = re.compile(r"\(?[0-9A-Ia-iTt][.)]?0?|[-.✓✔✗✘]|NA|TRUE|FALSE")
 _TITLE_ROWS = 30
 _IN_ORDER = "its headings aren't the bank's identifiers, so its columns are the questions in order"
 
-_Named = dict[int, QuestionId]  # by column
+_Named = dict[int, QuestionId]  # the question that each column's heading names
 
 
 class Misfit(Exception):
-    """The sheet doesn't fit the bank. The arguments are a row's number, and what to do."""
+    """The sheet doesn't fit the bank."""
+
+    def __init__(self, row: int, message: str) -> None:
+        super().__init__(message)
+        self.row = row
+        self.message = message
 
 
 @dataclass(frozen=True)
@@ -48,7 +53,7 @@ class AnswerColumns:
         return one_line(" ".join(map(row.cell, self.names)))
 
 
-def lay_out(sheet: Sheet, bank: Bank) -> AnswerColumns:
+def find_answer_columns(sheet: Sheet, bank: Bank) -> AnswerColumns:
     # Of two questions with one text, the one that is still asked.
     texts = {name_key(q.text): q.id for q in sorted(bank.questions, key=lambda q: not q.retired)}
     header, rows = _split(sheet.rows, texts)
@@ -58,25 +63,29 @@ def lay_out(sheet: Sheet, bank: Bank) -> AnswerColumns:
     if width * len(rows) > MAX_CELLS:
         raise Misfit(header.number, f"over the limit of {MAX_CELLS:,} cells. Split the sheet.")
     labels = [label(header.cell(column)) for column in range(width)]
-    open_columns = [n for n, x in enumerate(labels) if not (_is_personal(x) or _OTHER.fullmatch(x))]
+    # The columns that might hold answers.
+    open_columns = [column for column, heading in enumerate(labels) if not _is_known(heading)]
     named = _identifiers(header, texts) or _numbered_alike(labels, open_columns, bank)
     if named and all(identifier in bank.position for identifier in named.values()):
         questions, notes = _by_identifier(named, header, bank), []
     else:
         headed = (column for column in open_columns if labels[column] or not header.cells)
-        columns = list(named) or [column for column in headed if _holds_marks(column, rows)]
+        columns = list(named) or [column for column in headed if _holds_answers(column, rows)]
         questions, notes = _by_position(columns, named, header, bank), [_IN_ORDER]
-    others, first = [column for column in open_columns if column not in questions], min(questions)
-    before = [column for column in others if column < first]
-    names = _name_columns(labels) or before[: 1 if header.cells else 2]
+    others = [column for column in open_columns if column not in questions]
+    names = _name_columns(labels)
+    if not names:
+        # The name stands left of the answers. With no header, it may be a first and a last name.
+        first = min(questions)
+        before = [column for column in others if column < first]
+        names = before[:1] if header.cells else before[:2]
     notes += (
         f"{_column(header, column)}, names no question and is ignored"
         for column in others
         if column not in names and labels[column]
     )
-    return AnswerColumns(
-        [row for row in rows if row.cells != header.cells], names, questions, notes
-    )
+    rows = [row for row in rows if row.cells != header.cells]  # long sheets repeat the header
+    return AnswerColumns(rows=rows, names=names, questions=questions, notes=notes)
 
 
 def _split(rows: list[Row], texts: dict[str, QuestionId]) -> tuple[Row, list[Row]]:
@@ -88,10 +97,10 @@ def _split(rows: list[Row], texts: dict[str, QuestionId]) -> tuple[Row, list[Row
     for index in wide:
         if _is_header(rows[index], texts):
             return rows[index], rows[index + 1 :]
-        if _is_answers(rows[index]):
+        if _is_student(rows[index]):
             break
     top = wide[0]
-    if _is_answers(rows[top]):
+    if _is_student(rows[top]):
         above = [n for n in range(top) if filled[n] > 1 and _is_header(rows[n], texts)]
         if not above:
             return Row(rows[top].number, []), rows[top:]
@@ -103,22 +112,30 @@ def _is_header(row: Row, texts: dict[str, QuestionId]) -> bool:
     named = _identifiers(row, texts)
     numbers = list(named.values())
     counted = len(numbers) > 2 and numbers == sorted(set(numbers))
-    spelt = sum(not _MARK.fullmatch(row.cells[column]) for column in named) > 1
+    spelt = sum(not _ANSWER.fullmatch(row.cells[column]) for column in named) > 1
     return counted or spelt or any(_is_personal(label(cell)) for cell in row.cells)
 
 
-def _is_answers(row: Row) -> bool:
+def _is_student(row: Row) -> bool:
     cells = [cell for cell in row.cells[1:] if cell]
     # With nothing in the corner, different numbers head the columns.
-    return bool(cells and (row.cells[0] or len(set(cells)) < len(cells))) and _are_marks(cells)
+    return bool(cells and (row.cells[0] or len(set(cells)) < len(cells))) and _look_like_answers(
+        cells
+    )
 
 
-def _holds_marks(column: int, rows: list[Row]) -> bool:
-    return _are_marks([cell for row in rows[:200] if (cell := row.cell(column))])
+def _holds_answers(column: int, rows: list[Row]) -> bool:
+    return _look_like_answers([cell for row in rows[:200] if (cell := row.cell(column))])
 
 
-def _are_marks(cells: list[str]) -> bool:
-    return 2 * sum(bool(_MARK.fullmatch(cell)) for cell in cells) >= len(cells)
+def _look_like_answers(cells: list[str]) -> bool:
+    """At least half of them."""
+    return 2 * sum(bool(_ANSWER.fullmatch(cell)) for cell in cells) >= len(cells)
+
+
+def _is_known(heading: str) -> bool:
+    """As that of a name, a total, a date or the like."""
+    return _is_personal(heading) or bool(_OTHER.fullmatch(heading))
 
 
 def _is_personal(heading: str) -> bool:
@@ -179,9 +196,11 @@ def _by_position(
     if 0 < len(strangers) < len(named):
         column = _column(header, strangers[0])
         raise Misfit(header.number, f"{column}, names no question here. {advice}, or remove it.")
-    sizes = count(len(columns), "column"), count(len(asked), "question")
-    message = "the sheet has {} of answers, and the bank {}".format(*sizes)
-    raise Misfit(header.number, f"{message}. {advice}.")
+    raise Misfit(
+        header.number,
+        f"the sheet has {count(len(columns), 'column')} of answers, "
+        f"and the bank {count(len(asked), 'question')}. {advice}.",
+    )
 
 
 def _column(header: Row, column: int) -> str:

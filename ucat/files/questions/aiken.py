@@ -13,12 +13,12 @@ _ANSWER = re.compile(r"(?:correct )?(?:answer|ans) *(?:[:=：](.*)| ([A-Z]))", r
 _FEEDBACK = re.compile(r"(?:explanation|feedback|rationale) *:(.*)", re.I)
 _NUMBERED = re.compile(r"(?:Q(?:uestion)? ?)?[0-9]{1,6}[.):] +(?=\S)", re.I)
 _LETTERS = re.compile(r"\(?[A-Z][.)]?(?:(?:[,;&/ ]|and )++[A-Z])++", re.I)
-_LINE_OF_OURS = re.compile(r"^[ \t]*(?:(?:correct )?ans(?:wer)? *[:=：]|\(?[AB][.)])", re.I | re.M)
+_TELLING_LINE = re.compile(r"^[ \t]*(?:(?:correct )?ans(?:wer)? *[:=：]|\(?[AB][.)])", re.I | re.M)
 
 
 def likeness(sample: str) -> float:
     """About how many Aiken questions this text holds."""
-    return len(_LINE_OF_OURS.findall(sample)) // 2 / 1.5
+    return len(_TELLING_LINE.findall(sample)) // 2 / 1.5
 
 
 @dataclass
@@ -50,31 +50,27 @@ def read_aiken(text: str, harvest: Harvest) -> None:
 
 def _blocks(lines: list[str]) -> Iterator[_Block]:
     """Blank lines decide nothing, since people leave them out or put them everywhere."""
-    marks = [_mark(line.strip()) for line in lines]
-    upcoming, following = "A", []
-    for mark in reversed(marks):
-        following.append(upcoming)
-        upcoming = mark or upcoming
+    tags = [_tag(line.strip()) for line in lines]
+    tagged = zip(lines, tags, _next_tags(tags), strict=True)
     block = _Block()
-    for number, (line, mark, ahead) in enumerate(
-        zip(lines, marks, following[::-1], strict=True), 1
-    ):
+    for number, (line, tag, ahead) in enumerate(tagged, 1):
         words = line.strip()
         if block.answer is not None and (feedback := _FEEDBACK.match(words)):
             block.feedback = feedback[1]
             continue
         # "E. coli is…" may start a question, and "Answer: true or false?" may be part of one.
-        is_answer = mark == "=" and bool(block.options or ahead != "A" or len(words) < 12)
-        is_option = mark.isalpha() and (ahead != "A" or _continues(block, mark))
-        starts_anew = mark == "A" if is_option else not is_answer and ahead == "A"
+        is_answer = tag == "=" and bool(block.options or ahead != "A" or len(words) < 12)
+        is_option = tag.isalpha() and (ahead != "A" or _continues(block, tag))
+        starts_anew = (tag == "A") if is_option else (not is_answer and ahead == "A")
         if words and (block.answer is not None or (block.options and starts_anew)):
             yield block
             block = _Block()
         if is_answer and (found := _ANSWER.fullmatch(words)):
-            block.answer, block.line = (found[1] or found[2] or "").strip(), block.line or number
+            block.answer = (found[1] or found[2] or "").strip()
+            block.line = block.line or number
         elif is_option and (found := _OPTION.fullmatch(words)):
             block.line = block.line or number
-            block.letters.append(mark)
+            block.letters.append(tag)
             block.options.append([found[2]])
         elif not block.options and block.answer is None:
             block.stem.append((number, line.rstrip()))
@@ -83,11 +79,21 @@ def _blocks(lines: list[str]) -> Iterator[_Block]:
     yield block
 
 
-def _mark(line: str) -> str:
+def _tag(line: str) -> str:
     """An option's letter, = for the answer's line, or nothing."""
     if _ANSWER.fullmatch(line):
         return "="
     return found[1].upper() if (found := _OPTION.fullmatch(line)) else ""
+
+
+def _next_tags(tags: list[str]) -> list[str]:
+    """For each line, the tag of the next line that has one. The end counts as a new question."""
+    upcoming = "A"
+    following = []
+    for tag in reversed(tags):
+        following.append(upcoming)
+        upcoming = tag or upcoming
+    return following[::-1]
 
 
 def _continues(block: _Block, letter: str) -> bool:
@@ -103,9 +109,10 @@ def _without_strays(block: _Block, harvest: Harvest) -> list[tuple[int, str]]:
     numbered = {n for n, lines in enumerate(paragraphs) if _NUMBERED.match(lines[0][1].strip())}
     last_numbered = max(numbered, default=0)
     for index, lines in enumerate(paragraphs):
-        (number, first), last = lines[0], lines[-1][1]
+        number, first = lines[0]
+        _, last = lines[-1]
         heading = len(lines) <= 3 and len(last) < 80 and last[-1] not in '.?!:;"…'
-        stray = index < last_numbered if numbered else heading or last.endswith("?")
+        stray = (index < last_numbered) if numbered else (heading or last.endswith("?"))
         if block.line and (not stray or lines is paragraphs[-1]):
             return [line for line in block.stem if line[0] >= number]
         if heading and index not in numbered:

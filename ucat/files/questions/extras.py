@@ -38,4 +38,6 @@ def read_calibration(entry: Entry, line: str) -> None:
 
 def read_identifier(text: str) -> QuestionId | None:
     found = lines.IDENTIFIER.fullmatch(text.replace(",", ".").lstrip("Qq#"))
-    return lines.read_id(found[1]) if found and found[2] in ("", ".", ")") else None
+    if not found or found["remark"] not in ("", ".", ")"):
+        return None
+    return lines.read_id(found["number"])

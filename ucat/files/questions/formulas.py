@@ -13,7 +13,9 @@ _SIGNS = dict(zip(_NAMES.split()[::2], _NAMES.split()[1::2], strict=True))
 _SIGNS |= {",": " ", ":": " ", ";": " ", " ": " ", "left": "", "right": ""}
 _COMMAND = re.compile(r"\\([a-zA-Z]+|.)")
 _INNERMOST = re.compile(
-    r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}|(\\sqrt|\\text|\\mathrm|\^|_)\{([^{}]*)\}|([\^_])([0-9°])"
+    r"\\[dt]?frac\{(?P<top>[^{}]*)\}\{(?P<bottom>[^{}]*)\}"
+    r"|(?P<command>\\sqrt|\\text|\\mathrm|\^|_)\{(?P<inside>[^{}]*)\}"
+    r"|(?P<shift>[\^_])(?P<digit>[0-9°])"
 )
 
 
@@ -32,21 +34,28 @@ def bracketed(term: str) -> str:
 
 
 def _plain(latex: str) -> str:
-    text, changes = _COMMAND.sub(lambda found: _SIGNS.get(found[1], found[0]), latex), 1
+    """Empty if something in it has no plain form."""
+    text = _COMMAND.sub(lambda found: _SIGNS.get(found[1], found[0]), latex)
+    changes = 1
     while changes:
         text, changes = _INNERMOST.subn(_written_out, text)
     return "" if re.search(r"[\\{}]", text) else " ".join(text.split())
 
 
 def _written_out(found: re.Match[str]) -> str:
-    if found[1] is not None:
+    if found["top"] is not None:
         before, after = found.string[: found.start()].rstrip(), found.string[found.end() :].lstrip()
-        text = fraction(found[1], found[2])
+        text = fraction(found["top"], found["bottom"])
         if before[-1:].isdigit() and re.fullmatch(r"\d+/\d+", text):
             return f" {text}"  # a mixed number
         touching = re.match(r"[\w(^\\/]", after) or re.search(r"[\w)}/÷]$", before)
         return f"({text})" if touching else text
-    mark, inside = found[3] or found[5], found[4] or found[6] or ""
-    if mark == r"\sqrt":
+    command = found["command"] or found["shift"]
+    inside = found["inside"] or found["digit"] or ""
+    if command == r"\sqrt":
         return "√" + bracketed(inside)
-    return {"^": raised, "_": lowered}.get(mark, str)(inside)
+    if command == "^":
+        return raised(inside)
+    if command == "_":
+        return lowered(inside)
+    return inside

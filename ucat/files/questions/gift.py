@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ucat.files.bank.lines import format_number, write_difficulties
 from ucat.files.questions import extras
-from ucat.files.questions.gift_layout import ANSWERS, Chunk, chunks, unmasked
+from ucat.files.questions.gift_chunks import ANSWERS, Chunk, chunks, unmasked
 from ucat.files.questions.harvest import (
     TRUE_FALSE,
     Entry,
@@ -19,21 +19,21 @@ from ucat.files.questions.html_text import readable
 from ucat.records import Bank, Question
 from ucat.text import MAX_TEXT
 
-_SIGNS = re.compile(r"^[ \t]*(?:\$CATEGORY|::|\[(?:html|markdown|plain|moodle)\]|~)", re.M)
+_TELLING_LINE = re.compile(r"^[ \t]*(?:\$CATEGORY|::|\[(?:html|markdown|plain|moodle)\]|~)", re.M)
 _MARKUP = re.compile(r"\s*\[(html|markdown|plain|moodle)\]", re.I)
 _WEIGHT = re.compile(r"\s*%(-?[0-9]{1,3}(?:[.,][0-9]+)?)%")
 _TRUTH = re.compile(r"(T|TRUE|F|FALSE)\s*(?:#([^#]*)(?:#(.*))?)?", re.I | re.S)
-# Where answers start: at the heads of lines; where a mark hugs its text; or, as in Moodle,
-# at every mark. The first two let a bare = stand inside an answer.
+# Where answers start: at the heads of lines; where a sign hugs its text; or, as in Moodle,
+# at every sign. The first two let a bare = stand inside an answer.
 _BY_LINE = re.compile(r"^ *(~=|[~=])", re.M)
 _BY_WORD = re.compile(r"(~=|~|(?<!\S)=(?=\S))")
-_BY_MARK = re.compile(r"(~=|[~=])")
-_OURS = re.compile(r"// ucat (\S+) \[([^]]*)\] ?(.*)")
+_BY_SIGN = re.compile(r"(~=|[~=])")
+_OURS = re.compile(r"// ucat (?P<id>\S+) \[(?P<difficulties>[^]]*)\] ?(?P<attributes>.*)")
 
 
 def likeness(sample: str) -> float:
     """About how many GIFT questions this text holds."""
-    return len(ANSWERS.findall(sample)) + len(_SIGNS.findall(sample)) / 4
+    return len(ANSWERS.findall(sample)) + len(_TELLING_LINE.findall(sample)) / 4
 
 
 def read_gift(text: str, harvest: Harvest) -> None:
@@ -45,9 +45,10 @@ def read_gift(text: str, harvest: Harvest) -> None:
             entry.fields["topic"] = topic_of(chunk.category)
             _read_question(chunk, entry)
             for ours in filter(None, map(_OURS.fullmatch, chunk.comments[-3:])):
-                harvest.ours, entry.identifier = True, extras.read_identifier(ours[1])
-                extras.read_calibration(entry, ours[2])
-                extras.read_attributes(entry, ours[3])
+                harvest.ours = True
+                entry.identifier = extras.read_identifier(ours["id"])
+                extras.read_calibration(entry, ours["difficulties"])
+                extras.read_attributes(entry, ours["attributes"])
 
 
 def _read_question(chunk: Chunk, entry: Entry) -> None:
@@ -61,31 +62,31 @@ def _read_question(chunk: Chunk, entry: Entry) -> None:
     truth = _TRUTH.fullmatch(body)
     # A word is missing if the sentence goes on; `";` after the brace is only litter.
     goes_on = re.search(r"\w", after) or (after.strip() and before.rstrip()[-1:] not in '.?!:>"')
-    stem = before + ("" if truth else "_____") + after if goes_on else before
-    entry.text = readable(unmasked(stem.strip() or title), markup, essential=False)
+    stem = before
+    if goes_on:
+        stem += after if truth else "_____" + after
+    stem = unmasked(stem.strip() or title)
+    # First without insisting on its pictures, so that a question that is skipped has a name.
+    entry.text = readable(stem, markup, essential=False)
     if truth:
-        entry.options, entry.key = TRUE_FALSE, 1 + (truth[1][0] in "Ff")
+        entry.options = TRUE_FALSE
+        entry.key = 2 if truth[1][0] in "Ff" else 1
         feedback = (truth[3] or "").strip() or truth[2] or ""
     else:
         feedback = _read_answers(body, markup, entry)
-    entry.text = readable(unmasked(stem.strip() or title), markup)
+    entry.text = readable(stem, markup)
     entry.fields["explanation"] = _text(general or feedback, markup, essential=False)
 
 
 def _parts(source: str) -> tuple[str, str, str]:
     """The text before the answers, the answers, and the text after them."""
-    groups, depth, start = [], 0, 0
-    for brace in re.finditer("[{}]", source):
-        if brace[0] == "{":
-            start, depth = start if depth else brace.start(), depth + 1
-        elif depth and not (depth := depth - 1):
-            groups.append((start, brace.end()))
+    groups, unclosed = _brace_groups(source)
     answers = [group for group in groups if ANSWERS.match(source, group[0])]
     # Empty braces may be a set or some code in the text, beside the real answers.
     answers = [(a, b) for a, b in answers if source[a + 1 : b - 1].strip()] or answers
     if len(answers) > 1:
         raise another_kind("several gaps")
-    if not answers and depth:
+    if not answers and unclosed:
         raise UnusableQuestion("its closing brace } is missing")
     bare = None if answers else _BY_LINE.search(source)
     if bare and "~" in source[bare.start() :] and all(end <= bare.start() for _, end in groups):
@@ -94,6 +95,22 @@ def _parts(source: str) -> tuple[str, str, str]:
         raise another_kind("a description, with no answers in { }")
     start, end = (answers or groups)[-1]
     return source[:start], source[start + 1 : end - 1], source[end:]
+
+
+def _brace_groups(source: str) -> tuple[list[tuple[int, int]], bool]:
+    """The start and end of each outermost { }, and whether the last is left open."""
+    groups = []
+    depth = start = 0
+    for brace in re.finditer("[{}]", source):
+        if brace[0] == "{":
+            if depth == 0:
+                start = brace.start()
+            depth += 1
+        elif depth > 0:
+            depth -= 1
+            if depth == 0:
+                groups.append((start, brace.end()))
+    return groups, depth > 0
 
 
 def _read_answers(body: str, markup: str, entry: Entry) -> str:
@@ -107,10 +124,13 @@ def _read_answers(body: str, markup: str, entry: Entry) -> str:
     if body.count("~") > MAX_TEXT:
         raise UnusableQuestion("it has far too many options")
     credits, options, feedback = [], [], []
-    for mark, answer in _answers(body):
-        weight = _WEIGHT.match(answer)
-        credits.append(float(weight[1].replace(",", ".")) if weight else 100 * ("=" in mark))
-        option, _, comment = answer[weight.end() if weight else 0 :].partition("#")
+    for sign, answer in _answers(body):
+        if weight := _WEIGHT.match(answer):
+            credits.append(float(weight[1].replace(",", ".")))
+            answer = answer[weight.end() :]
+        else:
+            credits.append(100 if "=" in sign else 0)
+        option, _, comment = answer.partition("#")
         options.append(option)
         feedback.append(comment)
     entry.key_by_credit(credits)
@@ -119,16 +139,18 @@ def _read_answers(body: str, markup: str, entry: Entry) -> str:
 
 
 def _answers(body: str) -> list[tuple[str, str]]:
-    def cut(marks: re.Pattern[str]) -> list[tuple[str, str]]:
-        parts = marks.split(body)
+    """Each answer's sign and text, by the strictest way of cutting that gives one key."""
+
+    def cut(signs: re.Pattern[str]) -> list[tuple[str, str]]:
+        parts = signs.split(body)
         answers = list(zip(parts[1::2], parts[2::2], strict=True))
-        one_key = sum("=" in mark for mark, _ in answers) == 1
-        return answers if marks is _BY_MARK or (one_key and not parts[0].strip()) else []
+        one_key = sum("=" in sign for sign, _ in answers) == 1
+        return answers if signs is _BY_SIGN or (one_key and not parts[0].strip()) else []
 
     by_line = cut(_BY_LINE)
     if len(by_line) > 1 and not any(re.search(r"\S +~", a.partition("#")[0]) for _, a in by_line):
         return by_line
-    return cut(_BY_WORD) or cut(_BY_MARK)
+    return cut(_BY_WORD) or cut(_BY_SIGN)
 
 
 def _markup_of(text: str, inherited: str) -> tuple[str, str]:
@@ -136,7 +158,7 @@ def _markup_of(text: str, inherited: str) -> tuple[str, str]:
     return (found[1].lower(), text[found.end() :]) if found else (inherited, text)
 
 
-def _text(masked: str, inherited: str, essential: bool = True) -> str:
+def _text(masked: str, inherited: str, *, essential: bool = True) -> str:
     markup, text = _markup_of(masked.strip(), inherited)
     return readable(unmasked(text), markup, essential)
 
@@ -145,12 +167,13 @@ def format_gift(bank: Bank) -> str:
     """Moodle ignores the comment above each question, which holds what GIFT has no place for."""
     lines, topic = [], ""
     for question in bank.questions:
-        category = f"$course$/top/{question.topic.replace('/', '//')}".removesuffix(
-            "/" * (not question.topic)
-        )
+        category = "$course$/top"
+        if question.topic:
+            category += "/" + question.topic.replace("/", "//")
         if question.topic != topic:
             lines += [f"$CATEGORY: {category}", ""]
             topic = question.topic
+        # A topic that its category wouldn't give back goes in the comment too.
         rest = replace(question, topic="") if topic_of(category) == topic else question
         comment = f"{format_number(question.id)} [{write_difficulties(question)}]"
         lines += [f"// ucat {comment} {extras.write_attributes(rest)}".rstrip()]

@@ -1,4 +1,4 @@
-"""What a reader finds in a source: questions, and everything left out with its place and reason."""
+"""What a reader finds in a source: questions, and everything left out, with where and why."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,8 @@ from ucat.text import MAX_NAME, MAX_TEXT, count, one_line, shorten, tidy
 TRUE_FALSE = ("True", "False")
 NO_KEY = "no key: no option is marked as right"
 SEVERAL_KEYS = "several keys: more than one option is right"
-_EVERYDAY = {"topic", "explanation", "pretest", "retired"}
+# A question with only these needs no trial by the bank's reader, which is slow.
+_EVERYDAY = {"topic", "explanation", "pretest", "retired", "difficulty"}
 _CONTEXT = re.compile(r"\$\w+\$\d*")
 
 
@@ -67,12 +68,18 @@ class Harvest:
 
     @contextmanager
     def reading(self, where: str) -> Iterator["Entry"]:
-        """Read one question. If LeftOut is raised meanwhile, it is listed as skipped."""
+        """Read one question. If UnusableQuestion is raised meanwhile, it is listed as skipped."""
         self.require_room(len(self.found) + len(self.skipped) + 1)
         entry = Entry()
         try:
             yield entry
-            self.found.append(Found(where, entry.question(), entry.identifier, entry.retyped))
+            found = Found(
+                where=where,
+                question=entry.question(),
+                identifier=entry.identifier,
+                retyped=entry.retyped,
+            )
+            self.found.append(found)
         except UnusableQuestion as reason:
             self.skipped.append(Remark(where, str(reason), shorten(entry.text, 80)))
         else:
@@ -93,6 +100,7 @@ class Entry:
     notes: list[str] = field(default_factory=list)
 
     def key_by_credit(self, percentages: Sequence[float]) -> None:
+        """The key is the one option with full credit, or else the one with any."""
         full = [n for n, credit in enumerate(percentages, 1) if credit >= 99.5]
         credited = [n for n, credit in enumerate(percentages, 1) if credit > 0]
         keys = full or credited
@@ -124,8 +132,9 @@ class Entry:
         if len(fields["explanation"]) + max(fields["explanation"].count(";") - 1000, 0) > MAX_TEXT:
             fields["explanation"] = ""
             self.notes.append(f"its explanation is over {MAX_TEXT:,} characters, and is left out")
-        question = Question(0, text, filled, sum(map(bool, options[: self.key])), **fields)
-        if fields.keys() - _EVERYDAY - {"difficulty"} and (faults := bank_faults(question)):
+        key = self.key - options[: self.key].count("")  # empty options above it have gone
+        question = Question(id=0, text=text, options=filled, key=key, **fields)
+        if fields.keys() - _EVERYDAY and (faults := bank_faults(question)):
             raise UnusableQuestion(faults[0].rstrip("."))
         return question
 

@@ -8,14 +8,17 @@ from ucat.files.questions.formulas import bracketed, fraction, with_plain_formul
 from ucat.files.questions.harvest import UnusableQuestion
 from ucat.files.scripts import lowered, raised
 
-_MAX_HTML, _MAX_DEPTH = 300_000, 100
+_MAX_HTML = 300_000
+_MAX_DEPTH = 100
 _EMBEDDED = re.compile(r"base64,[A-Za-z0-9+/=\s]*")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<[!?][^<>]*>", re.S)
 # A < that opens no tag is text, as in a<b.
 _STRAY = re.compile(r'<(?!/?[a-zA-Z][\w:-]*+(?:/?>|\s(?:[^<>=]++|="[^"]{0,2000}+"|=){0,99}+>))')
 _SURELY_HTML = re.compile(r"</[a-z]\w*>|<(?:br|hr) ?/?>|<img\s|&(?:[a-z]{2,8}|#[0-9]{2,5});", re.I)
 _MARKDOWN_PICTURE = re.compile(r"!\[[^]\n]{0,200}\]\(")
-_LINKED_FILE = re.compile(r"\.(?:(mp3|wav|ogg|m4a)|(mp4|webm|mov)|png|jpe?g|gif|svg)(?:\?|$)", re.I)
+_LINKED_FILE = re.compile(
+    r"\.(?:(?P<sound>mp3|wav|ogg|m4a)|(?P<video>mp4|webm|mov)|png|jpe?g|gif|svg)(?:\?|$)", re.I
+)
 _ABOUT_STYLE = re.compile(r"\b(?:bold|italic|highlight)", re.I)
 
 _MEDIA = dict.fromkeys(["img", "svg", "canvas", "picture"], "a picture") | {"audio": "a sound"}
@@ -27,6 +30,15 @@ _BLOCKS |= {f"h{level}" for level in range(1, 7)}
 _ALWAYS_MARKED = {"u": "_", "ins": "_", "s": "~~", "del": "~~", "strike": "~~"}
 _EMPHASIS = {"b", "strong", "i", "em", "mark"}
 _STYLES = {"vertical-align:super": "sup", "vertical-align:sub": "sub", "decoration:underline": "u"}
+_OF_PARTS = {"ul", "ol", "tr", "mfrac", "msup", "msub", "msubsup", "mroot", "mfenced"}
+# The tags that each of these ends, if they were left open.
+_CLOSES = {
+    "li": {"li"},
+    "p": {"p"},
+    "tr": {"td", "th", "tr"},
+    "td": {"td", "th"},
+    "th": {"td", "th"},
+}
 # Stand-ins until white space has been collapsed: a block's edge, a line break, a kept space.
 _EDGE, _BREAK, _SPACE = "\x01", "\x02", "\x03"
 
@@ -41,7 +53,7 @@ class _Node:
 def readable(text: str, markup: str, essential: bool = True) -> str:
     """`markup` is html, plain, or anything else for Moodle's mixture of the two.
 
-    An essential text that needs a picture raises LeftOut. Feedback just does without.
+    An essential text that needs a picture raises UnusableQuestion. Feedback does without.
     """
     if markup == "plain":
         return text
@@ -61,9 +73,9 @@ def _from_html(html: str, essential: bool) -> str:
     tree = _Tree()
     tree.feed(_STRAY.sub("&lt;", html))
     tree.close()
-    text = _Writer(essential, bool(_ABOUT_STYLE.search(re.sub("<[^<>]*>", "", html)))).text(
-        tree.root
-    )
+    words = re.sub("<[^<>]*>", "", html)
+    writer = _Writer(essential=essential, emphasis_matters=bool(_ABOUT_STYLE.search(words)))
+    text = writer.text(tree.root)
     text = re.sub(f"[ {_EDGE}]+", lambda run: _EDGE if _EDGE in run[0] else " ", text)
     text = text.replace(_BREAK + _EDGE, _EDGE).replace(_EDGE, _BREAK)
     lines = (line.strip(" ").replace(_SPACE, " ").rstrip() for line in text.split(_BREAK))
@@ -78,9 +90,7 @@ class _Tree(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         node = _Node(tag, {name: value or "" for name, value in attrs})
-        # These end where the next begins, if they aren't closed.
-        ends = {"tr": ("td", "th", "tr"), "td": ("td", "th"), "th": ("td", "th")}.get(tag, (tag,))
-        while tag in ("li", "p", "tr", "td", "th") and self._open[-1].tag in ends:
+        while self._open[-1].tag in _CLOSES.get(tag, ()):
             self._open.pop()
         self._open[-1].children.append(node)
         if tag not in _VOID and len(self._open) < _MAX_DEPTH:
@@ -119,9 +129,9 @@ class _Writer:
             for child in node.children
             if isinstance(child, _Node) or child.strip() or node.tag not in _OF_PARTS
         ]
-        return (
-            _joined(node, parts) if node.tag in _OF_PARTS else self._wrapped(node, "".join(parts))
-        )
+        if node.tag in _OF_PARTS:
+            return _joined(node, parts)
+        return self._wrapped(node, "".join(parts))
 
     def _wrapped(self, node: _Node, text: str) -> str:
         style = node.attributes.get("style", "").replace(" ", "")
@@ -134,14 +144,11 @@ class _Writer:
             return raised(text) if tag == "sup" else lowered(text)
         if tag == "msqrt":
             return "√" + bracketed(text)
-        mark = _ALWAYS_MARKED.get(tag, "*" if tag in _EMPHASIS and self.emphasis_matters else "")
+        sign = _ALWAYS_MARKED.get(tag, "*" if tag in _EMPHASIS and self.emphasis_matters else "")
         core = text.strip(f" {_EDGE}{_BREAK}{_SPACE}")
-        if mark == "_" and not core and _SPACE in text:
+        if sign == "_" and not core and _SPACE in text:
             return "_____"  # underlined spaces are a gap to fill
-        return text.replace(core, mark + core + mark, 1) if mark and core else text
-
-
-_OF_PARTS = {"ul", "ol", "tr", "mfrac", "msup", "msub", "msubsup", "mroot", "mfenced"}
+        return text.replace(core, sign + core + sign, 1) if sign and core else text
 
 
 def _joined(node: _Node, parts: list[str]) -> str:
@@ -172,7 +179,8 @@ def _bullet(node: _Node, index: int) -> str:
     named = {"lower-alpha": "a", "upper-alpha": "A", "lower-roman": "i", "upper-roman": "I"}
     kind = next((k for name, k in named.items() if name in style), node.attributes.get("type", ""))
     start = node.attributes.get("start", "")
-    index += max(int(start) - 1, 0) if re.fullmatch("[0-9]{1,4}", start) else 0
+    if re.fullmatch("[0-9]{1,4}", start):
+        index += max(int(start) - 1, 0)
     if kind not in named.values() or index >= 10:
         return f"{index + 1}."
     labels = "a b c d e f g h i j" if kind in "aA" else "i ii iii iv v vi vii viii ix x"
@@ -183,11 +191,17 @@ def _equation(node: _Node) -> str:
     """Canvas shows a formula as a picture, and keeps its LaTeX beside it."""
     if node.tag != "img":
         return ""
-    titled = "equation_image" in node.attributes.get("class", "")
-    return node.attributes.get("data-equation-content") or titled * node.attributes.get("title", "")
+    if latex := node.attributes.get("data-equation-content"):
+        return latex
+    if "equation_image" in node.attributes.get("class", ""):
+        return node.attributes.get("title", "")
+    return ""
 
 
 def _needs(node: _Node) -> str:
+    """What it shows or links to that text can't carry, if anything."""
     if node.tag == "a" and (file := _LINKED_FILE.search(node.attributes.get("href", ""))):
-        return "a sound" if file[1] else "a video" if file[2] else "a picture"
+        if file["sound"]:
+            return "a sound"
+        return "a video" if file["video"] else "a picture"
     return _MEDIA.get(node.tag, "")

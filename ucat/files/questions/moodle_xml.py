@@ -21,7 +21,8 @@ _KINDS = {"shortanswer": "short answer", "calculatedmulti": "calculated", "multi
 def read_moodle_xml(text: str, harvest: Harvest, member: str = "") -> None:
     """`member` is the file's name inside an archive."""
     harvest.require_room(len(re.findall(r"<question\s+type=.(?!category)", text)))
-    topic, source = "", f"{harvest.source}/{member}" if member else str(harvest.source)
+    source = f"{harvest.source}/{member}" if member else str(harvest.source)
+    topic = ""
     for line, element, _ in pieces(text, source, {"question"}, harvest.progress):
         if element.get("type") == "category":
             topic = topic_of(element.findtext("category/text", ""))
@@ -46,20 +47,20 @@ def _read_question(element: Element, entry: Entry) -> None:
     feedback = answers[entry.key - 1].find("feedback")
     if element.findtext("image", "").strip():  # before Moodle 2
         raise UnusableQuestion("it needs a picture")
-    entry.text, entry.options = _text(stem, markup), [_text(each, markup) for each in answers]
+    entry.text = _text(stem, markup)
+    entry.options = [_text(answer, markup) for answer in answers]
     if kind == "truefalse" and len(answers) == 2:
-        false_first = entry.options[0].strip().lower() == "false"
-        entry.options, entry.key = TRUE_FALSE, 3 - entry.key if false_first else entry.key
-    explanations = (
-        _text(e, markup, False).strip() for e in (element.find("generalfeedback"), feedback)
-    )
-    entry.fields["explanation"] = next(filter(None, explanations), "")
+        if entry.options[0].strip().lower() == "false":
+            entry.key = 2 if entry.key == 1 else 1  # True always comes first here
+        entry.options = TRUE_FALSE
+    general = _text(element.find("generalfeedback"), markup, essential=False).strip()
+    entry.fields["explanation"] = general or _text(feedback, markup, essential=False).strip()
     if element.findtext("hidden", "").strip() == "1":
         entry.fields["retired"] = True
         entry.notes.append("it is hidden in Moodle, so it comes in retired")
 
 
-def _text(element: Element | None, inherited: str, essential: bool = True) -> str:
+def _text(element: Element | None, inherited: str, *, essential: bool = True) -> str:
     if element is None:
         return ""
     markup = element.get("format", inherited).removesuffix("_text")

@@ -23,25 +23,28 @@ class QtiReader:
 
     def __init__(self, harvest: Harvest) -> None:
         self._harvest = harvest
-        self._seen: dict[tuple[str, str], str] = {}
+        self._seen: dict[tuple[str, str], str] = {}  # the first file to hold each item
         self._banks: set[str] = set()
-        self._drawn_from: dict[str, str] = {}
+        self._drawn_from: dict[str, str] = {}  # where each bank is first drawn on
 
     def read(self, text: str, member: str = "") -> None:
         """`member` is the file's name inside an archive."""
-        harvest, bank = self._harvest, ""
+        harvest = self._harvest
+        bank_title = ""
         harvest.require_room(len(re.findall(r"<item[\s>]", text)))
         source = f"{harvest.source}/{member}" if member else str(harvest.source)
         for line, element, parents in pieces(text, source, _TAGS, harvest.progress):
-            where, outer = f"{member.rpartition('/')[2][-60:]} line {line}".lstrip(), dict(parents)
+            where = f"{member.rpartition('/')[2][-60:]} line {line}".lstrip()
+            outer = dict(parents)
             self._banks.add(outer.get("objectbank", {}).get("ident", ""))
             if element.tag == "sourcebank_ref":
                 self._drawn_from.setdefault((element.text or "").strip(), where)
             elif element.tag != "item":
-                bank = _metadata(element).get("bank_title", bank)
+                bank_title = _metadata(element).get("bank_title", bank_title)
             elif not self._is_copy(element, member):
                 with harvest.reading(where) as entry:
-                    entry.fields["topic"] = bank or outer.get("assessment", {}).get("title", "")
+                    quiz_title = outer.get("assessment", {}).get("title", "")
+                    entry.fields["topic"] = bank_title or quiz_title
                     _read_item(element, entry)
 
     def finish(self) -> None:
@@ -106,12 +109,14 @@ def _explanation(item: Element, key: str) -> str:
     conditions = (c for c in item.iterfind("resprocessing/respcondition") if key in _chosen(c))
     linked = [d.get("linkrefid", "") for c in conditions for d in c.iterfind("displayfeedback")]
     for name in dict.fromkeys(["general_fb", *linked]):
-        if name in feedback and (text := _text(list(feedback[name].iter("material")), False)):
+        if name not in feedback:
+            continue
+        if text := _text(list(feedback[name].iter("material")), essential=False):
             return text
     return ""
 
 
-def _text(materials: list[Element], essential: bool = True) -> str:
+def _text(materials: list[Element], *, essential: bool = True) -> str:
     lines = []
     for part in (part for material in materials for part in material):
         if part.tag in _MEDIA and essential:

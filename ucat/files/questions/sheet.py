@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from statistics import median_low
 
 from ucat.errors import UcatError
 from ucat.files.bank.lines import write_difficulties
@@ -10,7 +11,7 @@ from ucat.files.questions import extras
 from ucat.files.questions.harvest import TRUE_FALSE, Entry, Harvest, UnusableQuestion, another_kind
 from ucat.files.questions.sheet_columns import Columns, find_columns
 from ucat.files.questions.sheet_keys import KeyColumn
-from ucat.files.tables.headers import label, place
+from ucat.files.tables.headers import label, row_address
 from ucat.files.tables.reader import Row, Sheet
 from ucat.files.tables.writer import Cell
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, Bank, Question
@@ -29,12 +30,13 @@ _INSTRUCTIONS = re.compile(r"text of the question|.{0,80}\(required\)", re.I | r
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
 _MADE_A_DATE = re.compile(rf"[0-9]{{1,2}}-{_MONTH}|{_MONTH}-[0-9]{{2}}")
 _FULL_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
-_FIGURE = re.compile(r"[0-9]{1,3}(?:[-/.,][0-9]{1,3})?")
+_SHORT_NUMBER = re.compile(r"[0-9]{1,3}(?:[-/.,][0-9]{1,3})?")
 _NUMBER = re.compile(r"[-+−]?\d{1,9}(?:[.,]\d{1,20})?(?:[eE][-+]?\d\d?)?")
 _LEVELS = {"veryeasy": 80.0, "easy": 90.0, "medium": 100.0, "moderate": 100.0, "average": 100.0}
 _LEVELS |= {"hard": 110.0, "difficult": 110.0, "veryhard": 120.0, "verydifficult": 120.0}
 _OVERFLOWS = "it has more cells than headings. Put quotes round a text that holds {!r}"
 _NO = {"", "no", "n", "false", "0"}
+# The fields of Question that each role's column holds.
 _FIELDS = {
     **{role: {role} for role in ("topic", "explanation", "pretest", "retired", "difficulty")},
     "attributes": {"a", "c", "guess", "omega", "scores", "steps", "scale"},
@@ -47,13 +49,15 @@ def read_question_sheets(sheets: list[Sheet], harvest: Harvest) -> None:
     if not usable:
         raise UcatError(f"{harvest.source}: no sheet here holds questions. {NEEDS_HEADINGS}")
     for sheet in (sheet for sheet, columns in headed if not columns):
-        harvest.note(place(sheet.name, sheet.rows[0].number), "this sheet has no question headings")
+        harvest.note(
+            row_address(sheet.name, sheet.rows[0].number), "this sheet has no question headings"
+        )
     for sheet, columns in usable:
         _read_sheet(sheet if len(headed) > 1 else replace(sheet, name=""), columns, harvest)
 
 
 def _read_sheet(sheet: Sheet, columns: Columns, harvest: Harvest) -> None:
-    top = place(sheet.name, columns.header.number)
+    top = row_address(sheet.name, columns.header.number)
     if "key" not in columns.roles:
         raise UcatError(
             f"{harvest.source}: {top}: no column gives the key. Head one 'Right option'."
@@ -62,29 +66,35 @@ def _read_sheet(sheet: Sheet, columns: Columns, harvest: Harvest) -> None:
     harvest.require_room(len(rows))
     harvest.ours = harvest.ours or columns.ours
     harvest.lacks.update(*(names for role, names in _FIELDS.items() if role not in columns.roles))
-    marks = ((columns.cell(row, "key"), _options(row, columns)) for row in rows)
-    keys = KeyColumn(marks, columns.keyed_by_place)
-    scale = _difficulty_scale(rows, columns)
-    if scale is None:
+    key_cells = ((columns.cell(row, "key"), _options(row, columns)) for row in rows)
+    keys = KeyColumn(key_cells, by_position=columns.keyed_by_position)
+    convert = _conversion(rows, columns)
+    if convert is None:
         harvest.lacks.add("difficulty")
         harvest.note(
             top, "its difficulties aren't in units, where 100 is average, so all start at 100"
         )
-    # Remarks in a column with no heading are on many rows; a stray separator is on few.
-    widths = sorted(len(row.cells) for row in rows)
-    width = max([len(columns.header.cells), *widths[: (len(widths) + 1) // 2 * (len(widths) > 2)]])
+    width = _usual_width(rows, columns)
     for done, row in enumerate(rows):
         harvest.progress(done / len(rows))
-        with harvest.reading(place(sheet.name, row.number)) as entry:
+        with harvest.reading(row_address(sheet.name, row.number)) as entry:
             entry.text = columns.cell(row, "text")
             if sheet.separator and len(row.cells) > width:
                 raise UnusableQuestion(_OVERFLOWS.format(sheet.separator))
             _read_wording(row, columns, keys, entry)
             if columns.cell(row, "picture") or row.number in sheet.pictured:
                 raise UnusableQuestion("it needs a picture")
-            if scale:
-                _read_difficulty(columns.cell(row, "difficulty"), scale, entry)
+            if convert:
+                _read_difficulty(columns.cell(row, "difficulty"), convert, entry)
             _read_the_rest(row, columns, entry)
+
+
+def _usual_width(rows: list[Row], columns: Columns) -> int:
+    """Remarks in a column with no heading are on many rows; a stray separator is on few."""
+    headed = len(columns.header.cells)
+    if len(rows) <= 2:
+        return headed
+    return max(headed, median_low(len(row.cells) for row in rows))
 
 
 def _holds_question(row: Row, columns: Columns) -> bool:
@@ -102,24 +112,27 @@ def _options(row: Row, columns: Columns) -> list[str]:
 
 
 def _read_wording(row: Row, columns: Columns, keys: KeyColumn, entry: Entry) -> None:
-    mark = columns.cell(row, "key")
+    key_cell = columns.cell(row, "key")
     if _OTHER_KINDS.search(label(kind := columns.cell(row, "kind"))):
         raise another_kind(kind)
     options = _options(row, columns)
     if columns.wrong and not columns.options:
         # In the sheet's order the key would always come first.
-        options = sorted([mark, *map(row.cell, columns.wrong)], key=_natural)
-        entry.key = options.index(mark) + 1
+        options = sorted([key_cell, *map(row.cell, columns.wrong)], key=_natural)
+        entry.key = options.index(key_cell) + 1
     elif any(options):
-        entry.key = keys.key(mark, options)
-    elif mark.casefold() in ("true", "false", "t", "f"):
-        options, entry.key = list(TRUE_FALSE), 1 + (mark[0] in "Ff")
+        entry.key = keys.key(key_cell, options)
+    elif key_cell.casefold() in ("true", "false", "t", "f"):
+        options = list(TRUE_FALSE)
+        entry.key = 2 if key_cell[0] in "Ff" else 1
+    elif key_cell:
+        raise another_kind("short answer")
     else:
-        raise another_kind("short answer") if mark else UnusableQuestion("it has no options")
+        raise UnusableQuestion("it has no options")
     entry.options = options
-    among_figures = any(map(_FIGURE.fullmatch, options))
+    among_numbers = any(map(_SHORT_NUMBER.fullmatch, options))
     for option in options:
-        if _MADE_A_DATE.fullmatch(option) or (among_figures and _FULL_DATE.fullmatch(option)):
+        if _MADE_A_DATE.fullmatch(option) or (among_numbers and _FULL_DATE.fullmatch(option)):
             raise UnusableQuestion(
                 f"the spreadsheet made a date, {option}, of an option such as 1/2. "
                 "Format the cell as text and type it again"
@@ -134,7 +147,7 @@ def _number(text: str) -> float | None:
     return float(text.replace(",", ".").replace("−", "-")) if _NUMBER.fullmatch(text) else None
 
 
-def _difficulty_scale(rows: list[Row], columns: Columns) -> Callable[[float], float] | None:
+def _conversion(rows: list[Row], columns: Columns) -> Callable[[float], float] | None:
     """What turns the column's numbers into units. None for ratings, such as 1 to 5."""
     cells = (_number(columns.cell(row, "difficulty")) for row in rows)
     numbers = [number for number in cells if number is not None]
@@ -145,11 +158,11 @@ def _difficulty_scale(rows: list[Row], columns: Columns) -> Callable[[float], fl
     return None
 
 
-def _read_difficulty(cell: str, scale: Callable[[float], float], entry: Entry) -> None:
+def _read_difficulty(cell: str, convert: Callable[[float], float], entry: Entry) -> None:
     if not cell:
         return
     number = _number(cell)
-    difficulty = _LEVELS.get(label(cell), 0.0) if number is None else scale(number)
+    difficulty = _LEVELS.get(label(cell), 0.0) if number is None else convert(number)
     if MIN_DIFFICULTY <= difficulty <= MAX_DIFFICULTY:
         entry.fields["difficulty"] = difficulty
     else:
@@ -178,10 +191,20 @@ def question_table(bank: Bank) -> tuple[list[str], list[list[Cell]]]:
     return [header[n] for n in kept], [[row[n] for n in kept] for row in rows]
 
 
-def _row(q: Question, width: int) -> list[Cell]:
-    rest = extras.write_attributes(replace(q, topic="", pretest=False, retired=False))
-    difficulty = int(q.difficulty) if q.difficulty == int(q.difficulty) else q.difficulty
-    cells: list[Cell] = [q.id, q.text, *q.options, *[""] * (width - len(q.options)), q.key]
-    cells += [q.topic, difficulty, q.explanation, "yes" * q.pretest, "yes" * q.retired]
-    cells += [rest, write_difficulties(q) if q.range else ""]
+def _row(question: Question, width: int) -> list[Cell]:
+    difficulty = question.difficulty
+    cells: list[Cell] = [
+        question.id,
+        question.text,
+        *question.options,
+        *[""] * (width - len(question.options)),
+        question.key,
+        question.topic,
+        int(difficulty) if difficulty == int(difficulty) else difficulty,
+        question.explanation,
+        "yes" if question.pretest else "",
+        "yes" if question.retired else "",
+        extras.write_attributes(replace(question, topic="", pretest=False, retired=False)),
+        write_difficulties(question) if question.range else "",
+    ]
     return [None if cell == "" else cell for cell in cells]

@@ -23,7 +23,7 @@ _HEADINGS = {
     "calibration": "calibration",
     "attributes": "attributes",
 }
-_BY_PLACE = {"rightoption", "correctoption", "correctchoice", "correctletter", "answernumber"}
+_BY_POSITION = {"rightoption", "correctoption", "correctchoice", "correctletter", "answernumber"}
 _OPTION = re.compile(
     r"(?:(?:answer)?(?:option|choice)|answer|alternative|response|opt|ans)?#?([a-z]|[0-9]{1,2})"
 )
@@ -33,6 +33,8 @@ _TITLE_ROWS = 50
 
 @dataclass
 class Columns:
+    """Indexes of columns. A role is one of the names in `_HEADINGS`."""
+
     header: Row
     roles: dict[str, int] = field(default_factory=dict)
     options: list[int] = field(default_factory=list)
@@ -46,12 +48,13 @@ class Columns:
 
     @property
     def ours(self) -> bool:
+        """Whether ucat exported this sheet."""
         return (self.heading("identifier"), self.heading("key")) == ("identifier", "rightoption")
 
     @property
-    def keyed_by_place(self) -> bool:
+    def keyed_by_position(self) -> bool:
         """Kahoot, Blooket and Quizizz, known by their time limits, all number the key."""
-        return self.heading("key") in _BY_PLACE or "time" in self.roles
+        return self.heading("key") in _BY_POSITION or "time" in self.roles
 
 
 def find_columns(sheet: Sheet) -> Columns | None:
@@ -69,13 +72,22 @@ def _columns(row: Row) -> Columns:
     for role, headings in _HEADINGS.items():
         if name := next((name for name in headings.split() if name in labels), ""):
             columns.roles[role] = labels.index(name)
-    named = [(found, n) for n, name in enumerate(labels) if (found := _OPTION.fullmatch(name))]
-    # Beside "Option 1", a bare "a" or "b" is something else, such as a model's parameter.
-    named = [(f, n) for f, n in named if f[0] != f[1]] or [(f, n) for f, n in named if f[1] < "k"]
-    columns.options = [n for _, n in sorted(named, key=lambda each: each[0][1].zfill(2))]
-    if not named:
+    columns.options = _numbered_options(labels)
+    if not columns.options:
         alike = [n for n, name in enumerate(labels) if name in ("option", "choice", "answer")]
-        columns.options = alike if len(alike) > 1 else []
-        if columns.roles.get("key") in columns.options:
-            del columns.roles["key"]
+        if len(alike) > 1:
+            columns.options = alike
+            if columns.roles.get("key") in alike:
+                del columns.roles["key"]
     return columns
+
+
+def _numbered_options(labels: list[str]) -> list[int]:
+    """The columns with headings such as "Option 2" or "B", in the order of those."""
+    numbers = {
+        column: found[1] for column, name in enumerate(labels) if (found := _OPTION.fullmatch(name))
+    }
+    # Beside "Option 1", a bare "a" or "b" is something else, such as a model's parameter.
+    worded = [column for column, number in numbers.items() if number != labels[column]]
+    bare = [column for column, number in numbers.items() if number < "k"]
+    return sorted(worded or bare, key=lambda column: numbers[column].zfill(2))

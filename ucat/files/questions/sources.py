@@ -24,7 +24,8 @@ from ucat.records import MAX_QUESTIONS
 
 FORMATS = "Aiken, GIFT, Moodle XML, Canvas (QTI 1.2), CSV, TSV, XLSX and ucat's own banks"
 _SAMPLE = 100_000
-_MAX_LINES, _MAX_ROWS = 50 * MAX_QUESTIONS, MAX_QUESTIONS + 1_000  # titles and empty templates
+_MAX_LINES = 50 * MAX_QUESTIONS
+_MAX_ROWS = MAX_QUESTIONS + 1_000  # with room for titles and empty templates
 _DECLARED = re.compile(rb"\s*<\?xml[^>]{0,80}encoding=.((?:iso-8859|windows|koi8)-\w{1,4})", re.I)
 _NEWER_QTI = "this is QTI 2 or 3. Export it as QTI 1.2, as Moodle XML or as a spreadsheet."
 
@@ -56,15 +57,13 @@ def _read_archive(members: dict[str, bytes], harvest: Harvest) -> None:
     if sheet_reader.is_workbook(members):
         harvest.format = "an Excel workbook"
         harvest.require_room(sheet_reader.full_rows(members))
-        read_question_sheets(
-            sheet_reader.workbook_sheets(members, harvest.source, _MAX_ROWS), harvest
-        )
+        sheets = sheet_reader.workbook_sheets(members, harvest.source, _MAX_ROWS)
+        read_question_sheets(sheets, harvest)
         return
     # Canvas's own dialect says more than the cartridge's copy of the same quiz.
     names = sorted(members, key=lambda name: not name.endswith(".qti"))
-    roots = _read_xml(
-        {name: _text_of(members.pop(name), harvest.source) for name in names}, harvest
-    )
+    texts = {name: _text_of(members.pop(name), harvest.source) for name in names}
+    roots = _read_xml(texts, harvest)
     if harvest.format:
         return
     advice = "Save a table as .xlsx or .csv, and a document as plain text (.txt), unzipped."
@@ -74,7 +73,8 @@ def _read_archive(members: dict[str, bytes], harvest: Harvest) -> None:
 
 def _read_xml(texts: dict[str, str], harvest: Harvest) -> set[str]:
     """Reads those that hold questions, and returns the root tags of all."""
-    roots, qti = {name: root_of(text) for name, text in texts.items()}, QtiReader(harvest)
+    roots = {name: root_of(text) for name, text in texts.items()}
+    qti = QtiReader(harvest)
     for name, text in texts.items():
         if roots[name] == "quiz" and "<question" in text:  # Canvas's settings are a <quiz> too
             harvest.format = "Moodle XML"
@@ -91,10 +91,12 @@ def _is_newer_qti(roots: set[str]) -> bool:
 
 
 def _read_text(text: str, harvest: Harvest) -> None:
-    source, sample = harvest.source, text[:_SAMPLE].replace("\r\n", "\n").replace("\r", "\n")
+    source = harvest.source
+    sample = text[:_SAMPLE].replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise UcatError(f"{source}: this file is empty. Check that it was saved.")
-    if _is_newer_qti({root := root_of(text)}):
+    root = root_of(text)
+    if _is_newer_qti({root}):
         raise UcatError(f"{source}: {_NEWER_QTI}")
     if root in ("quiz", "questestinterop"):
         _read_xml({"": text}, harvest)
@@ -117,14 +119,21 @@ def _read_text(text: str, harvest: Harvest) -> None:
 def _is_bank(sample: str) -> bool:
     blocks = lay_out(sample).blocks
     # A table's numbered rows pass for identifier, key and difficulty, but a real key is short.
-    return 3 * sum(looks_like_question(b) and len(b[-2].text) <= 3 for b in blocks) > len(blocks)
+    questions = [
+        block for block in blocks if looks_like_question(block) and len(block[-2].text) <= 3
+    ]
+    return len(questions) > len(blocks) / 3
 
 
 def _read_bank(text: str, harvest: Harvest) -> None:
     parsed = parse_bank(text, harvest.source)
-    harvest.format, harvest.ours, harvest.title = "a ucat bank", True, parsed.bank.title
+    harvest.format = "a ucat bank"
+    harvest.ours = True
+    harvest.title = parsed.bank.title
     for question, block in zip(parsed.bank.questions, parsed.layout.blocks, strict=True):
-        harvest.found.append(Found(f"line {block[0].first}", question, question.id))
+        harvest.found.append(
+            Found(where=f"line {block[0].first}", question=question, identifier=question.id)
+        )
 
 
 def _has_headings(sample: str, source: Path) -> bool:

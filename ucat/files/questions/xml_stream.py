@@ -13,8 +13,13 @@ from defusedxml.ElementTree import DefusedXMLParser
 from ucat.errors import Fault, FaultyFile
 from ucat.progress import Progress
 
-_MAX_DEPTH, _MAX_TAGS, _MAX_IN_ONE, _MAX_BETWEEN = 100, 25_000_000, 20_000, 200_000
-_PIECE, _MAX_TOKEN = 2**20, 2**24
+_MAX_DEPTH = 100
+_MAX_TAGS = 25_000_000
+_MAX_IN_ONE = 20_000  # elements of one question
+_MAX_BETWEEN = 200_000  # elements from one question to the next
+_MAX_TOKEN = 2**24  # bytes of one tag
+_FEED = 2**20  # characters given to the parser at a time
+_DECLARES = "this XML declares entities or rules of its own, as no export does. It is refused."
 _PROLOGUE = r"(?:\s++|<\?[^>]*+>|<!--.*?-->|<!DOCTYPE[^[>]*+(?:\[.*?\]\s*)?>)*+"
 _ROOT = re.compile(_PROLOGUE + r"<(?:\w+:)?([\w.-]+)[\s/>]", re.S)
 # Moodle copies these from pasted text into its exports, though XML forbids them.
@@ -36,14 +41,14 @@ def root_of(text: str) -> str:
 def pieces(text: str, source: str, tags: Collection[str], progress: Progress) -> Iterator[Piece]:
     """Each outermost element with one of these tags. The rest isn't kept."""
     body = _FORBIDDEN.sub(" ", text).strip()
-    collector = _Collector(source, tags, text.count("\n", 0, text.find("<")))
+    collector = _Collector(source, tags, lines_above=text.count("\n", 0, text.find("<")))
     if body.count("<") > _MAX_TAGS:
         raise collector.refusal(f"over the limit of {_MAX_TAGS:,} tags. Split it.")
     fed = 0
     try:
-        for start in range(0, len(body), _PIECE):
-            part = body[start : start + _PIECE]
-            collector.parser.Parse(part, start + _PIECE >= len(body))
+        for start in range(0, len(body), _FEED):
+            part = body[start : start + _FEED]
+            collector.parser.Parse(part, start + _FEED >= len(body))
             fed += len(part.encode())
             if fed - collector.parser.CurrentByteIndex > _MAX_TOKEN:
                 raise collector.refusal("a tag here is over the limit of 16 MB. Export it again.")
@@ -57,10 +62,9 @@ def pieces(text: str, source: str, tags: Collection[str], progress: Progress) ->
         raise collector.refusal(_DECLARES) from None
 
 
-_DECLARES = "this XML declares entities or rules of its own, as no export does. It is refused."
-
-
 class _Collector:
+    """Builds a tree for each wanted element, and leaves it in `ready`."""
+
     def __init__(self, source: str, tags: Collection[str], lines_above: int) -> None:
         self.ready: list[Piece] = []
         self._source, self._tags, self._lines_above = source, tags, lines_above
@@ -70,11 +74,10 @@ class _Collector:
         # defusedxml's guards stay on the parser. Its tree has no line numbers, so we build ours.
         self.parser: Any = DefusedXMLParser().parser
         self.parser.ordered_attributes = False
-        self.parser.StartElementHandler, self.parser.EndElementHandler = self._start, self._end
-        self.parser.CharacterDataHandler, self.parser.AttlistDeclHandler = (
-            self._data,
-            self._declared,
-        )
+        self.parser.StartElementHandler = self._start
+        self.parser.EndElementHandler = self._end
+        self.parser.CharacterDataHandler = self._data
+        self.parser.AttlistDeclHandler = self._declared
         self.parser.DefaultHandlerExpand = self.parser.CommentHandler = None
         self.parser.ProcessingInstructionHandler = None
 
@@ -89,9 +92,8 @@ class _Collector:
         tag = name.rpartition("}")[2]
         self._depth += 1
         self._size += 1
-        if self._depth > _MAX_DEPTH or self._size > (
-            _MAX_IN_ONE if self._builder else _MAX_BETWEEN
-        ):
+        most = _MAX_IN_ONE if self._builder else _MAX_BETWEEN
+        if self._depth > _MAX_DEPTH or self._size > most:
             raise self.refusal(
                 "the tags here are past the limit of depth or number for a question."
             )

@@ -1,4 +1,4 @@
-"""Column headings, reduced to what they say."""
+"""Column headings, reduced to what they say, and the names of columns and rows."""
 
 import re
 
@@ -20,5 +20,6 @@ def column_letters(index: int) -> str:
     return (column_letters(above - 1) if above else "") + chr(ord("A") + letter)
 
 
-def place(sheet: str, row: int) -> str:
+def row_address(sheet: str, row: int) -> str:
+    """For a message. `sheet` is empty where the file has only one."""
     return f"sheet '{shorten(sheet)}' row {row}" if sheet else f"row {row}"

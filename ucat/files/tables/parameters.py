@@ -49,10 +49,10 @@ class ScoreTable:
 def read_items(path: Path) -> ItemTable:
     """Columns by name: b, and optionally item, a, c, topic, guess, omega, step1, step2, …"""
     header, rows = _table(path, ["b"])
-    titles = [name_key(cell) for cell in header.cells] if header else []
     if header is None:
         advice = "Title the column of difficulties b. For a sheet of questions, use `ucat import`."
         raise FaultyFile(path, [Fault(1, f"no column is titled b. {advice}")])
+    titles = [name_key(cell) for cell in header.cells]
     faults = _repeats(header, [title for title in titles if title in _COLUMNS])
     if not 0 < len(rows) <= MAX_QUESTIONS:
         message = f"a table needs from 1 to {MAX_QUESTIONS:,} rows under its titles."
@@ -60,7 +60,7 @@ def read_items(path: Path) -> ItemTable:
     questions, names = [], set[str]()
     for number, row in enumerate(rows, 1):
         cells = {title: row.cell(column) for column, title in enumerate(titles)}
-        figures, problems = _figures(cells)
+        values, problems = _parameters(cells)
         if len(row.cells) > len(titles):
             problems = ["this row has more cells than there are titles. Write 1.5, not 1,5."]
         name = one_line(cells.get("item", "")) or str(number)
@@ -71,36 +71,45 @@ def read_items(path: Path) -> ItemTable:
         names.add(name_key(name))
         faults += [Fault(row.number, problem) for problem in problems]
         if not problems:
-            questions.append(_question(number, name, one_line(cells.get("topic", "")), figures))
+            questions.append(_question(number, name, one_line(cells.get("topic", "")), values))
     if faults:
         raise FaultyFile(path, faults[:_MOST_FAULTS])
     unread = (cell for cell in header.cells if cell and name_key(cell) not in _COLUMNS)
     return ItemTable(tuple(questions), tuple(unread))
 
 
-def _figures(cells: dict[str, str]) -> tuple[dict[str, float], list[str]]:
-    figures, problems = {}, []
+def _parameters(cells: dict[str, str]) -> tuple[dict[str, float], list[str]]:
+    """A row's numbers by their titles, and what is wrong with them."""
+    values, problems = {}, []
     for title, (low, high, unit) in _RANGES.items():
         text = cells.get(title, "")
-        if text.lower() in {"b": (), "a": ("",)}.get(title, _MISSING):
+        if _is_omitted(title, text):
             continue
-        if (figure := _number(text)) is not None and low <= figure <= high:
-            figures[title] = figure
+        if (value := _number(text)) is not None and low <= value <= high:
+            values[title] = value
         elif title == "d":  # other programs' upper asymptote, which is harmless at 1
             problems.append("d can only be 1. If it is the 1PL-AG's d, title the column guess.")
         else:
             wanted = f"a number from {low:g} to {high:g}{unit}"
             problems.append(f"{title} must be {wanted}, not '{shorten(text)}'.")
-    steps = tuple(title for title in _STEPS if title in figures)
+    steps = tuple(title for title in _STEPS if title in values)
     if steps != _STEPS[: len(steps)] or len(steps) == 1:
         problems.append("partial credit needs step1, step2 and so on, with no gap.")
-    if steps and (figures.get("c") or "guess" in figures):
+    if steps and (values.get("c") or "guess" in values):
         problems.append("a partial-credit item has no guessing. Empty its c and guess.")
-    if figures.get("omega") and "guess" not in figures:
+    if values.get("omega") and "guess" not in values:
         problems.append("omega has no effect without guess. Give both, or neither.")
-    if figures.get("c") and "guess" in figures:
+    if values.get("c") and "guess" in values:
         problems.append("c and guess are two models of guessing. Give only one.")
-    return figures, problems
+    return values, problems
+
+
+def _is_omitted(title: str, text: str) -> bool:
+    if title == "b":
+        return False
+    if title == "a":  # NA there is a slope that failed to fit, which mustn't pass for 1
+        return not text
+    return text.lower() in _MISSING
 
 
 def _number(text: str) -> float | None:
@@ -108,20 +117,20 @@ def _number(text: str) -> float | None:
     return float(text) if _NUMBER.fullmatch(text) else None
 
 
-def _question(number: int, name: str, topic: str, figures: dict[str, float]) -> Question:
-    steps = tuple(span_to_units(figures[s] - figures["b"]) for s in _STEPS if s in figures)
+def _question(number: int, name: str, topic: str, values: dict[str, float]) -> Question:
+    steps = tuple(span_to_units(values[s] - values["b"]) for s in _STEPS if s in values)
     scores = tuple(range(max(len(steps), 1) + 1))
     return Question(
         id=number,
         text=name,
         options=tuple(map(str, scores)),
         key=len(scores),
-        difficulty=to_units(figures["b"]),
+        difficulty=to_units(values["b"]),
         topic=topic,
-        a=figures.get("a", 1.0),
-        c=figures.get("c", 0.0),
-        guess=figures.get("guess"),
-        omega=figures.get("omega", 0.0),
+        a=values.get("a", 1.0),
+        c=values.get("c", 0.0),
+        guess=values.get("guess"),
+        omega=values.get("omega", 0.0),
         scores=scores if steps else (),
         steps=steps,
     )

@@ -17,7 +17,8 @@ from ucat.files.decoding import decode
 from ucat.files.tables.writer import unguarded
 from ucat.text import tidy
 
-MAX_ROWS, MAX_CELLS = 1_048_576, 20_000_000
+MAX_ROWS = 1_048_576
+MAX_CELLS = 20_000_000
 _SEPARATORS = "\t;|,"  # commas are common in texts and numbers too, so they lose a tie
 _DECLARED = re.compile(r'"?sep=([\t;|,])"? *(?:\r\n|\r|\n)', re.I)
 _SAMPLE = 50_000
@@ -64,14 +65,14 @@ def plain_text(data: bytes, source: Path) -> str:
 
 def workbook_sheets(members: dict[str, bytes], source: Path, most: int = MAX_ROWS) -> list[Sheet]:
     """`most` is the limit on rows that hold something."""
-    from ucat.files.tables.workbook import worksheets
+    from ucat.files.tables.workbook import worksheets  # openpyxl is slow to load
 
     if not is_workbook(members):
         raise UcatError(f"{source}: this isn't an Excel workbook. {_ADVICE}")
     tally = _Tally(source, most)
     return [
-        Sheet(name, tally.rows(cells), pictured)
-        for name, cells, pictured in worksheets(members, source)
+        Sheet(name=sheet.name, rows=tally.rows(sheet.records), pictured=sheet.pictured)
+        for sheet in worksheets(members, source)
     ]
 
 
@@ -96,7 +97,7 @@ def text_sheet(text: str, source: Path, most: int = MAX_ROWS) -> Sheet:
         separator = max(_SEPARATORS, key=lambda each: _longest_run(text[:_SAMPLE], each))
     tally = _Tally(source, most)
     tally.require_room(text.count(separator))
-    return Sheet("", tally.rows(_records(text, separator, source)), separator=separator)
+    return Sheet(name="", rows=tally.rows(_records(text, separator, source)), separator=separator)
 
 
 def _longest_run(sample: str, separator: str) -> int:
@@ -106,13 +107,17 @@ def _longest_run(sample: str, separator: str) -> int:
     with suppress(csv.Error):
         for cells in reader:
             if "".join(cells).strip(_SEPARATORS + " "):
-                run = run + reader.line_num - line if len(cells) > 1 else 0
-            best, line = max(best, run), reader.line_num
+                if len(cells) > 1:
+                    run += reader.line_num - line
+                else:
+                    run = 0
+            best = max(best, run)
+            line = reader.line_num
     return best
 
 
 def _records(text: str, separator: str, source: Path) -> Iterator[list[str]]:
-    held: list[str] = []
+    held: list[str] = []  # the lines of the record that is being read
 
     def lines() -> Iterator[str]:
         for line in io.StringIO(text, newline=""):
@@ -156,8 +161,9 @@ class _Tally:
             self._characters += sum(map(len, record))
             if self._characters > storage.MAX_BYTES:
                 raise UcatError(f"{self._source}: over the limit of 256 MB of text. Split it.")
+            # Most cells are a bare word or number, with nothing to tidy.
             cells = [
-                cell if cell.isalnum() and cell.isascii() else cell and tidy(cell)
+                cell if not cell or (cell.isalnum() and cell.isascii()) else tidy(cell)
                 for cell in record
             ]
             while cells and not cells[-1]:

@@ -8,9 +8,11 @@ from ucat.records import Question
 from ucat.text import one_line, shorten
 from ucat.units import PER_LOGIT
 
-Row = tuple[str, Sequence[int], Sequence[int]]  # a name, places in the bank, and scores
-_LABEL = 60
-_RIGHT_OR_WRONG, _ON_ITS_OWN = "D", "0"
+Row = tuple[str, Sequence[int], Sequence[int]]  # a name, positions in the bank, and scores
+_LABEL = 60  # characters
+# Codes for ISGROUPS.
+_RIGHT_OR_WRONG = "D"
+_ON_ITS_OWN = "0"
 _SCALES = "123456789ABCEFGHIJKLMNOPQRSTUVWXYZ"
 
 
@@ -34,10 +36,10 @@ def write(
 
 def _data_line(row: Row, width: int) -> bytes:
     """The name comes last, so that no letter of several bytes can shift a column."""
-    name, places, scores = row
+    name, positions, scores = row
     line = bytearray(b"." * width)
-    for place, score in zip(places, scores, strict=True):
-        line[place] = ord("0") + score
+    for position, score in zip(positions, scores, strict=True):
+        line[position] = ord("0") + score
     return bytes(line) + f" {shorten(name, _LABEL)}\r\n".encode()
 
 
@@ -45,14 +47,20 @@ def _control_lines(
     title: str, data: str, questions: Sequence[Question], mean: float | None
 ) -> Iterator[str]:
     top = max((question.top_score for question in questions), default=1)
-    yield from ("&INST", f'TITLE="{_plain(title)}"', f'DATA="{one_line(data)}"')
-    yield from ("ITEM1=1", f"NI={len(questions)}", "XWIDE=1")
-    yield from (f"NAME1={len(questions) + 2}", f"NAMLEN={_LABEL}")
+    yield "&INST"
+    yield f'TITLE="{_plain(title)}"'
+    yield f'DATA="{one_line(data)}"'
+    yield "ITEM1=1"
+    yield f"NI={len(questions)}"
+    yield "XWIDE=1"
+    yield f"NAME1={len(questions) + 2}"
+    yield f"NAMLEN={_LABEL}"
     yield "CODES=" + "".join(map(str, range(top + 1)))
     if top > 1:
         yield "ISGROUPS=" + _groupings(questions)
     if mean is not None:
-        yield from (f"UIMEAN={mean:.2f}", f"USCALE={PER_LOGIT:g}")
+        yield f"UIMEAN={mean:.2f}"
+        yield f"USCALE={PER_LOGIT:g}"
     yield "&END"
     yield from (_plain(f"{question.id} {question.text}") for question in questions)
     yield "END LABELS"

@@ -12,7 +12,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from openpyxl import load_workbook
 
@@ -29,17 +29,22 @@ _CURRENCY = re.compile(r"[$£€¥₹₽₺]")
 _MONTHS = "January February March April May June July August September October November December"
 
 
-def worksheets(
-    members: dict[str, bytes], source: Path
-) -> Iterator[tuple[str, Iterator[list[str]], frozenset[int]]]:
-    """Each sheet's name, its rows from the first, and the numbers of the rows with a picture."""
+class Worksheet(NamedTuple):
+    name: str
+    records: Iterator[list[str]]  # every row from the first, empty ones too
+    pictured: frozenset[int]  # the numbers of the rows with a picture
+
+
+def worksheets(members: dict[str, bytes], source: Path) -> Iterator[Worksheet]:
     # openpyxl would take minutes over this many.
     if sum(part.count(b"<") - part.count(b"</") for part in members.values()) > _MAX_ELEMENTS:
         raise UcatError(f"{source}: this workbook is over the limit of size. Save it as .csv.")
     with _reading(source):
         book = load_workbook(_repacked(members), read_only=True, data_only=True, keep_links=False)
     for sheet in book.worksheets:
-        yield sheet.title, _rows(sheet, source), _pictured(sheet, members)
+        yield Worksheet(
+            name=sheet.title, records=_rows(sheet, source), pictured=_pictured(sheet, members)
+        )
 
 
 @contextmanager
@@ -110,12 +115,16 @@ def _number(value: float, style: str) -> str:
         return _fraction(value, mixed=style.startswith(("# ", "0 ")))
     if "%" in style:
         return _padded(value * 100, style) + "%"
-    sign = _CURRENCY.search(style.replace("[$", "["))
-    if not sign:
+    currency = _CURRENCY.search(style.replace("[$", "["))
+    if not currency:
         return _padded(value, style)
-    if re.search("[0#]", style[: sign.start()]):
-        return f"{_padded(value, style)} {sign[0]}"
-    return "-" * (value < 0) + sign[0] + _padded(abs(value), style)
+    if re.search("[0#]", style[: currency.start()]):
+        return f"{_padded(value, style)} {currency[0]}"
+    return _minus(value) + currency[0] + _padded(abs(value), style)
+
+
+def _minus(value: float) -> str:
+    return "-" if value < 0 else ""
 
 
 def _digits(value: float) -> str:
@@ -125,15 +134,16 @@ def _digits(value: float) -> str:
 
 
 def _padded(value: float, style: str) -> str:
-    places = re.search(r"\.(0{1,15})", style)
-    shown = f"{value:.{len(places[1])}f}" if places else ""
+    """With the format's trailing zeros, as in 2.50, unless that would round it."""
+    decimals = re.search(r"\.(0{1,15})", style)
+    shown = f"{value:.{len(decimals[1])}f}" if decimals else ""
     return shown if shown and float(shown) == float(_digits(value)) else _digits(value)
 
 
 def _fraction(value: float, mixed: bool) -> str:
     exact = Fraction(abs(value)).limit_denominator(1000)
     whole, rest = divmod(exact, 1)
-    return "-" * (value < 0) + (f"{whole} {rest}" if mixed and whole and rest else str(exact))
+    return _minus(value) + (f"{whole} {rest}" if mixed and whole and rest else str(exact))
 
 
 def _moment(value: date | time | timedelta, style: str) -> str:
@@ -146,9 +156,12 @@ def _moment(value: date | time | timedelta, style: str) -> str:
     if "y" not in style and "mmm" in style:
         return f"{value.day}-{month[:3]}"  # what Excel makes of 1/2, in CSV too
     if parts := re.fullmatch(r"([dm])\1?([-/.])[dm]{1,2}", style):
-        first, second = (value.day, value.month)[:: 1 if parts[1] == "d" else -1]
-        return f"{first}{parts[2]}{second}"  # Google Sheets keeps the order that was typed
+        # Google Sheets keeps the order that was typed.
+        if parts[1] == "d":
+            return f"{value.day}{parts[2]}{value.month}"
+        return f"{value.month}{parts[2]}{value.day}"
     if "d" not in style and "y" in style:
         return f"{month} {value.year}" if "yyyy" in style else f"{month[:3]}-{value.year % 100:02}"
-    timed = isinstance(value, datetime) and value.time() != time()
-    return str(value)[: 16 if timed else 10]
+    if isinstance(value, datetime) and value.time() != time():
+        return value.isoformat(" ", "minutes")
+    return value.isoformat()[: len("2026-01-31")]

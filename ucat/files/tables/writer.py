@@ -16,7 +16,8 @@ Cell = str | int | float | None
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 SUFFIXES = (".xlsx", *_SEPARATORS)
-_XLSX_ROWS, _XLSX_COLUMNS = 1_048_576, 16_384
+_XLSX_ROWS = 1_048_576
+_XLSX_COLUMNS = 16_384
 # A spreadsheet would run this as a formula. Apostrophes in front count too, so that taking
 # one off again gives back any text.
 _FORMULA = re.compile(r"'*\s*(?![+-][0-9]+([.,][0-9]+)?\Z)[=+@-]")
@@ -58,8 +59,9 @@ def _separated(table: Iterator[Sequence[Cell]], separator: str) -> Iterator[byte
 
 
 def _workbook(path: Path, table: Iterator[Sequence[Cell]]) -> bytes:
+    # openpyxl is slow to load, and CSV needs none of it.
     from openpyxl import Workbook
-    from openpyxl.cell import Cell as Boxed
+    from openpyxl.cell import Cell as ExcelCell
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
@@ -68,14 +70,14 @@ def _workbook(path: Path, table: Iterator[Sequence[Cell]]) -> bytes:
     sheet = book.create_sheet("ucat")
     sheet.freeze_panes = "A2"
 
-    def boxed(text: str, bold: bool) -> Boxed:
+    def text_cell(text: str, *, bold: bool) -> ExcelCell:
         cell = WriteOnlyCell(sheet, safe(text))
         cell.data_type = "s"  # openpyxl takes a leading = for a formula
         if bold:
             cell.font = Font(bold=True)
         return cell
 
-    first = list(islice(table, 50))
+    first = list(islice(table, 50))  # enough to set the widths by
     for column, cells in enumerate(islice(zip(*first, strict=False), _XLSX_COLUMNS), 1):
         width = max(len(str(cell)) for cell in cells)
         sheet.column_dimensions[get_column_letter(column)].width = min(width + 2, 50)
@@ -83,7 +85,8 @@ def _workbook(path: Path, table: Iterator[Sequence[Cell]]) -> bytes:
         for number, row in enumerate(chain(first, table)):
             if number >= _XLSX_ROWS or len(row) > _XLSX_COLUMNS:
                 raise UcatError(f"{path}: this table is too large for Excel. Use a .csv name.")
-            sheet.append([boxed(c, not number) if isinstance(c, str) else c for c in row])
+            bold = number == 0
+            sheet.append([text_cell(c, bold=bold) if isinstance(c, str) else c for c in row])
     finally:
         book.save(data)  # also removes openpyxl's temporary file
     return data.getvalue()

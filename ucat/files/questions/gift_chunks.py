@@ -24,16 +24,15 @@ class Chunk:
     category: str = ""
     comments: list[str] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
-    depth: int = 0
+    depth: int = 0  # braces that are open
     answered: bool = False  # its answers have begun
 
     def add(self, number: int, line: str, following: str) -> None:
         self.line = self.line or number
         self.lines.append(line)
         self.depth = max(self.depth + line.count("{") - line.count("}"), 0)
-        self.answered = self.answered or (
-            "{" in line and bool(ANSWERS.search(line + following[:9]))
-        )
+        if not self.answered and "{" in line:
+            self.answered = bool(ANSWERS.search(line + following[:9]))
 
 
 def unmasked(text: str) -> str:
@@ -43,7 +42,10 @@ def unmasked(text: str) -> str:
 def chunks(text: str) -> Iterator[Chunk]:
     lines = safe(text.replace("\t", "    ")).split("\n")
     masked = [_ESCAPE.sub(lambda found: _ESCAPES[found[0]], line) for line in lines]
-    chunk, comments, category, gap = Chunk(), list[str](), "", False
+    chunk = Chunk()
+    comments: list[str] = []
+    category = ""
+    gap = False  # a blank line came since the last line of a question
     for number, (line, ahead) in enumerate(zip(masked, _look_ahead(masked), strict=True), 1):
         words = line.strip()
         if words.startswith("//"):
@@ -71,8 +73,10 @@ class _Ahead:
 
 
 def _look_ahead(lines: list[str]) -> list[_Ahead]:
-    views, brace, near, following = [], "", False, ""
-    view = _Ahead("", False, "")
+    views = []
+    brace = following = ""
+    near = False
+    view = _Ahead(brace="", near=False, following="")
     for line in reversed(lines):
         words = line.strip()
         if not words:
@@ -80,7 +84,8 @@ def _look_ahead(lines: list[str]) -> list[_Ahead]:
         elif not words.startswith("//"):
             if found := _BRACE.search(words):
                 brace, near = found[0], True
-            view, following = _Ahead(brace, near, following), words
+            view = _Ahead(brace=brace, near=near, following=following)
+            following = words
         views.append(view)
     return views[::-1]
 
