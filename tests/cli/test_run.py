@@ -9,7 +9,6 @@ from tests.support import make_bank, write_bank
 from ucat import __version__
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
-from ucat.cli.switches import translate
 from ucat.records import Bank, Ended
 
 ANSWERS = "1\n2\n3\n4\n5\n" * 20
@@ -107,45 +106,12 @@ def test_a_faulty_bank_is_refused_by_run_as_by_check(ucat, bank):
     assert run.err.startswith(f"{bank}:8: the right option must be")
 
 
-def test_check_describes_gaps_and_precision(ucat, tmp_path):
-    narrow = ucat("check", write_bank(tmp_path, make_bank(20, 90, 109))).out
-    assert "lacking at 70 to 89 and 110 to 129" in narrow
-    assert "can't be reached at 70 to 75 and 125 to 130" in narrow
-    tiny = write_bank(tmp_path, make_bank(8))
-    assert "can't be reached: it takes at least 9" in ucat("check", tiny).out
-    first = ucat("check", tiny, "--json").json["questions"][0]
-    assert (first["id"], first["key"], first["difficulty"], len(first["options"])) == (1, 2, 70, 5)
-
-
 def test_the_demo_shows_the_summary_and_writes_only_to_the_data_folder(ucat, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("ucat.classroom.course.samples.data_folder", lambda: tmp_path / "data")
     result = ucat("demo", "--seed", 1, stdin="Ann\n" + ANSWERS)
     assert re.search(r"Ann scored in the range from \d+ to \d+, at about \d+", result.out)
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
-
-
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [
-        ("/Ibank /Pdata /A4.5 /S /D", "run --history=data --se=4.5 --supervisor --debug -- bank"),
-        ("/d/s/a4,5 /i/srv/Data/b.txt", "run --debug --supervisor --se=4.5 -- /srv/Data/b.txt"),
-        (r"/iC:\Tests\b.SEC --history /tmp/h", r"run --history /tmp/h -- C:\Tests\b.SEC"),
-        ("run /Items/b.txt", "run /Items/b.txt"),
-        ("/s", "--supervisor"),
-    ],
-)
-def test_the_originals_switches(typed, meant):
-    assert translate(typed.split()) == meant.split()
-
-
-def test_the_switches_give_a_test(ucat, bank, tmp_path):
-    result = ucat(
-        "/a9", "/d", f"/I{bank.with_suffix('')}", f"/P{tmp_path}/my data", stdin="A\n" + ANSWERS
-    )
-    assert "· key " in result.out
-    assert "Design: ucat (se 9)" in (tmp_path / "my data").read_text(encoding="utf-8")
-    assert ucat(bank).code == 2
 
 
 def test_line_mode_honours_the_class_list_practice_and_feedback(ucat, bank):

@@ -1,0 +1,11 @@
+from tests.support import make_bank, write_bank
+
+
+def test_check_describes_gaps_and_precision(ucat, tmp_path):
+    narrow = ucat("check", write_bank(tmp_path, make_bank(20, 90, 109))).out
+    assert "lacking at 70 to 89 and 110 to 129" in narrow
+    assert "can't be reached at 70 to 75 and 125 to 130" in narrow
+    tiny = write_bank(tmp_path, make_bank(8))
+    assert "can't be reached: it takes at least 9" in ucat("check", tiny).out
+    first = ucat("check", tiny, "--json").json["questions"][0]
+    assert (first["id"], first["key"], first["difficulty"], len(first["options"])) == (1, 2, 70, 5)
