@@ -12,7 +12,6 @@ from ucat.classroom.sitting.messages import title_of
 from ucat.errors import UcatError
 from ucat.text import count
 from ucat.tui.teacher import screens, security
-from ucat.tui.teacher.giving import give_tests
 from ucat.tui.widgets.choices import Choice, ChoicesPage
 
 
@@ -139,7 +138,9 @@ class MenuScreen(ChoicesPage):
         course = await self._ready()
         if not course.bank.questions:
             raise UcatError("This bank has no questions yet. Choose Edit questions to add some.")
-        await give_tests(self, course, settings=self._given, seed=self._seed, debug=self._debugging)
+        await screens.give_tests(
+            self, course, settings=self._given, seed=self._seed, debug=self._debugging
+        )
 
     async def _report(self) -> None:
         await self.show(screens.ReportScreen(await self._ready(writing=False)))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ucat.tui.teacher.bank_check import check_bank as check_bank
     from ucat.tui.teacher.editor import EditorScreen as EditorScreen
+    from ucat.tui.teacher.giving import give_tests as give_tests
     from ucat.tui.teacher.importing import create_bank as create_bank
     from ucat.tui.teacher.importing import export_bank as export_bank
     from ucat.tui.teacher.importing import import_answers as import_answers
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 MODULES = {
     "check_bank": "teacher.bank_check",
     "EditorScreen": "teacher.editor",
+    "give_tests": "teacher.giving",
     "create_bank": "teacher.importing",
     "export_bank": "teacher.importing",
     "import_answers": "teacher.importing",
