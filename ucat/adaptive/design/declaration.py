@@ -30,7 +30,7 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Form:
+class ScreenForm:
     """A setting on the settings screen."""
 
     label: str
@@ -46,7 +46,7 @@ class Setting:
     kind: Kind
     off: Any  # the value that `false` stands for; MISSING if it can't be switched off
     option: Option | None
-    form: Form | None
+    form: ScreenForm | None
 
     def is_off(self, value: Any) -> bool:
         return self.off is not MISSING and bool(value == self.off)
@@ -58,7 +58,7 @@ def setting(
     *,
     off: Any = MISSING,
     option: Option | None = None,
-    form: Form | None = None,
+    form: ScreenForm | None = None,
 ) -> Any:
     """A dataclass field that carries its declaration.
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ucat.adaptive.design.declaration import Form, Option, declared_in, setting
+from ucat.adaptive.design.declaration import Option, ScreenForm, declared_in, setting
 from ucat.adaptive.design.kinds import (
     DISTANCE,
     ON_THE_SCALE,
@@ -66,7 +66,7 @@ class Design:
         DISTANCE,
         off=None,
         option=Option("U", "Stop at this standard error, in units."),
-        form=Form(
+        form=ScreenForm(
             "Stop at a precision of",
             "The test ends once the measure is known to within this many units. 7 takes about 10 "
             "questions, 5 about 18, and 3 about 48.",
@@ -79,21 +79,21 @@ class Design:
         Count(1),
         off=1,
         option=Option("N", "Ask at least N questions."),
-        form=Form("Fewest questions", "No test ends on its own before this.", off="1"),
+        form=ScreenForm("Fewest questions", "No test ends on its own before this.", off="1"),
     )
     max_length: int | None = setting(
         60,
         Count(1),
         off=None,
         option=Option("N", "Ask at most N questions."),
-        form=Form("Most questions", "No test is longer than this.", off="no limit"),
+        form=ScreenForm("Most questions", "No test is longer than this.", off="no limit"),
     )
     length: int | None = setting(
         None,
         Count(1),
         off=None,
         option=Option("N", "Ask exactly N questions, with no other stopping rule."),
-        form=Form(
+        form=ScreenForm(
             "Fixed length",
             "Everyone gets exactly this many questions, whatever the precision.",
             off="no",
@@ -111,7 +111,7 @@ class Design:
         option=Option(
             "U", "A pass mark, in place of --se. Repeat it for several grades.", flag="cut"
         ),
-        form=Form(
+        form=ScreenForm(
             "Pass mark",
             "In units, not percent: 100 is average. Choose the difficulty of a question that a "
             "borderline student gets right half the time. For several grades, type one mark a "
@@ -122,7 +122,7 @@ class Design:
         PASS_OR_FAIL,
         Names(),
         off=PASS_OR_FAIL,
-        form=Form("Names of the grades", "With a pass mark: one name a line, lowest first."),
+        form=ScreenForm("Names of the grades", "With a pass mark: one name a line, lowest first."),
     )
     classify: str = setting(
         "aci", OneOf(("aci", "sprt")), option=Option("sprt|aci", "How to decide at the pass mark.")
@@ -139,7 +139,7 @@ class Design:
         Number(0.001, 1, "(0.2 is a fifth of the students)"),
         off=None,
         option=Option("R", "Show no question to more than this share of students."),
-        form=Form(
+        form=ScreenForm(
             "Limit a question's use",
             "No question goes to more than this percent of students. It needs a large bank.",
             off="no limit",
@@ -150,7 +150,7 @@ class Design:
     cover_topics: bool = setting(
         True,
         Switch(),
-        form=Form(
+        form=ScreenForm(
             "Ask about every topic",
             "No test stops on precision before each topic has had a question.",
         ),
@@ -159,7 +159,7 @@ class Design:
         {},
         NamedNumbers("topics", Number(0, 100, "percent")),
         off={},
-        form=Form(
+        form=ScreenForm(
             "Shares of the topics",
             "A topic, a colon and its percent of the test, one a line. The other topics share the "
             "rest.",
@@ -170,7 +170,7 @@ class Design:
         2,
         Count(0),
         off=0,
-        form=Form(
+        form=ScreenForm(
             "New questions to try out",
             "Questions marked pretest are slipped in unnoticed, and don't count.",
             unit=" a test, at most",
@@ -180,7 +180,7 @@ class Design:
         None,
         Number(50, 80, "percent"),
         off=None,
-        form=Form(
+        form=ScreenForm(
             "Share of right answers",
             "From 50 to 80%. Easier questions are kinder, but the test gets longer.",
             off="about 50%",
@@ -191,13 +191,13 @@ class Design:
         0,
         Count(0),
         off=0,
-        form=Form("Warm-up questions", "Easy questions at the start that don't count."),
+        form=ScreenForm("Warm-up questions", "Easy questions at the start that don't count."),
     )
     start: float | None = setting(
         None,
         ON_THE_SCALE,
         off=None,
-        form=Form(
+        form=ScreenForm(
             "Starting level",
             "Where the first question is aimed. 100 is average.",
             off="a little below the bank's middle",
@@ -207,7 +207,7 @@ class Design:
     start_from_last: bool = setting(
         False,
         Switch(),
-        form=Form(
+        form=ScreenForm(
             "Start from the last result",
             "A student who has sat before starts at their last measure.",
         ),
@@ -215,7 +215,7 @@ class Design:
     avoid_repeats: bool = setting(
         False,
         Switch(),
-        form=Form(
+        form=ScreenForm(
             "Avoid repeats in a retest",
             "A student's earlier questions aren't asked again while others will serve.",
         ),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ucat.adaptive.design.declaration import Form, setting
+from ucat.adaptive.design.declaration import ScreenForm, setting
 from ucat.adaptive.design.kinds import NamedNumbers, Names, Number
 from ucat.text import name_key
 
@@ -14,7 +14,7 @@ class People:
         {},
         NamedNumbers("students", Number(0, 10_000, "minutes")),
         off={},
-        form=Form(
+        form=ScreenForm(
             "Extra time",
             "With a time limit: a student's name, a colon and the extra minutes, one a line.",
             off="nobody",
@@ -24,7 +24,7 @@ class People:
         (),
         Names(),
         off=(),
-        form=Form(
+        form=ScreenForm(
             "Class list",
             "Students pick their name, so a typo can't make a second student. Type or paste one "
             "name a line.",

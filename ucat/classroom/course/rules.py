@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ucat.adaptive.design.declaration import Form, Problem, setting
+from ucat.adaptive.design.declaration import Problem, ScreenForm, setting
 from ucat.adaptive.design.kinds import NamedNumbers, Number, OneOf, Switch
 from ucat.records import MAX_DIFFICULTY
 
@@ -15,7 +15,7 @@ class Rules:
     practice: bool = setting(
         False,
         Switch(),
-        form=Form(
+        form=ScreenForm(
             "Practice mode",
             "After each answer: right or wrong, the explanation if there is one, and the estimate. "
             "The answers still count in the results.",
@@ -24,7 +24,7 @@ class Rules:
     feedback: str = setting(
         "none",
         OneOf(tuple(_FEEDBACK)),
-        form=Form(
+        form=ScreenForm(
             "At the end, students see",
             "Showing every answer gives the keys away to whoever sits next.",
             choices=_FEEDBACK,
@@ -33,7 +33,7 @@ class Rules:
     review: bool = setting(
         False,
         Switch(),
-        form=Form(
+        form=ScreenForm(
             "Review before finishing",
             "Students may change answers at the end. Both answers are kept. If the changes leave "
             "the measure unsure, a few more questions follow.",
@@ -43,7 +43,7 @@ class Rules:
         None,
         Number(0.001, 10_000, "minutes"),
         off=None,
-        form=Form(
+        form=ScreenForm(
             "Time limit",
             "A quiet countdown shows in the corner. Time doesn't run while the program is down.",
             unit=" minutes",
@@ -52,7 +52,7 @@ class Rules:
     pause_off_test: bool = setting(
         False,
         Switch(),
-        form=Form(
+        form=ScreenForm(
             "Pause on careless answers",
             "The same key again and again, or answers too fast to have been read, pause a locked "
             "test until you decide. Reports flag them either way.",
@@ -62,7 +62,7 @@ class Rules:
         {},
         NamedNumbers("names", Number(0, MAX_DIFFICULTY, "units")),
         off={},
-        form=Form(
+        form=ScreenForm(
             "Named levels",
             "Shown with each measure. A name, a colon and where it starts, as in Level B1: 105",
         ),

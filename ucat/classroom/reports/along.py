@@ -16,7 +16,7 @@ _WIDTHS = (2, 5, 10, 20, 50, 100, 200, 500)
 _MARGIN = 30  # units each side of the centre that precision always covers
 
 
-class MapRow(NamedTuple):
+class MapBand(NamedTuple):
     """A row of the map: from `low` up to, but not including, `low + width`."""
 
     low: int
@@ -35,7 +35,7 @@ class Precision:
     whole_bank: list[float]
 
 
-def item_map(arrays: BankArrays, abilities: Sequence[float], most: int) -> list[MapRow]:
+def item_map(arrays: BankArrays, abilities: Sequence[float], most: int) -> list[MapBand]:
     """The highest level first, in at most `most` rows."""
     difficulties = to_units(arrays.scored_items.b).tolist()
     levels = [whole(value) for value in (*abilities, *difficulties)]
@@ -47,7 +47,7 @@ def item_map(arrays: BankArrays, abilities: Sequence[float], most: int) -> list[
     students = Counter(level // width for level in levels[: len(abilities)])
     questions = Counter(level // width for level in levels[len(abilities) :])
     return [
-        MapRow(low=row * width, width=width, students=students[row], questions=questions[row])
+        MapBand(low=row * width, width=width, students=students[row], questions=questions[row])
         for row in range(high // width, low // width - 1, -1)
     ]
 

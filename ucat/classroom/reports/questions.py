@@ -26,7 +26,7 @@ class Gap(NamedTuple):
     se: float
 
 
-class Option(NamedTuple):
+class OptionUse(NamedTuple):
     chosen: int
     ability: float | None  # the choosers' mean in units, going by their other answers
 
@@ -36,7 +36,7 @@ class QuestionRow:
     question: Question
     asked: int
     right: int  # answers with the top score
-    options: list[Option] = field(default_factory=list)
+    options: list[OptionUse] = field(default_factory=list)
     infit: float | None = None
     outfit: float | None = None
     displacement: Gap | None = None
@@ -127,7 +127,7 @@ def _add_options(analysis: Analysis, rows: list[QuestionRow]) -> None:
     for index, row in enumerate(rows):
         first = index * width + 1
         span = slice(first, first + len(row.question.options))
-        row.options = list(map(Option, chosen[span].tolist(), means[span]))
+        row.options = list(map(OptionUse, chosen[span].tolist(), means[span]))
 
 
 def _add_keys(analysis: Analysis, rows: list[QuestionRow]) -> None:

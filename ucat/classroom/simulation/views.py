@@ -31,16 +31,16 @@ class GroupRow(NamedTuple):
     group: AbilityGroup
 
 
-class Plot(NamedTuple):
+class ChartTab(NamedTuple):
     tab: str
     vertical_axis: str
 
 
 # By the field of `AbilityGroup` that each one plots.
 PLOTS = {
-    "mean_length": Plot(tab="Length", vertical_axis="Questions"),
-    "rmse": Plot(tab="Error", vertical_axis="Typical error, in units"),
-    "bias": Plot(tab="High or low", vertical_axis="Measure less true ability"),
+    "mean_length": ChartTab(tab="Length", vertical_axis="Questions"),
+    "rmse": ChartTab(tab="Error", vertical_axis="Typical error, in units"),
+    "bias": ChartTab(tab="High or low", vertical_axis="Measure less true ability"),
 }
 _TONES: tuple[Tone, ...] = ("main", "other", "good", "bad")
 _MARKERS = ("", "", "x", "o")

@@ -43,7 +43,7 @@ class Misfit(Exception):
 
 
 @dataclass(frozen=True)
-class AnswerColumns:
+class SheetLayout:
     rows: list[Row]  # those under the header
     names: list[int]  # the columns that make up a name
     questions: dict[int, Question]  # by column, from the left
@@ -53,7 +53,7 @@ class AnswerColumns:
         return one_line(" ".join(map(row.cell, self.names)))
 
 
-def find_answer_columns(sheet: Sheet, bank: Bank) -> AnswerColumns:
+def find_answer_columns(sheet: Sheet, bank: Bank) -> SheetLayout:
     # Of two questions with one text, the one that is still asked.
     texts = {name_key(q.text): q.id for q in sorted(bank.questions, key=lambda q: not q.retired)}
     header, rows = _split(sheet.rows, texts)
@@ -85,7 +85,7 @@ def find_answer_columns(sheet: Sheet, bank: Bank) -> AnswerColumns:
         if column not in names and labels[column]
     )
     rows = [row for row in rows if row.cells != header.cells]  # long sheets repeat the header
-    return AnswerColumns(rows=rows, names=names, questions=questions, notes=notes)
+    return SheetLayout(rows=rows, names=names, questions=questions, notes=notes)
 
 
 def _split(rows: list[Row], texts: dict[str, QuestionId]) -> tuple[Row, list[Row]]:

@@ -13,7 +13,7 @@ from ucat.files.paper.cells import (
     meaning_of,
     read_answer,
 )
-from ucat.files.paper.columns import AnswerColumns, Misfit, find_answer_columns
+from ucat.files.paper.columns import Misfit, SheetLayout, find_answer_columns
 from ucat.files.paper.meaning import CellMeaning
 from ucat.files.questions.harvest import Remark
 from ucat.files.questions.sheet_keys import option_at, option_reading
@@ -75,9 +75,7 @@ def _file(path: Path, sheet: str) -> str:
 class _SheetReader:
     """Adds one sheet's papers and remarks to `results`."""
 
-    def __init__(
-        self, path: Path, sheet: str, columns: AnswerColumns, results: PaperResults
-    ) -> None:
+    def __init__(self, path: Path, sheet: str, columns: SheetLayout, results: PaperResults) -> None:
         self._file = _file(path, sheet)
         self._sheet = sheet
         self._columns = columns

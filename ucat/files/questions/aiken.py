@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from ucat.files.questions.harvest import NO_KEY, SEVERAL_KEYS, Entry, Harvest, UnusableQuestion
+from ucat.files.questions.harvest import NO_KEY, SEVERAL_KEYS, Candidate, Harvest, UnusableQuestion
 from ucat.text import safe, shorten
 
 _OPTION = re.compile(r"\(?([A-Za-z])(?: ?\)|\.(?![A-Za-z]\.)) *(.*)")
@@ -124,7 +124,7 @@ def _without_strays(block: _Block, harvest: Harvest) -> list[tuple[int, str]]:
     return []
 
 
-def _read_options(block: _Block, entry: Entry) -> None:
+def _read_options(block: _Block, entry: Candidate) -> None:
     entry.options = [" ".join(lines) for lines in block.options]
     entry.fields["explanation"] = block.feedback
     if not block.options:

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from ucat.files.bank import lines
-from ucat.files.questions.harvest import Entry, UnusableQuestion
+from ucat.files.questions.harvest import Candidate, UnusableQuestion
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, Question, QuestionId
 
 
@@ -14,7 +14,7 @@ def write_attributes(question: Question) -> str:
     return line.partition("; ")[2]
 
 
-def read_attributes(entry: Entry, text: str) -> None:
+def read_attributes(entry: Candidate, text: str) -> None:
     values, faults = lines.read_attributes("", text)
     if faults:
         raise UnusableQuestion(faults[0].rstrip("."))
@@ -22,7 +22,7 @@ def read_attributes(entry: Entry, text: str) -> None:
     entry.fields |= values
 
 
-def read_calibration(entry: Entry, line: str) -> None:
+def read_calibration(entry: Candidate, line: str) -> None:
     """A difficulty line. It lapses if the entry has another difficulty, which was retyped."""
     values = [value for _, value in lines.read_difficulties(line)]
     if not values or not MIN_DIFFICULTY <= values[0].difficulty <= MAX_DIFFICULTY:

@@ -9,7 +9,7 @@ from ucat.files.questions import extras
 from ucat.files.questions.gift_chunks import ANSWERS, Chunk, chunks, unmasked
 from ucat.files.questions.harvest import (
     TRUE_FALSE,
-    Entry,
+    Candidate,
     Harvest,
     UnusableQuestion,
     another_kind,
@@ -51,7 +51,7 @@ def read_gift(text: str, harvest: Harvest) -> None:
                 extras.read_attributes(entry, ours["attributes"])
 
 
-def _read_question(chunk: Chunk, entry: Entry) -> None:
+def _read_question(chunk: Chunk, entry: Candidate) -> None:
     source, title = "\n".join(chunk.lines).strip(), ""
     if source.startswith("::") and "::" in source[2:]:
         title, _, source = source[2:].partition("::")
@@ -113,7 +113,7 @@ def _brace_groups(source: str) -> tuple[list[tuple[int, int]], bool]:
     return groups, depth > 0
 
 
-def _read_answers(body: str, markup: str, entry: Entry) -> str:
+def _read_answers(body: str, markup: str, entry: Candidate) -> str:
     """Sets the options and the key, and returns the key's feedback."""
     if not body or body.startswith("#"):
         raise another_kind("numerical" if body else "essay")

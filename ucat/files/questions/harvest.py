@@ -67,10 +67,10 @@ class Harvest:
         self.notes.append(Remark(where, why, shorten(text, 80)))
 
     @contextmanager
-    def reading(self, where: str) -> Iterator["Entry"]:
+    def reading(self, where: str) -> Iterator["Candidate"]:
         """Read one question. If UnusableQuestion is raised meanwhile, it is listed as skipped."""
         self.require_room(len(self.found) + len(self.skipped) + 1)
-        entry = Entry()
+        entry = Candidate()
         try:
             yield entry
             found = Found(
@@ -88,7 +88,7 @@ class Harvest:
 
 
 @dataclass
-class Entry:
+class Candidate:
     """A question while it is being read. `text` is set early, to name it if it is left out."""
 
     text: str = ""

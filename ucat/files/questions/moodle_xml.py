@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from ucat.files.questions.harvest import (
     SEVERAL_KEYS,
     TRUE_FALSE,
-    Entry,
+    Candidate,
     Harvest,
     UnusableQuestion,
     another_kind,
@@ -32,7 +32,7 @@ def read_moodle_xml(text: str, harvest: Harvest, member: str = "") -> None:
             _read_question(element, entry)
 
 
-def _read_question(element: Element, entry: Entry) -> None:
+def _read_question(element: Element, entry: Candidate) -> None:
     kind, stem = element.get("type", "unnamed"), element.find("questiontext")
     markup = "" if stem is None else stem.get("format", "")
     entry.text = _text(stem, markup, essential=False) or element.findtext("name/text", "")

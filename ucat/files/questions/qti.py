@@ -5,7 +5,7 @@ from xml.etree.ElementTree import Element
 
 from ucat.files.questions.harvest import (
     SEVERAL_KEYS,
-    Entry,
+    Candidate,
     Harvest,
     UnusableQuestion,
     another_kind,
@@ -63,7 +63,7 @@ def _metadata(element: Element) -> dict[str, str]:
     return {f.findtext("fieldlabel", "").strip(): f.findtext("fieldentry", "") for f in fields}
 
 
-def _read_item(item: Element, entry: Entry) -> None:
+def _read_item(item: Element, entry: Candidate) -> None:
     labels = list(item.iterfind("presentation//response_label"))
     in_options = {part for label in labels for part in label.iter()}
     stem = [m for m in item.iterfind("presentation//material") if m not in in_options]

@@ -8,7 +8,13 @@ from statistics import median_low
 from ucat.errors import UcatError
 from ucat.files.bank.lines import write_difficulties
 from ucat.files.questions import extras
-from ucat.files.questions.harvest import TRUE_FALSE, Entry, Harvest, UnusableQuestion, another_kind
+from ucat.files.questions.harvest import (
+    TRUE_FALSE,
+    Candidate,
+    Harvest,
+    UnusableQuestion,
+    another_kind,
+)
 from ucat.files.questions.sheet_columns import Columns, find_columns
 from ucat.files.questions.sheet_keys import KeyColumn
 from ucat.files.tables.headers import label, row_address
@@ -111,7 +117,7 @@ def _options(row: Row, columns: Columns) -> list[str]:
     return [row.cell(column) for column in columns.options]
 
 
-def _read_wording(row: Row, columns: Columns, keys: KeyColumn, entry: Entry) -> None:
+def _read_wording(row: Row, columns: Columns, keys: KeyColumn, entry: Candidate) -> None:
     key_cell = columns.cell(row, "key")
     if _OTHER_KINDS.search(label(kind := columns.cell(row, "kind"))):
         raise another_kind(kind)
@@ -158,7 +164,7 @@ def _conversion(rows: list[Row], columns: Columns) -> Callable[[float], float] |
     return None
 
 
-def _read_difficulty(cell: str, convert: Callable[[float], float], entry: Entry) -> None:
+def _read_difficulty(cell: str, convert: Callable[[float], float], entry: Candidate) -> None:
     if not cell:
         return
     number = _number(cell)
@@ -170,7 +176,7 @@ def _read_difficulty(cell: str, convert: Callable[[float], float], entry: Entry)
         entry.notes.append(f"its difficulty '{shorten(cell)}' isn't {wanted}, so it starts at 100")
 
 
-def _read_the_rest(row: Row, columns: Columns, entry: Entry) -> None:
+def _read_the_rest(row: Row, columns: Columns, entry: Candidate) -> None:
     entry.identifier = extras.read_identifier(columns.cell(row, "identifier"))
     entry.fields |= {role: columns.cell(row, role) for role in ("topic", "explanation")}
     for flag in ("pretest", "retired"):

@@ -6,7 +6,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Static
 
-from ucat.adaptive.design.declaration import Form
+from ucat.adaptive.design.declaration import ScreenForm
 from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
@@ -20,7 +20,7 @@ from ucat.tui.widgets.table import Table
 
 _KIND = Pick(
     "base",
-    Form(
+    ScreenForm(
         "Kind of test",
         "How questions are chosen, and when the test stops. Open it for a description of each "
         "kind. The rules below adjust it.",

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from ucat.adaptive.design import kinds
-from ucat.adaptive.design.declaration import Form
+from ucat.adaptive.design.declaration import ScreenForm
 from ucat.classroom.course.settings import SETTINGS
 from ucat.errors import UcatError
 from ucat.text import one_line, shorten
@@ -18,7 +18,7 @@ class Pick:
     """A setting that is chosen from a list."""
 
     name: str
-    form: Form
+    form: ScreenForm
     choices: Mapping[Any, str]
 
     def show(self, value: Any) -> str:
@@ -28,7 +28,7 @@ class Pick:
 @dataclass(frozen=True)
 class TypedNumber:
     name: str
-    form: Form
+    form: ScreenForm
 
     @property
     def prompt(self) -> str:
@@ -55,7 +55,7 @@ class TypedNumber:
 @dataclass(frozen=True)
 class TypedLines:
     name: str
-    form: Form
+    form: ScreenForm
     typed: Callable[[Any], str]
     read: Callable[[str], Any]
 
