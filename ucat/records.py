@@ -143,7 +143,7 @@ class Ended(StrEnum):
     UNKNOWN = "not recorded"  # the original's histories
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Answer:
     """A question as it was asked, and what the student chose or typed.
 

@@ -5,14 +5,20 @@ list, extra time, a pass mark and review. Ten sittings were given under seven de
 key was mended, and the bank was recalibrated before the last of them. Zoë left in mid-review after
 changing two answers, and Gus after two questions. `expected.json` is what 1.0.0 itself reported
 on opening it, after resuming those two, and after undoing the recalibration.
+
+`2` has history 2, with every kind of line in Zoë's block, and journal 2.
 """
 
 import json
 import shutil
+from datetime import UTC, datetime
 
 import pytest
 
 from tests.support import ROOT
+from ucat.classroom.course.recorded import design_of, rules_of
+from ucat.files.history.file import HistoryFile
+from ucat.records import Measure
 
 RELEASED = ROOT / "tests/files/released"
 EXPECTED = json.loads((RELEASED / "1/used/expected.json").read_text(encoding="utf-8"))
@@ -93,3 +99,43 @@ def test_its_journals_resume_with_their_extra_time_and_review_changes(ucat, used
 def test_its_recalibration_can_be_undone(ucat, used):
     assert "10 questions and 9 sittings" in ucat("recalibrate", used, "--undo").out
     assert reported(ucat, used) == EXPECTED["undone"]
+
+
+def test_every_line_of_history_2(released):
+    ann, zoe = HistoryFile(released / "2/plain/histories/quiz.txt").read().sittings
+    design, rules = design_of(ann), rules_of(ann)
+    assert (design.select, design.estimate, design.length, design.cuts) == (
+        "band",
+        "ucat",
+        3,
+        (100,),
+    )
+    assert (rules.review, rules.time_limit) == (True, 20)
+    assert (ann.student_id, ann.percent, ann.option_orders, ann.interruptions) == ("", None, (), ())
+
+    assert (zoe.student_id, zoe.class_name, zoe.test) == ("s-07", "8B", "Week 3")
+    assert (zoe.purpose, zoe.site, zoe.bank_id) == ("graded", "North", "5f0c1a")
+    assert (zoe.measure, zoe.percent) == (Measure(121.0875, 15.1842), 61.25)
+    assert (zoe.revised, zoe.revised_percent) == (Measure(104.5, 9.25), 62.5)
+    assert (zoe.decision, zoe.forced, zoe.incomplete) == ("pass", True, True)
+    assert (zoe.left_out, zoe.note, zoe.passed_over) == (True, "felt ill", (4,))
+    assert [(i.when, i.question_number, i.seconds, i.kind) for i in zoe.interruptions] == [
+        (datetime(2027, 1, 4, 9, 8, tzinfo=UTC), 2, 95, "resumed"),
+        (datetime(2027, 1, 4, 9, 12, tzinfo=UTC), 3, 30.5, "paused"),
+    ]
+    assert (zoe.seconds, zoe.option_orders) == ((4.5, 12, 7), ((3, 1, 5, 2, 4), (), ()))
+    assert [(a.choice, a.typed, a.first_typed) for a in zoe.answers] == [
+        (3, "", ""),
+        (4, "", ""),
+        (None, "0,5", "1/3"),
+    ]
+
+
+def test_history_2_is_reported_and_journal_2_resumes(ucat, released):
+    bank = released / "2/plain/quiz.txt"
+    out = ucat("run", bank, stdin="Ben\n1\n\n").out
+    assert "with 2 answers saved" in out
+    assert "You have 20 minutes." in out
+    sittings = ucat("report", bank, "--json").json["sittings"]
+    choices = {s["name"]: [answer["choice"] for answer in s["answers"]] for s in sittings}
+    assert (choices["Ann"], choices["Ben"]) == ([3, 4, 1], [2, 5, 1])

@@ -15,8 +15,10 @@ from ucat.files.cipher import MAGIC, TOKEN_START, Cipher, Keys, Record
 from ucat.progress import Progress, silent
 
 MAX_BYTES = 256 * 2**20
-_MAX_TOKEN = MAX_BYTES * 4 // 3 + 1024
+_MAX_TOKEN = MAX_BYTES * 4 // 3 + 1024  # the same in Base64, with Fernet's own fields
+# A bank's key and difficulty lines, or a history's first line.
 _READABLE = re.compile(rb"\n[1-9A-Ia-i] *\r?\n[0-9]|Test-taker")
+# The original scrambled a .SEC by flipping one bit of each character. Twice gives it back.
 _FLIP = bytes(byte ^ 16 if byte >= 32 else byte for byte in range(256))
 
 
@@ -44,10 +46,12 @@ def is_readable(path: Path) -> bool:
 
 
 def _form(head: bytes, path: Path) -> Form:
-    if head.startswith(MAGIC) or (b" salt=" in head[:200] and b"\n" + TOKEN_START in head[:300]):
+    damaged_header = b" salt=" in head[:200] and b"\n" + TOKEN_START in head[:300]
+    if head.startswith(MAGIC) or damaged_header:
         return Form.ENCRYPTED
     # The original went by the name. A plain file that is only named so shows its keys.
-    plain, flipped = (len(_READABLE.findall(text)) for text in (head, head.translate(_FLIP)))
+    plain = len(_READABLE.findall(head))
+    flipped = len(_READABLE.findall(head.translate(_FLIP)))
     named = path.suffix.lower() == ".sec" or (".sec" in path.name.lower() and flipped)
     return Form.ORIGINAL if named and head and flipped >= plain else Form.PLAIN
 
@@ -56,12 +60,14 @@ class Contents:
     """A file's plain bytes, in pieces, as far as the file reached when it was opened.
 
     Reading an encrypted file yields its sound records, and fills `damage` and `torn`.
+    `start` is a byte at which an earlier reading ended.
     """
 
     def __init__(
         self, path: Path, keys: Keys | None, progress: Progress = silent, start: int = 0
     ) -> None:
-        self.path, self.form = path, form_of(path)
+        self.path = path
+        self.form = form_of(path)
         self.damage: list[Fault] = []
         self.torn: list[int] = []  # lines whose writing was cut short
         self._keys, self._progress, self._start = keys, progress, start
@@ -90,6 +96,7 @@ class Contents:
             raise FaultyFile(self.path, faults)
 
     def _left(self) -> int:
+        """Bytes still to read. It reports the progress too."""
         done = self._file.tell()
         self._progress(done / max(self.size, 1))
         return max(self.size - done, 0)
@@ -101,7 +108,7 @@ class Contents:
             self._file.seek(0)
         if self._start:
             self._file.seek(self._start)
-        expected = None if self._start else 0
+        expected = None if self._start else 0  # the next record's number, once it is known
         missing: dict[int, int] = {}  # record number -> the line where it should have been
         unreadable = 0  # lines since the last sound record
         for line, text, record in self._lines(cipher):
@@ -113,10 +120,12 @@ class Contents:
                 unreadable += 1
                 continue
             cipher.file = cipher.file or record.file
-            expected = record.number if expected is None else expected
+            if expected is None:
+                expected = record.number
             if record.file != cipher.file:
                 self._damaged(line, "this record belongs to another file")
             elif record.number >= expected:
+                # Unreadable lines, reported already, account for as many of the skipped numbers.
                 skipped = range(expected, record.number)
                 missing |= dict.fromkeys(skipped[unreadable:], line)
                 unreadable = 0
@@ -133,6 +142,7 @@ class Contents:
             self._damaged(line, "a record is missing before this line")
 
     def _lines(self, cipher: Cipher) -> Iterator[tuple[int, bytes, Record | None]]:
+        """Each line's number, its bytes and its record, which is None if it can't be opened."""
         line = 1 if self._file.tell() else 0
         while text := self._file.readline(min(_MAX_TOKEN, self._left())):
             line += 1
@@ -217,17 +227,26 @@ def append(path: Path, record: bytes, keys: Keys | None) -> None:
             cipher = _cipher(file, keys, path)
             if cipher.file is None:
                 raise UcatError(f"{path}:1: the file is damaged. Mend it with `ucat repair`.")
-            number, last = _end_of(file, cipher)
+            number, last_data = _end_of(file, cipher)
             # The file may have been encrypted with its last line unfinished.
-            record = cipher.seal(number, b"\n" * (last[-1:] not in b"\n") + record)
-        file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
-        unfinished = file.read(1) not in (b"", b"\n")
-    disk.append(path, b"\n" + record if unfinished else record)
+            record = cipher.seal(number, _on_a_new_line(record, after=last_data))
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - 1, 0))
+        last_byte = file.read(1)
+    disk.append(path, _on_a_new_line(record, after=last_byte))
+
+
+def _on_a_new_line(data: bytes, *, after: bytes) -> bytes:
+    if after and not after.endswith(b"\n"):
+        return b"\n" + data
+    return data
 
 
 def _end_of(file: BinaryIO, cipher: Cipher) -> tuple[int, bytes]:
     """The next record's number, and the last sound record's data. A torn last line is cut off."""
-    first, size, window = file.tell(), file.seek(0, os.SEEK_END), 1 << 14
+    first = file.tell()  # where the records start
+    size = file.seek(0, os.SEEK_END)
+    window = 1 << 14  # bytes read from the end: more each time, until a sound record is in them
     while True:
         start = file.seek(max(size - window, first))
         *lines, tail = file.read().split(b"\n")
@@ -236,11 +255,13 @@ def _end_of(file: BinaryIO, cipher: Cipher) -> tuple[int, bytes]:
                 lines.append(tail)
             elif tail:
                 size = file.truncate(size - len(tail))  # half a token can never be read
-        damaged = 0
-        for line in reversed(lines if start == first else lines[1:]):
+        whole_lines = lines if start == first else lines[1:]
+        damaged = 0  # lines after the last sound one, each of which had a number
+        for line in reversed(whole_lines):
             if (found := _open_line(line, cipher)) and found[-1].file == cipher.file:
                 return found[-1].number + 1 + damaged, found[-1].data
-            damaged += bool(line.strip())
+            if line.strip():
+                damaged += 1
         if start == first:
             return damaged, b""
         window *= 4

@@ -21,6 +21,9 @@ from ucat.records import MAX_SITTINGS, Ended, Sitting
 
 _START = re.compile(r"\n[ \t]*Test-taker['’]s name:")
 _HEAD = 200_000  # bytes that decide the encoding
+_MAX_LINE = 1 << 22
+_TOO_MANY = "a history holds at most {:,} sittings. Split it."
+_TORN = "a sitting was cut short before its answers were written, and is skipped."
 
 
 @dataclass
@@ -32,23 +35,30 @@ class History:
 
 def split_blocks(pieces: Iterable[str]) -> Iterator[str]:
     """The same text, cut before each sitting. The first block is what stands above them."""
-    held: list[str] = []
-    size, unfinished_line = 0, ""
+    held: list[str] = []  # the block so far
+    size = 0
+    unfinished_line = ""
     for piece in chain(pieces, [None]):
+        # The added line feed lets a sitting be found on the piece's first line.
         text = "\n" + unfinished_line + (piece or "")
-        start, end = 1, len(text) if piece is None else text.rfind("\n") + 1
+        start = 1
+        end = len(text) if piece is None else text.rfind("\n") + 1
         for found in _START.finditer(text, 0, end):
             yield "".join([*held, text[start : found.start() + 1]])
-            held, size, start = [], 0, found.start() + 1
+            held, size = [], 0
+            start = found.start() + 1
         held.append(text[start:end])
-        size, unfinished_line = size + end - start, text[end:]
-        if size > storage.MAX_BYTES or len(unfinished_line) > 1 << 22:
+        size += end - start
+        unfinished_line = text[end:]
+        if size > storage.MAX_BYTES or len(unfinished_line) > _MAX_LINE:
             raise UcatError("This isn't a history: a line or a sitting in it is far too long.")
     yield "".join(held)
 
 
 def _sniff(contents: Iterable[bytes]) -> tuple[str, Iterator[bytes]]:
-    pieces, head = iter(contents), b""
+    """The encoding, and all of the bytes again."""
+    pieces = iter(contents)
+    head = b""
     for piece in pieces:
         head += piece
         if FORMAT.encode() in head:
@@ -96,7 +106,8 @@ class HistoryFile:
         # NAME.txt and NAME.sec share the folder, so that encrypting moves no journal.
         stem = path.stem if path.suffix.lower() in (".txt", ".sec") else path.name
         self.folder = path.parent / f"{stem}.ucat"
-        self.intent, self.index = self.folder / "intent", self.folder / "index"
+        self.intent = self.folder / "intent"  # see `disk.write_together`
+        self.index = self.folder / "index"
         self.damaged_copy = path.parent / f"{path.name}.damaged"
 
     @contextmanager
@@ -137,20 +148,25 @@ class HistoryFile:
 
     def _refuse_too_many(self) -> None:
         """Counting the sittings' first lines is far quicker than reading them."""
-        if self.path.stat().st_size < 100 * MAX_SITTINGS:
+        if self.path.stat().st_size < 100 * MAX_SITTINGS:  # no sitting is under 100 bytes
             return
         encrypted = storage.form_of(self.path) is Form.ENCRYPTED
-        start, found = b"\n" if encrypted else b"\nTest-taker's name:", 0
+        # An encrypted file has a line for each sitting, a header and a first record of its own.
+        sittings = -2 if encrypted else 0
         with self.path.open("rb") as file:
-            while piece := file.read(1 << 22) + file.readline(1 << 22):
-                found += (b"\n" + piece).count(start) - encrypted
-        # An encrypted file has a header and a first record of its own.
-        if found > MAX_SITTINGS + 2 * encrypted:
+            while piece := file.read(1 << 22) + file.readline(_MAX_LINE):
+                if encrypted:
+                    sittings += piece.count(b"\n")
+                else:
+                    sittings += (b"\n" + piece).count(b"\nTest-taker's name:")
+        if sittings > MAX_SITTINGS:
             raise FaultyFile(self.path, [Fault(1, _TOO_MANY.format(MAX_SITTINGS))])
 
     def sittings(self, contents: Contents, notes: list[str] | None = None) -> Iterator[Sitting]:
         """Each block's sitting, repeats included. Raises FaultyFile once the rest is read."""
-        reader, faults, blocks = BlockReader(), [], blocks_of(contents)
+        reader = BlockReader()
+        faults = []
+        blocks = blocks_of(contents)
         preface = next(blocks)
         line, number = preface.count("\n") + 1, 0
         for number, block in enumerate(blocks, 1):
@@ -162,8 +178,8 @@ class HistoryFile:
                 elif notes is not None:
                     notes.append(f"{self.path}:{line}: {_TORN}")
             except BadBlock as bad:
-                above = block.count("\n", 0, max(block.find(bad.args[0]), 0))
-                faults.append(Fault(line + above, bad.args[1]))
+                above = block.count("\n", 0, max(block.find(bad.text), 0))
+                faults.append(Fault(line + above, bad.message))
             line += block.count("\n")
         if not number and preface.strip("\0\x1a \n").count("\n") > 2:
             faults.append(Fault(1, "this isn't a history: it holds no sitting. Name another file."))
@@ -175,8 +191,8 @@ class HistoryFile:
         if not self.path.exists():
             return False
         with Contents(self.path, self.keys) as contents:
-            marked = (block for block in blocks_of(contents) if f"\nSitting: {sitting}\n" in block)
-            return any("\nResponses=" in block for block in marked)
+            copies = (block for block in blocks_of(contents) if f"\nSitting: {sitting}\n" in block)
+            return any("\nResponses=" in block for block in copies)
 
     def make_appendable(self) -> None:
         """Create the file, or convert it to the form that appends take; prove it writable."""
@@ -212,7 +228,9 @@ class HistoryFile:
             for block in blocks:
                 # All of the original's blocks get their identifier, so that twins stay apart.
                 identifier = reader.identify(block) if changes else None
-                yield amend(block, identifier, changes.get(identifier, {})) if identifier else block
+                if identifier:
+                    block = amend(block, identifier, changes.get(identifier, {}))
+                yield block
         if not salvage:
             contents.require_sound("`ucat repair` keeps every undamaged sitting.")
 
@@ -234,7 +252,3 @@ class HistoryFile:
     def before_rewrite(self) -> None:
         storage.keep_backup(self.path, self.keys)
         disk.remove(self.index)
-
-
-_TOO_MANY = "a history holds at most {:,} sittings. Split it."
-_TORN = "a sitting was cut short before its answers were written, and is skipped."

@@ -34,7 +34,10 @@ _BOUNDS = ("at least", "at most")
 
 
 class BadBlock(ValueError):
-    """`args` are the text where the fault is, and the message."""
+    def __init__(self, text: str, message: str) -> None:
+        super().__init__(message)
+        self.text = text  # where in the block the fault is
+        self.message = message
 
 
 class _Memo(dict[str, T]):
@@ -152,15 +155,15 @@ class BlockReader:
         return answers, tuple(map(self._seconds.__getitem__, times)) if all(timed) else ()
 
     def _read_answer(self, stem: str, ours: bool) -> Answer:
+        """`stem` is the answer's lines, without those that differ from student to student."""
         fields = _fields(_QUESTION + stem)
         identifier = _number(fields["Question identifier"])
         difficulty = _number(fields.get("Estimated difficulty", ""))
         verdict = fields.get("This answer is", "").upper().split()
         chosen = _CHOICE.fullmatch(fields.get("Answer", ""))
         unchosen = fields.get("Answer") in ("typed", "not recorded")
-        if identifier is None or difficulty is None or verdict[-1:] not in (["RIGHT"], ["WRONG"]):
-            raise _bad_answer(stem)
-        if not (chosen or unchosen):
+        judged = bool(verdict) and verdict[-1] in ("RIGHT", "WRONG")
+        if identifier is None or difficulty is None or not judged or not (chosen or unchosen):
             raise _bad_answer(stem)
         points = _POINTS.fullmatch(fields.get("Points", ""))
         first = _CHOICE.fullmatch(fields.get("First choice", ""))
@@ -220,6 +223,7 @@ def _number(text: str) -> float | None:
 
 
 def _measure(fields: dict[str, str], exact: str, rounded: str) -> Measure | None:
+    """From our line with the label `exact`, or else from the original's, labelled `rounded`."""
     if found := _TWO_NUMBERS.match(text := fields.get(exact, "")):
         bound = text[found.end() :].strip()
         return Measure(float(found[1]), float(found[2]), bound if bound in _BOUNDS else "")
