@@ -48,7 +48,7 @@ class _Keyboard:
 
 
 def sit(room: Room, *, debug: bool, show_summary: bool) -> None:
-    say(messages.title_of(room.course.bank.title, room.course.name))
+    say(room.course.title)
     keyboard, live = _Keyboard(), None
     try:
         live = room.begin(_ask_name(room, keyboard), debug=debug)

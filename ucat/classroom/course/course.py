@@ -68,6 +68,11 @@ class Course:
         return self.path.stem
 
     @property
+    def title(self) -> str:
+        """The first line of the bank's title, or else its file's name as words."""
+        return self.bank.title.partition("\n")[0] or self.name.replace("_", " ").capitalize()
+
+    @property
     def encrypted(self) -> bool:
         return self._form is not Form.PLAIN
 

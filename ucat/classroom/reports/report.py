@@ -22,7 +22,6 @@ from ucat.classroom.reports.topics import TopicRow, class_topics
 from ucat.classroom.reports.words import listed
 from ucat.classroom.results.load import Results, is_analysed, load_results
 from ucat.classroom.results.rescoring import rescore
-from ucat.classroom.sitting.messages import title_of
 from ucat.errors import UcatError
 from ucat.progress import Progress, part, silent
 from ucat.records import Bank
@@ -99,7 +98,7 @@ def make_report(course: Course, progress: Progress = silent) -> Report:
     questions, displacement = question_rows(analysis, part(progress, 0.68, 0.83))
     doubted = np.array([bool(row.suggested_key) for row in questions], dtype=bool)
     report = Report(
-        title=shorten(title_of(course.bank.title, course.name), 60),
+        title=shorten(course.title, 60),
         design=settings.design,
         rules=settings.rules,
         analysis=analysis,

@@ -31,10 +31,6 @@ _WHY_FINISHED = {Ended.TIME: "Time is up. ", Ended.STOPPED: "The test was ended 
 _NO_ERROR_YET = 1000  # units
 
 
-def title_of(title: str, name: str) -> str:
-    return title.partition("\n")[0] or name.replace("_", " ").capitalize()
-
-
 def time_left(seconds: float) -> str:
     """In minutes until the last one, so that the countdown stays quiet."""
     if seconds >= 60:

@@ -154,7 +154,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
     def _show_bars(self) -> None:
         course = self.room.course
         self._top.show(
-            title=messages.title_of(course.bank.title, course.name),
+            title=course.title,
             student=self.live.state.name if self.live else "",
             heading=self.step.heading if self.step else "",
         )

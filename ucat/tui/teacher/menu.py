@@ -8,7 +8,6 @@ from textual.binding import Binding, BindingType
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_line import settings_line
-from ucat.classroom.sitting.messages import title_of
 from ucat.errors import UcatError
 from ucat.text import count
 from ucat.tui.teacher import screens, security
@@ -31,7 +30,7 @@ class MenuScreen(ChoicesPage):
         edit_first: bool = False,
     ) -> None:
         """`settings` come from the command line, and hold until they are changed here."""
-        super().__init__(title_of(course.bank.title, course.name))
+        super().__init__(course.title)
         self.course = course
         self._given = settings
         self._seed = seed
