@@ -82,6 +82,15 @@ def test_a_sitting_with_no_measure_gets_one(ucat, course):
     assert not ucat("recalibrate", course.path, "--json").json["written"]
 
 
+def test_an_undo_as_json_counts_what_went_back(ucat, course):
+    before = course.bank.questions
+    ucat("recalibrate", course.path)
+    course.reload()
+    changed = sum(old != new for old, new in zip(before, course.bank.questions, strict=True))
+    undone = ucat("recalibrate", course.path, "--undo", "--json").json
+    assert undone == {"undone": {"questions": changed, "sittings": 30, "edited": 0}}
+
+
 def test_faults_and_wrong_usage(ucat, course, monkeypatch):
     before = contents(course)
     assert ucat("recalibrate", course.path, "--method", "pairwise").code == 2

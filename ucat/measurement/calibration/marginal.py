@@ -32,10 +32,20 @@ _LOG_WIDTH_LIMITS = (-20, 20)
 
 @dataclass(frozen=True, kw_only=True)
 class _MarginalParameters(Parameters):
-    b: Floats
+    """The likelihood is far flatter when all difficulties move together than when one does.
+
+    Giving that direction a parameter of its own, though redundant, saves a fifth of the search.
+    """
+
+    own_b: Floats
+    common_b: Floats  # one entry, added to every difficulty
     step_changes: Floats
     log_sd: Floats  # one entry, for the abilities
     log_widths: Floats  # one for each group of the difficulties' prior
+
+    @property
+    def b(self) -> Floats:
+        return self.own_b + self.common_b
 
     @property
     def sd(self) -> float:
@@ -110,7 +120,8 @@ class _Fitter:
     def run_round(self, tolerance: float) -> bool:
         """Whether it converged."""
         curvature = _MarginalParameters(
-            b=self.precision + 0.1,
+            own_b=self.precision + 0.1,
+            common_b=np.array([self._likelihood.students + 1.0]),  # N·reliability/σ², roughly
             step_changes=self.steps.information + 1,
             log_sd=np.array([1.5 * self._likelihood.students + 1]),  # 2N·reliability², roughly
             log_widths=np.zeros(0) if self.prior is None else self.prior.width_curvature(),
@@ -131,7 +142,8 @@ class _Fitter:
         width = math.hypot(_FIRST_WIDTH, float((centred - clipped).std()))
         groups = 0 if self.prior is None else len(self.prior.group_sizes)
         return _MarginalParameters(
-            b=clipped - math.log(earned / (1 - earned)),
+            own_b=clipped,
+            common_b=np.array([-math.log(earned / (1 - earned))]),
             step_changes=np.zeros(self.steps.size),
             log_sd=np.zeros(1),
             log_widths=np.full(groups, math.log(width)),
@@ -158,21 +170,24 @@ class _Fitter:
         self._progress(1 - 0.9 ** next(self._evaluations))
         evaluation = self._evaluate(at)
         value = -evaluation.log_likelihood
-        gradient = _MarginalParameters(
-            b=-evaluation.by_threshold.sum(axis=1),
-            step_changes=-self.steps.gradient(evaluation.by_threshold),
-            log_sd=np.array([-evaluation.by_log_sd]),
-            log_widths=np.zeros(0),
-        )
-        if self.prior is None:
-            return value, gradient
-        log_widths = np.clip(at.log_widths, *_LOG_WIDTH_LIMITS)
-        difficulties = self.prior.penalty(at.b, log_widths, self._information)
-        step_penalty, by_step_change = self._step_prior.penalty(at.step_changes)
-        sd_penalty, by_log_sd = ability_sd_penalty(np.log([at.sd]))
-        return value + difficulties.value + step_penalty + sd_penalty, _MarginalParameters(
-            b=gradient.b + difficulties.by_b,
-            step_changes=gradient.step_changes + by_step_change,
-            log_sd=gradient.log_sd + by_log_sd,
-            log_widths=difficulties.by_log_width,
+        by_b = -evaluation.by_threshold.sum(axis=1)
+        by_step_change = -self.steps.gradient(evaluation.by_threshold)
+        by_log_sd = np.array([-evaluation.by_log_sd])
+        by_log_width = np.zeros(0)
+        if self.prior is not None:
+            log_widths = np.clip(at.log_widths, *_LOG_WIDTH_LIMITS)
+            difficulties = self.prior.penalty(at.b, log_widths, self._information)
+            step_penalty, step_gradient = self._step_prior.penalty(at.step_changes)
+            sd_penalty, sd_gradient = ability_sd_penalty(np.log([at.sd]))
+            value += difficulties.value + step_penalty + sd_penalty
+            by_b += difficulties.by_b
+            by_step_change += step_gradient
+            by_log_sd += sd_gradient
+            by_log_width = difficulties.by_log_width
+        return value, _MarginalParameters(
+            own_b=by_b,
+            common_b=np.array([by_b.sum()]),
+            step_changes=by_step_change,
+            log_sd=by_log_sd,
+            log_widths=by_log_width,
         )
