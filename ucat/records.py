@@ -4,7 +4,7 @@ Abilities and difficulties are in units. Keys and choices count from 1.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -27,6 +27,16 @@ class Earlier:
 
     difficulty: float
     range: tuple[float, float] | None = None
+
+    @property
+    def is_typed(self) -> bool:
+        """Whether a person wrote it: it has no range, or is off the centre of its range."""
+        if self.range is None:
+            return True
+        low, high = self.range
+        # The original rounded a value and its range's ends one by one.
+        tolerance = 0.5 if self.difficulty == whole(self.difficulty) else 1e-6
+        return abs(self.difficulty - (low + high) / 2) > tolerance
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +71,14 @@ class Question:
         return 1 if choice == self.key else 0
 
     @property
+    def se(self) -> float | None:
+        """The error of a measured difficulty; None for one that a person typed."""
+        if self.range is None or Earlier(self.difficulty, self.range).is_typed:
+            return None
+        low, high = self.range
+        return abs(high - low) / 2
+
+    @property
     def is_rasch(self) -> bool:
         return self.a == 1 and self.c == 0 and self.guess is None
 
@@ -71,6 +89,8 @@ class Bank:
 
     questions: tuple[Question, ...]
     title: str = ""
+    guessing: float = 1.0  # the share of 1/options that a student who knows nothing gets right
+    exact: bool = False  # a table of parameters: nothing is added for guessing or doubt
 
     @cached_property
     def position(self) -> dict[QuestionId, int]:
@@ -103,7 +123,7 @@ class Bank:
     def with_questions(self, questions: Iterable[Question]) -> "Bank":
         """Each replaces the one with its identifier, or goes last."""
         merged = {question.id: question for question in (*self.questions, *questions)}
-        return Bank(tuple(merged.values()), self.title)
+        return replace(self, questions=tuple(merged.values()))
 
 
 @dataclass(frozen=True, slots=True)

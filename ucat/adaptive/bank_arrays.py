@@ -1,15 +1,16 @@
 """A bank as the engine sees it: arrays, indexed by each question's position in the bank."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from threading import RLock
 from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from ucat.measurement.bank_model import BankModel
 from ucat.measurement.models import Floats, Ints, Items
-from ucat.records import Question
+from ucat.records import Bank, Question
 from ucat.text import name_key
 
 T = TypeVar("T")
@@ -19,7 +20,8 @@ T = TypeVar("T")
 class BankArrays:
     """No sitting changes it, so any number of them can share one, on any threads."""
 
-    items: Items  # every question, retired ones too
+    model: BankModel
+    items: Items  # every question, retired ones too: as stated, unless from `with_guessing`
     scored: Ints  # the questions that can be asked and counted
     pretest: Ints
     topics: tuple[str, ...]  # those of the scored questions
@@ -30,6 +32,12 @@ class BankArrays:
 
     @classmethod
     def from_questions(cls, questions: Sequence[Question]) -> Self:
+        """For questions that belong to no bank. A bank has its own guessing share: use `of`."""
+        return cls.of(Bank(tuple(questions)))
+
+    @classmethod
+    def of(cls, bank: Bank) -> Self:
+        questions, model = bank.questions, BankModel.of(bank)
         scored = [i for i, q in enumerate(questions) if not q.retired and not q.pretest]
         pretest = [i for i, q in enumerate(questions) if not q.retired and q.pretest]
         # A topic is one however it is typed, and goes by its first spelling.
@@ -40,7 +48,8 @@ class BankArrays:
                 spellings.setdefault(plain[topic], topic)
         number = {name: index for index, name in enumerate(spellings)}
         return cls(
-            items=Items.from_questions(questions),
+            model=model,
+            items=model.stated,
             scored=np.array(scored, dtype=np.intp),
             pretest=np.array(pretest, dtype=np.intp),
             topics=tuple(spellings.values()),
@@ -49,6 +58,13 @@ class BankArrays:
 
     def __len__(self) -> int:
         return len(self.items)
+
+    @cached_property
+    def with_guessing(self) -> "BankArrays":
+        """The same bank, with curves that allow for guessing and for unsure difficulties."""
+        if self.items is not self.model.stated:
+            return self
+        return replace(self, items=self.model.items())
 
     @cached_property
     def scored_items(self) -> Items:
@@ -83,7 +99,8 @@ class BankArrays:
     @property
     def _difficulties(self) -> Floats:
         # Old answers are still measured after every question has been retired.
-        return self.scored_items.b if len(self.scored) else self.items.b
+        listed = self.model.stated.b
+        return listed[self.scored] if len(self.scored) else listed
 
     def table(self, name: Hashable, build: Callable[[], T]) -> T:
         """Something worked out from the bank once, and only read from then on.

@@ -67,7 +67,7 @@ def load_bank(path: str | PathLike[str], passphrase: str | None = None) -> Bank:
     """A question file, or a parameter table (.csv, .tsv or .xlsx)."""
     path = Path(path)
     if simulation.is_table(path):
-        return Bank(read_items(path).questions)
+        return Bank(read_items(path).questions, exact=True)
     return BankFile.read(path, Keys(passphrase) if passphrase else None).bank
 
 

@@ -76,7 +76,7 @@ def score_matrix(bank: Bank, scores: ArrayLike) -> Floats:
 
 def arrays_of(bank: Bank) -> BankArrays:
     check_bank(bank)
-    return BankArrays.from_questions(bank.questions)
+    return BankArrays.of(bank)
 
 
 def check_bank(bank: Bank) -> None:
@@ -85,6 +85,8 @@ def check_bank(bank: Bank) -> None:
     if not bank.questions:
         raise UsageError("The bank has no questions.")
     faults = [f"Question {each.id}: {fault}" for each in bank for fault in _faults(each)]
+    if not _is_within(bank.guessing, 0, 1):
+        faults.append(_out_of_range("The bank's guessing", bank.guessing, 0, 1))
     if not faults and len(bank.position) < len(bank):
         twice = next(q.id for n, q in enumerate(bank) if bank.position[q.id] != n)
         faults.append(f"Two questions have the identifier {twice}. Change one.")

@@ -11,17 +11,6 @@ def line_of(question: Question) -> list[Earlier]:
     return [*reversed(question.earlier), Earlier(question.difficulty, question.range)]
 
 
-def is_typed(value: Earlier) -> bool:
-    """Whether a person wrote it: it has no range, or is off the centre of its range."""
-    if value.range is None:
-        return True
-    low, high = value.range
-    # The original rounded a value and its range's ends one by one.
-    is_whole = value.difficulty == whole(value.difficulty)
-    tolerance = 0.5 if is_whole else 1e-6
-    return abs(value.difficulty - (low + high) / 2) > tolerance
-
-
 def range_around(difficulty: float, se: float) -> tuple[float, float]:
     """The value stands exactly at the centre, so that retyping it shows."""
     reach = max(whole(se), 1)

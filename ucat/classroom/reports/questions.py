@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ucat.classroom.course.difficulty_line import is_typed, line_of
+from ucat.classroom.course.difficulty_line import line_of
 from ucat.classroom.reports.analysis import Analysis, finite_or_none
 from ucat.measurement.displacement import Displacement, displacements, drift, fit_after_displacement
 from ucat.measurement.fit import MeanSquares, critical_z
@@ -51,7 +51,7 @@ class QuestionRow:
     def calibrated(self) -> Measure | None:
         """The bank's difficulty and range, if a recalibration wrote them."""
         q = self.question
-        if q.range is None or is_typed(line_of(q)[-1]):
+        if q.range is None or q.se is None:
             return None
         return Measure(q.difficulty, (q.range[1] - q.range[0]) / 2)
 
@@ -154,7 +154,7 @@ def _add_keys(analysis: Analysis, rows: list[QuestionRow]) -> None:
 def _as_typed(question: Question) -> float:
     """The teacher's own rating: a recalibration under a wrong key would have spoiled its own."""
     line = line_of(question)
-    return next((value for value in reversed(line) if is_typed(value)), line[0]).difficulty
+    return next((value for value in reversed(line) if value.is_typed), line[0]).difficulty
 
 
 def _key_words(row: QuestionRow, option: int) -> str:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.difficulty_line import is_typed, line_of
+from ucat.classroom.course.difficulty_line import line_of
 from ucat.classroom.results.load import Results
 from ucat.errors import UcatError
 from ucat.files.bank.lines import format_number
@@ -112,7 +112,7 @@ class Baselines:
         kinds = np.full(len(self.questions), _MEASURED, dtype=np.intp)
         for index, question in enumerate(self._today):
             baseline = self.questions[index].difficulty
-            if any(is_typed(value) and value.difficulty == baseline for value in line_of(question)):
+            if any(value.is_typed and value.difficulty == baseline for value in line_of(question)):
                 kinds[index] = _UNKNOWN if baseline == AVERAGE else _GUESSED
         answers = self._results.answers
         kinds[answers.question[answers.asked_as(Role.PRETEST)]] = _UNKNOWN
@@ -157,7 +157,7 @@ class Baselines:
         else:  # with no match, the whole line has been retyped since
             depth = next((d for d, value in enumerate(line) if value.difficulty == asked_at), 0)
         # A difficulty that a teacher has typed since is a fresh start.
-        return max([depth, *(d for d, value in enumerate(line) if is_typed(value))])
+        return max([depth, *(d for d, value in enumerate(line) if value.is_typed)])
 
     def _baseline_steps(self) -> dict[str, Steps]:
         members: dict[str, list[int]] = {}

@@ -15,6 +15,7 @@ FRAME = 4  # the lines of a question that aren't options: identifier, text, key,
 _BARE_IDENTIFIER = re.compile(r"[0-9.]+[.)]? *(;.*)?", re.S)
 _DECLARED = re.compile(r"(?<!;);\s*options\s*=\s*([0-9]{1,3})", re.I)
 _LISTING_ROW = re.compile(r"[0-9]+ +-?[0-9]+")
+GUESSING = re.compile(r"guessing *: *([-+]?[0-9]{1,9}(?:[.,][0-9]+)?) *(%?)", re.I)
 _NOT_LINE_ENDS = re.compile("[\v\f\x85\u2028\u2029]")
 
 
@@ -32,6 +33,7 @@ Block = list[Line]
 @dataclass(frozen=True)
 class BankLayout:
     title: str
+    guessing: Line | None  # the line above the questions that gives the guessing share
     blocks: list[Block]  # a question each, sound or not
     usual_options: int  # how many a question has unless it says `options=N`
 
@@ -42,12 +44,14 @@ def lay_out(text: str) -> BankLayout:
     if len(blocks) > 1 and all(_LISTING_ROW.fullmatch(line.text) for line in blocks[-1]):
         blocks.pop()
     title = _take_title(blocks)
+    guessing = [line for line in title if GUESSING.fullmatch(line.text)]
     counts = Counter(
         len(block) - FRAME for block in blocks if _is_whole(block) and not declared_options(block)
     )
     usual = commonest(counts)
     return BankLayout(
-        title="\n".join(line.text for line in title),
+        title="\n".join(line.text for line in title if line not in guessing),
+        guessing=guessing[-1] if guessing else None,
         blocks=_rejoin(blocks, usual),
         usual_options=usual,
     )

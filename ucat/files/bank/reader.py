@@ -9,8 +9,10 @@ from ucat.errors import Fault, FaultyFile
 from ucat.files.bank import lines as bank_lines
 from ucat.files.bank.layout import (
     FRAME,
+    GUESSING,
     BankLayout,
     Block,
+    Line,
     declared_options,
     lay_out,
     looks_like_question,
@@ -52,9 +54,10 @@ def parse_bank(text: str, source: Path | str = "bank") -> ParsedBank:
     reader = _Reader(layout.usual_options)
     for block in layout.blocks:
         reader.read(block)
+    guessing = reader.guessing(layout.guessing)
     if reader.faults:
         raise FaultyFile(source, sorted(reader.faults, key=lambda fault: fault.line))
-    bank = Bank(tuple(reader.questions), layout.title)
+    bank = Bank(tuple(reader.questions), layout.title, guessing=guessing)
     return ParsedBank(bank=bank, notes=tuple(reader.notes), layout=layout)
 
 
@@ -82,6 +85,14 @@ class _Reader:
     def read(self, block: Block) -> None:
         for part in self._run_together(block):
             self._question(part)
+
+    def guessing(self, line: Line | None) -> float:
+        if line is None or not (found := GUESSING.fullmatch(line.text)):
+            return Bank.guessing
+        percent = float(found[1].replace(",", "."))
+        if not 0 <= percent <= 100 or (percent and not found[2]):
+            self._fault(line.first, "guessing must be from 0% to 100%, as in 'Guessing: 60%'.")
+        return round(percent / 100, 8)
 
     def _run_together(self, block: Block) -> list[Block]:
         """Part the questions that lack a blank line between them, to check each."""

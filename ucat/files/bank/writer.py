@@ -22,6 +22,8 @@ class _Edit(NamedTuple):
 
 def format_bank(bank: Bank) -> str:
     title = "".join(f"{_physical([line])[0]}\n" for line in bank.title.splitlines())
+    if bank.guessing != Bank.guessing:
+        title += _guessing_line(bank) + "\n"
     questions = _format(bank.questions, _usual_options(bank), "\n")
     return f"{title}\n{questions}" if title else questions
 
@@ -36,6 +38,12 @@ def rewrite_bank(text: str, parsed: ParsedBank, bank: Bank) -> str:
             replacement = "".join(line + newline for line in _physical(fresh))
             # Padded, so that the later edits' line numbers still hold.
             lines[first - 1 : last] = [replacement] + [""] * (last - first)
+    if bank.guessing != parsed.bank.guessing:
+        if stated := parsed.layout.guessing:
+            lines[stated.first - 1] = _guessing_line(bank) + newline
+        else:
+            top = parsed.layout.blocks[0][0].first - 1 if parsed.layout.blocks else 0
+            lines.insert(top, _guessing_line(bank) + 2 * newline)
     text = "".join(lines)
     added = [question for question in bank.questions if question.id not in parsed.bank.position]
     if not added:
@@ -44,6 +52,10 @@ def rewrite_bank(text: str, parsed: ParsedBank, bank: Bank) -> str:
         line_ends = text[len(text.rstrip()) :].count(newline)
         text += newline * max(2 - line_ends, 0)  # a blank line before the first new question
     return text + _format(added, usual, newline)
+
+
+def _guessing_line(bank: Bank) -> str:
+    return f"Guessing: {100 * bank.guessing:g}%"
 
 
 def _edits(old: Question, new: Question, block: Block, usual: int) -> Iterator[_Edit]:
