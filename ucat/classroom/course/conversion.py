@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ucat.classroom.course import paths
+from ucat.classroom.course.inventory import Kind, history_files
 from ucat.classroom.course.merging import merge_locked
 from ucat.errors import UcatError
 from ucat.files import disk, storage
@@ -26,13 +27,6 @@ def nobody_sitting(history: HistoryFile) -> Iterator[None]:
             yield
 
 
-def companions(history: HistoryFile) -> list[Path]:
-    """The files beside a history that hold names or questions."""
-    kept = [*history.folder.glob("*.journal"), *history.folder.glob("*.memo")]
-    copies = [disk.backup_of(history.path), history.damaged_copy]
-    return [path for path in kept + copies if path.exists()]
-
-
 def encrypt_history(history: HistoryFile, *, replacing: Path | None = None) -> None:
     """Leave nothing of a history readable. Each file is replaced whole, so a crash does no harm.
 
@@ -46,14 +40,16 @@ def encrypt_history(history: HistoryFile, *, replacing: Path | None = None) -> N
                 _move_sittings(replacing, history, keys)
     if _readable_files(history):
         with nobody_sitting(history):
-            for draft in [*history.folder.glob("*.tmp"), *disk.drafts_of(history.path)]:
-                disk.remove(draft)
+            for file in history_files(history):
+                if file.kind is Kind.DRAFT:
+                    disk.remove(file.path)
             for path in _readable_files(history):
                 disk.write(path, storage.pack(records_of(path, keys), keys))
 
 
 def _readable_files(history: HistoryFile) -> list[Path]:
-    files = [*companions(history), history.index, history.path]
+    """The history itself comes last: while it is readable, the conversion isn't over."""
+    files = [file.path for file in reversed(history_files(history)) if file.kind is not Kind.DRAFT]
     return [path for path in files if storage.is_readable(path)]
 
 
@@ -77,11 +73,12 @@ def encrypt_copy(source: Path, target: Path, keys: Keys) -> None:
         raise UcatError(f"{target}: the encrypted file doesn't match {source}. Try again.")
 
 
-def encrypt_settings(bank: Path, encrypted_bank: Path, keys: Keys) -> None:
-    """An encrypted bank reads only encrypted settings, so they go along with it."""
-    plain = paths.settings_of(bank, encrypted=False)
-    if plain.exists():
-        encrypt_copy(plain, paths.settings_of(encrypted_bank, encrypted=True), keys)
+def encrypt_parts(bank: Path, encrypted_bank: Path, keys: Keys) -> None:
+    """An encrypted bank reads only encrypted parts, so they go along with it."""
+    for name in paths.PARTS:
+        plain = paths.part_of(bank, name, encrypted=False)
+        if plain.exists():
+            encrypt_copy(plain, paths.part_of(encrypted_bank, name, encrypted=True), keys)
 
 
 def _digest(path: Path, keys: Keys) -> bytes:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ucat.classroom.course import conversion, paths
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.inventory import Kind, bank_files, history_files
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
@@ -41,16 +42,16 @@ def require_not_encrypted(path: Path) -> None:
 def encrypt(source: Path, target: Path, keys: Keys) -> None:
     """Write and verify an encrypted copy. The caller has asked before overwriting `target`."""
     HistoryFile(source).recover()
-    conversion.encrypt_settings(source, target, keys)
+    conversion.encrypt_parts(source, target, keys)
     conversion.encrypt_copy(source, target, keys)
 
 
 def plain_copies(source: Path, target: Path) -> list[Path]:
     """A file that was encrypted to `target`, with its backups and settings."""
-    editors_backup = source.with_name(f"{source.name}~")
-    settings = paths.settings_of(source, encrypted=False)
-    files = [source, *disk.copies_of(source), editors_backup, settings]
-    return [path for path in files if path.exists() and not path.samefile(target)]
+    files = [
+        file.path for file in bank_files(source, encrypted=False) if file.kind is not Kind.SEAL
+    ]
+    return [path for path in files if not path.samefile(target)]
 
 
 def remove_plain(source: Path, target: Path, keys: Keys) -> None:
@@ -96,12 +97,15 @@ def change_passphrase(old: Keys, new: Keys, history: Path, bank: Path | None = N
         files = []
         if bank:
             locks.enter_context(disk.locked(disk.lock_of(bank)))
-            files += [bank, disk.backup_of(bank), paths.settings_of(bank, encrypted=True)]
-        files += [history, *conversion.companions(history_file)]
-        # A damaged copy can't be read whole, so it keeps the old passphrase.
-        files = [path for path in files if path != history_file.damaged_copy]
-        encrypted = [path for path in files if form_of(path) is Form.ENCRYPTED]
-        disk.remove(history_file.index)
+            files += bank_files(bank, encrypted=True)
+        files += history_files(history_file)
+        encrypted = []
+        for file in files:
+            if file.kind in (Kind.CACHE, Kind.DRAFT):
+                disk.remove(file.path)
+            # A damaged copy can't be read whole, so it keeps the old passphrase.
+            elif file.path != history_file.damaged_copy and form_of(file.path) is Form.ENCRYPTED:
+                encrypted.append(file.path)
         anew = {path: storage.pack(records_of(path, old), new) for path in encrypted}
         disk.write_together(anew, history_file.intent)
     return encrypted

@@ -37,6 +37,7 @@ def convert_bank(bank: Path, keys: Keys | None) -> None:
         raise UcatError(f"{bank}: convert the original's file first, with `ucat encrypt`.")
     storage.keep_backup(bank, keys)
     # In this order, whichever form a crash leaves the bank in finds its own settings.
-    conversion.encrypt_settings(bank, bank, keys)
+    conversion.encrypt_parts(bank, bank, keys)
     conversion.encrypt_copy(bank, bank, keys)
-    disk.remove(paths.settings_of(bank, encrypted=False))
+    for name in paths.PARTS:
+        disk.remove(paths.part_of(bank, name, encrypted=False))

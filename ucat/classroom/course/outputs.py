@@ -56,8 +56,9 @@ def _belongs_to(path: Path, bank: Path, history: Path | None = None) -> bool:
         histories.append(history)
     if any(path.resolve().is_relative_to(HistoryFile(each).folder.resolve()) for each in histories):
         return True
-    settings = [paths.settings_of(bank, encrypted=False), paths.settings_of(bank, encrypted=True)]
-    files = [bank, *histories, *settings]
+    files = [bank, *histories, paths.seal_of(bank)]
+    for name in paths.PARTS:
+        files += (paths.part_of(bank, name, encrypted=form) for form in (False, True))
     return _is_among(path, [*files, *map(disk.backup_of, files)])
 
 

@@ -4,6 +4,11 @@ from pathlib import Path
 
 PLAIN_SUFFIX, ENCRYPTED_SUFFIX = ".txt", ".sec"
 
+# The files beside a bank, each with its suffix while it is plain: quiz.settings.toml.
+PARTS = {
+    "settings": ".toml",
+}
+
 
 def default_history(bank: Path, *, encrypted: bool) -> Path:
     """In `histories`, which lies beside the bank, or beside the `banks` folder that holds it."""
@@ -27,13 +32,24 @@ def find_history(bank: Path, named: Path | None, *, encrypted: bool) -> Path:
     return second if not first.exists() and second.exists() else first
 
 
+def part_of(bank: Path, name: str, *, encrypted: bool) -> Path:
+    suffix = ENCRYPTED_SUFFIX if encrypted else PARTS[name]
+    return bank.with_name(f"{bank.stem}.{name}{suffix}")
+
+
 def settings_of(bank: Path, *, encrypted: bool) -> Path:
-    suffix = ENCRYPTED_SUFFIX if encrypted else ".toml"
-    return bank.with_name(f"{bank.stem}.settings{suffix}")
+    return part_of(bank, "settings", encrypted=encrypted)
 
 
-def is_settings_name(path: Path) -> bool:
-    return path.stem.endswith(".settings")
+def is_part_name(path: Path) -> bool:
+    return any(path.stem.endswith(f".{name}") for name in PARTS)
+
+
+is_settings_name = is_part_name
+
+
+def seal_of(bank: Path) -> Path:
+    return bank.with_name(f"{bank.name}.seal")
 
 
 def is_secret_name(path: Path) -> bool:
@@ -45,4 +61,6 @@ def encrypted_name(path: Path) -> Path:
 
 
 def plain_name(path: Path) -> Path:
-    return path.with_suffix(".toml" if is_settings_name(path) else PLAIN_SUFFIX)
+    return path.with_suffix(
+        PARTS[path.stem.rpartition(".")[2]] if is_part_name(path) else PLAIN_SUFFIX
+    )
