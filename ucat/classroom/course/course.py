@@ -1,13 +1,15 @@
 """A bank with its history, settings and passphrase: what every job starts from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
 from ucat.classroom.course import conversion, original_sec, paths
+from ucat.classroom.course.plan import Plan
+from ucat.classroom.course.plan_file import plan_from_toml, plan_to_toml
 from ucat.classroom.course.same_question import require_own_history
 from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_file import read_settings, to_toml
+from ucat.classroom.course.settings_file import text_of
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import disk, storage
 from ucat.files.bank.file import BankFile
@@ -33,6 +35,7 @@ class Course:
         self.path = bank
         self.keys = keys
         self._named_history = history
+        self._plan = "", Plan()  # the settings file's text when it was last read, and its meaning
         # Kept from now on, so that swapping the bank for a plain one unlocks no plain settings.
         self._form = form_of(bank)
         self.history = self._find_history()
@@ -113,18 +116,42 @@ class Course:
         return self._settings_path.exists()
 
     def settings(self) -> Settings:
-        """Those saved beside the bank, or the defaults."""
+        """Those saved beside the bank, or the defaults. A named test has its own."""
+        return self.plan().settings
+
+    def plan(self) -> Plan:
+        """The settings, classes and named tests as they are now. Parsed only when they change."""
+        text = self._settings_text()
+        known, plan = self._plan
+        if text != known:
+            plan = plan_from_toml(text, self._settings_path) if text else Plan()
+            self._plan = text, plan
+        return plan
+
+    def change_plan(self, change: Callable[[Plan], Plan]) -> Plan:
+        """`change` gets the plan as it is under a lock, so no other PC's change is lost."""
+        with disk.locked(disk.lock_of(self._settings_path)):
+            plan = change(self.plan())
+            self._write_plan(plan)
+        return plan
+
+    def save_settings(self, settings: Settings) -> None:
+        """They may replace faulty ones. The classes and tests stay."""
+        with disk.locked(disk.lock_of(self._settings_path)):
+            self._write_plan(plan_from_toml(self._settings_text(), self._settings_path, settings))
+
+    def _settings_text(self) -> str:
         path = self._settings_path
         if not path.exists():
-            return Settings()
+            return ""
         # Or a student could switch practice mode on, and be shown the keys.
         if self._bank_keys and form_of(path) is not Form.ENCRYPTED:
             advice = "an encrypted bank's settings must be encrypted too. Delete this file."
             raise FaultyFile(path, [Fault(1, advice)])
-        return read_settings(path, self.keys)
+        return text_of(path, self.keys)
 
-    def save_settings(self, settings: Settings) -> None:
-        storage.write(self._settings_path, to_toml(settings).encode(), self._bank_keys)
+    def _write_plan(self, plan: Plan) -> None:
+        storage.write(self._settings_path, plan_to_toml(plan).encode(), self._bank_keys)
 
     @property
     def _settings_path(self) -> Path:

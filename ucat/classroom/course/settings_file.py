@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tomli_w
 
-from ucat.adaptive.design.declaration import Problem, differences
+from ucat.adaptive.design.declaration import Problem, Values, differences
 from ucat.adaptive.design.overrides import changed
 from ucat.adaptive.design.storage import DEFAULT, NAMES, named_design
 from ucat.classroom.course.people import People
@@ -30,29 +30,48 @@ def with_design(settings: Settings, name: str, keys: Keys | None = None) -> Sett
 
 
 def read_settings(path: Path, keys: Keys | None = None, over: Settings | None = None) -> Settings:
+    return from_toml(text_of(path, keys), path, over)
+
+
+def text_of(path: Path, keys: Keys | None) -> str:
     text, _ = decode(storage.read(path, keys), path)
-    return from_toml(text, path, over)
+    return text
 
 
 def from_toml(text: str, source: Path | str, over: Settings | None = None) -> Settings:
     """Raises FaultyFile, listing every fault. Unstated rules and people are those of `over`."""
+    return settings_in(parse(text, source), text, source, over)
+
+
+def parse(text: str, source: Path | str) -> Values:
     try:
-        raw = tomllib.loads(text)
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:  # a huge number is a bare ValueError
         line = re.search(r"at line (\d+)", str(error))
         message = f'{error}. Write each setting as key = value, with words in plain "quotes".'
         raise FaultyFile(source, [Fault(int(line[1]) if line else 1, message)]) from None
-    problems = []
-    base = raw.pop("base", DEFAULT)
-    if base not in NAMES:
-        problems.append(Problem("base", f"base must be one of {', '.join(NAMES)}."))
-        base = DEFAULT
-    start = replace(over or Settings(), design=named_design(base))
-    settings, more = start.with_values({"name": Path(source).stem, **raw})
-    faults = [Fault(_line_of(each.setting, text), each.message) for each in problems + more]
+
+
+def settings_in(
+    raw: Values, text: str, source: Path | str, over: Settings | None = None
+) -> Settings:
+    """A file's own settings, apart from its tests and students."""
+    own = {name: value for name, value in raw.items() if name not in ("tests", "students")}
+    settings, problems = with_problems({"name": Path(source).stem, **own}, over)
+    faults = [Fault(_line_of(each.setting, text), each.message) for each in problems]
     if faults:
         raise FaultyFile(source, sorted(faults, key=lambda fault: fault.line))
     return settings
+
+
+def with_problems(table: Values, over: Settings | None = None) -> tuple[Settings, list[Problem]]:
+    stated, problems = dict(table), []
+    base = stated.pop("base", DEFAULT)
+    if base not in NAMES:
+        problems.append(Problem("base", f"base must be one of {', '.join(NAMES)}."))
+        base = DEFAULT
+    settings, more = replace(over or Settings(), design=named_design(base)).with_values(stated)
+    return settings, problems + more
 
 
 def _line_of(name: str, text: str) -> int:
@@ -62,6 +81,10 @@ def _line_of(name: str, text: str) -> int:
 
 
 def to_toml(settings: Settings) -> str:
+    return tomli_w.dumps(as_table(settings))
+
+
+def as_table(settings: Settings) -> Values:
     """The design's base, and whatever differs from it or from the usual rules."""
     design, base = settings.design, named_design(settings.design.base)
     values = {"name": design.name, **differences(base, design)}
@@ -72,4 +95,4 @@ def to_toml(settings: Settings) -> str:
     for name in SETTINGS:
         if name in values:
             document[name] = False if values[name] is None else values[name]  # TOML has no null
-    return tomli_w.dumps(document)
+    return document
