@@ -4,7 +4,7 @@ Abilities and difficulties are in units. Keys and choices count from 1.
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
@@ -16,6 +16,7 @@ QuestionId = int | float
 
 MIN_OPTIONS, MAX_OPTIONS = 2, 9
 MIN_DIFFICULTY, MAX_DIFFICULTY = 1, 2000
+MAX_ACCEPTED = 50  # answers to one typed question
 MAX_QUESTIONS = 100_000
 MAX_SITTINGS = 1_000_000
 LETTERS = "ABCDEFGHI"
@@ -39,8 +40,43 @@ class Earlier:
         return abs(self.difficulty - (low + high) / 2) > tolerance
 
 
+class Kind(StrEnum):
+    """How a question is answered."""
+
+    CHOICE = "choice"
+    NUMBER = "number"
+    TEXT = "text"
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted:
+    """A right answer to a typed question, as the teacher wrote it."""
+
+    text: str
+    tolerance: str = ""  # each way from a number: "0.05", or "2%" of it
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    name: str  # of its file, in the bank's zip of pictures
+    description: str = ""  # for those who can't see it
+    # Only while it is on its way into a bank or out of one.
+    data: bytes | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """What several questions are about. A bank holds one of each name."""
+
+    name: str
+    text: str
+    picture: Picture | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Question:
+    """A typed question has no options. Its key is 0, and so is that of a draft."""
+
     id: QuestionId
     text: str
     options: tuple[str, ...]
@@ -60,6 +96,30 @@ class Question:
     scores: tuple[int, ...] = ()  # partial credit: each option's score, covering 0 to the top
     steps: tuple[float, ...] = ()  # its thresholds as offsets from `difficulty`; () is all 0
     scale: str = ""  # questions that name the same rating scale share their steps
+    kind: Kind = Kind.CHOICE
+    accepted: tuple[Accepted, ...] = ()
+    unit: str = ""  # of a number
+    passage: Passage | None = None
+    picture: Picture | None = None
+
+    @property
+    def is_typed(self) -> bool:
+        return self.kind is not Kind.CHOICE
+
+    @property
+    def is_draft(self) -> bool:
+        """It has no right answer yet, so it is never asked."""
+        return not self.key and not self.accepted
+
+    @property
+    def in_use(self) -> bool:
+        return not self.retired and not self.is_draft
+
+    @property
+    def pictures(self) -> list[Picture]:
+        """Its passage's, then its own."""
+        both = (self.passage.picture if self.passage else None, self.picture)
+        return [picture for picture in both if picture]
 
     @property
     def top_score(self) -> int:
@@ -96,6 +156,15 @@ class Bank:
     def position(self) -> dict[QuestionId, int]:
         """Each identifier's index in `questions`."""
         return {question.id: index for index, question in enumerate(self.questions)}
+
+    @cached_property
+    def passages(self) -> dict[str, Passage]:
+        """By name: those that a question uses."""
+        return {q.passage.name: q.passage for q in self.questions if q.passage}
+
+    @property
+    def pictures(self) -> list[Picture]:
+        return [picture for question in self.questions for picture in question.pictures]
 
     def __getitem__(self, identifier: QuestionId) -> Question:
         return self.questions[self.position[identifier]]

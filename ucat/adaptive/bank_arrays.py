@@ -38,8 +38,8 @@ class BankArrays:
     @classmethod
     def of(cls, bank: Bank) -> Self:
         questions, model = bank.questions, BankModel.of(bank)
-        scored = [i for i, q in enumerate(questions) if not q.retired and not q.pretest]
-        pretest = [i for i, q in enumerate(questions) if not q.retired and q.pretest]
+        scored = [i for i, q in enumerate(questions) if q.in_use and not q.pretest]
+        pretest = [i for i, q in enumerate(questions) if q.in_use and q.pretest]
         # A topic is one however it is typed, and goes by its first spelling.
         plain = {topic: name_key(topic) for topic in {q.topic for q in questions}}
         spellings: dict[str, str] = {}

@@ -13,6 +13,7 @@ from ucat.classroom.course.settings_file import text_of
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import disk, storage
 from ucat.files.bank.file import BankFile
+from ucat.files.bank.pictures import PictureFile
 from ucat.files.cipher import Keys
 from ucat.files.history.blocks import Amendment, format_sitting
 from ucat.files.history.file import History, HistoryFile
@@ -35,6 +36,7 @@ class Course:
         self.path = bank
         self.keys = keys
         self._named_history = history
+        self._pictures: PictureFile | None = None
         self._plan = "", Plan()  # the settings file's text when it was last read, and its meaning
         # Kept from now on, so that swapping the bank for a plain one unlocks no plain settings.
         self._form = form_of(bank)
@@ -90,6 +92,14 @@ class Course:
     def _bank_keys(self) -> Keys | None:
         """What the bank and its settings are written with. A plain bank may have `keys` too."""
         return self.keys if self._form is Form.ENCRYPTED else None
+
+    @property
+    def pictures(self) -> PictureFile:
+        """Kept, since it remembers what it has read."""
+        wanted = PictureFile.beside(self.path, self._bank_keys)
+        if not self._pictures or self._pictures.path != wanted.path:
+            self._pictures = wanted
+        return self._pictures
 
     def reload(self) -> None:
         """Take up what another PC, or a text editor, has changed in the bank."""
@@ -217,7 +227,7 @@ class Course:
 
         The history is read again under its lock, so sittings added meanwhile are kept.
         """
-        changed = None
+        changed, new_pictures = None, bank.pictures if bank else []
         if bank is not None and bank != self.bank:
             changed = self.file.changed_to(bank)
         files: dict[Path, Iterable[bytes]] = {}
@@ -229,6 +239,8 @@ class Course:
             if changed:
                 locks.enter_context(disk.locked(disk.lock_of(self.path)))
                 self._before_bank_rewrite()
+                if zipped := self.pictures.with_added(new_pictures):
+                    files[self.pictures.path] = storage.pack([zipped], self._bank_keys)
                 files[self.path] = storage.pack([changed.data], self._bank_keys)
             if amendments:
                 blocks = self.history.amended(amendments, progress)

@@ -75,6 +75,11 @@ def decrypt(source: Path, target: Path, keys: Keys | None) -> Contents:
             contents.require_sound()  # with nothing to salvage, nothing is written
     with Contents(source, keys) as contents:
         disk.write(target, contents)
+    pictures = paths.part_of(source, "pictures", encrypted=True)
+    if pictures.exists() and not holds_history(source, keys):
+        storage.write(
+            paths.part_of(target, "pictures", encrypted=False), storage.read(pictures, keys)
+        )
     return contents
 
 

@@ -7,6 +7,7 @@ PLAIN_SUFFIX, ENCRYPTED_SUFFIX = ".txt", ".sec"
 # The files beside a bank, each with its suffix while it is plain: quiz.settings.toml.
 PARTS = {
     "settings": ".toml",
+    "pictures": ".zip",
 }
 
 

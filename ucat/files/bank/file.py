@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import storage
+from ucat.files.bank.pictures import PictureFile
 from ucat.files.bank.reader import ParsedBank, parse_bank
 from ucat.files.bank.writer import format_bank, rewrite_bank
 from ucat.files.cipher import Keys
@@ -38,6 +39,7 @@ class BankFile:
             raise UcatError(f"{path}: this file already exists. Choose another name.")
         created = cls._parse(path, format_bank(bank).encode())
         created._must_hold(bank)
+        PictureFile.beside(path, keys).add(bank.pictures)
         storage.write(path, created.data, keys)
         return created
 

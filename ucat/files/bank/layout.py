@@ -7,13 +7,16 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from ucat.files.bank.lines import IDENTIFIER, read_difficulties, read_key, split_ending
+from ucat.files.bank import passages
+from ucat.files.bank.lines import IDENTIFIER, NO_KEY, read_difficulties, read_key, split_ending
 from ucat.records import MAX_OPTIONS, MIN_OPTIONS
 from ucat.text import safe
 
 FRAME = 4  # the lines of a question that aren't options: identifier, text, key, difficulty
 _BARE_IDENTIFIER = re.compile(r"[0-9.]+[.)]? *(;.*)?", re.S)
 _DECLARED = re.compile(r"(?<!;);\s*options\s*=\s*([0-9]{1,3})", re.I)
+_BARE_KEY = re.compile(r"[1-9A-Ia-i?][.)]?|=.*")
+_BARE_DIFFICULTY = re.compile(r"[0-9][-0-9.,– ]*")
 _LISTING_ROW = re.compile(r"[0-9]+ +-?[0-9]+")
 GUESSING = re.compile(r"guessing *: *([-+]?[0-9]{1,9}(?:[.,][0-9]+)?) *(%?)", re.I)
 _NOT_LINE_ENDS = re.compile("[\v\f\x85\u2028\u2029]")
@@ -35,6 +38,7 @@ class BankLayout:
     title: str
     guessing: Line | None  # the line above the questions that gives the guessing share
     blocks: list[Block]  # a question each, sound or not
+    passages: list[Block]  # each one's heading, then the lines of its text
     usual_options: int  # how many a question has unless it says `options=N`
 
 
@@ -43,16 +47,20 @@ def lay_out(text: str) -> BankLayout:
     # The original ends a recalibrated bank with a row of number and difficulty for each question.
     if len(blocks) > 1 and all(_LISTING_ROW.fullmatch(line.text) for line in blocks[-1]):
         blocks.pop()
+    blocks, passage_blocks = _without_passages(blocks)
     title = _take_title(blocks)
     guessing = [line for line in title if GUESSING.fullmatch(line.text)]
     counts = Counter(
-        len(block) - FRAME for block in blocks if _is_whole(block) and not declared_options(block)
+        len(block) - FRAME
+        for block in blocks
+        if _is_whole(block) and not declared_options(block) and not is_typed(block)
     )
     usual = commonest(counts)
     return BankLayout(
         title="\n".join(line.text for line in title if line not in guessing),
         guessing=guessing[-1] if guessing else None,
         blocks=_rejoin(blocks, usual),
+        passages=passage_blocks,
         usual_options=usual,
     )
 
@@ -69,19 +77,27 @@ def declared_options(block: Block) -> int | None:
     return int(found[1]) if found else None
 
 
-def looks_like_question(block: Block) -> bool:
-    if len(block) < FRAME + MIN_OPTIONS or not IDENTIFIER.fullmatch(block[0].text):
+def is_typed(block: Block) -> bool:
+    """Whether it has accepted answers where the options and the key would be."""
+    if len(block) < FRAME:
         return False
-    return _ends_like_question(block)
+    return block[-2].text.startswith("=") or (len(block) == FRAME and block[-2].text == NO_KEY)
+
+
+def looks_like_question(block: Block) -> bool:
+    sized = len(block) >= FRAME + MIN_OPTIONS or is_typed(block)
+    return sized and bool(IDENTIFIER.fullmatch(block[0].text)) and _ends_like_question(block)
 
 
 def _ends_like_question(block: Block) -> bool:
-    return len(block) > 2 and bool(read_key(block[-2].text) and read_difficulties(block[-1].text))
+    if len(block) <= 2 or not read_difficulties(block[-1].text):
+        return False
+    return bool(read_key(block[-2].text)) or block[-2].text == NO_KEY or is_typed(block)
 
 
 def _is_whole(block: Block) -> bool:
     """Of a question's size, whatever is wrong with its key or difficulty."""
-    sized = MIN_OPTIONS <= len(block) - FRAME <= MAX_OPTIONS
+    sized = MIN_OPTIONS <= len(block) - FRAME <= MAX_OPTIONS or is_typed(block)
     return sized and bool(IDENTIFIER.fullmatch(block[0].text))
 
 
@@ -117,6 +133,36 @@ def _blocks(text: str) -> list[Block]:
             blocks[-1].append(Line("".join(parts).strip(), first, number))
             parts = []
     return blocks if blocks[-1] else blocks[:-1]
+
+
+def _without_passages(blocks: list[Block]) -> tuple[list[Block], list[Block]]:
+    """The other blocks, and the passages. One runs over blank lines, up to the next question."""
+    others: list[Block] = []
+    found: list[Block] = []
+    in_passage = False
+    for block in blocks:
+        if passages.HEADING.match(block[0].text):
+            found.append(block)
+            in_passage = True
+        elif in_passage and not _ends_passage(block):
+            found[-1] += block
+        else:
+            others.append(block)
+            in_passage = False
+    return others, found
+
+
+def _ends_passage(block: Block) -> bool:
+    """Even a faulty question does, so that it is reported and not shown to students."""
+    return bool(_BARE_IDENTIFIER.fullmatch(block[0].text)) or holds_answer(block)
+
+
+def holds_answer(block: Block) -> bool:
+    """Whether a bare key or an accepted answer stands above a difficulty anywhere in it."""
+    return any(
+        _BARE_KEY.fullmatch(line.text) and _BARE_DIFFICULTY.fullmatch(following.text)
+        for line, following in pairwise(block)
+    )
 
 
 def _take_title(blocks: list[Block]) -> list[Line]:
@@ -156,7 +202,7 @@ def _rejoin(blocks: list[Block], usual: int) -> list[Block]:
     while index < len(blocks):
         block, used = blocks[index], 1
         size = (declared_options(block) or usual) + FRAME
-        if len(block) < size:
+        if len(block) < size and not is_typed(block):
             block, used = _completed(block, blocks[index + 1 : index + size], size)
         joined.append(block)
         index += used

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ucat.records import LETTERS, Earlier, Question, QuestionId
+from ucat.files.bank.pictures import is_picture_name
+from ucat.records import LETTERS, Earlier, Passage, Picture, Question, QuestionId
 from ucat.soundness import PARAMETER_RANGES
 from ucat.text import one_line, shorten, tidy
 
@@ -17,6 +18,7 @@ IDENTIFIER = re.compile(
     r"(?P<remark>[^;]*)(?:;(?P<attributes>.*))?",
     re.S,
 )
+NO_KEY = "?"  # a draft's key line
 _KEY = re.compile(r"\+?(?P<number>[0-9]{1,4})(?![0-9]).*|\(?(?P<letter>[A-Ia-i])[.)]?", re.S)
 _NUMBER = r"[-+]?[0-9]{1,9}(?:\.[0-9]*)?"
 # An estimate with its range, as in "106, 99 - 113", or a value as a teacher typed it.
@@ -132,11 +134,17 @@ def _flag(text: str) -> bool:
     return text.lower() != "no"
 
 
+def _picture_name(text: str) -> str:
+    if not is_picture_name(text):
+        raise ValueError
+    return text
+
+
 def _several(read: Callable[[str], Any]) -> Callable[[str], tuple[Any, ...]]:
     return lambda text: tuple(read(part) for part in text.replace(",", " ").split())
 
 
-# All but `options` are fields of Question.
+# Each is the field of Question with its name, except for those that the reader turns into one.
 _ATTRIBUTES = {
     "topic": _Attribute(one_line, "a name"),
     "options": _Attribute(int, "the number of options, as in options=4"),
@@ -150,10 +158,16 @@ _ATTRIBUTES = {
     "steps": _Attribute(_several(_number(-500, 500)), "offsets in units, as in steps=-5,5"),
     "scale": _Attribute(one_line, "a name"),
     "was": _Attribute(_several(str), "the fingerprints that the editor wrote"),
+    "unit": _Attribute(one_line, "a unit, as in unit=cm"),
+    "passage": _Attribute(one_line, "a passage's name"),
+    "picture": _Attribute(_picture_name, "a file's name with no folder, as in picture=heart.png"),
+    "description": _Attribute(one_line, "a text"),
     "explanation": _Attribute(tidy, "a text"),
 }
 # After an identifier, a bare "a" or "c" is more likely the letter of a part, as in 4a.
 _SURELY_ATTRIBUTES = _ATTRIBUTES.keys() - {"a", "c"}
+# And these are plain words in a remark, unless an equals sign follows.
+_EVERYDAY_WORDS = {"unit", "passage", "picture", "description"}
 _DEFAULTS = Question(id=0, text="", options=(), key=1)
 _PART = re.compile(r"(?:[^;]+|;;)+")
 
@@ -162,7 +176,8 @@ def read_attributes(remark: str, text: str) -> tuple[dict[str, Any], list[str]]:
     """What follows an identifier: the values by name, and what is wrong with them."""
     values: dict[str, Any] = {}
     faults = []
-    if remark and remark.partition("=")[0].strip(" .,:)").lower() in _SURELY_ATTRIBUTES:
+    word = remark.partition("=")[0].strip(" .,:)").lower()
+    if word in _SURELY_ATTRIBUTES and ("=" in remark or word not in _EVERYDAY_WORDS):
         faults.append(f"put a semicolon between the identifier and '{shorten(remark)}'.")
     for part in filter(str.strip, _PART.findall(text)):
         name, _, value = part.replace(";;", ";").partition("=")
@@ -182,14 +197,42 @@ def read_attributes(remark: str, text: str) -> tuple[dict[str, Any], list[str]]:
     return values, faults
 
 
+def take_picture(values: dict[str, Any], faults: list[str]) -> Picture | None:
+    """Take `picture` and `description` out of a line's attributes."""
+    name, description = values.pop("picture", ""), values.pop("description", "")
+    if description and not name and not faults:
+        faults.append("'description' describes a picture. Name one, as in picture=heart.png.")
+    return Picture(name, description) if name else None
+
+
+def picture_parts(owner: Question | Passage) -> list[str]:
+    if not owner.picture:
+        return []
+    parts = [attribute("picture", owner.picture.name)]
+    if owner.picture.description:
+        parts.append(attribute("description", owner.picture.description))
+    return parts
+
+
+def attribute(name: str, value: object) -> str:
+    return name if value is True else f"{name}={_write_value(value)}"
+
+
 def write_identifier(question: Question, usual_options: int, remark: str = "") -> str:
     parts = [format_number(question.id) + remark]
     for name in _ATTRIBUTES:
         if name == "options":
-            if len(question.options) != usual_options:
+            if question.options and len(question.options) != usual_options:
                 parts.append(f"options={len(question.options)}")
+        elif name == "passage":
+            if question.passage:
+                parts.append(attribute(name, question.passage.name))
+        elif name == "picture":
+            parts += picture_parts(question)
+        elif name == "description":
+            continue  # it went with its picture
         elif (value := getattr(question, name)) != getattr(_DEFAULTS, name):
-            parts.append(name if value is True else f"{name}={_write_value(value)}")
+            parts.append(attribute(name, value))
     return "; ".join(parts)
 
 

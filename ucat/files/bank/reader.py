@@ -2,11 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from ucat.errors import Fault, FaultyFile
 from ucat.files.bank import lines as bank_lines
+from ucat.files.bank.answers import read_accepted
 from ucat.files.bank.layout import (
     FRAME,
     GUESSING,
@@ -14,9 +16,12 @@ from ucat.files.bank.layout import (
     Block,
     Line,
     declared_options,
+    holds_answer,
+    is_typed,
     lay_out,
     looks_like_question,
 )
+from ucat.files.bank.passages import read_passage
 from ucat.records import (
     MAX_DIFFICULTY,
     MAX_OPTIONS,
@@ -25,13 +30,16 @@ from ucat.records import (
     MIN_OPTIONS,
     Bank,
     Earlier,
+    Kind,
+    Passage,
     Question,
     QuestionId,
 )
 from ucat.soundness import scoring_faults
-from ucat.text import MAX_NAME, MAX_TEXT, count, shorten
+from ucat.text import MAX_NAME, MAX_TEXT, count, name_key, shorten
 
 _MAX_LINES = 50 * MAX_QUESTIONS
+_MAX_UNIT = 30
 _ROOM_FOR_ATTRIBUTES = 2_000  # characters on an identifier's line, beside a whole explanation
 _SHAPE = "A question is: identifier, text, options, right option, difficulty, blank line."
 
@@ -41,6 +49,7 @@ class ParsedBank:
     bank: Bank
     notes: tuple[Fault, ...]  # worth a look, but no reason to refuse
     layout: BankLayout
+    passages: tuple[Passage, ...]  # in the layout's order, with any that no question uses
 
 
 def parse_bank(text: str, source: Path | str = "bank") -> ParsedBank:
@@ -52,13 +61,14 @@ def parse_bank(text: str, source: Path | str = "bank") -> ParsedBank:
         limit = f"a bank holds at most {MAX_QUESTIONS:,} questions. Split it here."
         raise FaultyFile(source, [Fault(layout.blocks[MAX_QUESTIONS][0].first, limit)])
     reader = _Reader(layout.usual_options)
+    passages = tuple(map(reader.passage, layout.passages))
     for block in layout.blocks:
         reader.read(block)
     guessing = reader.guessing(layout.guessing)
     if reader.faults:
         raise FaultyFile(source, sorted(reader.faults, key=lambda fault: fault.line))
     bank = Bank(tuple(reader.questions), layout.title, guessing=guessing)
-    return ParsedBank(bank=bank, notes=tuple(reader.notes), layout=layout)
+    return ParsedBank(bank=bank, notes=tuple(reader.notes), layout=layout, passages=passages)
 
 
 def _options_before_next_question(lines: Block, candidates: list[int]) -> int | None:
@@ -81,6 +91,21 @@ class _Reader:
     notes: list[Fault] = field(default_factory=list)
     lines: dict[QuestionId, int] = field(default_factory=dict)  # where each was first used
     scales: dict[str, Question] = field(default_factory=dict)  # each one's first question
+    passages: dict[str, Passage] = field(default_factory=dict)  # by the name's key
+
+    def passage(self, block: Block) -> Passage:
+        heading, *lines = block
+        text = "".join(
+            ("\n" if line.first == above.last + 1 else "\n\n") + line.text
+            for above, line in pairwise(block)
+        )
+        passage, faults = read_passage(heading.text, text.strip())
+        if holds_answer(lines):
+            faults.append("a question runs on from this passage. Put a blank line above it.")
+        if self.passages.setdefault(name_key(passage.name), passage) is not passage:
+            faults.append(f"there is another passage called '{passage.name}'. Rename this one.")
+        self.faults += (Fault(heading.first, message) for message in faults)
+        return passage
 
     def read(self, block: Block) -> None:
         for part in self._run_together(block):
@@ -129,16 +154,23 @@ class _Reader:
         remark, attribute_text = found["remark"], found["attributes"]
         if remark or attribute_text:
             attributes, wrong = bank_lines.read_attributes(remark, attribute_text or "")
+            attributes["picture"] = bank_lines.take_picture(attributes, wrong)
+            attributes["passage"] = self._named_passage(attributes.get("passage"), wrong)
             self.faults += (Fault(top, message) for message in wrong)
-        if not self._is_sized(block, identifier, attributes.pop("options", None)):
+        declared, typed = attributes.pop("options", None), is_typed(block)
+        if not typed and not self._is_sized(block, identifier, declared):
             return
         texts = [line.text for line in block]
         if max(map(len, texts)) > MAX_TEXT:
             self._too_long(block)
-        options = texts[2:-2]
+        options = [] if typed else texts[2:-2]
         while len(options) > MIN_OPTIONS and not options[-1]:  # the original's blank options
             options.pop()
-        key = self._key(block, options)
+        key = 0
+        if typed:
+            attributes |= self._accepted(block, attributes.get("unit", ""))
+        elif texts[-2] != bank_lines.NO_KEY:
+            key = self._key(block, options)
         values = self._difficulties(block)
         if len(self.faults) > faults_before:
             return
@@ -158,6 +190,35 @@ class _Reader:
         if len(set(options)) < len(options):
             self.notes.append(Fault(top, f"question {identifier} has two options that read alike."))
         self.questions.append(question)
+
+    def _named_passage(self, name: str | None, faults: list[str]) -> Passage | None:
+        if name is None:
+            return None
+        if name_key(name) not in self.passages:
+            faults.append(
+                f"there is no passage called '{shorten(name)}'. Write one above its questions: "
+                f"the line 'passage={shorten(name)}', then its text."
+            )
+        return self.passages.get(name_key(name))
+
+    def _accepted(self, block: Block, unit: str) -> dict[str, Any]:
+        """A typed question's kind and accepted answers."""
+        lines = block[2:-1]
+        if [line.text for line in lines] == [bank_lines.NO_KEY]:
+            return {"kind": Kind.NUMBER if unit else Kind.TEXT}
+        if stray := [line for line in lines if not line.text.startswith("=")]:
+            self._fault(
+                stray[0].first,
+                "a typed question is: identifier, text, a line starting with = for each accepted "
+                f"answer, difficulty, blank line. '{shorten(stray[0].text)}' is none of these.",
+            )
+            return {}
+        try:
+            kind, accepted = read_accepted([line.text[1:] for line in lines], unit)
+        except ValueError as error:
+            self._fault(lines[0].first, str(error))
+            return {}
+        return {"kind": kind, "accepted": accepted}
 
     def _too_long(self, block: Block) -> None:
         for line in block:
@@ -232,6 +293,10 @@ class _Reader:
         top = question.top_score
         if max(len(question.topic), len(question.scale)) > MAX_NAME:
             faults.append(f"a topic's or a scale's name has at most {MAX_NAME} characters.")
+        if question.unit and question.kind is not Kind.NUMBER:
+            faults.append("'unit' belongs to a question whose answer is a typed number.")
+        elif len(question.unit) > _MAX_UNIT:
+            faults.append(f"a unit has at most {_MAX_UNIT} characters.")
         faults += scoring_faults(question)
         if question.guess is not None and (question.a != 1 or question.c):
             faults.append("'guess' belongs to another model than 'a' and 'c'. Keep one kind.")
