@@ -39,7 +39,7 @@ def given(sittings):
     "text",
     [
         CLEAN,
-        CLEAN.replace(",", ";").encode("cp1252"),
+        CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         "Form 2, spring test\nName:,Rivers\n\n" + CLEAN.replace("\n", "\n,,,\n"),
         "STUDENT,Q1,q 2,Question 3,Total\nAnn Lee,b,c,a,2\nZoë Day,a,-,d,1\nAverage,.5,1,.5,1.5",

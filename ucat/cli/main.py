@@ -18,7 +18,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 import typer
 
 from ucat import __version__
-from ucat.cli import arguments
+from ucat.cli import arguments, encoding
 from ucat.cli.common import require_terminal, say, warn
 from ucat.cli.switches import translate
 from ucat.errors import UcatError, UsageError, explain
@@ -83,13 +83,17 @@ def _app_for(words: Sequence[str]) -> typer.Typer:
 
 def _callback(command: _Command) -> Callable[..., None]:
     """What Typer calls. Typer reads the command's arguments and options from its signature."""
-    signature = inspect.signature(command.takes)
+    signature = takes = inspect.signature(command.takes)
+    if encoding.applies_to(takes):
+        signature = takes.replace(parameters=[*takes.parameters.values(), encoding.PARAMETER])
 
     def callback(**values: Any) -> None:
-        given = command.takes(**{name: values.pop(name) for name in signature.parameters})
-        _load(command.work)(given, **values)  # what is left is the design options, if any
+        given = {name: values.pop(name) for name in takes.parameters}
+        with encoding.assuming(values.pop("encoding", None), given):
+            # What is left of the values is the design options, if any.
+            _load(command.work)(command.takes(**given), **values)
 
-    callback.__annotations__ = dict(command.takes.__annotations__)
+    callback.__annotations__ = {p.name: p.annotation for p in signature.parameters.values()}
     vars(callback)["__signature__"] = signature
     if command.design_options == "none":
         return callback

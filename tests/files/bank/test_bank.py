@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from ucat.files import storage
 from ucat.files.bank.file import BankFile
 from ucat.files.bank.reader import parse_bank
 from ucat.files.bank.writer import format_bank
+from ucat.files.decoding import assuming
 from ucat.records import Bank, Earlier, Question
 from ucat.text import one_line, tidy
 
@@ -92,19 +94,8 @@ def block(identifier, options="abcde", key="2", difficulty="100"):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
 @pytest.mark.parametrize("way", AS_TYPED)
 def test_every_way_of_saving_gives_the_same_bank(tmp_path, way, encoding):
-    assert read(tmp_path, AS_TYPED[way].encode(encoding)).bank.questions == EXPECTED
-
-
-@pytest.mark.parametrize("text", ["6 × ½ ÷ 3", "6 × 7", "£5", "100 °C", "São Paulo", "€5"])
-def test_a_few_western_signs_are_not_taken_for_another_alphabet(tmp_path, text):
-    data = block(1).replace("Which?", text).encode("cp1252")
-    assert read(tmp_path, data).bank[1].text == text
-
-
-def test_a_pc_reads_its_own_code_page(tmp_path, monkeypatch):
-    monkeypatch.setattr("locale.getencoding", lambda: "cp1251")
-    text = "Какой город является столицей России?"
-    assert read(tmp_path, block(1).replace("Which?", text).encode("cp1251")).bank[1].text == text
+    with assuming(None, "cp1252"):  # one accent is too little to tell by
+        assert read(tmp_path, AS_TYPED[way].encode(encoding)).bank.questions == EXPECTED
 
 
 def test_the_first_accent_may_come_late(tmp_path):
@@ -219,7 +210,7 @@ def test_any_bank_survives_writing_and_reading(bank):
 
 @given(banks(), banks())
 def test_any_change_survives_rewriting(before, other):
-    file = BankFile._parse(None, format_bank(before).encode())
+    file = BankFile._parse(Path("quiz.txt"), format_bank(before).encode())
     after = Bank(tuple(({q.id: q for q in before.questions + other.questions}).values()))
     assert file.changed_to(after).bank == after
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ucat.classroom.course import paths, preferences
-from ucat.files.decoding import encoding_of
+from ucat.files.decoding import guess
 
 # A right option, then a difficulty: the two lines that end every question.
 _QUESTION_END = re.compile(r"^\s*[1-9A-Ia-i]\s*[\r\n]\s*[0-9][-0-9.,\s]*$", re.M)
@@ -49,5 +49,5 @@ def _looks_like_bank(path: Path) -> bool:
         if path.suffix.lower() in (paths.PLAIN_SUFFIX, "") and path.is_file():
             with path.open("rb") as file:
                 head = file.read(_HEAD)
-            return bool(_QUESTION_END.search(head.decode(encoding_of(head), "replace")))
+            return bool(_QUESTION_END.search(head.decode(guess(head).encoding, "replace")))
     return False

@@ -12,7 +12,7 @@ from pathlib import Path
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
-from ucat.files.decoding import encoding_of
+from ucat.files.decoding import encoding_of, guess
 from ucat.files.history.blocks import FORMAT, Amendment, amend
 from ucat.files.history.reader import BadBlock, BlockReader
 from ucat.files.storage import Contents, Form
@@ -55,7 +55,7 @@ def split_blocks(pieces: Iterable[str]) -> Iterator[str]:
     yield "".join(held)
 
 
-def _sniff(contents: Iterable[bytes]) -> tuple[str, Iterator[bytes]]:
+def _sniff(contents: Contents) -> tuple[str, Iterator[bytes]]:
     """The encoding, and all of the bytes again."""
     pieces = iter(contents)
     head = b""
@@ -65,10 +65,12 @@ def _sniff(contents: Iterable[bytes]) -> tuple[str, Iterator[bytes]]:
             return "utf-8", chain([head.removeprefix(codecs.BOM_UTF8)], pieces)
         if len(head) > _HEAD:
             break
-    return encoding_of(head), chain([head], pieces)
+    # The head may end in half a character.
+    sample = head.rstrip(bytes(range(0x80, 0x100)))
+    return encoding_of(sample, contents.path), chain([head], pieces)
 
 
-def blocks_of(contents: Iterable[bytes]) -> Iterator[str]:
+def blocks_of(contents: Contents) -> Iterator[str]:
     encoding, pieces = _sniff(contents)
     # A crash can cut a character in two.
     characters = codecs.getincrementaldecoder(encoding)("replace")
@@ -78,7 +80,8 @@ def blocks_of(contents: Iterable[bytes]) -> Iterator[str]:
 
 def is_history(head: bytes) -> bool:
     """By its first sitting, which a few lines of remarks may stand above."""
-    blocks = list(blocks_of([head]))
+    text = head.decode(guess(head).encoding, "replace")
+    blocks = list(split_blocks([text.replace("\r\n", "\n").replace("\r", "\n")]))
     return len(blocks) > 1 and not re.search(r"^\s*[0-9]+\s*(;.*)?$", blocks[0], re.M)
 
 

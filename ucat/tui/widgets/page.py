@@ -13,6 +13,7 @@ from textual.widget import Widget
 from textual.widgets import Footer, Static
 
 from ucat.errors import UcatError, explain
+from ucat.files import decoding
 from ucat.progress import Cancelled, Progress
 from ucat.text import one_line
 from ucat.tui.widgets.dialogs import Ask, AskLines, Buttons, Choose, Field, Working, plain
@@ -134,7 +135,36 @@ class Page(Screen[None]):
         return path
 
     async def wait_for(self, heading: str, job: Callable[[Progress], T]) -> T:
-        """Do long work in a thread, with a progress bar and a way to cancel."""
+        """Do long work in a thread, with a progress bar and a way to cancel.
+
+        If it meets a file whose encoding is unclear, the user is asked, and it starts again.
+        """
+        while True:
+            try:
+                return await self._work(heading, job)
+            except decoding.UnclearEncoding as unclear:
+                await self._ask_encoding(unclear)
+
+    async def _ask_encoding(self, unclear: decoding.UnclearEncoding) -> None:
+        readings: dict[str, str] = {text: name for name, text in unclear.readings.items()}
+        name = await self.choose_value(
+            "Which line is right?",
+            readings | {"Neither: name the encoding": ""},
+            f"{unclear.source.name} doesn't say how its letters are stored. This is line "
+            f"{unclear.line}, read in two ways.",
+        )
+        if name:
+            decoding.choose(unclear.source, name)
+            return
+
+        def accept(typed: str) -> str:
+            decoding.choose(unclear.source, typed)
+            return typed
+
+        field = Field("Such as windows-1250, windows-1251 or shift-jis")
+        await self.ask("Name the encoding", [field], accept)
+
+    async def _work(self, heading: str, job: Callable[[Progress], T]) -> T:
         working = Working(heading, job)
         await self.app.push_screen(working)
         try:
