@@ -14,6 +14,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from tests.menu import choose
 from tests.sitting import answer, read_on
 from tests.support import ROOT, FakeClock, until
 from ucat.classroom.course.course import Course
@@ -86,18 +87,17 @@ async def sitting_pictures(bank):
 async def menu_pictures(bank):
     async with UcatApp(lambda: MenuScreen(Course(bank))).run_test() as pilot:
         await picture(pilot, "menu", "Give tests")
-        for name, row, text in (
-            ("results", 1, "30 sittings"),
-            ("recalibrate", 2, "Accept"),
-            ("editor", 4, "capital"),
-            ("settings", 8, "Kind of test"),
+        for name, label, text in (
+            ("results", "Results", "30 sittings"),
+            ("recalibrate", "Recalibrate", "Accept"),
+            ("editor", "Edit questions", "capital"),
+            ("settings", "Test settings", "Time limit"),
         ):
-            await pilot.press("home", *["down"] * row, "enter")
+            await choose(pilot, label)
             await until(pilot, text)
             await pilot.press(*["right"] * (name == "results"))
             await picture(pilot, name, "")
             await pilot.press("escape")
-            await until(pilot, "Give tests")
 
 
 if __name__ == "__main__":

@@ -65,8 +65,8 @@ async def assert_dialogs_change_nothing(pilot, page):
 PAGES = {
     "home": (lambda course: HomeScreen(course.path.parent), "Choose one", ""),
     "menu": (MenuScreen, "Give tests", ""),
-    "check": (MenuScreen, "Give tests", "down " * 7 + "enter"),
-    "settings": (MenuScreen, "Give tests", "down " * 8 + "enter"),
+    "check": (MenuScreen, "Give tests", "1 3"),
+    "settings": (MenuScreen, "Give tests", "end enter 5"),
     "editor": (screens.EditorScreen, "Puzzle", ""),
     "search": (screens.EditorScreen, "Puzzle", "slash"),
     "preview": (screens.EditorScreen, "Puzzle", "p"),

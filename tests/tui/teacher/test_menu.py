@@ -2,11 +2,10 @@ import re
 
 import pytest
 
+from tests.menu import choose, fill, home
 from tests.support import leaks, make_sitting, screen_text, type_line, until, write_bank
 from ucat.classroom.course.course import Course
 from ucat.files.cipher import Keys
-from ucat.tui.app import UcatApp
-from ucat.tui.teacher.home import HomeScreen
 
 pytestmark = pytest.mark.usefixtures("no_sync", "passphrase")
 
@@ -15,23 +14,6 @@ pytestmark = pytest.mark.usefixtures("no_sync", "passphrase")
 def no_recent_banks(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("data")
     monkeypatch.setattr("ucat.classroom.course.preferences.data_folder", lambda: folder)
-
-
-def home(folder):
-    return UcatApp(lambda: HomeScreen(folder)).run_test(size=(80, 24))
-
-
-async def choose(pilot, label):
-    await until(pilot, label)
-    options = pilot.app.focused
-    options.highlighted = [label in str(option.prompt) for option in options.options].index(True)
-    await pilot.press("enter")
-
-
-async def fill(pilot, heading, *lines):
-    await until(pilot, heading)
-    for line in lines:
-        await type_line(pilot, line)
 
 
 async def open_rule(pilot, label):
@@ -117,13 +99,15 @@ async def test_encrypting_changing_the_passphrase_and_decrypting(tmp_path):
         await choose(pilot, "Remove the readable bank")
         await until(pilot, "will be lost")
         await pilot.press("right", "enter")
-        await until(pilot, "quiz.sec · 40 questions · encrypted Give tests")
+        await until(pilot, "quiz.sec · 40 questions · encrypted 1 Export")
         assert leaks(tmp_path, "Puzzle", "Annika") == []
         await choose(pilot, "Encryption")
         await choose(pilot, "Change the passphrase")
         await fill(pilot, "New passphrase", "five other words", "five other words")
         await until(pilot, "is changed")
         await pilot.press("enter", "escape")
+        await until(pilot, "Give tests")
+        await pilot.press("escape")
         await choose(pilot, "quiz.sec")
         await fill(pilot, "is encrypted", "four plain words")
         await fill(pilot, "Wrong passphrase", "five other words")

@@ -1,6 +1,7 @@
 """The supervisor's menu: the whole job, with no command to type."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from functools import partial
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
@@ -11,10 +12,11 @@ from ucat.classroom.course.settings_line import settings_line
 from ucat.errors import UcatError
 from ucat.text import count
 from ucat.tui.teacher import screens, security
-from ucat.tui.widgets.choices import Choice, ChoicesPage
+from ucat.tui.widgets.choices import Choice, ChoicesPage, Groups, SubMenu
 
 
 class MenuScreen(ChoicesPage):
+    NUMBERED = True
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "back", "Another bank"),
         Binding("ctrl+t", "app.switch_theme", "Light or dark"),
@@ -51,10 +53,17 @@ class MenuScreen(ChoicesPage):
             parts.append(f"test: {settings_line(self._given)}")
         return " · ".join(parts)
 
-    def groups(self) -> Sequence[Sequence[Choice]]:
-        history = self.course.history.path
+    def first_choice(self) -> str:
+        return "Give tests" if self.course.bank.questions else "Questions"
+
+    def groups(self) -> Groups:
         return [
             [
+                Choice(
+                    "Questions",
+                    "Write, import and check this bank's questions.",
+                    partial(self._open, "Questions", self._about_questions),
+                ),
                 Choice(
                     "Give tests",
                     "Hand the keyboard to the class. Student follows student, and the program is "
@@ -63,22 +72,22 @@ class MenuScreen(ChoicesPage):
                 ),
                 Choice(
                     "Results",
-                    "How the class and each student did, which questions need a look, and "
-                    f"unfinished sittings.\n\nThe answers are kept in {history}",
+                    "How the class and each student did, and which questions need a look.",
                     self._report,
                 ),
-                Choice(
-                    "Recalibrate",
-                    "Replace guessed difficulties with what the answers show, and measure the "
-                    "students again. You see the changes first, and can undo them.",
-                    self._recalibrate,
-                ),
-                Choice(
-                    "Export results",
-                    "Grades or answers as a spreadsheet, a page to print, or files for Winsteps.",
-                    self._export,
-                ),
             ],
+            [
+                Choice(
+                    "More",
+                    "Exports, results from paper or another PC, better difficulties from the "
+                    "answers, and encryption.",
+                    partial(self._open, "More", self._more),
+                )
+            ],
+        ]
+
+    def _about_questions(self) -> Groups:
+        return [
             [
                 Choice("Edit questions", "Search, add, change, preview and retire.", self._edit),
                 Choice(
@@ -88,23 +97,44 @@ class MenuScreen(ChoicesPage):
                     self._exchange,
                 ),
                 Choice(
+                    "Check the bank",
+                    "The spread of difficulties, and where questions are lacking.",
+                    self._check,
+                ),
+            ]
+        ]
+
+    def _more(self) -> Groups:
+        return [
+            [
+                Choice(
+                    "Export results",
+                    "Grades or answers as a spreadsheet, a page to print, or files for Winsteps.",
+                    self._export,
+                ),
+                Choice(
+                    "Recalibrate",
+                    "Replace guessed difficulties with what the answers show. You see the "
+                    "changes first, and can undo them.",
+                    self._recalibrate,
+                ),
+                Choice(
                     "Import paper results",
                     "Read a sheet of marked paper tests, so that recalibration can give a new "
                     "bank real difficulties.",
                     self._paper,
                 ),
                 Choice(
-                    "Check the bank",
-                    "The spread of difficulties, where questions are lacking, and whether the "
-                    "target precision is within reach.",
-                    self._check,
+                    "Merge results from another PC",
+                    "Add another history's sittings to this one. None is added twice.\n\n"
+                    f"This one is {self.course.history.path}",
+                    self._merge,
                 ),
             ],
             [
                 Choice(
                     "Test settings",
-                    "The kind of test, its length, a pass mark, time, practice, review, topics, "
-                    "a class list and more.",
+                    "The rules of the open test, which has no name and no class.",
                     self._settings,
                 ),
                 Choice(
@@ -112,19 +142,19 @@ class MenuScreen(ChoicesPage):
                     "How many questions will the test take, and is the bank good enough?",
                     self._simulate,
                 ),
+            ],
+            [
                 Choice(
                     "Encryption",
                     "Hide the answer key and the results behind a passphrase, change it, or "
                     "write a readable copy.",
                     self._encryption,
                 ),
-                Choice(
-                    "Merge results from another PC",
-                    "Add another history's sittings to this one. None is added twice.",
-                    self._merge,
-                ),
             ],
         ]
+
+    async def _open(self, heading: str, groups: Callable[[], Groups]) -> None:
+        await self.show(SubMenu(f"{self.course.title} · {heading}", self.lead, groups))
 
     async def _ready(self, writing: bool = True) -> Course:
         """The course as it is on the disk now."""
@@ -136,7 +166,7 @@ class MenuScreen(ChoicesPage):
     async def _give(self) -> None:
         course = await self._ready()
         if not course.bank.questions:
-            raise UcatError("This bank has no questions yet. Choose Edit questions to add some.")
+            raise UcatError("This bank has no questions yet. Add some under Questions.")
         await screens.give_tests(
             self, course, settings=self._given, seed=self._seed, debug=self._debugging
         )

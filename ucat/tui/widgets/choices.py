@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import OptionList, Static
@@ -20,7 +21,12 @@ class Choice:
     do: Callable[[], Awaitable[object]]
 
 
+Groups = Sequence[Sequence[Choice]]
+
+
 class ChoicesPage(Page):
+    NUMBERED = False  # whether a digit chooses one of the first nine
+
     def __init__(self, heading: str) -> None:
         super().__init__(heading)
         self._choices: list[Choice] = []
@@ -28,8 +34,12 @@ class ChoicesPage(Page):
     def lead(self) -> str:
         raise NotImplementedError
 
-    def groups(self) -> Sequence[Sequence[Choice]]:
+    def groups(self) -> Groups:
         raise NotImplementedError
+
+    def first_choice(self) -> str:
+        """The label that is highlighted when the page opens, if not the top one."""
+        return ""
 
     def body(self) -> ComposeResult:
         yield Static(classes="lead")
@@ -45,13 +55,23 @@ class ChoicesPage(Page):
         self._choices = [choice for group in groups for choice in group]
         self.query_one(".lead", Static).update(plain(self.lead()))
         listed = self.query_one(OptionList)
-        highlighted = listed.highlighted or 0
+        labels, highlighted = [choice.label for choice in self._choices], listed.highlighted
+        if highlighted is None:
+            highlighted = labels.index(self.first_choice()) if self.first_choice() in labels else 0
         listed.clear_options()
         for group in groups:
             if listed.options:
                 listed.add_option(None)  # a rule between groups
-            listed.add_options(Option(plain(f" {one_line(choice.label)}")) for choice in group)
+            for choice in group:
+                number = listed.option_count + 1
+                digit = f" {number if number < 10 else ' '}" if self.NUMBERED else ""
+                listed.add_option(Option(plain(f"{digit} {one_line(choice.label)}")))
         listed.highlighted = highlighted
+
+    def on_key(self, event: events.Key) -> None:
+        if self.NUMBERED and event.key.isdecimal() and 1 <= int(event.key) <= len(self._choices):
+            self.query_one(OptionList).highlighted = int(event.key) - 1
+            self.carry_out(self._choices[int(event.key) - 1].do)
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if event.option_index < len(self._choices):
@@ -69,3 +89,17 @@ class ChoicesPage(Page):
         finally:
             if self.is_attached and self.is_running:
                 self.update()
+
+
+class SubMenu(ChoicesPage):
+    NUMBERED = True
+
+    def __init__(self, heading: str, lead: Callable[[], str], groups: Callable[[], Groups]) -> None:
+        super().__init__(heading)
+        self._lead, self._groups = lead, groups
+
+    def lead(self) -> str:
+        return self._lead()
+
+    def groups(self) -> Groups:
+        return self._groups()
