@@ -4,6 +4,7 @@ The first run installs what ucat needs into .venv. `python start.py test` runs t
 """
 
 import os
+import signal
 import subprocess
 import sys
 import venv
@@ -40,6 +41,10 @@ def main(arguments: list[str]) -> int:
     command = [str(PYTHON), "-m", "ucat", *arguments]
     if os.name != "nt":
         os.execv(PYTHON, command)
+    # On Windows this process stays, and gets the console's keys too. If one ended it, the shell
+    # would come back over a locked test. Unlike SIG_IGN, a handler isn't passed on to ucat.
+    for key in (signal.SIGINT, signal.SIGBREAK):
+        signal.signal(key, lambda *_: None)
     return subprocess.call(command)
 
 

@@ -38,6 +38,7 @@ def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("UCAT_TRACEBACK", "1")
     folder = tmp_path_factory.getbasetemp() / "home"
     monkeypatch.setenv("XDG_DATA_HOME", os.fspath(folder))
+    monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", os.fspath(folder))  # the same, on Windows
 
 
 @pytest.fixture

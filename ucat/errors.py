@@ -1,5 +1,6 @@
 """Errors that people are meant to read."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,10 @@ class UsageError(UcatError):
 
 class WrongPassphrase(UcatError):
     """The file is sound, but this passphrase doesn't open it."""
+
+
+class InUse(PermissionError):
+    """Windows won't replace a file that another program has open."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +42,13 @@ def explain(error: UcatError | OSError) -> str:
         return str(error)
     if isinstance(error, FileNotFoundError):
         return f"{error.filename}: there is no such file or folder. Check the name."
-    if isinstance(error, IsADirectoryError):
+    if isinstance(error, InUse):
+        return f"{error.filename}: another program, such as Excel, has this file open. Close it."
+    # Windows has no error of its own for opening a folder.
+    denied_on_windows = sys.platform == "win32" and isinstance(error, PermissionError)
+    if isinstance(error, IsADirectoryError) or (
+        denied_on_windows and error.filename and Path(error.filename).is_dir()
+    ):
         return f"{error.filename}: this is a directory. Name a file."
     place = f"{error.filename}: " if error.filename else ""
     return f"{place}{error.strerror or error}. Check the folder's permissions and free space."

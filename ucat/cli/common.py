@@ -5,12 +5,17 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 import typer
 
 from ucat.errors import UcatError, UsageError
 from ucat.progress import Progress, silent
 from ucat.text import safe
+
+if sys.platform == "win32":
+    import ctypes
+    import msvcrt
 
 
 def say(text: str = "") -> None:
@@ -26,13 +31,22 @@ def print_json(value: object) -> None:
     print(json.dumps(value, allow_nan=False))
 
 
+def is_terminal(stream: TextIO) -> bool:
+    if not stream.isatty():
+        return False
+    if sys.platform == "win32":  # where NUL passes for one too
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        return bool(ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(ctypes.c_ulong())))
+    return True
+
+
 def interactive() -> bool:
-    return sys.stdin.isatty()
+    return is_terminal(sys.stdin)
 
 
 def has_terminal() -> bool:
     """Whether a full screen can be shown."""
-    return interactive() and sys.stdout.isatty()
+    return interactive() and is_terminal(sys.stdout)
 
 
 def require_terminal() -> None:
@@ -52,7 +66,7 @@ def check_overwrite(path: Path, *, force: bool) -> None:
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
-    if not sys.stderr.isatty():
+    if not is_terminal(sys.stderr):
         yield silent
         return
     # Slow to load, and a script never sees a bar.

@@ -50,7 +50,7 @@ def decode(data: bytes, source: Path, *, remember: bool = False) -> tuple[str, s
     return text, encoding
 
 
-def encoding_of(data: bytes, source: Path = Path("bank")) -> str:
+def encoding_of(data: bytes, source: Path) -> str:
     """Raises UnclearEncoding. A file that is plainly Unicode is so, whatever was chosen."""
     _refuse_pasted_lines(data, source)
     guessed = guess(data)

@@ -3,20 +3,22 @@
 import errno
 import json
 import os
-import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ucat.errors import UcatError
+from ucat.errors import InUse, UcatError
+from ucat.files import access
 
 if sys.platform == "darwin":
     import fcntl
 
 LOCK_WAIT = 120.0  # seconds: longer than rewriting the largest history takes
 _PIECE = 1 << 20
+_SCAN_WAIT, _READ_WAIT = 1.0, 10.0  # seconds that Windows may refuse a rename for
+_DOCUMENTS = (".xlsx", ".csv", ".tsv", ".html", ".htm")  # exports, which no other ucat is reading
 
 
 class Busy(UcatError):
@@ -44,7 +46,7 @@ def locked(path: Path, wait: float = LOCK_WAIT) -> Iterator[None]:
 def make_folder(folder: Path) -> None:
     if not folder.is_dir():
         make_folder(folder.parent)
-        folder.mkdir(exist_ok=True)
+        access.new_folder(folder)
         _sync_folder(folder.parent)
 
 
@@ -62,6 +64,8 @@ def copies_of(path: Path) -> list[Path]:
 
 
 def lock_of(path: Path) -> Path:
+    if access.is_sticky(path.parent):  # there, filelock refuses a file that another account made
+        return path.parent / ".ucat-locks" / f"{path.name}.lock"
     return path.with_name(f".{path.name}.lock")
 
 
@@ -143,7 +147,7 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def _draft(path: Path, chunks: Iterable[bytes], like: Path | None = None) -> Path:
-    """Write and sync the file's next contents beside it, with its mode or that of `like`."""
+    """Write and sync the file's next contents beside it, with its access or that of `like`."""
     if path.is_dir():
         raise IsADirectoryError(errno.EISDIR, "This is a folder", str(path))
     if path.exists() and not os.access(path, os.W_OK):
@@ -152,8 +156,7 @@ def _draft(path: Path, chunks: Iterable[bytes], like: Path | None = None) -> Pat
     draft = draft_of(path)
     try:
         with _naming(path), draft.open("wb", buffering=0) as file:
-            with suppress(OSError):  # a new file, or a shared folder that has no modes
-                shutil.copymode(like or path, draft)
+            access.give_access(draft, like or path)
             waiting = bytearray()
             for chunk in chunks:
                 waiting += chunk
@@ -184,14 +187,23 @@ def _replace(draft: Path, path: Path) -> None:
 
 
 def _rename(draft: Path, path: Path) -> None:
-    if sys.platform == "win32":
-        # Windows refuses while a reader or a virus scanner holds the target open.
-        for _ in range(100):
-            with suppress(PermissionError):
-                draft.replace(path)
-                return
-            time.sleep(0.1)
-    draft.replace(path)
+    waited = 0.0
+    while True:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:
+            if access.is_sticky(path.parent):
+                why = "In a sticky folder, only the account that made a file can replace it"
+                raise PermissionError(errno.EPERM, why, str(path)) from None
+            if sys.platform != "win32":
+                raise
+            # Windows refuses while the target is open. Another ucat or a virus scanner will soon
+            # let go of it, but a spreadsheet won't.
+            if waited >= (_SCAN_WAIT if path.suffix.lower() in _DOCUMENTS else _READ_WAIT):
+                raise InUse(errno.EACCES, "Another program has this file open", str(path)) from None
+        time.sleep(0.1)
+        waited += 0.1
 
 
 def _write_all(descriptor: int, data: bytes | bytearray) -> None:

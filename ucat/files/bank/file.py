@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ucat.errors import Fault, FaultyFile, UcatError
-from ucat.files import storage
+from ucat.files import decoding, storage
 from ucat.files.bank.pictures import PictureFile
 from ucat.files.bank.reader import ParsedBank, parse_bank
 from ucat.files.bank.writer import format_bank, rewrite_bank
 from ucat.files.cipher import Keys
-from ucat.files.decoding import decode, encoding_of
 from ucat.records import Bank
 
 _NOT_TEXT = {
@@ -49,7 +48,7 @@ class BankFile:
             if data.startswith(start):
                 advice = "Use File, Save As, Plain Text (.txt). For an export, use `ucat import`."
                 raise FaultyFile(path, [Fault(1, f"this is {kind}, not plain text. {advice}")])
-        text, encoding = decode(data, path)
+        text, encoding = decoding.decode(data, path, remember=True)
         return cls(path=path, data=data, encoding=encoding, parsed=parse_bank(text, path))
 
     @property
@@ -58,17 +57,16 @@ class BankFile:
 
     @property
     def encoding_name(self) -> str:
-        """As a text editor's Save As dialog calls it."""
-        name = self.encoding.replace("-sig", " with a byte-order mark")
-        return name.replace("utf", "UTF").replace("cp12", "Windows-12")
+        return decoding.label(self.encoding)
 
     def changed_to(self, bank: Bank) -> "BankFile":
         """This file holding `bank`, in memory. Questions are changed or added, never removed."""
         text = rewrite_bank(self.data.decode(self.encoding), self.parsed, bank)
         data = text.encode("utf-8")
         # The file keeps its encoding as long as that still reads back.
-        with suppress(UnicodeError):
-            if encoding_of(kept := text.encode(self.encoding)) == self.encoding:
+        with suppress(UnicodeError, UcatError):
+            kept = text.encode(self.encoding)
+            if decoding.decode(kept, self.path)[0] == text:
                 data = kept
         changed = self._parse(self.path, data)
         changed._must_hold(bank)
