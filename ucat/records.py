@@ -309,10 +309,12 @@ class Sitting:
     percent: float | None = None  # of the whole bank, as reported on the day
     revised: Measure | None = None  # after the latest recalibration
     revised_percent: float | None = None
+    revised_for_guessing: bool = False  # the revision allows for it, though its design didn't
     decision: str = ""  # "pass", "fail" or a grade's name
     forced: bool = False  # the decision was taken without enough evidence
     incomplete: bool = False  # it ended with too little to go on for a grade
     left_out: bool = False  # the supervisor keeps it out of analyses
+    put_back: bool = False  # the supervisor lets it into recalibration, though it looks off-test
     note: str = ""
 
     @property

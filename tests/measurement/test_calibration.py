@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,7 @@ from tests.classes import adaptive_class, bank_at
 from ucat.errors import UcatError
 from ucat.measurement.calibration.calibrate import calibrate
 from ucat.measurement.calibration.linking import TooLittleData, Unlinked
-from ucat.measurement.calibration.responses import Responses
+from ucat.measurement.calibration.responses import Responses, Start
 from ucat.measurement.models import Items
 
 DATA = {"kct": "kct_responses", "iqitems": "iqitems_scored", "medical": "medical_responses"}
@@ -55,9 +57,9 @@ def test_marginal_with_no_prior_agrees_with_tam(shared, name, sd):
 @pytest.mark.parametrize(("method", "column"), [("marginal", "mml"), ("jmle", "jmle")])
 def test_thresholds_agree_with_tam(shared, model, method, column):
     tam, start = table(shared, f"verbagg_{model}"), Items(np.zeros(24), steps=np.zeros((24, 2)))
-    scale = np.zeros(24, dtype=int) if model == "rsm" else None
+    scale = np.zeros(24, dtype=int) if model == "rsm" else np.arange(24)
     given = responses_of(shared, "verbagg_responses")
-    fit = calibrate(start, given, method, prior=False, rating_scale=scale)
+    fit = calibrate(replace(Start.of(start), rating_scale=scale), given, method, prior=False)
     origin = fit.ability_mean if method == "marginal" else 0
     expected = np.column_stack([tam[f"{column}_step1"], tam[f"{column}_step2"]])
     assert fit.converged
@@ -112,7 +114,7 @@ def test_new_questions_move_freely_in_an_exact_bank():
     truth = np.concatenate([np.linspace(-2, 2, 150), [-2, 2, -1.5, 1.5]])
     new = np.arange(154) >= 150
     given = Responses.from_matrix(paper(truth, 60))
-    fit = calibrate(Items(truth * ~new), given, prior_group=new.astype(int))
+    fit = calibrate(replace(Start.of(Items(truth * ~new)), prior_group=new.astype(int)), given)
     assert np.abs(fit.items.b - truth)[new].mean() < 0.45
     assert np.abs(fit.items.b - truth)[~new].mean() < 0.15
 
@@ -159,9 +161,9 @@ def test_answers_that_tell_no_questions_apart_are_refused(method, matrix):
         calibrate(flat(4), Responses.from_matrix(np.array(matrix)), method)
 
 
-def test_other_models_and_impossible_scores_are_refused():
+def test_jmle_with_another_model_and_impossible_scores_are_refused():
     matrix = paper(np.zeros(4), 20)
     with pytest.raises(UcatError, match="Rasch"):
-        calibrate(Items(np.zeros(4), a=np.full(4, 1.5)), Responses.from_matrix(matrix))
+        calibrate(flat(4), Responses.from_matrix(matrix), "jmle", model="2pl")
     with pytest.raises(UcatError, match="top score"):
         calibrate(flat(4), Responses.from_matrix(matrix * 2))

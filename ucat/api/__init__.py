@@ -4,13 +4,10 @@ Figures are in units, as everywhere that people see them. docs/python.md has exa
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike
 
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.feasibility import check_design, model_faults
@@ -18,6 +15,7 @@ from ucat.adaptive.engine import Engine
 from ucat.adaptive.figures import Figures
 from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.api import arguments
+from ucat.api.matrices import calibrate
 from ucat.classroom import simulation
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_file import with_design
@@ -25,12 +23,8 @@ from ucat.errors import UcatError, UsageError
 from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys
 from ucat.files.tables.parameters import read_items
-from ucat.measurement.calibration import calibrate as calibration
-from ucat.measurement.calibration.methods import Method
-from ucat.measurement.calibration.responses import Responses
-from ucat.measurement.models import Items
 from ucat.records import Bank, Ended, Measure, Question, QuestionId, Role
-from ucat.units import span_to_units, to_logits, to_units
+from ucat.units import to_logits
 
 __all__ = [
     "Bank",
@@ -161,40 +155,6 @@ def simulate(
     seed = arguments.whole_number("seed", seed)
     (trial,) = simulation.try_designs(subject, [_design(design)], population, seed)
     return Simulation(**vars(trial.figures), advice=trial.advice)
-
-
-def calibrate(bank: Bank, scores: ArrayLike, method: str = "marginal", prior: bool = True) -> Bank:
-    """The bank with Rasch difficulties, their ranges and steps estimated from `scores`.
-
-    `scores` is students × questions, in the bank's order, with NaN where one wasn't asked.
-    """
-    arguments.check_bank(bank)
-    matrix = arguments.score_matrix(bank, scores)
-    if method not in tuple(Method):
-        raise UsageError(f"The method is {' or '.join(Method)}, not {method!r}.")
-    scales = [question.scale or f"\n{n}" for n, question in enumerate(bank.questions)]
-    found = calibration.calibrate(
-        Items.from_questions(bank.questions),
-        Responses.from_matrix(matrix),
-        method,
-        prior=prior,
-        rating_scale=np.unique(scales, return_inverse=True)[1],
-    )
-    if not found.converged:
-        raise UcatError("The calibration didn't converge. More answers may help.")
-    questions = (_calibrated(question, found, n) for n, question in enumerate(bank.questions))
-    return replace(bank, questions=tuple(questions))
-
-
-def _calibrated(question: Question, found: calibration.Calibration, index: int) -> Question:
-    if np.isnan(found.se[index]):
-        return question
-    difficulty, se = to_units(float(found.items.b[index])), span_to_units(float(found.se[index]))
-    steps = question.steps
-    if found.items.steps is not None and question.top_score > 1:
-        steps = tuple(span_to_units(found.items.steps[index, : question.top_score]).tolist())
-    around = (difficulty - se, difficulty + se)
-    return replace(question, difficulty=difficulty, range=around, steps=steps)
 
 
 def _score_of(result: Marks, design: Design) -> Score:

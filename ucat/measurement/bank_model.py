@@ -54,8 +54,7 @@ class BankModel:
     @property
     def offset(self) -> Floats:
         """b − d."""
-        offset: Floats = -np.log1p(-2 * np.where(self.chance < 0.5, self.floor, 0.0))
-        return offset
+        return even_chance_offset(self.chance, self.guessing)
 
     def with_floors(self) -> Items:
         """The curves if every difficulty were exact, as a calibration fits them."""
@@ -70,6 +69,12 @@ class BankModel:
             return self.with_floors()
         slope = self.stated.slope / np.sqrt(1 + (_K * self.sd) ** 2)
         return replace(self.with_floors(), a=slope)
+
+
+def even_chance_offset(chance: Floats, guessing: float) -> Floats:
+    """b − d = −ln(1 − 2c), and 0 with two options."""
+    offset: Floats = -np.log1p(-2 * np.where(chance < 0.5, guessing * chance, 0.0))
+    return offset
 
 
 def _is_plain(question: Question) -> bool:

@@ -22,6 +22,7 @@ from ucat.classroom.results.remeasuring import measure_again
 from ucat.measurement.calibration.calibrate import Calibration, calibrate
 from ucat.measurement.calibration.linking import TooLittleData
 from ucat.measurement.calibration.methods import Method
+from ucat.measurement.calibration.responses import Start
 from ucat.measurement.models import Bools, Floats, Ints, Items
 from ucat.progress import Progress, part, silent
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, Bank, Measure, Question, Role, Sitting
@@ -37,11 +38,9 @@ def preview(
     baselines = Baselines(evidence.results, BaselinesMemo.read(course, evidence.results))
     start = Items.from_questions(baselines.questions)
     calibration = calibrate(
-        Items(start.b, steps=start.steps),  # a retired, unanswered question may have a slope
+        replace(Start.of(start), rating_scale=baselines.scales(), prior_group=baselines.kinds()),
         evidence.answers.responses,
         method,
-        rating_scale=baselines.scales(),
-        prior_group=baselines.kinds(),
         progress=part(progress, 0.65, 0.85),
     )
     if not calibration.converged:

@@ -38,12 +38,14 @@ LABELS = {
     "percent": "Percent",
     "revised": "Revised measure",
     "revised_percent": "Revised percent",
+    "revised_for_guessing": "Revised for guessing",
     "decision": "Decision",
     "forced": "Forced",
     "incomplete": "Incomplete",
     "passed_over": "Passed over",
     "interruptions": "Interrupted",
     "left_out": "Left out",
+    "put_back": "Put back",
     "note": "Note",
     "design_data": "Design data",
     "rules_data": "Rules data",
@@ -62,11 +64,13 @@ class Amendment(TypedDict, total=False):
     bank_id: str
     revised: Measure | None
     revised_percent: float | None
+    revised_for_guessing: bool
     ended: Ended
     decision: str
     forced: bool
     incomplete: bool
     left_out: bool
+    put_back: bool
     note: str
 
 
@@ -153,7 +157,7 @@ def _format_field(field: str, value: Any) -> str:
             return f"{value.ability:.4f} ± {value.se:.4f} {value.bound}".rstrip()
         case "percent" | "revised_percent":
             return f"{value:.4f}"
-        case "forced" | "incomplete" | "left_out":
+        case "forced" | "incomplete" | "left_out" | "put_back" | "revised_for_guessing":
             return "yes"
         case "passed_over":
             return " ".join(map(format_number, value))

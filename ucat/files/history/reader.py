@@ -125,10 +125,12 @@ class BlockReader:
             percent=_number(fields.get("Percent", "")),
             revised=_measure(fields, "Revised measure", REVISED),
             revised_percent=_number(fields.get("Revised percent", "")),
+            revised_for_guessing=fields.get("Revised for guessing") == "yes",
             decision=self._lines[fields.get("Decision", "")],
             forced=fields.get("Forced") == "yes",
             incomplete=fields.get("Incomplete") == "yes",
             left_out=fields.get("Left out") == "yes",
+            put_back=fields.get("Put back") == "yes",
             note=self._lines[fields.get("Note", "")],
         )
 

@@ -1,15 +1,16 @@
-"""Estimating questions from answers: Rasch, partial credit and rating scales together."""
+"""Estimating questions from answers, under any model. Partial credit goes with each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from ucat.errors import UcatError
+from ucat.errors import UcatError, UsageError
 from ucat.measurement.calibration import linking
 from ucat.measurement.calibration.jmle import fit_jmle
 from ucat.measurement.calibration.marginal import fit_marginal
-from ucat.measurement.calibration.methods import Method
-from ucat.measurement.calibration.responses import Responses
+from ucat.measurement.calibration.methods import Method, Model
+from ucat.measurement.calibration.responses import Responses, Start
 from ucat.measurement.models import Bools, Floats, Ints, Items
 from ucat.progress import Progress, silent
 
@@ -18,7 +19,8 @@ from ucat.progress import Progress, silent
 class Calibration:
     """In logits. Look at `converged` before using it."""
 
-    items: Items  # every question; one that wasn't estimated keeps its starting values
+    items: Items  # every question, as a bank would state it; one with no answers is at its start
+    guessing: float  # the bank's share of 1/options; 0 unless the model is the one that has it
     se: Floats  # of each difficulty; NaN where it wasn't estimated
     converged: bool
     ability_mean: float
@@ -32,58 +34,44 @@ class Calibration:
 
 
 def calibrate(
-    start: Items,
+    start: Start | Items,
     responses: Responses,
     method: Method | str = Method.MARGINAL,
     *,
+    model: Model | str = Model.RASCH,
     prior: bool = True,
-    rating_scale: Ints | None = None,
-    prior_group: Ints | None = None,
     progress: Progress = silent,
 ) -> Calibration:
     """Raises UcatError where the answers can't give one scale.
 
-    The marginal method's prior is centred on `start`, with a width estimated for each
-    `prior_group` (default: one). With no prior, only the mean of `start`'s difficulties matters.
-    Questions with the same `rating_scale`, and the same starting steps, keep sharing them.
+    The marginal method's priors are centred on `start`. With no prior, only the mean of its
+    difficulties matters; and where slopes are free, abilities are N(0, 1) instead.
     """
-    method = Method(method)
-    _check(start, responses)
+    method, model = Method(method), Model(model)
+    if isinstance(start, Items):
+        start = Start.of(start)
+    if method is Method.JMLE and model is not Model.RASCH:
+        raise UsageError(f"jmle fits only the Rasch model. For {model}, use the marginal method.")
+    _check_scores(start.items, responses)
     linked = linking.linked(responses)
     used = linked.copy()
     if method is Method.JMLE:
-        used[linked] = linking.comparable(responses.only(linked), start.top)
-    elif not prior:
-        used &= _has_mixed_scores(start, responses)[responses.question]
-    _require_variety(start, responses.only(used))
+        used[linked] = linking.comparable(responses.only(linked), start.items.top)
+    elif not prior and not (mixed := _has_mixed_scores(start.items, responses)).all():
+        used &= mixed[responses.question]
+    _require_variety(start.items, responses.only(used))
     renumbered, estimated = responses.only(used).renumbered()
-    if rating_scale is None:
-        rating_scale = np.arange(len(start))
-    if prior_group is None:
-        prior_group = np.zeros(len(start), dtype=np.intp)
+    known = start.take(estimated)
     if method is Method.JMLE:
-        solution = fit_jmle(
-            start.take(estimated),
-            renumbered,
-            rating_scale=rating_scale[estimated],
-            progress=progress,
-        )
+        rasch = Items(known.items.b, steps=known.items.steps)
+        solution = fit_jmle(rasch, renumbered, rating_scale=known.rating_scale, progress=progress)
     else:
-        solution = fit_marginal(
-            start.take(estimated),
-            renumbered,
-            rating_scale=rating_scale[estimated],
-            prior_group=prior_group[estimated] if prior else None,
-            progress=progress,
-        )
-    items = start.take(np.arange(len(start)))  # a copy
-    items.b[estimated] = solution.items.b
-    if items.steps is not None:
-        items.steps[estimated] = solution.items.steps
-    se = np.full(len(start), np.nan)
+        solution = fit_marginal(known, renumbered, model=model, prior=prior, progress=progress)
+    se = np.full(len(start.items), np.nan)
     se[estimated] = solution.se
     return Calibration(
-        items=items,
+        items=_among_all(solution.items, estimated, start),
+        guessing=solution.guessing,
         se=se,
         converged=solution.converged,
         ability_mean=solution.ability_mean,
@@ -93,9 +81,27 @@ def calibrate(
     )
 
 
-def _check(start: Items, responses: Responses) -> None:
-    if not start.is_rasch:
-        raise UcatError("Calibration is for Rasch questions, with no slope and no guessing.")
+def _among_all(found: Items, estimated: Ints, start: Start) -> Items:
+    """The other questions keep their start, and have the floor of blind guessing if any has one."""
+    chance = start.chance
+    with np.errstate(divide="ignore"):
+        otherwise = {
+            "b": start.items.b,
+            "a": np.ones_like(chance) * start.items.slope,
+            "c": chance,
+            "guess": np.log(chance / (1 - chance)),
+            "omega": np.zeros_like(chance),
+            "steps": start.items.steps,
+        }
+    merged: dict[str, Any] = {}
+    for name, values in vars(found).items():
+        if values is not None:
+            merged[name] = np.array(otherwise[name])
+            merged[name][estimated] = values
+    return replace(found, **merged)
+
+
+def _check_scores(start: Items, responses: Responses) -> None:
     if ((responses.score < 0) | (responses.score > start.top[responses.question])).any():
         raise UcatError("A score lies outside its question's range, from 0 to its top score.")
 

@@ -1,14 +1,14 @@
-"""The marginal likelihood of Rasch and partial-credit answers, with its derivatives.
+"""The marginal likelihood of any answers under any of the models, with its derivatives.
 
 Abilities are N(0, σ²), and are summed out over evenly spaced nodes z with normal weights A(z):
 
     ℓ = Σ over students of ln Σ over nodes of A(z)·∏ P(x | θ = σz)
-
-This is the only part of the marginal method that depends on the response model.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -19,44 +19,44 @@ from ucat.measurement.models import Floats, Items
 _LAST_NODE = 5.0  # standard deviations of ability, each way
 _MAX_NODES = 401
 _BLOCK = 2048  # students at a time, so that the work stays in the processor's cache
+_DENSE = 0.1  # share of filled cells from which a full matrix multiplies faster than a sparse one
+_TINY = 1e-300
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation:
-    """The likelihood at one set of parameters, and what the students' posteriors there expect."""
+    """The likelihood at one set of parameters, and its derivatives."""
 
     log_likelihood: float
     by_threshold: Floats  # questions × thresholds: ∂ℓ/∂(b + step k)
+    by_log_slope: Floats  # ∂ℓ/∂ln a
+    by_guess: Floats  # ∂ℓ/∂d
+    by_omega: float  # ∂ℓ/∂ω, for one ω in all questions
     by_log_sd: float  # ∂ℓ/∂ln σ
-    probabilities: Floats  # questions × nodes × scores
     answers_at_node: Floats  # questions × nodes: how many came from students there
 
 
 class MarginalLikelihood:
-    """The total score r is sufficient, so one sparse product serves every student and node:
+    """With a row for each student and a column for each score on each question, marked 1 where
+    it was given, one matrix product serves every student and node:
 
-        ln ∏ P(x | θ) = Σ ln P(0 | θ) over the questions asked + rθ − Σ the thresholds passed
+        ln (A·∏ P(x | θ)) = row·(a table of ln P by column and node) + ln A
 
-    The last term doesn't depend on θ, and stands outside the sum over nodes.
+    A question that everyone answered needs no column for 0: its ln P(0) joins ln A, and its other
+    columns take ln P(k) − ln P(0). That halves the work on a paper test.
     """
 
     def __init__(self, start: Items, responses: Responses) -> None:
-        from scipy.sparse import csr_array, hstack  # slow to load
-
         self.students = responses.students
         self.tally = responses.tally(start)
-        self._observed_at_least = at_least(self.tally)
-        cells = (responses.student.astype(np.int32), responses.question.astype(np.int32))
-        self._asked = csr_array((np.ones(len(responses)), cells))  # students × questions
-        # A student's row: the questions asked, then r to multiply θ, then 1 to multiply ln A.
-        total_scores = np.bincount(responses.student, responses.score)
-        last_columns = csr_array(np.column_stack([total_scores, np.ones(self.students)]))
-        rows = csr_array(hstack([self._asked, last_columns], format="csr"))
-        self._blocks = [rows[first : first + _BLOCK] for first in range(0, self.students, _BLOCK)]
+        self._universal = self.tally.sum(axis=1) == self.students
+        self._has_column = self.tally > 0  # questions × scores
+        self._has_column[self._universal, 0] = False
+        self._blocks = _indicator_blocks(responses, self._has_column)
         self._transposed_blocks = [block.astype(np.float32).T for block in self._blocks]
         # A question's information is at most top²/4. This is that bound for a long sitting.
         self._most_information = (
-            float(np.quantile(np.asarray(self._asked @ start.top**2), 0.95)) / 4
+            float(np.quantile(self._by_student(start.top.astype(float) ** 2), 0.95)) / 4
         )
 
     def nodes(self, sd: float) -> Floats:
@@ -65,65 +65,136 @@ class MarginalLikelihood:
         number = min(2 * math.ceil(_LAST_NODE / spacing) + 1, _MAX_NODES)
         return np.linspace(-_LAST_NODE, _LAST_NODE, number)
 
+    def each_student(self, items: Items, sd: float) -> Floats:
+        """Each student's term of ℓ."""
+        nodes = self.nodes(sd)
+        table = self._table(items.take(np.s_[:, None]).probabilities(sd * nodes), nodes)
+        return np.concatenate([log_marginal for log_marginal, _ in self._posteriors(table)])
+
     def evaluate(self, items: Items, sd: float, nodes: Floats) -> Evaluation:
-        """Each derivative is the posterior mean of the one for known abilities:
+        """Guessing is given as `guess` and `omega`, which can stand for a plain floor too.
 
-        ∂ℓ/∂(threshold k) = the expected number of scores of k or more − the observed number
-        ∂ℓ/∂ln σ = Σ over nodes of θ·(the score of the students there − its expectation)
+        Each derivative is the posterior mean of the one for known abilities. With R the observed
+        number of scores of k or more at a node less the expected number, and the models' symbols,
+
+            ∂ℓ/∂(a(θ − b − step k)) = R·L/P,  which is R where nobody guesses
+            ∂ℓ/∂(ωθ + d) = R·G/P
         """
-        theta = sd * nodes
-        probabilities = items.take(np.s_[:, None]).probabilities(theta)
-        log_zero = np.log(np.maximum(probabilities[..., 0], 1e-300))
-        log_node_weights = -(nodes**2) / 2 - np.log(np.exp(-(nodes**2) / 2).sum())
-        log_marginal, column_sums = self._integrate(np.vstack([log_zero, theta, log_node_weights]))
-        answers_at_node, score_at_node = column_sums[:-2], column_sums[-2]
+        theta, on_nodes = sd * nodes, items.take(np.s_[:, None])
+        probabilities = on_nodes.probabilities(theta)
+        log_likelihood, counts = self._expected_counts(self._table(probabilities, nodes))
+        answers_at_node = counts.sum(axis=-1)
+        by_logit = at_least(counts - probabilities * answers_at_node[..., None])
+        by_guess_logit = np.zeros_like(answers_at_node)
+        if items.guess is not None:
+            right = np.maximum(probabilities[..., 1], _TINY)
+            guessing = on_nodes.guessing_chance(theta)
+            known = on_nodes.without_guessing().probabilities(theta)[..., 1]
+            by_guess_logit = by_logit[..., 0] * (guessing / right)
+            by_logit[..., 0] *= np.where(guessing > 0, known / right, 1)
 
+        slope = np.broadcast_to(items.slope, len(items))
+        by_threshold = -slope[:, None] * by_logit.sum(axis=1)
         thresholds = items.b[:, None] if items.steps is None else items.b[:, None] + items.steps
-        observed = self._observed_at_least
-        thresholds_passed = float((np.where(observed > 0, thresholds, 0) * observed).sum())
-        expected = at_least(probabilities) * answers_at_node[..., None]
+        thresholds = np.where(np.isfinite(thresholds), thresholds, 0)
+        by_log_theta = slope * (by_logit.sum(axis=-1) @ theta)
+        by_omega = by_guess_logit @ theta
+        through_guessing = 0.0 if items.omega is None else items.omega @ by_omega
         return Evaluation(
-            log_likelihood=log_marginal - thresholds_passed,
-            by_threshold=expected.sum(axis=1) - observed,
-            by_log_sd=float((score_at_node - expected.sum(axis=(0, 2))) @ theta),
-            probabilities=probabilities,
+            log_likelihood=log_likelihood,
+            by_threshold=by_threshold,
+            by_log_slope=by_log_theta + (by_threshold * thresholds).sum(axis=1),
+            by_guess=by_guess_logit.sum(axis=1),
+            by_omega=float(by_omega.sum()),
+            by_log_sd=float(by_log_theta.sum() + through_guessing),
             answers_at_node=answers_at_node,
         )
 
-    def information(self, evaluation: Evaluation, sd: float) -> Floats:
+    def information(self, for_known_abilities: Floats, sd: float) -> Floats:
         """About each difficulty: that for known abilities, less what not knowing them loses.
 
         With n answers of mean information i, from students with posterior variances v, it is
 
             n·i − i²·Σv,  where v = 1/(1/σ² + Σ i over the student's questions)
         """
-        probabilities = evaluation.probabilities
-        scores = np.arange(probabilities.shape[-1])
-        score_variance = probabilities @ scores**2 - (probabilities @ scores) ** 2
-        for_known_abilities = (evaluation.answers_at_node * score_variance).sum(axis=1)
         answers = self.tally.sum(axis=1)
-        per_answer = np.maximum(for_known_abilities, 0) / answers
-        posterior_variance = 1 / (self._asked @ per_answer + 1 / sd**2)
-        lost = per_answer**2 * (self._asked.T @ posterior_variance)
-        information: Floats = answers * per_answer - lost
+        per_answer = np.maximum(for_known_abilities, 0) / np.maximum(answers, 1)
+        posterior_variance = 1 / (self._by_student(per_answer) + 1 / sd**2)
+        information: Floats = answers * per_answer - per_answer**2 * self._by_question(
+            posterior_variance
+        )
         return information
 
-    def _integrate(self, log_terms: Floats) -> tuple[float, Floats]:
-        """Σ ln Σ exp(row·log_terms), and each column of the rows summed by posterior weight.
+    def _by_student(self, of_question: Floats) -> Floats:
+        """Summed over the questions that each student was asked."""
+        own = np.where(self._universal, 0, of_question)[np.nonzero(self._has_column)[0]]
+        by_column = np.append(own, of_question[self._universal].sum())
+        return np.concatenate([block @ by_column for block in self._blocks])
 
-        `log_terms` and the sums are both columns × nodes.
-        """
-        log_marginal, column_sums = 0.0, np.zeros_like(log_terms)
-        for block, transposed in zip(self._blocks, self._transposed_blocks, strict=True):
+    def _by_question(self, of_student: Floats) -> Floats:
+        """Summed over the students who were asked each question."""
+        parts = np.split(of_student, range(_BLOCK, self.students, _BLOCK))
+        by_column = sum(block.T @ part for block, part in zip(self._blocks, parts, strict=True))
+        sums: Floats = self._by_score(np.asarray(by_column)[:, None]).sum(axis=(1, 2))
+        return sums
+
+    def _table(self, probabilities: Floats, nodes: Floats) -> Floats:
+        """Columns × nodes, from questions × nodes × scores."""
+        logs = np.log(np.maximum(probabilities, _TINY)).transpose(0, 2, 1)
+        log_zero = logs[self._universal, 0]
+        logs[self._universal] -= log_zero[:, None]
+        log_node_weights = -(nodes**2) / 2 - np.log(np.exp(-(nodes**2) / 2).sum())
+        return np.vstack([logs[self._has_column], log_zero.sum(axis=0) + log_node_weights])
+
+    def _by_score(self, column_sums: Floats) -> Floats:
+        """Questions × nodes × scores, from columns × nodes."""
+        sums = np.zeros((*self._has_column.shape, column_sums.shape[1]))
+        sums[self._has_column] = column_sums[:-1]
+        sums[self._universal, 0] = column_sums[-1] - sums[self._universal].sum(axis=1)
+        return sums.transpose(0, 2, 1)
+
+    def _expected_counts(self, table: Floats) -> tuple[float, Floats]:
+        """ℓ, and how often the students at each node gave each score, by their posteriors."""
+        log_likelihood, column_sums = 0.0, np.zeros_like(table)
+        blocks = zip(self._posteriors(table), self._transposed_blocks, strict=True)
+        for (log_marginal, weights), transposed in blocks:
+            log_likelihood += float(log_marginal.sum())
+            column_sums += transposed @ weights.T
+        return log_likelihood, self._by_score(column_sums)
+
+    def _posteriors(self, table: Floats) -> Iterator[tuple[Floats, Any]]:
+        """For each block, its students' terms of ℓ, and their weights as nodes × students."""
+        for block in self._blocks:
             # Nodes × students, worked on in place: numpy is far quicker along the long axis.
-            posterior = (block @ log_terms).T.copy()
+            posterior = np.ascontiguousarray(table.T @ block.T)
             peak = posterior.max(axis=0)
             posterior -= peak
             np.maximum(posterior, -50, out=posterior)  # far smaller numbers are slow
             marginal = np.exp(posterior, out=posterior).sum(axis=0)
-            log_marginal += float((np.log(marginal) + peak).sum())
             # The line search needs ℓ in double precision. Single is ample for the gradient.
             weights = posterior.astype(np.float32)
             weights *= (1 / marginal).astype(np.float32)
-            column_sums += transposed @ weights.T
-        return log_marginal, column_sums
+            yield np.log(marginal) + peak, weights
+
+
+def _indicator_blocks(responses: Responses, has_column: Any) -> list[Any]:
+    """The students' rows, with a last column of ones, as full or sparse matrices."""
+    students, ones = responses.students, int(has_column.sum())
+    # A score that has no column is sent to the column of ones.
+    column_of = np.where(has_column.ravel(), np.cumsum(has_column) - 1, ones)
+    column = column_of[responses.question * has_column.shape[1] + responses.score]
+    rows: Any
+    if len(responses) > _DENSE * students * ones:
+        rows = np.zeros((students, ones + 1))
+        rows.ravel()[responses.student * (ones + 1) + column] = 1
+        rows[:, ones] = 1
+    else:
+        from scipy.sparse import csr_array  # slow to load
+
+        kept = column < ones
+        cells = (
+            np.concatenate([responses.student[kept], np.arange(students)], dtype=np.int32),
+            np.concatenate([column[kept], np.full(students, ones)], dtype=np.int32),
+        )
+        rows = csr_array((np.ones(len(cells[0])), cells))
+    return [rows[first : first + _BLOCK] for first in range(0, students, _BLOCK)]

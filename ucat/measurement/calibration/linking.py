@@ -23,6 +23,8 @@ class Unlinked(UcatError):
 def linked(responses: Responses) -> Bools:
     """The answers of the main group of students, whom common questions join."""
     every_answer = np.ones(len(responses), dtype=bool)
+    if len(responses) and np.bincount(responses.question).max() == responses.students:
+        return every_answer  # one question joins them all, as on most paper tests
     return _main_group(
         responses,
         _groups(responses, to_question=every_answer, to_student=~every_answer, connection="weak"),

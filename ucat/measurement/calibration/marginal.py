@@ -2,22 +2,24 @@
 
 Abilities are normal and integrated out, which stays valid under adaptive selection. Until the
 solution is handed back they have mean 0, and difficulties are measured from that mean.
-`likelihood` has ℓ, and `priors` the penalties.
+`likelihood` has ℓ, `priors` the penalties, and `shapes` what tells one model from another.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
 
 from ucat.measurement.ability import standard_error
 from ucat.measurement.calibration.likelihood import Evaluation, MarginalLikelihood
-from ucat.measurement.calibration.optimising import Parameters, minimise
+from ucat.measurement.calibration.methods import Model
+from ucat.measurement.calibration.optimising import minimise
 from ucat.measurement.calibration.priors import DifficultyPrior, StepPrior, ability_sd_penalty
-from ucat.measurement.calibration.responses import Responses, Solution
+from ucat.measurement.calibration.responses import Responses, Solution, Start, shifted
+from ucat.measurement.calibration.shapes import FreeShapes, ShapeParameters
 from ucat.measurement.calibration.steps import FreeSteps
-from ucat.measurement.models import Floats, Ints, Items
+from ucat.measurement.models import Floats, Items
 from ucat.progress import Progress
 
 _ROUGH_TOLERANCE = 0.5  # standard errors
@@ -31,21 +33,19 @@ _LOG_WIDTH_LIMITS = (-20, 20)
 
 
 @dataclass(frozen=True, kw_only=True)
-class _MarginalParameters(Parameters):
-    """The likelihood is far flatter when all difficulties move together than when one does.
+class _MarginalParameters(ShapeParameters):
+    """A difficulty is pivot + intercept/a + common, in which each part shortens the search.
 
-    Giving that direction a parameter of its own, though redundant, saves a fifth of the search.
+    A question's pivot is the ability where its answers say most. A slope that turns the curve
+    about that point leaves the intercept alone. And the likelihood is far flatter when all
+    difficulties move together than when one does, so that direction has a parameter of its own.
     """
 
-    own_b: Floats
-    common_b: Floats  # one entry, added to every difficulty
+    intercepts: Floats
+    common_b: Floats  # one entry
     step_changes: Floats
     log_sd: Floats  # one entry, for the abilities
     log_widths: Floats  # one for each group of the difficulties' prior
-
-    @property
-    def b(self) -> Floats:
-        return self.own_b + self.common_b
 
     @property
     def sd(self) -> float:
@@ -53,20 +53,14 @@ class _MarginalParameters(Parameters):
 
 
 def fit_marginal(
-    start: Items,
-    responses: Responses,
-    *,
-    rating_scale: Ints,
-    prior_group: Ints | None,
-    progress: Progress,
+    start: Start, responses: Responses, *, model: Model, prior: bool, progress: Progress
 ) -> Solution:
-    """`responses` are renumbered. Questions of one `prior_group` share a prior width.
+    """The students of `responses` are numbered without gaps.
 
-    With no `prior_group` there is no prior at all, and the mean difficulty stays as it was.
+    With no `prior` the mean difficulty stays as it was or, where slopes are free, abilities
+    are N(0, 1).
     """
-    fitter = _Fitter(
-        start, responses, rating_scale=rating_scale, prior_group=prior_group, progress=progress
-    )
+    fitter = _Fitter(start, responses, model=model, prior=prior, progress=progress)
     fitter.run_round(_ROUGH_TOLERANCE)
     for _ in range(_MAX_FINE_ROUNDS):
         nodes, precision = len(fitter.nodes), fitter.precision
@@ -76,93 +70,155 @@ def fit_marginal(
         if converged and precision_held and enough_nodes:
             break
     estimates = fitter.estimates
+    listed = fitter.listed(estimates)
     # With no prior, a few perfectly ordered students can send the SD off to infinity.
     ran_away = estimates.log_sd[0] >= _LOG_SD_LIMITS[1]
-    if fitter.prior is None:
-        ability_mean = float((start.b - estimates.b).mean())
-    else:
-        ability_mean = fitter.prior.ability_mean(estimates.b, estimates.log_widths)
-    return Solution(
-        items=fitter.steps.items(estimates.b + ability_mean, estimates.step_changes),
+    solution = Solution(
+        items=fitter.shapes.stated(listed, estimates),
         se=standard_error(fitter.precision),
         converged=converged and not ran_away,
-        ability_mean=ability_mean,
+        ability_mean=0.0,
         ability_sd=estimates.sd,
+        guessing=fitter.shapes.share(estimates) if model is Model.GUESSING else 0.0,
     )
+    if fitter.prior is not None:
+        mean = fitter.prior.ability_mean(listed.b, estimates.log_widths)
+    elif model.has_slopes:
+        return _standardised(solution)
+    else:
+        mean = float((start.items.b - listed.b).mean())
+    return replace(solution, items=shifted(solution.items, mean), ability_mean=mean)
+
+
+def _standardised(solution: Solution) -> Solution:
+    """The same curves, on the scale whose unit is the abilities' SD."""
+    items, sd = solution.items, solution.ability_sd
+    steps = None if items.steps is None else items.steps / sd
+    rescaled = replace(items, b=items.b / sd, a=np.asarray(items.slope) * sd, steps=steps)
+    return replace(solution, items=rescaled, se=solution.se / sd, ability_sd=1.0)
 
 
 class _Fitter:
-    """Works in rounds. The nodes and the information are fixed in a round, and renewed after it."""
+    """Works in rounds. Nodes, pivots and information are fixed in a round, and renewed after it."""
 
     def __init__(
-        self,
-        start: Items,
-        responses: Responses,
-        *,
-        rating_scale: Ints,
-        prior_group: Ints | None,
-        progress: Progress,
+        self, start: Start, responses: Responses, *, model: Model, prior: bool, progress: Progress
     ) -> None:
-        self._likelihood = MarginalLikelihood(start, responses)
-        self.prior = None if prior_group is None else DifficultyPrior(start.b, prior_group)
-        self.steps = FreeSteps(
-            start,
-            rating_scale=rating_scale,
-            tally=self._likelihood.tally,
-            need_every_score=self.prior is None,
+        self._likelihood = MarginalLikelihood(start.items, responses)
+        self.prior = DifficultyPrior(start.items.b, start.prior_group) if prior else None
+        self.shapes = FreeShapes(
+            model, start.items, chance=start.chance, guessing=start.guessing, prior=prior
         )
-        self._step_prior = StepPrior(self.steps)
+        self._steps = FreeSteps(
+            start.items,
+            rating_scale=start.rating_scale,
+            tally=self._likelihood.tally,
+            need_every_score=not prior,
+        )
+        self._step_prior = StepPrior(self._steps)
         self._progress, self._evaluations = progress, count()
         self._latest: dict[tuple[bytes, int], Evaluation] = {}
-        self.estimates = self._first_estimates(start, total_score=int(responses.score.sum()))
+        self._pivots = np.zeros(len(start.items))
+        self.estimates = self._first_estimates(start.items)
         self._renew()
+
+    def listed(self, at: _MarginalParameters) -> Items:
+        """The difficulties and steps."""
+        b = self._pivots + at.intercepts / self._slopes(at) + at.common_b
+        return self._steps.items(b, at.step_changes)
 
     def run_round(self, tolerance: float) -> bool:
         """Whether it converged."""
-        curvature = _MarginalParameters(
-            own_b=self.precision + 0.1,
-            common_b=np.array([self._likelihood.students + 1.0]),  # N·reliability/σ², roughly
-            step_changes=self.steps.information + 1,
-            log_sd=np.array([1.5 * self._likelihood.students + 1]),  # 2N·reliability², roughly
-            log_widths=np.zeros(0) if self.prior is None else self.prior.width_curvature(),
-        )
         self.estimates, converged = minimise(
-            self._objective, start=self.estimates, curvature=curvature, tolerance=tolerance
+            self._objective, start=self.estimates, curvature=self._curvature, tolerance=tolerance
         )
         self._renew()
         return converged
 
-    def _first_estimates(self, start: Items, *, total_score: int) -> _MarginalParameters:
+    def _slopes(self, at: ShapeParameters) -> Floats | float:
+        slopes = self.shapes.slopes(at)
+        return 1.0 if slopes is None else slopes
+
+    def _first_estimates(self, start: Items) -> _MarginalParameters:
         """The starting difficulties, centred where they give about the share of points earned."""
-        answers = self._likelihood.tally.sum(axis=1)
-        earned = (total_score + 0.5) / (answers @ start.top + 1)
+        tally, shapes = self._likelihood.tally, self.shapes.first()
+        answers, points = tally.sum(axis=1), tally @ np.arange(tally.shape[1])
+        earned = (points.sum() + 0.5) / (answers @ start.top + 1)
         centred = start.b - np.quantile(start.b, 0.5, weights=answers, method="inverted_cdf")
         # From a wild value, such as 1000 typed for 100, the search would lose its way.
         clipped = np.clip(centred, -_FIRST_RANGE, _FIRST_RANGE)
         width = math.hypot(_FIRST_WIDTH, float((centred - clipped).std()))
         groups = 0 if self.prior is None else len(self.prior.group_sizes)
         return _MarginalParameters(
-            own_b=clipped,
+            **vars(shapes),
+            intercepts=clipped * self._slopes(shapes),
             common_b=np.array([-math.log(earned / (1 - earned))]),
-            step_changes=np.zeros(self.steps.size),
+            step_changes=np.zeros(self._steps.size),
             log_sd=np.zeros(1),
             log_widths=np.full(groups, math.log(width)),
         )
 
     def _renew(self) -> None:
-        """Set the nodes, the answers' information and each difficulty's posterior precision."""
-        at = self.estimates
+        """Set the nodes, the pivots, each difficulty's posterior precision and the curvature."""
+        at, students = self.estimates, self._likelihood.students
         self.nodes = self._likelihood.nodes(at.sd)
-        self._information = self._likelihood.information(self._evaluate(at), at.sd)
+        listed, slopes, theta = self.listed(at), self._slopes(at), at.sd * self.nodes
+        evaluation = self._evaluate(at)
+        on_nodes = self.shapes.curves(listed, at).take(np.s_[:, None])
+        at_node = evaluation.answers_at_node * on_nodes.information(theta)
+        self._information = self._likelihood.information(at_node.sum(axis=1), at.sd)
         self.precision = self._information
         if self.prior is not None:
             self.precision = self._information + self.prior.precision(at.log_widths)
 
+        self._laplace_by_share = self._laplace_slope(at, evaluation.answers_at_node)
+
+        self._pivots = at_node @ theta / (at_node.sum(axis=1) + 1)
+        self.estimates = replace(
+            at, intercepts=(listed.b - self._pivots) * slopes, common_b=np.zeros(1)
+        )
+        self._latest = {self._point(self.estimates): evaluation}  # the curves are the same
+        of_slopes = (at_node * (theta - self._pivots[:, None]) ** 2).sum(axis=1)
+        # The information about d is G²Q/P.
+        right = np.clip(on_nodes.expected(theta), 1e-9, 1)
+        of_floors = evaluation.answers_at_node * on_nodes.guessing_chance(theta) ** 2
+        of_floors *= (1 - right) / right
+        shapes = self.shapes.curvature(
+            at, of_slopes=of_slopes, of_floors=of_floors.sum(axis=1), sd=at.sd
+        )
+        self._curvature = _MarginalParameters(
+            **vars(shapes),
+            intercepts=self.precision / slopes**2 + 0.1,
+            common_b=np.array([students + 1.0]),  # N·reliability/σ², roughly
+            step_changes=self._steps.information + 1,
+            log_sd=np.array([1.5 * students + 1]),  # 2N·reliability², roughly
+            log_widths=np.zeros(0) if self.prior is None else self.prior.width_curvature(),
+        )
+
+    def _laplace_slope(self, at: _MarginalParameters, answers_at_node: Floats) -> float:
+        """The derivative in the share g of the difficulties' penalty, ½ Σ ln(1 + I·w²).
+
+        More guessing leaves less information I, so more difficulties fit about as well. Without
+        this, a class's answers would put the share far too low.
+        """
+        if self.prior is None or not len(at.share_logit):
+            return 0.0
+        share, theta = self.shapes.share(at), at.sd * self.nodes
+        lower = replace(at, share_logit=at.share_logit - 1)
+        curves = self.shapes.curves(self.listed(at), lower).take(np.s_[:, None])
+        for_known_abilities = (answers_at_node * curves.information(theta)).sum(axis=1)
+        gained = self._likelihood.information(for_known_abilities, at.sd) - self._information
+        change = float(np.log1p(gained / self.precision).sum()) / 2
+        return change / min(self.shapes.share(lower) - share, -1e-9)
+
+    def _point(self, at: _MarginalParameters) -> tuple[bytes, int]:
+        return at.vector().tobytes(), len(self.nodes)
+
     def _evaluate(self, at: _MarginalParameters) -> Evaluation:
         """The latest is kept, since a round begins where the one before it ended."""
-        point = (at.vector().tobytes(), len(self.nodes))
+        point = self._point(at)
         if point not in self._latest:
-            items = self.steps.items(at.b, at.step_changes)
+            items = self.shapes.curves(self.listed(at), at)
             self._latest = {point: self._likelihood.evaluate(items, at.sd, self.nodes)}
         return self._latest[point]
 
@@ -171,12 +227,12 @@ class _Fitter:
         evaluation = self._evaluate(at)
         value = -evaluation.log_likelihood
         by_b = -evaluation.by_threshold.sum(axis=1)
-        by_step_change = -self.steps.gradient(evaluation.by_threshold)
+        by_step_change = -self._steps.gradient(evaluation.by_threshold)
         by_log_sd = np.array([-evaluation.by_log_sd])
         by_log_width = np.zeros(0)
         if self.prior is not None:
             log_widths = np.clip(at.log_widths, *_LOG_WIDTH_LIMITS)
-            difficulties = self.prior.penalty(at.b, log_widths, self._information)
+            difficulties = self.prior.penalty(self.listed(at).b, log_widths, self._information)
             step_penalty, step_gradient = self._step_prior.penalty(at.step_changes)
             sd_penalty, sd_gradient = ability_sd_penalty(np.log([at.sd]))
             value += difficulties.value + step_penalty + sd_penalty
@@ -184,8 +240,17 @@ class _Fitter:
             by_step_change += step_gradient
             by_log_sd += sd_gradient
             by_log_width = difficulties.by_log_width
-        return value, _MarginalParameters(
-            own_b=by_b,
+        by_intercept = by_b / self._slopes(at)
+        value += self._laplace_by_share * self.shapes.share(at)
+        shape_penalty, by_shapes = self.shapes.gradient(
+            at,
+            evaluation,
+            by_log_slope=-evaluation.by_log_slope - by_intercept * at.intercepts,
+            by_share=self._laplace_by_share,
+        )
+        return value + shape_penalty, _MarginalParameters(
+            **vars(by_shapes),
+            intercepts=by_intercept,
             common_b=np.array([by_b.sum()]),
             step_changes=by_step_change,
             log_sd=by_log_sd,

@@ -1,6 +1,6 @@
-"""Answers as a calibration takes them, and the estimates that either method gives back."""
+"""What a calibration takes, and the estimates that either method gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -42,6 +42,8 @@ class Responses:
         """With no gaps among students or questions; and each question's former number."""
         student_present = np.bincount(self.student) > 0
         question_present = np.bincount(self.question) > 0
+        if student_present.all() and question_present.all():
+            return self, np.arange(len(question_present))
         renumbered = Responses(
             student=(np.cumsum(student_present) - 1)[self.student],
             question=(np.cumsum(question_present) - 1)[self.question],
@@ -58,11 +60,50 @@ class Responses:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Start:
+    """What is known before the answers. Arrays have an entry a question."""
+
+    items: Items  # the priors' centres, as the bank states them
+    chance: Floats  # the floor if students guessed blindly; 0 where they can't
+    guessing: float  # the share of that floor to start from
+    rating_scale: Ints  # equal numbers, and equal starting steps, for questions that share steps
+    prior_group: Ints  # questions of one group share the width of their difficulties' prior
+
+    @classmethod
+    def of(cls, items: Items) -> Self:
+        """Questions that share no steps, and that nobody can guess."""
+        return cls(
+            items=items,
+            chance=np.zeros(len(items)),
+            guessing=1.0,
+            rating_scale=np.arange(len(items)),
+            prior_group=np.zeros(len(items), dtype=np.intp),
+        )
+
+    def take(self, index: Ints) -> "Start":
+        return Start(
+            items=self.items.take(index),
+            chance=self.chance[index],
+            guessing=self.guessing,
+            rating_scale=self.rating_scale[index],
+            prior_group=self.prior_group[index],
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Solution:
     """For the questions that a method was given."""
 
-    items: Items
+    items: Items  # as a bank would state them
     se: Floats  # of each difficulty
     converged: bool
     ability_mean: float
     ability_sd: float
+    guessing: float = 0.0  # the bank's share of 1/options
+
+
+def shifted(items: Items, logits: float) -> Items:
+    """The same curves, moved up the scale."""
+    if items.guess is None or items.omega is None:
+        return replace(items, b=items.b + logits)
+    return replace(items, b=items.b + logits, guess=items.guess - items.omega * logits)
