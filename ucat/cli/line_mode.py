@@ -14,10 +14,12 @@ from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.steps import NoSuchChoice, StaleStep
 from ucat.cli.common import interactive, say, warn
 from ucat.errors import UcatError, explain
-from ucat.records import Ended
+from ucat.formulas import readable
+from ucat.records import Ended, Kind, Picture
 from ucat.text import one_line
 
 _HOW = "Type the number of your answer, then Enter. To end the test early, type stop."
+_STOP_AMID_TEXT = "/stop"  # as "stop" could be the answer
 _CTRL_S = "\x13"
 _LONGEST_LINE, _LONGEST_NUMBER = 100_000, 6
 _TICK = 0.25  # seconds
@@ -52,9 +54,12 @@ def sit(room: Room, *, debug: bool, show_summary: bool) -> None:
     keyboard, live = _Keyboard(), None
     try:
         live = room.begin(_ask_name(room, keyboard), debug=debug)
-        while not isinstance(live.step, steps.Finished):
-            _take_step(live, keyboard)
-        _finish(live, live.step)
+        last_passage = None
+        while not isinstance(step := live.step, steps.Finished):
+            _take_step(live, keyboard, last_passage)
+            if isinstance(step, steps.Asking | steps.Changing):
+                last_passage = step.question.passage
+        _finish(live, step)
         if show_summary:
             _say_summary(live)
     except (EOFError, KeyboardInterrupt):
@@ -75,7 +80,9 @@ def _ask_name(room: Room, keyboard: _Keyboard) -> str:
             say(str(error))
 
 
-def _take_step(live: LiveSitting, keyboard: _Keyboard) -> None:
+def _take_step(
+    live: LiveSitting, keyboard: _Keyboard, last_passage: steps.ShownPassage | None
+) -> None:
     """What is only to be read stays on the screen, so nothing waits for it."""
     go_on = partial(live.submit, live.step.id)
     match step := live.step:
@@ -89,39 +96,68 @@ def _take_step(live: LiveSitting, keyboard: _Keyboard) -> None:
             say(step.text)
             _saving(go_on, keyboard)
         case steps.Asking() | steps.Changing():
-            _say_question(step, live.countdown)
+            _say_question(step, live.countdown, last_passage)
             live.prepare()
-            _ask_number(f"Your answer, 1 to {len(step.question.options)}:", live, keyboard)
+            _ask(_prompt_for(step.question), live, keyboard)
         case steps.Review():
             say("\nYour answers:")
             for number, row in enumerate(step.rows, 1):
-                say(one_line(f"Answer {number}: {row.question} You chose: {row.chosen}"))
+                question, chosen = readable(row.question), readable(row.chosen)
+                say(one_line(f"Answer {number}: {question} You chose: {chosen}"))
             prompt = "To change an answer, type its number. To finish, press Enter:"
-            _ask_number(prompt, live, keyboard)
+            _ask(prompt, live, keyboard)
         case steps.Waiting():
             raise UcatError(f"{step.lead} {step.text}")
 
 
-def _say_question(step: steps.Asking | steps.Changing, countdown: str) -> None:
+def _say_question(
+    step: steps.Asking | steps.Changing, countdown: str, last_passage: steps.ShownPassage | None
+) -> None:
     heading = f"{step.heading}, {countdown}" if countdown else step.heading
     say(f"\nQuestion identifier: {step.question.id}\n({heading})")
+    if passage := step.question.passage:
+        _say_passage(passage, again=passage == last_passage)
+    _say_picture(step.question.picture)
     _say_text(step.question.text)
     for number, option in enumerate(step.question.options, 1):
-        say(f"  {number}. {option}".replace("\n", "\n     "))
+        say(f"  {number}. {readable(option)}".replace("\n", "\n     "))
     if isinstance(step, steps.Asking) and step.debug:
         say(step.debug)
 
 
+def _say_passage(passage: steps.ShownPassage, *, again: bool) -> None:
+    if again:
+        say("This is about the same passage.")
+        return
+    say("Read this passage:")
+    _say_text(passage.text)
+    _say_picture(passage.picture)
+    say("End of the passage.")
+
+
+def _say_picture(picture: Picture | None) -> None:
+    if picture:
+        _say_text(f"Picture: {picture.description}")
+
+
+def _prompt_for(question: steps.ShownQuestion) -> str:
+    if question.kind is Kind.TEXT:
+        return f"{question.prompt} (or {_STOP_AMID_TEXT} to end the test):"
+    if question.kind is Kind.NUMBER:
+        return f"{question.prompt}:"
+    return f"Your answer, 1 to {len(question.options)}:"
+
+
 def _say_text(text: str) -> None:
     """Indented, so that no text can pass for the line that starts a question."""
-    say("  " + text.replace("\n", "\n  "))
+    say("  " + readable(text).replace("\n", "\n  "))
 
 
 def _prompt(text: str) -> None:
     print(text, end=" " if interactive() else "\n", flush=True)
 
 
-def _ask_number(prompt: str, live: LiveSitting, keyboard: _Keyboard) -> None:
+def _ask(prompt: str, live: LiveSitting, keyboard: _Keyboard) -> None:
     """Until the sitting moves on."""
     step = live.step
     while live.step is step:
@@ -129,7 +165,7 @@ def _ask_number(prompt: str, live: LiveSitting, keyboard: _Keyboard) -> None:
         line = _line_for(step, live, keyboard)
         if line is None:
             return
-        if _CTRL_S in line or line.lower() == "stop":
+        if _is_stop(line, step):
             _saving(partial(live.stop, Ended.STOPPED), keyboard)
             return
         try:
@@ -147,7 +183,19 @@ def _line_for(step: steps.Step, live: LiveSitting, keyboard: _Keyboard) -> str |
     return None
 
 
-def _choice_in(line: str, step: steps.Step) -> int | None:
+def _kind_asked(step: steps.Step) -> Kind:
+    return step.question.kind if isinstance(step, steps.Asking | steps.Changing) else Kind.CHOICE
+
+
+def _is_stop(line: str, step: steps.Step) -> bool:
+    if _CTRL_S in line or line.lower() == _STOP_AMID_TEXT:
+        return True
+    return line.lower() == "stop" and _kind_asked(step) is not Kind.TEXT
+
+
+def _choice_in(line: str, step: steps.Step) -> int | str | None:
+    if _kind_asked(step) is not Kind.CHOICE:
+        return line
     line = line.removesuffix(".")
     if isinstance(step, steps.Review) and not line.strip("0"):
         return None

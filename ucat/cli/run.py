@@ -6,9 +6,10 @@ Textual is slow to load, so the modules that need it are loaded only where a scr
 from ucat.classroom.course.samples import demo_course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.showing import Shows, warning
 from ucat.cli import arguments, line_mode
 from ucat.cli.chosen import chosen_settings
-from ucat.cli.common import has_terminal, require_terminal
+from ucat.cli.common import has_terminal, require_terminal, warn
 from ucat.cli.opening import open_course
 from ucat.cli.options import DesignOptions
 from ucat.errors import UsageError
@@ -21,7 +22,8 @@ def run(given: arguments.Run, options: DesignOptions) -> None:
         require_terminal()
     course = open_course(given.bank, given.history, writing=True)
     settings = chosen_settings(options, course)
-    room = Room(course, settings, given.seed)  # which finds any fault before a screen opens
+    # It finds any fault before a screen opens.
+    room = Room(course, settings, given.seed, shows=_shows(plain=given.plain))
     if given.supervisor:
         from ucat.cli import menu
 
@@ -36,7 +38,13 @@ def demo(given: arguments.Demo) -> None:
     _sit(room, plain=given.plain, debug=given.debug, show_summary=True)
 
 
+def _shows(*, plain: bool) -> Shows:
+    return Shows.DESCRIPTIONS if plain or not has_terminal() else Shows.TEXT
+
+
 def _sit(room: Room, *, plain: bool, debug: bool, show_summary: bool) -> None:
+    if said := warning(room.course, room.shows):
+        warn(said)
     if plain or not has_terminal():
         line_mode.sit(room, debug=debug, show_summary=show_summary)
     else:

@@ -81,7 +81,9 @@ def test_the_history_says_why_it_ended(tmp_path, size, options, level, ended, le
 def test_each_answer_is_synced_before_the_next_question(course, monkeypatch):
     live, synced = Room(course, UCAT).begin("Ann"), []
     (journal,) = course.history.folder.glob("*.journal")
-    monkeypatch.setattr(os, "fsync", lambda _: synced.append(journal.read_bytes().count(b"choice")))
+    monkeypatch.setattr(
+        os, "fsync", lambda _: synced.append(journal.read_bytes().count(b"answered"))
+    )
     answer(live, 3)
     assert synced == [1, 2, 3]
 

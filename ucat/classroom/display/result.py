@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from ucat import typed
 from ucat.records import Answer, Ended, Measure, Question, Role, Sitting
 from ucat.text import count
 from ucat.units import span_to_units, whole
@@ -36,23 +37,28 @@ def ended_in_brief(ended: Ended) -> str:
 
 def answer_of(
     question: Question,
-    choice: int,
+    response: int | str,
     measure: Measure | None,
     role: Role = Role.SCORED,
-    first_choice: int | None = None,
+    first_response: int | str | None = None,
 ) -> Answer:
-    score = question.score(choice)
+    """`response` is an option's number, or the text that was typed."""
+    score = typed.score(question, response)
+    choice = response if not isinstance(response, str) else None
+    first = None if first_response == response else first_response
     return Answer(
         id=question.id,
         difficulty=question.difficulty,
         text=question.text,
         choice=choice,
-        option=question.options[choice - 1],
+        option=question.options[choice - 1] if choice else "",
+        typed=response if isinstance(response, str) else "",
         score=score,
         top_score=question.top_score,
         role=role,
         surprising=is_surprising(score, question.top_score, question.difficulty, measure),
-        first_choice=None if first_choice == choice else first_choice,
+        first_choice=None if isinstance(first, str) else first,
+        first_typed=first if isinstance(first, str) else "",
     )
 
 

@@ -20,14 +20,21 @@ if TYPE_CHECKING:
 
 
 class BankState:
-    def __init__(self, bank: Bank) -> None:
-        self.bank = bank
+    def __init__(self, bank: Bank, held_back: frozenset[QuestionId] = frozenset()) -> None:
+        """`held_back` has the questions that the front end can't show."""
+        self.bank, self.held_back = bank, held_back
+
+    def can_ask(self, identifier: QuestionId) -> bool:
+        if identifier not in self.bank.position or identifier in self.held_back:
+            return False
+        return self.bank[identifier].in_use
 
     @cached_property
     def arrays(self) -> "BankArrays":
         from ucat.adaptive.bank_arrays import BankArrays
 
-        return BankArrays.from_questions(self.bank.questions)
+        held = [replace(self.bank[identifier], retired=True) for identifier in self.held_back]
+        return BankArrays.of(self.bank.with_questions(held) if held else self.bank)
 
     @cached_property
     def difficulties(self) -> dict[QuestionId, float]:
@@ -74,8 +81,8 @@ class BankState:
 class BankStates:
     """Today's bank, and the earlier states of it that unfinished sittings began on."""
 
-    def __init__(self, bank: Bank) -> None:
-        self.today = BankState(bank)
+    def __init__(self, bank: Bank, held_back: frozenset[QuestionId] = frozenset()) -> None:
+        self.today = BankState(bank, held_back)
         self._by_differences: dict[tuple[Question, ...], BankState] = {(): self.today}
 
     def as_it_was(self, entries: Sequence[Entry]) -> BankState:
@@ -83,7 +90,7 @@ class BankStates:
         differences = self._differences(entries)
         if differences not in self._by_differences:
             bank = self.today.bank.with_questions(differences)
-            self._by_differences[differences] = BankState(bank)
+            self._by_differences[differences] = BankState(bank, self.today.held_back)
         return self._by_differences[differences]
 
     def _differences(self, entries: Sequence[Entry]) -> tuple[Question, ...]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from threading import Thread
 
+from ucat import typed
 from ucat.classroom.course.course import Course
 from ucat.classroom.sitting import messages, steps
 from ucat.classroom.sitting.bank_states import BankState
@@ -23,7 +24,7 @@ from ucat.files.history import events
 from ucat.files.history.blocks import format_sitting
 from ucat.files.history.events import Entry, Event, Order, Pending
 from ucat.files.history.journal import Journal
-from ucat.records import Ended
+from ucat.records import Ended, Question
 
 _NOTE_TIME_EVERY = 5.0  # seconds: the most that a crash gives back under a time limit
 
@@ -64,7 +65,7 @@ class LiveSitting:
         self._seconds_before = self.state.seconds_used  # until the clock last started
         self._running_since: float | None = None
         self._held = False
-        self._selected: int | None = None
+        self._selected: int | str | None = None
         self.step: Step
         if self.state.finished:
             self.step = messages.finished(self.state)
@@ -73,10 +74,11 @@ class LiveSitting:
 
     # The student
 
-    def submit(self, step_id: str, choice: int | None = None) -> None:
+    def submit(self, step_id: str, choice: int | str | None = None) -> None:
         """Act on the step with this `id`. Each kind of step says what `choice` means.
 
-        Raises StaleStep or NoSuchChoice, having recorded nothing of this submission.
+        Raises StaleStep or NoSuchChoice, having recorded nothing of this submission. A typed
+        answer that can't be read, or can be read two ways, is a NoSuchChoice that says so.
         """
         self._end_if_time_is_up()
         if step_id != self.step.id:
@@ -85,13 +87,13 @@ class LiveSitting:
             case steps.Instructions() | steps.Feedback() | steps.Notice(), None:
                 self._move_on()
                 self._end_if_time_is_up()
-            case steps.Asking(), int(option):
+            case steps.Asking(), int(option) | str(option):
                 self._answer(option)
             case steps.Review(rows=rows), int(number) if 1 <= number <= len(rows):
                 self._show(messages.changing(self.state, number))
             case steps.Review(), None:
                 self._end_review()
-            case steps.Changing(number=number), int(option):
+            case steps.Changing(number=number), int(option) | str(option):
                 self._change(number, option)
             case steps.Changing(number=number), None:
                 self._show(messages.review(self.state, last_opened=number))
@@ -100,12 +102,20 @@ class LiveSitting:
             case _:
                 raise NoSuchChoice
 
-    def select(self, step_id: str, option: int) -> None:
-        """Note an option that is chosen but not confirmed. It counts if time then runs out."""
+    def select(self, step_id: str, option: int | str) -> None:
+        """Note what is chosen or typed but not confirmed. It counts if time then runs out."""
         step = self.step
         open_for_choice = isinstance(step, steps.Asking | steps.Changing) and step.id == step_id
         if open_for_choice and self.seconds_left != 0:
             self._selected = option
+
+    def picture(self, name: str) -> bytes:
+        """One that the step shows. Raises StaleStep for any other, and UcatError if it is lost."""
+        if isinstance(self.step, steps.Asking | steps.Changing | steps.Feedback):
+            for picture in self.step.question.pictures:
+                if picture.name == name:
+                    return self._course.pictures.read(picture)
+        raise StaleStep
 
     def stop(self, reason: Ended) -> None:
         """End it with the answers that it has."""
@@ -228,15 +238,17 @@ class LiveSitting:
 
     # From step to step
 
-    def _answer(self, option: int) -> None:
+    def _answer(self, option: int | str) -> None:
         state = self.state
         question, pending = state.question, state.next
         assert question and isinstance(pending, Pending)
+        choice, text = _as_recorded(option, question, pending.order)
         answered = events.Answered(
             question=events.without_past(question),
             role=pending.role,
             order=pending.order,
-            choice=_in_banks_order(option, pending.order, len(question.options)),
+            choice=choice,
+            typed=text,
             seconds=round(self._seconds_used - state.asked_at, 1),
         )
         self._record(answered)
@@ -245,10 +257,10 @@ class LiveSitting:
         else:
             self._move_on()
 
-    def _change(self, number: int, option: int) -> None:
+    def _change(self, number: int, option: int | str) -> None:
         given = self.state.given[number - 1]
-        choice = _in_banks_order(option, given.order, len(given.question.options))
-        self._record(events.Changed(question=given.question.id, choice=choice))
+        choice, text = _as_recorded(option, given.question, given.order)
+        self._record(events.Changed(question=given.question.id, choice=choice, typed=text))
         self._show(messages.review(self.state, last_opened=number))
 
     def _end_review(self) -> None:
@@ -263,9 +275,9 @@ class LiveSitting:
             return
         with suppress(NoSuchChoice):
             match self.step, self._selected:
-                case steps.Asking(), int(option):
+                case steps.Asking(), int(option) | str(option):
                     self._answer(option)
-                case steps.Changing(number=number), int(option):
+                case steps.Changing(number=number), int(option) | str(option):
                     self._change(number, option)
         if not self.state.finished:
             self._record(events.Stopped(reason=Ended.TIME))
@@ -301,7 +313,13 @@ class LiveSitting:
         self._running_since = self._clock.seconds() if runs else None
 
 
-def _in_banks_order(option: int, order: Order, options: int) -> int:
-    if not 1 <= option <= options:
+def _as_recorded(response: int | str, question: Question, order: Order) -> tuple[int, str]:
+    """The option's number in the bank's order, and the typed text. One of them is empty."""
+    if isinstance(response, str) and question.is_typed:
+        try:
+            return 0, typed.cleaned(question, response)
+        except typed.Unclear as unclear:
+            raise NoSuchChoice(str(unclear)) from None
+    if isinstance(response, str) or not 1 <= response <= len(question.options):
         raise NoSuchChoice
-    return order[option - 1] if order else option
+    return order[response - 1] if order else response, ""

@@ -2,6 +2,7 @@
 
 import math
 
+from ucat import typed
 from ucat.classroom.display.result import describe, result_lines
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.state import Given, SittingState
@@ -71,7 +72,7 @@ def asking(state: SittingState, debug: bool) -> steps.Asking:
     return steps.Asking(
         id=f"question-{len(state.given) + 1}-{question.id}",
         heading=heading,
-        question=_shown(question, pending.order),
+        question=shown(question, pending.order),
         debug=_debug_line(state, question, pending.order) if debug else "",
     )
 
@@ -84,18 +85,17 @@ def feedback(state: SittingState) -> steps.Feedback:
     none_better = question.scale or given.score == question.top_score
     return steps.Feedback(
         id=f"feedback-{len(state.given)}",
-        question=_shown(question, given.order),
-        chosen=_as_shown(given.choice, given.order),
-        best=_as_shown(given.choice if none_better else question.key, given.order),
+        question=shown(question, given.order),
+        chosen=_as_shown(given.response, given.order),
+        best=_as_shown(given.response if none_better else question.key, given.order),
+        typed=_typed(given),
         paragraphs=tuple(lines),
     )
 
 
 def review(state: SittingState, last_opened: int | None = None) -> steps.Review:
     rows = tuple(
-        steps.ReviewRow(
-            question=given.question.text, chosen=given.question.options[given.choice - 1]
-        )
+        steps.ReviewRow(question=given.question.text, chosen=_in_words(given, given.response))
         for given in state.given
     )
     return steps.Review(
@@ -109,8 +109,9 @@ def changing(state: SittingState, number: int) -> steps.Changing:
         id=f"change-{state.changes}-{number}",
         heading=f"Review {number}",
         number=number,
-        question=_shown(given.question, given.order),
-        chosen=_as_shown(given.choice, given.order),
+        question=shown(given.question, given.order),
+        chosen=_as_shown(given.response, given.order),
+        typed=_typed(given),
     )
 
 
@@ -122,7 +123,8 @@ def finished(state: SittingState) -> steps.Finished:
         lines += result_lines(sitting, rules.bands, who="You")
     if rules.feedback == "answers":
         for number, given in enumerate(state.given, 1):
-            chosen = f"You chose {_numbered(given, given.choice)}"
+            verb = "typed" if given.question.is_typed else "chose"
+            chosen = f"You {verb} {_numbered(given, given.response)}"
             # A pretest question's key stays unseen: others have yet to meet it.
             said = ["Not scored."] if given.role is Role.PRETEST else _verdict(given)
             lines.append("\n".join([f"{number}. {given.question.text}", chosen, *said]))
@@ -130,23 +132,49 @@ def finished(state: SittingState) -> steps.Finished:
     return steps.Finished(id="finished", lead=lead, paragraphs=tuple(lines))
 
 
-def _shown(question: Question, order: Order) -> steps.ShownQuestion:
+def shown(question: Question, order: Order = ()) -> steps.ShownQuestion:
     options = tuple(question.options[choice - 1] for choice in order) if order else question.options
-    return steps.ShownQuestion(id=question.id, text=question.text, options=options)
+    passage = question.passage
+    return steps.ShownQuestion(
+        id=question.id,
+        text=question.text,
+        options=options,
+        kind=question.kind,
+        unit=question.unit,
+        passage=steps.ShownPassage(text=passage.text, picture=passage.picture) if passage else None,
+        picture=question.picture,
+    )
 
 
-def _as_shown(choice: int, order: Order) -> int:
-    """The number that the student saw beside the bank's option."""
+def _as_shown(choice: int | str, order: Order) -> int:
+    """The number that the student saw beside the bank's option, or 0 for a typed answer."""
+    if isinstance(choice, str):
+        return 0
     return order.index(choice) + 1 if order else choice
 
 
-def _numbered(given: Given, choice: int) -> str:
-    return f"{_as_shown(choice, given.order)}. {given.question.options[choice - 1]}"
+def _typed(given: Given) -> str:
+    return given.response if isinstance(given.response, str) else ""
+
+
+def _in_words(given: Given, response: int | str) -> str:
+    return response if isinstance(response, str) else given.question.options[response - 1]
+
+
+def _numbered(given: Given, response: int | str) -> str:
+    number = _as_shown(response, given.order)
+    return f"{number}. {_in_words(given, response)}" if number else _in_words(given, response)
+
+
+def _right_response(question: Question) -> int | str:
+    return (
+        typed.in_words(question.accepted[0], question.unit) if question.accepted else question.key
+    )
 
 
 def _verdict(given: Given) -> list[str]:
     question = given.question
-    best = _numbered(given, question.key)
+    best = _numbered(given, _right_response(question))
     if question.scale:
         said = "Recorded."
     elif given.score == question.top_score:
@@ -162,8 +190,9 @@ def _debug_line(state: SittingState, question: Question, order: Order) -> str:
     estimate = state.estimate
     score = sum(given.score for given in state.given if given.role is Role.SCORED)
     error = f" ± {whole(estimate.se)}" if estimate.se < _NO_ERROR_YET else ""
+    right = _right_response(question)
     return (
-        f"Identifier {question.id} · key {_as_shown(question.key, order)} · "
+        f"Identifier {question.id} · key {_as_shown(right, order) or right} · "
         f"difficulty {question.difficulty:g} · score {score} · "
         f"estimate {whole(estimate.ability)}{error}"
     )

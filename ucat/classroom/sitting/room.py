@@ -12,6 +12,7 @@ from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.sitting.bank_states import BankStates
 from ucat.classroom.sitting.live import Clock, LiveSitting
+from ucat.classroom.sitting.showing import Shows, held_back, warning
 from ucat.classroom.sitting.state import SittingState, with_own_prior
 from ucat.classroom.sitting.unfinished import claim, file_finished, is_own
 from ucat.errors import FaultyFile, UcatError
@@ -32,8 +33,14 @@ class Room:
         settings: Settings,
         seed: int | None = None,
         clock: Clock | None = None,
+        *,
+        shows: Shows = Shows.TEXT,
     ) -> None:
-        """Finds whatever would spoil a sitting, before any student sees a question."""
+        """Finds whatever would spoil a sitting, before any student sees a question.
+
+        Questions with pictures that the front end can't show are held back.
+        """
+        self.shows = shows
         self.course, self.settings = course, settings
         self._seed, self._clock = seed, clock or Clock()
         self._beginning = Lock()
@@ -116,9 +123,11 @@ class Room:
         """Once for each state of the bank, however many students sit."""
         self.course.require_questions()
         bank, design = self.course.bank, self.settings.design
-        banks = BankStates(bank)
+        banks = BankStates(bank, held_back(self.course, self.shows))
         # The default suits any bank with a question that counts, so its start skips numpy.
-        counts = any(not question.pretest and not question.retired for question in bank.questions)
+        counts = any(not q.pretest and banks.today.can_ask(q.id) for q in bank.questions)
+        if banks.today.held_back and not counts:
+            raise UcatError(f"No question is left. {warning(self.course, self.shows)}")
         if design != named_design() or not counts:
             banks.today.check(design)
         return banks

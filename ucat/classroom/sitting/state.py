@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ucat import typed
 from ucat.adaptive.design.declaration import from_data, to_data
 from ucat.adaptive.design.design import Design
 from ucat.classroom.course.rules import Rules
@@ -19,28 +20,29 @@ _ROLES, _ENDINGS = list(Role), list(Ended)  # the engine's codes are indexes in 
 
 @dataclass(kw_only=True)
 class Given:
-    """One answer. Its choices are in the bank's order of the options."""
+    """One answer: an option's number in the bank's order, or the text that was typed."""
 
     question: Question
     role: Role
     order: Order
-    choice: int
-    first_choice: int
+    response: int | str
+    first_response: int | str
     seconds: float
 
     @property
     def score(self) -> int:
-        return self.question.score(self.choice)
+        return typed.score(self.question, self.response)
 
     @property
     def changed(self) -> bool:
-        return self.choice != self.first_choice
+        return self.response != self.first_response
 
 
 class SittingState:
     def __init__(self, bank: BankState, opened: events.Opened) -> None:
         """At the start. `bank` is the bank as this sitting knows it."""
         self.opened, self.bank = opened, bank.bank
+        self._can_ask = bank.can_ask
         self.name = opened.name
         self.design = from_data(Design, json.dumps(opened.design))
         self.rules = from_data(Rules, json.dumps(opened.rules))
@@ -96,11 +98,11 @@ class SittingState:
             case events.Answered():
                 self._answer(event)
                 self.asked_at = seconds_used
-            case events.Changed(question=identifier, choice=choice):
+            case events.Changed(question=identifier):
                 self.changes += 1
                 for given in self.given:
                     if given.question.id == identifier:
-                        given.choice = choice
+                        given.response = event.typed or event.choice
             case events.ReviewEnded():
                 self._close_review()
                 self.asked_at = seconds_used
@@ -142,10 +144,10 @@ class SittingState:
             answers=tuple(
                 answer_of(
                     given.question,
-                    given.choice,
+                    given.response,
                     measure,
                     role=given.role,
-                    first_choice=given.first_choice,
+                    first_response=given.first_response,
                 )
                 for given in self.given
             ),
@@ -167,8 +169,8 @@ class SittingState:
             question=question,
             role=event.role,
             order=event.order,
-            choice=event.choice,
-            first_choice=event.choice,
+            response=event.typed or event.choice,
+            first_response=event.typed or event.choice,
             seconds=event.seconds,
         )
         self.given.append(given)
@@ -178,7 +180,7 @@ class SittingState:
         """Overrule the engine with what the journal says came next, if the bank still has it."""
         match following:
             case Pending(question=identifier):
-                if identifier in self.bank.position and not self.bank[identifier].retired:
+                if self._can_ask(identifier):
                     self._ask(following)
                     # The teacher may have added or removed an option since.
                     fits = len(following.order) == len(self.bank[identifier].options)

@@ -1,12 +1,13 @@
 """What a student has before them. A front end draws one of these, and passes on what they do.
 
 A step holds only what the student may see. Options and answers count from 1, as they are shown.
+Texts hold their LaTeX: show them through `formulas.readable` or `formulas.as_html`.
 """
 
 from dataclasses import dataclass
 
 from ucat.errors import UcatError
-from ucat.records import QuestionId
+from ucat.records import Kind, Picture, QuestionId
 
 
 class StaleStep(UcatError):
@@ -17,15 +18,43 @@ class StaleStep(UcatError):
 
 
 class NoSuchChoice(UcatError):
-    def __init__(self) -> None:
-        super().__init__("That isn't one of the numbers.")
+    """The step stays. The message tells the student what to give instead."""
+
+    def __init__(self, message: str = "That isn't one of the numbers.") -> None:
+        super().__init__(message)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShownPassage:
+    text: str
+    picture: Picture | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class ShownQuestion:
     id: QuestionId
     text: str
-    options: tuple[str, ...]
+    options: tuple[str, ...]  # none if the answer is typed
+    kind: Kind = Kind.CHOICE
+    unit: str = ""  # stands after the field for a number
+    passage: ShownPassage | None = None
+    picture: Picture | None = None  # `LiveSitting.picture` has its bytes
+
+    @property
+    def is_typed(self) -> bool:
+        return self.kind is not Kind.CHOICE
+
+    @property
+    def pictures(self) -> list[Picture]:
+        both = (self.passage.picture if self.passage else None, self.picture)
+        return [picture for picture in both if picture]
+
+    @property
+    def prompt(self) -> str:
+        """What to type."""
+        if self.kind is Kind.NUMBER:
+            return f"Type a number, in {self.unit}" if self.unit else "Type a number"
+        return "Type your answer"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +74,7 @@ class Instructions(_Step):
 
 @dataclass(frozen=True, kw_only=True)
 class Asking(_Step):
-    """Submit an option."""
+    """Submit an option, or the text that was typed."""
 
     question: ShownQuestion
     debug: str = ""
@@ -56,8 +85,9 @@ class Feedback(_Step):
     """After an answer in practice. Submit nothing, to go on."""
 
     question: ShownQuestion
-    chosen: int
+    chosen: int  # this and the next are 0 if the answer was typed
     best: int
+    typed: str = ""
     paragraphs: tuple[str, ...]
 
 
@@ -77,11 +107,12 @@ class Review(_Step):
 
 @dataclass(frozen=True, kw_only=True)
 class Changing(_Step):
-    """One answer, opened from the review. Submit an option, or nothing to leave it as it is."""
+    """One answer, opened from the review. Submit another, or nothing to leave it as it is."""
 
     number: int
     question: ShownQuestion
-    chosen: int
+    chosen: int  # 0 if the answer was typed
+    typed: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from typing import Any, assert_never
 
 from ucat.files.history import events
 from ucat.files.history.events import Entry, Event, Pending
-from ucat.records import Ended, Question, Role
+from ucat.records import Accepted, Ended, Kind, Passage, Picture, Question, Role
 
 VERSION = 2
 Stored = dict[str, Any]
@@ -200,7 +200,32 @@ def _store_question(question: Question) -> Stored:
         "scores": question.scores,
         "thresholds": question.steps,
         "rating_scale": question.scale,
+        "kind": question.kind,
+        "accepted": [[accepted.text, accepted.tolerance] for accepted in question.accepted],
+        "unit": question.unit,
+        "passage": _store_passage(question.passage),
+        "picture": _store_picture(question.picture),
     }
+
+
+def _store_passage(passage: Passage | None) -> Stored | None:
+    if not passage:
+        return None
+    return {"name": passage.name, "text": passage.text, "picture": _store_picture(passage.picture)}
+
+
+def _read_passage(stored: Stored | None) -> Passage | None:
+    if not stored:
+        return None
+    return Passage(stored["name"], stored["text"], _read_picture(stored["picture"]))
+
+
+def _store_picture(picture: Picture | None) -> Stored | None:
+    return {"name": picture.name, "description": picture.description} if picture else None
+
+
+def _read_picture(stored: Stored | None) -> Picture | None:
+    return Picture(stored["name"], stored["description"]) if stored else None
 
 
 def _read_question(stored: Stored) -> Question:
@@ -220,4 +245,9 @@ def _read_question(stored: Stored) -> Question:
         scores=tuple(stored["scores"]),
         steps=tuple(stored["thresholds"]),
         scale=stored["rating_scale"],
+        kind=Kind(stored.get("kind", Kind.CHOICE)),
+        accepted=tuple(Accepted(text, tolerance) for text, tolerance in stored.get("accepted", ())),
+        unit=stored.get("unit", ""),
+        passage=_read_passage(stored.get("passage")),
+        picture=_read_picture(stored.get("picture")),
     )

@@ -2,7 +2,7 @@ r"""Simple LaTeX as plain text: \(\frac{1}{2} \times x^2\) reads 1/2 × x²."""
 
 import re
 
-from ucat.files.scripts import lowered, raised
+from ucat.scripts import lowered, raised
 
 _FORMULA = re.compile(r"\\\(([^\n]{1,300}?)\\\)|\\\[([^\n]{1,300}?)\\\]|\$\$([^\n$]{1,300})\$\$")
 _NAMES = """times × div ÷ cdot · pm ± le ≤ leq ≤ ge ≥ geq ≥ ne ≠ neq ≠ approx ≈ lt < gt > infty ∞

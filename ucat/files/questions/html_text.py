@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 
 from ucat.files.questions.formulas import bracketed, fraction, with_plain_formulas
 from ucat.files.questions.harvest import UnusableQuestion
-from ucat.files.scripts import lowered, raised
+from ucat.scripts import lowered, raised
 
 _MAX_HTML = 300_000
 _MAX_DEPTH = 100

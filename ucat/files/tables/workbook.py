@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from openpyxl import load_workbook
 
 from ucat.errors import UcatError
-from ucat.files.scripts import lowered, raised
+from ucat.scripts import lowered, raised
 
 _MAX_ELEMENTS = 6_000_000  # a cell takes two or three
 _SHIFTED = re.compile(

@@ -1,0 +1,90 @@
+"""Typed answers, passages and pictures in the step machine."""
+
+import pytest
+
+from tests.kinds import RIGHT, course_of_every_kind, png
+from tests.sitting import read_on
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.sitting import steps
+from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.showing import Shows, warning
+
+
+def begin(course, shows=Shows.PICTURES, **overrides):
+    settings = Settings().override(length=6 if shows is Shows.PICTURES else None, **overrides)
+    return read_on(Room(course, settings, 1, shows=shows).begin("Ann"))
+
+
+def answer_until(live, identifier=None):
+    asked = []
+    while isinstance(live.step, steps.Asking) and live.step.question.id != identifier:
+        asked.append(live.step.question.id)
+        live.submit(live.step.id, RIGHT[asked[-1]])
+        read_on(live)
+    return asked
+
+
+def test_every_kind_is_marked_and_outlasts_a_restart_after_each_answer(tmp_path):
+    course = course_of_every_kind(tmp_path)
+    for _ in RIGHT:
+        live = begin(course)
+        live.submit(live.step.id, RIGHT[live.step.question.id])
+        live.release()
+    Room(course, Settings())  # which files it
+    (sitting,) = course.read_history().sittings
+    assert {a.id: (a.typed or a.choice, a.score) for a in sitting.answers} == {
+        1: ("1/2", 1), 2: ("PARIS", 1), 3: (2, 1), 4: ("12 cm", 1), 5: (1, 1), 6: (2, 1)
+    }  # fmt: skip
+
+
+@pytest.mark.parametrize(("given", "said"), [("1,000", "two ways"), ("half", "a number"), (1, "")])
+def test_an_unclear_answer_is_asked_again_and_not_recorded(tmp_path, given, said):
+    live = begin(course_of_every_kind(tmp_path))
+    before = len(answer_until(live, 1))
+    with pytest.raises(steps.NoSuchChoice) as refusal:
+        live.submit(live.step.id, given)
+    assert said in str(refusal.value)
+    assert (live.step.question.id, len(live.state.given)) == (1, before)
+
+
+def test_a_typed_answer_can_be_changed_in_review(tmp_path):
+    live = begin(course_of_every_kind(tmp_path), review=True)
+    number = answer_until(live).index(1) + 1
+    live.submit(live.step.id, number)
+    assert live.step.typed == "1/2"
+    live.submit(live.step.id, "0,7")
+    changed = live.state.record().answers[number - 1]
+    assert (changed.typed, changed.first_typed, changed.score) == ("0,7", "1/2", 0)
+
+
+def test_only_the_picture_on_show_can_be_fetched(tmp_path):
+    course = course_of_every_kind(tmp_path)
+    live = begin(course)
+    answer_until(live, 5)
+    assert live.picture(live.step.question.picture.name) == png()
+    with pytest.raises(steps.StaleStep):
+        live.picture(course.bank[6].picture.name)
+
+
+@pytest.mark.parametrize(("shows", "held"), [(Shows.TEXT, {5, 6}), (Shows.DESCRIPTIONS, {6})])
+def test_pictures_that_cannot_be_shown_are_held_back(tmp_path, shows, held):
+    course = course_of_every_kind(tmp_path)
+    assert set(answer_until(begin(course, shows))) == set(RIGHT) - held
+    assert warning(course, shows).startswith(f"{len(held)} question")
+
+
+def test_a_sitting_resumed_where_its_picture_cannot_be_shown_gets_another_question(tmp_path):
+    course = course_of_every_kind(tmp_path)
+    live = begin(course)
+    answer_until(live, 6)
+    live.release()
+    assert 6 not in answer_until(begin(course, Shows.TEXT))
+
+
+def test_lost_pictures_are_held_back(tmp_path):
+    course = course_of_every_kind(tmp_path)
+    assert not warning(course, Shows.PICTURES)
+    course.pictures.path.unlink()
+    assert "2 questions won't be asked: their pictures are missing" in warning(
+        course, Shows.PICTURES
+    )
