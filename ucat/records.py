@@ -320,3 +320,8 @@ class Sitting:
     @property
     def latest(self) -> Measure | None:
         return self.revised or self.measure
+
+    @property
+    def latest_percent(self) -> float | None:
+        """The percent that goes with `latest`."""
+        return self.revised_percent if self.revised else self.percent

@@ -9,6 +9,7 @@ from typing import Annotated, NamedTuple
 
 from typer import Argument, Option
 
+from ucat.classroom.reports.choices import Attempt
 from ucat.files.paper.meaning import CellMeaning
 from ucat.measurement.calibration.methods import Method
 
@@ -26,6 +27,8 @@ PlainOption = Annotated[bool, Option("--plain", help="Line mode, for screen read
 DebugOption = Annotated[
     bool, Option("--debug", help="Show the key, the difficulty and the running estimate.")
 ]
+OnlyTestOption = Annotated[str, Option("--test", metavar="NAME", help="Only this test.")]
+OnlyClassOption = Annotated[str, Option("--class", metavar="NAME", help="Only this class.")]
 SeedOption = Annotated[
     int | None, Option(metavar="N", min=0, help="Repeat the same random choices.")
 ]
@@ -88,10 +91,12 @@ class Report(NamedTuple):
 
     bank: BankArgument
     history: HistoryArgument = None
+    test: OnlyTestOption = ""
+    class_name: OnlyClassOption = ""
     html: Annotated[
         Path | None, Option(metavar="FILE", help="Write one printable page instead.")
     ] = None
-    student: Annotated[str, Option(metavar="NAME", help="Report on one student.")] = ""
+    student: Annotated[str, Option(metavar="ID|NAME", help="Report on one student.")] = ""
     groups: Annotated[
         Path | None, Option(metavar="FILE", help="Compare groups (DIF): names, and their groups.")
     ] = None
@@ -117,10 +122,28 @@ class Recalibrate(NamedTuple):
 
 
 class Export(NamedTuple):
-    """Write grades, answers, the response matrix or Winsteps files, scored by today's key."""
+    """Write a gradebook, pages for parents, or data for other programs, by today's key."""
 
     bank: BankArgument
     history: HistoryArgument = None
+    test: OnlyTestOption = ""
+    class_name: OnlyClassOption = ""
+    gradebook: Annotated[
+        Path | None, Option(metavar="FILE", help="A row a student, as .csv or .xlsx.")
+    ] = None
+    moodle: Annotated[
+        Path | None, Option(metavar="FILE", help="Marks for Moodle's grade import, as .csv.")
+    ] = None
+    canvas: Annotated[
+        Path | None, Option(metavar="FILE", help="Marks for Canvas's grade import, as .csv.")
+    ] = None
+    attempt: Annotated[
+        Attempt, Option(case_sensitive=False, help="Which attempt counts in those three.")
+    ] = Attempt.LATEST
+    parents: Annotated[
+        Path | None,
+        Option(metavar="FOLDER|FILE", help="A page for each student's parents. .html: in one."),
+    ] = None
     grades: Annotated[
         Path | None, Option(metavar="FILE", help="A row a sitting, as .csv or .xlsx.")
     ] = None

@@ -6,15 +6,18 @@ from pathlib import Path
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.outputs import check_targets
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.reports import document, exports
+from ucat.classroom.reports import document, exports, lms, parents
 from ucat.classroom.reports.as_json import as_json
+from ucat.classroom.reports.gradebook import make_gradebook, write_gradebook
 from ucat.classroom.reports.report import Report, make_report
+from ucat.classroom.reports.scope import Scope
 from ucat.cli import arguments
 from ucat.cli.common import check_overwrite, print_json, progress_bar, say, warn
 from ucat.cli.layout import show
 from ucat.cli.opening import open_results
 from ucat.errors import UcatError, UsageError
 from ucat.files.tables.writer import check_sheet_name
+from ucat.text import count
 
 
 def show_report(given: arguments.Report) -> None:
@@ -23,7 +26,7 @@ def show_report(given: arguments.Report) -> None:
     if given.html:
         sources = [given.groups] if given.groups else []
         _check_outputs(course, [given.html], force=given.force, sources=sources)
-    report = _read(course)
+    report = _read(course, given)
     if given.groups:
         report.compare_groups(given.groups)
     if given.html:
@@ -55,19 +58,33 @@ def export(given: arguments.Export) -> None:
         (given.matrix, exports.write_matrix),
     ]
     sheets = [(path, write) for path, write in choices if path]
-    if not sheets and not given.winsteps:
+    importers = [(given.moodle, lms.write_moodle), (given.canvas, lms.write_canvas)]
+    for_lms = [(path, write) for path, write in importers if path]
+    if not any([sheets, for_lms, given.gradebook, given.parents, given.winsteps]):
         raise UsageError(
-            "Say what to export: --grades, --answers, --matrix or --winsteps, each with a file, "
-            "as in --grades grades.xlsx."
+            "Say what to export: --gradebook, --moodle, --canvas, --parents, --grades, --answers, "
+            "--matrix or --winsteps, each with a file, as in --gradebook marks.xlsx."
         )
     course = open_results(given.bank, given.history)
     notation = Notation(logits=given.logits)
-    sheet_files = [path for path, _ in sheets]
+    sheet_files = [path for path, _ in [*sheets, *for_lms]]
+    if given.gradebook:
+        sheet_files.append(given.gradebook)
     winsteps_files = exports.winsteps_files(given.winsteps) if given.winsteps else []
     _check_outputs(course, sheet_files + winsteps_files, force=given.force)
     for path in sheet_files:
         check_sheet_name(path)
-    report = _read(course)
+    for path, _ in for_lms:
+        lms.check_name(path)
+    report = _read(course, given)
+    if given.parents:
+        _write_for_parents(course, report, given.parents, force=given.force)
+    if given.gradebook:
+        write_gradebook(given.gradebook, make_gradebook(report, given.attempt))
+        say(f"Wrote {given.gradebook}.")
+    for path, write_marks in for_lms:
+        advice = write_marks(path, make_gradebook(report, given.attempt))
+        say(f"Wrote {path}. {advice}")
     for path, write in sheets:
         with progress_bar("Writing") as progress:
             write(path, report, notation, progress)
@@ -80,6 +97,17 @@ def export(given: arguments.Export) -> None:
     _finish(report)
 
 
+def _write_for_parents(course: Course, report: Report, path: Path, *, force: bool) -> None:
+    pages = parents.make_pages(report)
+    files = parents.files_for(path, pages)
+    check_targets(course, list(files))
+    if any(map(Path.exists, files)):
+        check_overwrite(path, force=force)
+    with progress_bar("Writing") as progress:
+        parents.write_pages(files, report.bank_title, progress)
+    say(f"Wrote {path}: {count(len(pages), 'page')}.")
+
+
 def _check_outputs(
     course: Course, targets: Sequence[Path], *, force: bool, sources: Sequence[Path] = ()
 ) -> None:
@@ -88,9 +116,10 @@ def _check_outputs(
         check_overwrite(path, force=force)
 
 
-def _read(course: Course) -> Report:
+def _read(course: Course, given: arguments.Report | arguments.Export) -> Report:
+    scope = Scope.named(course, given.test, given.class_name)
     with progress_bar("Reading the history") as progress:
-        return make_report(course, progress)
+        return make_report(course, progress, scope)
 
 
 def _warn_if_readable(course: Course) -> None:

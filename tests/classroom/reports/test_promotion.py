@@ -34,7 +34,7 @@ def test_a_pretest_question_is_promoted_once_narrow_and_recalibrated(tmp_path):
     course.add_sittings(sittings[8:])
     report = make_report(course)
     assert report.questions[7].trial.ability == pytest.approx(110, abs=6)
-    assert "to recalibrate, and then promote: 8." in words_of(overview.summary(report, UNITS))
+    assert "can count once you recalibrate: 8." in words_of(overview.summary(report, UNITS))
     assert promotion.promotable(report) == []
     recalibration.accept(course, recalibration.preview(course))
     before = course.bank

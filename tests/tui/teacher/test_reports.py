@@ -53,12 +53,13 @@ async def test_every_tab_groups_and_an_export(tmp_path):
     course = miskeyed_course(tmp_path)
     (tmp_path / "g.csv").write_text("".join(f"Student {n},[{n % 2}]\n" for n in range(60)), "utf-8")
     async with _reports(course, "60 sittings by 60 students") as pilot:
-        await _step(pilot, "left g", "The file of groups")
+        await _step(pilot, "m right right g", "The file of groups")
         await type_line(pilot, "g.csv")
         await until(pilot, "Groups: [0] (30), [1] (30).")
         await _step(pilot, "left", "best 15")
         await _step(pilot, "left", "Students Units Questions")
         await _step(pilot, "e", "Export what?")
+        await _step(pilot, "end enter", "Which?")
         await _step(pilot, "enter", "quiz-grades.xlsx")
         await type_line(pilot, "quiz.txt")
         await until(pilot, "Export to another name.")
@@ -70,12 +71,12 @@ async def test_every_tab_groups_and_an_export(tmp_path):
 async def test_a_students_page_a_name_and_leaving_out(tmp_path):
     sittings = [level_sitting("[/]Anm", "1010", id=str(n)) for n in range(2)]
     course = course_of(tmp_path, LEVEL, sittings)
-    async with _reports(course, "1 retest") as pilot:
+    async with _reports(course, "No clear change since last time") as pilot:
         await _step(pilot, "right", "+0 ± 14")
         await _step(pilot, "enter", "[/]Anm scored in the range from 90 to 110")
-        assert "infit" not in await _step(pilot, "right", "Being learned: 12 questions")
+        assert "infit" not in await _step(pilot, "right", "have no topics")
         await _step(pilot, "t", "infit")
-        await _step(pilot, "enter", "Being learned")
+        await _step(pilot, "enter", "have no topics")
         await _step(pilot, "escape c", "Correct the name")
         await _step(pilot, "enter", "Enter goes on")
         await type_line(pilot, "Ann")
@@ -93,7 +94,7 @@ async def test_an_unfinished_sitting_is_settled(tmp_path, way):
     live = Room(course, course.settings(), 1).begin("Late")
     answer(live, 1)
     live.release()
-    async with _reports(course, "Unfinished, and so not in the analyses: Late.") as pilot:
+    async with _reports(course, "Unfinished: Late.") as pilot:
         await _step(pilot, "right c", "Resume it now")
         if way == "resume":
             await _step(pilot, "enter", "PIN")
@@ -149,10 +150,10 @@ async def test_the_class_table_marks_practice_and_sorts_by_name_first(tmp_path):
         level_sitting("Ann", "10", forced=True, **timed),
         level_sitting("Hasty", "1010", seconds=(0.1,) * 4),
     ]
-    async with _reports(course_of(tmp_path, LEVEL, sittings), "took under a minute") as pilot:
-        await until(pilot, "Results: 1 pass.")
+    async with _reports(course_of(tmp_path, LEVEL, sittings), "Results: 1 pass.") as pilot:
+        await _step(pilot, "t", "took under a minute")
         await until(pilot, "not among the results: 1 sitting, by Zed.")
-        assert "no questions left" in await _step(pilot, "right", "practice: pass")
+        assert "no questions left" in await _step(pilot, "t right", "practice")
         shown = await _step(pilot, "s", "↑Name")
         assert shown.index("Ann") < shown.index("Hasty") < shown.index("Zed")
         await _step(pilot, "home", "Result: pass (on too few answers to be sure).")

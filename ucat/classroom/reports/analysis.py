@@ -36,7 +36,7 @@ class Analysis:
     def __init__(self, results: Results, standing: Sequence[Sitting], progress: Progress) -> None:
         self.results, self.bank = results, results.bank
         self.arrays = BankArrays.from_questions(results.bank.questions)
-        self.time_rank = _rank_in_time(standing)  # of each sitting
+        self.time_rank = rank_in_time(standing)  # of each sitting
         self.answers = results.answers.only(results.analysed[results.answers.sitting])
         # For each answer: it counts towards the measure; it does, or is to a pretest question.
         self.scored = self.answers.asked_as(Role.SCORED)
@@ -68,7 +68,7 @@ class Analysis:
         return ability
 
 
-def _rank_in_time(sittings: Sequence[Sitting]) -> Ints:
+def rank_in_time(sittings: Sequence[Sitting]) -> Ints:
     """Each sitting's rank by date. One with no date follows the one above it in the history.
 
     The rows of a sheet of paper results share a rank: their order says nothing about time.

@@ -10,6 +10,7 @@ from ucat.classroom.reports.along import item_map
 from ucat.classroom.reports.promotion import promotable
 from ucat.classroom.reports.questions import QuestionRow
 from ucat.classroom.reports.report import Report
+from ucat.classroom.reports.reteach import most_missed
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import TopicRow, stages, student_topics
 from ucat.classroom.results.load import number_answers
@@ -33,11 +34,16 @@ def as_json(report: Report, notation: Notation, student: str = "") -> Json:
             sitting |= _strengths(report, row, notation)
         sittings.append(sitting)
     ready, matching = set(promotable(report)), report.results.matching
+    percents = {each.topic: each.percent for each in report.topic_percents}
     return {
         "scale": notation.name,
         "sittings": sittings,
         "questions": [_question(row, notation, row in ready) for row in report.questions],
-        "topics": [_topic(row, notation) for row in report.topics],
+        "absent": [{"id": student.id, "name": student.name} for student in report.absent],
+        "topics": [
+            _topic(row, notation) | {"percent": percents.get(row.topic)} for row in report.topics
+        ],
+        "most_missed": [each.question.id for each in most_missed(report.questions)],
         "groups": report.comparison and report.comparison.sizes,
         **_along(report, notation),
         "answers_left_out": matching.reworded.total() + matching.removed.total(),
@@ -63,6 +69,9 @@ def _sitting(report: Report, row: SittingRow, notation: Notation) -> Json:
     return {
         "id": sitting.id,
         "name": sitting.name,
+        "student": sitting.student_id or None,
+        "class": sitting.class_name or None,
+        "test": sitting.test or None,
         "date": sitting.date and sitting.date.isoformat(),
         **_measure(row.measure, notation),
         "first_ability": sitting.measure and notation.place(sitting.measure.ability),

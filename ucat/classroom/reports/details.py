@@ -25,21 +25,15 @@ from ucat.classroom.reports.overview import question_findings, sitting_finding
 from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
-from ucat.classroom.reports.topics import MASTERED, stages, student_topics
+from ucat.classroom.reports.topics import student_topics
 from ucat.records import Answer, Ended
 from ucat.text import count, shorten
-
-_EXAMPLES = 3
-_STAGES = (
-    f"Mastered ({MASTERED:.0%} sure or more)",
-    "Being learned",
-    f"Still ahead ({1 - MASTERED:.0%} or less)",
-)
 
 
 def sitting_title(row: SittingRow) -> str:
     date = row.sitting.date
-    return name_of(row.sitting) + (f", {date:%Y-%m-%d %H:%M}" if date else "")
+    when = f"{date:%Y-%m-%d %H:%M}" if date else ""
+    return ", ".join(filter(None, [row.name, row.sitting.test, when]))
 
 
 def in_brief(report: Report, row: SittingRow, notation: Notation) -> str:
@@ -146,12 +140,8 @@ def strengths(report: Report, row: SittingRow, notation: Notation) -> Iterator[B
         if not any(topic.side for topic in topics):
             yield "No topic stands out: on so few answers, these differences could be chance."
         yield filled_table(tables.topic_columns(notation), topics)
-    yield Heading("Where the student is in the bank")
-    found = stages(report.analysis, row.measure, row.index)
-    for title, questions in zip(_STAGES, found, strict=True):
-        line = f"{title}: {count(len(questions), 'question')}"
-        examples = [f"  {q.id}. {shorten(q.text, 66)}" for q in questions[:_EXAMPLES]]
-        yield "\n".join([f"{line}, such as", *examples]) if examples else line
+    else:
+        yield "These questions have no topics, so there is nothing to say about strengths."
 
 
 def sitting_statistics(row: SittingRow) -> str:
@@ -205,9 +195,9 @@ def _use(row: QuestionRow, notation: Notation) -> Iterator[str]:
     if row.displaced and row.observed:
         yield f"The answers put it clearly elsewhere: {notation.range_text(row.observed)}."
     if row.trial:
-        yield f"It is in pretest, and its range so far is {notation.range_text(row.trial)}."
+        yield f"It is on trial, and its range so far is {notation.range_text(row.trial)}."
         if not row.settled:
-            yield f"Promoting it takes a sound key, and {notation.span(NARROW):g} each way."
+            yield f"To count, it needs a sound key, and {notation.span(NARROW):g} each way."
     if question.retired:
         yield "It is retired."
 

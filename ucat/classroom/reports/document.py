@@ -7,6 +7,7 @@ from ucat.classroom.display import html
 from ucat.classroom.display.blocks import Block, Finding, Heading, filled_table
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.reports import details, overview, tables
+from ucat.classroom.reports.first_questions import first_questions
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
 from ucat.progress import Progress, silent
@@ -20,13 +21,18 @@ _STATISTICS = (
 
 
 def class_report(report: Report, notation: Notation, charts: bool = False) -> Iterator[Block]:
+    if report.sittings or report.absent:
+        yield from first_questions(report)
+        yield Heading("In more detail", major=True)
     yield from overview.summary(report, notation)
     if report.sittings:
         yield Heading("The class", major=True)
         yield filled_table(tables.class_columns(report, notation), report.sittings)
     if report.topics:
         yield Heading("Topics", major=True)
-        yield from overview.topics(report, notation)
+        yield from overview.topics(report)
+        yield from overview.topic_statistics(report, notation)
+    yield from overview.missed(report)
     yield Heading("Students against questions", major=True)
     yield from overview.the_map(report, notation)
     yield Heading("Precision", major=True)

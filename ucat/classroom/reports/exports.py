@@ -27,6 +27,7 @@ _GRADE_COLUMNS = (
     *("Name", "Date", "Measure", "Error", "Low", "High", "Bound", "Level", "Result", "Forced"),
     *("Questions", "Score", "Out of", "Seconds", "Ended", "Growth", "Growth error"),
     *("First measure", "Left out", "Practice", "Flags", "Sitting"),
+    *("ID", "Class", "Test"),
 )
 _ANSWER_COLUMNS = (
     *("Name", "Sitting", "Order", "Question", "Topic", "Text", "Difficulty", "Choice", "Option"),
@@ -73,6 +74,9 @@ def _grade(report: Report, row: SittingRow, notation: Notation) -> dict[str, Cel
         "Practice": "yes" if row.practice else "",
         "Flags": "; ".join(row.flags.values()),
         "Sitting": sitting.id,
+        "ID": sitting.student_id,
+        "Class": sitting.class_name,
+        "Test": sitting.test,
     }
     if sitting.date:
         cells["Date"] = f"{sitting.date:%Y-%m-%d %H:%M}"

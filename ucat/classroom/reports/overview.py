@@ -17,17 +17,17 @@ from ucat.classroom.display.blocks import (
 )
 from ucat.classroom.display.charts import Chart, Series
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import tables
 from ucat.classroom.reports.along import item_map
 from ucat.classroom.reports.promotion import promotable
 from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report
+from ucat.classroom.reports.reteach import most_missed
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.words import listed
 from ucat.measurement.wrong_keys import MIN_CHOICES
 from ucat.records import Ended
-from ucat.text import count, name_key, shorten
+from ucat.text import count, shorten
 
 _MOST = 8  # findings of one kind
 _MOST_POINTS = 400
@@ -41,14 +41,18 @@ def summary(report: Report, notation: Notation) -> Iterator[Block]:
     yield from _set_aside(report)
     yield Heading("The questions")
     yield from _question_lines(report)
+    yield from to_look_at(report)
+
+
+def to_look_at(report: Report) -> Iterator[Block]:
     yield from _pretest_lines(report)
     if flagged := [row for row in report.sittings if row.flags and not row.sitting.left_out]:
         yield Heading("Sittings to look at")
-        yield from _some([sitting_finding(row) for row in flagged], "the class table")
+        yield from _some([sitting_finding(row) for row in flagged], "the table of students")
 
 
 def sitting_finding(row: SittingRow) -> str:
-    return f"{name_of(row.sitting)} {'; '.join(row.flags.values())}."
+    return f"{row.name} {'; '.join(row.flags.values())}."
 
 
 def question_findings(row: QuestionRow) -> list[str]:
@@ -66,7 +70,7 @@ def _some(findings: list[str], table: str) -> Iterator[Block]:
 
 
 def _class_lines(report: Report, notation: Notation) -> Iterator[Block]:
-    students = len({name_key(row.sitting.name) for row in report.sittings})
+    students = len({row.student for row in report.sittings})
     line = f"{count(len(report.sittings), 'sitting')} by {count(students, 'student')}."
     if len(abilities := report.abilities) > 1:
         mean, low, high = map(
@@ -142,22 +146,34 @@ def _pretest_lines(report: Report) -> Iterator[Block]:
     ready = set(promotable(report))
     if ready:
         names = listed([row.question.id for row in on_trial if row in ready])
-        yield Finding(f"Pretest questions ready to promote: {names}.")
+        yield Finding(f"Trial questions ready to count: {names}.")
     if due := [row.question.id for row in on_trial if row.settled and row not in ready]:
-        yield Finding(f"Pretest questions to recalibrate, and then promote: {listed(due)}.")
+        yield Finding(f"Trial questions that can count once you recalibrate: {listed(due)}.")
     if waiting := [row.question.id for row in on_trial if not row.settled]:
-        yield f"Still in pretest, until the range is {NARROW} units each way: {listed(waiting)}."
+        yield f"Still on trial, until the range is {NARROW} units each way: {listed(waiting)}."
 
 
-def topics(report: Report, notation: Notation) -> Iterator[Block]:
-    if not report.topics:
+def topics(report: Report) -> Iterator[Block]:
+    if not report.topic_percents:
         yield "There are no answers on topics yet. A question gets its topic in the editor."
         return
-    yield (
-        "The class's measure on each topic, going by the questions' ratings. A topic is called "
-        "stronger or weaker only when chance can't explain it. Recalibration evens the topics out."
-    )
-    yield filled_table(tables.topic_columns(notation), report.topics)
+    yield "The share of each topic's questions that these students would get right."
+    yield TextTable(tables.topic_percent_columns(), report.topic_percents)
+
+
+def topic_statistics(report: Report, notation: Notation) -> Iterator[Block]:
+    if report.topics:
+        yield (
+            "The measure on each topic, against the questions' difficulties. A topic is called "
+            "stronger or weaker only when chance can't explain it. Recalibration evens these out."
+        )
+        yield filled_table(tables.topic_columns(notation), report.topics)
+
+
+def missed(report: Report) -> Iterator[Block]:
+    if found := most_missed(report.questions):
+        yield Heading("The questions most missed")
+        yield filled_table(tables.missed_columns(), found[:_MOST])
 
 
 def groups(report: Report) -> Iterator[Block]:

@@ -1,6 +1,7 @@
 """Everything that the reports show, worked out from a course. Nothing here writes."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -10,27 +11,35 @@ import numpy as np
 
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.lengths import usual_shortest
+from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.rules import Rules
 from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import along
 from ucat.classroom.reports.analysis import Analysis
 from ucat.classroom.reports.groups import Comparison, compare, read_groups
+from ucat.classroom.reports.growth import Careers, careers_of, has_mark, is_complete, is_practice
 from ucat.classroom.reports.questions import QuestionRow, question_rows
+from ucat.classroom.reports.reteach import TopicPercent, topic_percents
+from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
 from ucat.classroom.reports.students import SittingRow, sitting_rows
 from ucat.classroom.reports.topics import TopicRow, class_topics
 from ucat.classroom.reports.words import listed
 from ucat.classroom.results.load import Results, is_analysed, load_results
 from ucat.classroom.results.rescoring import rescore
 from ucat.errors import UcatError
+from ucat.files.history.labels import Label
 from ucat.progress import Progress, part, silent
-from ucat.records import Bank
+from ucat.records import Bank, Sitting
 from ucat.text import count, name_key, shorten
+from ucat.units import to_logits
 
 
 @dataclass(eq=False, kw_only=True)
 class Report:
-    title: str
+    bank_title: str
+    scope: Scope
+    careers: Careers  # of the students here, with their other tests too
     design: Design
     rules: Rules
     analysis: Analysis
@@ -40,6 +49,10 @@ class Report:
     notes: list[str]
     damage: list[str]
     comparison: Comparison | None = None
+
+    @property
+    def title(self) -> str:
+        return ": ".join(filter(None, [self.bank_title, self.scope.title]))
 
     @property
     def results(self) -> Results:
@@ -68,13 +81,46 @@ class Report:
         length = median_high(lengths) if lengths else usual_shortest(self.design, arrays)
         return along.precision(arrays, self.abilities, max(length, 1))
 
-    def sittings_of(self, name: str) -> list[SittingRow]:
-        wanted = name_key(name)
-        return [row for row in self.sittings if name_key(row.sitting.name) == wanted]
+    @cached_property
+    def absent(self) -> list[Student]:
+        present = {row.student for row in self.sittings}
+        return [each for each in self.scope.expected if key_of_student(each) not in present]
+
+    @cached_property
+    def by_student(self) -> dict[StudentKey, list[SittingRow]]:
+        """Oldest first."""
+        found = defaultdict(list)
+        for index in np.argsort(self.analysis.time_rank, kind="stable").tolist():
+            found[self.sittings[index].student].append(self.sittings[index])
+        return dict(found)
+
+    @cached_property
+    def latest(self) -> list[SittingRow]:
+        """Each student's last complete sitting. Practice counts only if all was practice."""
+        counts = is_complete if all(row.practice for row in self.sittings) else has_mark
+        last = (
+            next((row for row in reversed(rows) if counts(row.sitting)), None)
+            for rows in self.by_student.values()
+        )
+        return [row for row in last if row]
+
+    @cached_property
+    def topic_percents(self) -> list[TopicPercent]:
+        abilities = np.full(len(self.sittings), np.nan)
+        abilities[[row.index for row in self.measured]] = to_logits(np.array(self.abilities))
+        return topic_percents(self.analysis, abilities)
 
     def require_student(self, name: str) -> list[SittingRow]:
-        if rows := self.sittings_of(name):
+        """One student's sittings, by their ID or their name."""
+        student, wanted = self.scope.plan.roster.by_id(name), name_key(name)
+        if rows := self.by_student.get(key_of_student(student) if student else (name, "")):
             return rows
+        named = [rs for rs in self.by_student.values() if name_key(rs[-1].sitting.name) == wanted]
+        if len(named) == 1:
+            return named[0]
+        if named:
+            ids = ", ".join(filter(None, (rows[0].sitting.student_id for rows in named)))
+            raise UcatError(f"Several students are named {shorten(name)}. Give an ID: {ids}.")
         names = {name_key(row.sitting.name): row.sitting.name for row in self.sittings}
         near = get_close_matches(name_key(name), names, 1)
         advice = f"Did you mean {names[near[0]]}?" if near else "The class report lists the names."
@@ -88,21 +134,35 @@ class Report:
         self.comparison = compare(self.analysis, sittings, self.questions, groups)
 
 
-def make_report(course: Course, progress: Progress = silent) -> Report:
+def make_report(course: Course, progress: Progress = silent, scope: Scope | None = None) -> Report:
     """Raises UcatError for a faulty history, or another bank's."""
-    settings = course.settings()
-    results = load_results(course, part(progress, 0, 0.5))
+    scope = scope or Scope(course.plan())
+    settings = (scope.named_test or scope.plan).settings
+    results = _load(course, scope, part(progress, 0, 0.5))
     rescored = rescore(course, results, part(progress, 0.52, 0.55))
     standing = [rescored.get(index, sitting) for index, sitting in enumerate(results.sittings)]
+    standing = [_as_shown(scope, sitting) for sitting in standing]
+    careers = careers_of(scope, standing)
+    if not scope.is_everything:
+        results, standing = results.only(scope.holds), list(filter(scope.holds, standing))
     analysis = Analysis(results, standing, part(progress, 0.55, 0.68))
     questions, displacement = question_rows(analysis, part(progress, 0.68, 0.83))
     doubted = np.array([bool(row.suggested_key) for row in questions], dtype=bool)
     report = Report(
-        title=shorten(course.title, 60),
+        bank_title=shorten(course.title, 60),
+        scope=scope,
+        careers=careers,
         design=settings.design,
         rules=settings.rules,
         analysis=analysis,
-        sittings=sitting_rows(analysis, standing, doubted, part(progress, 0.83, 1)),
+        sittings=sitting_rows(
+            analysis,
+            standing,
+            scope=scope,
+            careers=careers,
+            doubted=doubted,
+            progress=part(progress, 0.83, 1),
+        ),
         questions=questions,
         topics=[],
         notes=[*results.notes, *_design_notes(results)],
@@ -111,6 +171,29 @@ def make_report(course: Course, progress: Progress = silent) -> Report:
     if report.abilities:
         report.topics = class_topics(analysis, displacement, fmean(report.abilities))
     return report
+
+
+def _load(course: Course, scope: Scope, progress: Progress) -> Results:
+    """The scope's sittings, and for growth the other sittings of the same students."""
+    if scope.is_everything:
+        return load_results(course, progress)
+    students = set(map(key_of_student, scope.expected))
+
+    def wanted(label: Label) -> bool:
+        return scope.key_of(label) in students or scope.holds(label)
+
+    results = load_results(course, progress, wanted)
+    unexpected = set(map(scope.key_of, filter(scope.holds, results.sittings))) - students
+    if unexpected:
+        students |= unexpected
+        results = load_results(course, progress, wanted)
+    return results
+
+
+def _as_shown(scope: Scope, sitting: Sitting) -> Sitting:
+    if sitting.decision and is_practice(sitting):
+        sitting = replace(sitting, decision="", forced=False)
+    return scope.as_known_now(sitting)
 
 
 def _design_notes(results: Results) -> list[str]:

@@ -1,39 +1,30 @@
 """A row for each sitting: its measure as it stands, growth, fit and flags."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
-from ucat.classroom.course.recorded import rules_of
+from ucat.classroom.display.result import name_of
 from ucat.classroom.reports.analysis import Analysis, finite_or_none
+from ucat.classroom.reports.growth import Careers, Growth, growth_between, is_practice
+from ucat.classroom.reports.scope import Scope, StudentKey
 from ucat.classroom.sitting.off_test import off_test
 from ucat.measurement.models import Bools
 from ucat.progress import Progress
 from ucat.records import Ended, Measure, Role, Sitting
-from ucat.text import count, name_key
+from ucat.text import count
 
 _ERRATIC, _ERRATIC_T = 1.3, 2.58  # of infit: one careless slip is enough to swell outfit
-
-
-@dataclass(frozen=True, slots=True)
-class Growth:
-    """In units, since the same student's sitting before."""
-
-    size: float
-    se: float
-    rough: bool  # one of the two measures is only a bound
-
-    @property
-    def clear(self) -> bool:
-        return abs(self.size) > 2 * self.se
 
 
 @dataclass(slots=True, eq=False, kw_only=True)
 class SittingRow:
     index: int  # in `Results.sittings`
     sitting: Sitting  # under today's key
+    student: StudentKey
+    name: str  # as shown, which tells namesakes apart
     length: int  # scored answers
     in_journal: bool = False
     rescored: bool = False  # today's key marks one of its answers differently
@@ -54,11 +45,17 @@ class SittingRow:
     @property
     def practice(self) -> bool:
         """The student saw the right answer after each question."""
-        return rules_of(self.sitting).practice
+        return is_practice(self.sitting)
 
 
 def sitting_rows(
-    analysis: Analysis, sittings: Sequence[Sitting], doubted: Bools, progress: Progress
+    analysis: Analysis,
+    sittings: Sequence[Sitting],
+    *,
+    scope: Scope,
+    careers: Careers,
+    doubted: Bools,
+    progress: Progress,
 ) -> list[SittingRow]:
     """`doubted` marks the questions whose key looks wrong, which are held against nobody."""
     results, rows = analysis.results, []
@@ -66,9 +63,12 @@ def sitting_rows(
     for index, sitting in enumerate(sittings):
         if not index % 1000:
             progress(index / len(sittings))
+        student = scope.student_of(sitting)
         row = SittingRow(
             index=index,
             sitting=sitting,
+            student=scope.key_of(sitting),
+            name=scope.shown_name(student) if student else name_of(sitting),
             length=sum(answer.role is Role.SCORED for answer in sitting.answers),
             in_journal=sitting.id in results.in_journals,
             rescored=rescored[index],
@@ -77,12 +77,11 @@ def sitting_rows(
         if sitting.ended is not Ended.PAPER and (signs := off_test(sitting, analysis.bank)):
             row.flags["off-test"] = ", and ".join(signs)
     _add_fit(analysis, rows, doubted)
-    for earlier, later, row in _retests(analysis, rows):
-        row.growth = Growth(
-            size=later.ability - earlier.ability,
-            se=math.hypot(earlier.se, later.se),
-            rough=bool(earlier.bound or later.bound),
-        )
+    by_id = {row.sitting.id: row for row in rows}
+    for career in careers.values():
+        for earlier, later in pairwise(career):
+            if later.id in by_id:
+                by_id[later.id].growth = growth_between(earlier, later)
     return rows
 
 
@@ -104,20 +103,3 @@ def _add_fit(analysis: Analysis, rows: list[SittingRow], doubted: Bools) -> None
         rows[index].flags["cusum"] = (
             f"did much {change} after about {count(int(cusum.change_point[index]), 'answer')}"
         )
-
-
-def _retests(
-    analysis: Analysis, rows: list[SittingRow]
-) -> Iterator[tuple[Measure, Measure, SittingRow]]:
-    """A student's measure before, the measure now, and the row of the later sitting."""
-    last: dict[str, Measure] = {}
-    for index in np.argsort(analysis.time_rank, kind="stable").tolist():
-        row = rows[index]
-        if (
-            analysis.results.analysed[index]
-            and row.measure
-            and (name := name_key(row.sitting.name))
-        ):
-            if name in last:
-                yield last[name], row.measure, row
-            last[name] = row.measure

@@ -2,13 +2,20 @@
 
 from ucat.classroom.display.blocks import Column, number_column, text_column
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.display.result import band_of, ended_in_brief, name_of, result_of
+from ucat.classroom.display.result import band_of, ended_in_brief, result_of
+from ucat.classroom.reports.growth import Growth
 from ucat.classroom.reports.questions import QuestionRow
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.students import Growth, SittingRow
+from ucat.classroom.reports.reteach import Missed, TopicPercent
+from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import TopicRow
+from ucat.classroom.reports.words import percent_text
+from ucat.records import Ended
 from ucat.text import shorten
 
+_PLAIN_FLAGS = {"misfit": "unclear", "drift": "has shifted", "dif": "unfair?"}
+_USUAL_ENDS = (Ended.PRECISION, Ended.LENGTH, Ended.DECIDED, Ended.PAPER, Ended.UNKNOWN)
+_BAR = 25  # cells for 100%
 _SIDES = {1: "stronger", -1: "weaker", 0: ""}
 
 
@@ -20,9 +27,13 @@ def _ended(row: SittingRow) -> str:
     return "left out" if row.sitting.left_out else ended_in_brief(row.sitting.ended)
 
 
+def _ended_oddly(row: SittingRow) -> bool:
+    return row.sitting.left_out or row.sitting.ended not in _USUAL_ENDS
+
+
 def _result(row: SittingRow) -> str:
     if row.practice:
-        return f"practice: {row.sitting.decision}".removesuffix(": ")
+        return "practice"
     return result_of(row.sitting)
 
 
@@ -44,15 +55,20 @@ def class_columns(report: Report, notation: Notation) -> list[Column[SittingRow]
     levels = _longest({_level(row, report) for row in report.sittings}, 24)
     return [
         _mark(),
-        text_column("Name", lambda row: name_of(row.sitting)),
-        number_column(
-            "Date", lambda row: row.sitting.date, "{:%Y-%m-%d}".format, width=10, spare=4
-        ),
+        text_column("Name", lambda row: row.name),
+        _date(),
+        *_where_they_differ(report),
+        number_column("Percent", lambda row: row.sitting.latest_percent, percent_text),
         number_column(
             "Measure", lambda r: r.measure, notation.measure_text, order=lambda m: m.ability
         ),
         number_column(
-            "Range", lambda r: r.measure, notation.range_text, width=7, order=lambda m: m.se
+            "Range",
+            lambda r: r.measure,
+            notation.range_text,
+            width=7,
+            spare=4,
+            order=lambda m: m.se,
         ),
         text_column("Result", _result, width=results),
         text_column("Level", lambda row: _level(row, report), width=levels, spare=2),
@@ -61,14 +77,20 @@ def class_columns(report: Report, notation: Notation) -> list[Column[SittingRow]
         ),
         number_column("Length", lambda row: row.length, str, spare=5),
         number_column("Time", lambda row: row.seconds, clock, width=5, spare=6),
-        text_column("Ended", _ended, width=_longest(set(map(_ended, report.sittings)), 17)),
+        text_column(
+            "Ended",
+            _ended,
+            width=_longest(set(map(_ended, report.sittings)), 17),
+            spare=0 if any(map(_ended_oddly, report.sittings)) else 4,
+        ),
     ]
 
 
 def class_statistics(notation: Notation) -> list[Column[SittingRow]]:
     return [
         _mark(),
-        text_column("Name", lambda row: name_of(row.sitting)),
+        text_column("Name", lambda row: row.name),
+        _date(),
         number_column(
             "Measure", lambda r: r.measure, notation.measure_text, order=lambda m: m.ability
         ),
@@ -76,8 +98,23 @@ def class_statistics(notation: Notation) -> list[Column[SittingRow]]:
         number_column("Infit", lambda row: row.infit, "{:.2f}".format),
         number_column("Outfit", lambda row: row.outfit, "{:.2f}".format),
         number_column("CUSUM", lambda row: row.cusum, "{:.2f}".format),
-        text_column("Flags", lambda row: ", ".join(row.flags), width=16),
+        text_column("Flags", lambda row: ", ".join(row.flags), width=9),
     ]
+
+
+def _date() -> Column[SittingRow]:
+    return number_column("Date", lambda row: row.sitting.date, "{:%Y-%m-%d}".format, width=10)
+
+
+def _where_they_differ(report: Report) -> list[Column[SittingRow]]:
+    columns: list[Column[SittingRow]] = []
+    if len(tests := {row.sitting.test for row in report.sittings}) > 1:
+        width = _longest(tests, 14)
+        columns.append(text_column("Test", lambda row: row.sitting.test, width=width, spare=1))
+    if len(classes := {row.sitting.class_name for row in report.sittings}) > 1:
+        width = _longest(classes, 10)
+        columns.append(text_column("Class", lambda r: r.sitting.class_name, width=width, spare=3))
+    return columns
 
 
 def _mark() -> Column[SittingRow]:
@@ -85,11 +122,12 @@ def _mark() -> Column[SittingRow]:
 
 
 def _note(row: QuestionRow) -> str:
-    notes = [f"key {row.suggested_key}?" if kind == "wrong key" else kind for kind in row.flags]
+    words = _PLAIN_FLAGS | {"wrong key": f"key {row.suggested_key}?"}
+    notes = [words.get(kind, kind) for kind in row.flags]
     if row.displaced and row.displacement:
         notes.append(("harder" if row.displacement.size > 0 else "easier") + " than rated")
     if row.on_trial:
-        notes.append("pretest done" if row.settled else "pretest")
+        notes.append("trial done" if row.settled else "on trial")
     if row.question.retired:
         notes.append("retired")
     return ", ".join(notes)
@@ -164,6 +202,25 @@ def topic_columns(notation: Notation) -> list[Column[TopicRow]]:
         number_column("Measure", lambda row: row.measure, notation.measure_text),
         number_column("Range", lambda row: row.measure, notation.range_text),
         text_column("Against the rest", lambda row: _SIDES[row.side]),
+    ]
+
+
+def topic_percent_columns() -> list[Column[TopicPercent]]:
+    return [
+        text_column("Topic", lambda row: row.topic),
+        number_column("Percent", lambda row: row.percent, percent_text),
+        text_column("", lambda row: "▇" * round(row.percent * _BAR / 100)),
+        number_column("Answers", lambda row: row.answers, "{:,}".format),
+    ]
+
+
+def missed_columns() -> list[Column[Missed]]:
+    return [
+        number_column("No.", lambda row: row.question.id),
+        number_column("Missed by", lambda row: row, lambda row: f"{row.missed:,} of {row.asked:,}"),
+        text_column("Question", lambda row: shorten(row.question.text, 100)),
+        text_column("Usual mistake", lambda row: shorten(row.usual_choice, 30)),
+        text_column("", lambda row: "check its key" if row.key_in_doubt else ""),
     ]
 
 

@@ -1,12 +1,25 @@
 """Wording that several parts of a report share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from ucat.records import Sitting
 from ucat.text import shorten
 
-_MOST = 8  # names in one line
+
+def listed(items: Sequence[object], most: int = 8, *, width: int = 60) -> str:
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(shorten(str(item), width) for item in items[:most]) + more
 
 
-def listed(items: Sequence[object]) -> str:
-    more = f" and {len(items) - _MOST:,} more" if len(items) > _MOST else ""
-    return ", ".join(shorten(str(item), 30) for item in items[:_MOST]) + more
+def percent_text(percent: float | None) -> str:
+    return "" if percent is None else f"{percent:.0f}%"
+
+
+def days(sittings: Iterable[Sitting]) -> str:
+    return span_of_days(f"{each.date:%Y-%m-%d}" for each in sittings if each.date)
+
+
+def span_of_days(dates: Iterable[str]) -> str:
+    """`2026-03-02`, or `2026-03-02 to 2026-03-04`."""
+    known = sorted(set(filter(None, dates)))
+    return f"{known[0]} to {known[-1]}" if len(known) > 1 else "".join(known)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
+from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.people import People
 from ucat.classroom.sitting import unfinished
@@ -33,6 +34,11 @@ def rename(course: Course, sittings: Sequence[Recorded], name: str, progress: Pr
             unfinished.rename(course, kept.sitting.id, name)
     recorded = {kept.sitting.id: Amendment(name=name) for kept in sittings if not kept.in_journal}
     course.save(amendments=recorded, progress=progress)
+
+
+def reassign(course: Course, filed: Recorded, student: Student, progress: Progress) -> None:
+    change = Amendment(name=student.name, student_id=student.id, class_name=student.class_name)
+    course.save(amendments={filed.sitting.id: change}, progress=progress)
 
 
 def is_unlisted(course: Course, name: str) -> bool:

@@ -14,6 +14,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.recorded import design_of
 from ucat.classroom.course.same_question import require_own_history, still_matches
 from ucat.classroom.sitting.unfinished import read_journals
+from ucat.files.history.labels import Wanted
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Bools, Floats, Ints
 from ucat.progress import Progress, silent
@@ -109,12 +110,17 @@ def is_analysed(sitting: Sitting) -> bool:
     return not sitting.left_out and sitting.ended is not Ended.UNFINISHED
 
 
-def load_results(course: Course, progress: Progress = silent) -> Results:
-    """Raises FaultyFile for a history that can't be read."""
+def load_results(
+    course: Course, progress: Progress = silent, wanted: Wanted | None = None
+) -> Results:
+    """Raises FaultyFile for a history that can't be read.
+
+    `wanted` spares the work of reading other sittings, though a few of them may be there too.
+    """
     # Journals first: a sitting that is filed meanwhile is then found twice, and never missed.
     journals = read_journals(course)
     waiting = {sitting.id: sitting for sitting in journals.sittings}
-    history = course.read_history(progress)
+    history = course.history.read(progress, wanted=wanted)
     for sitting in history.sittings:
         waiting.pop(sitting.id, None)
     return Results(

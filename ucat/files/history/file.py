@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from ucat.errors import Fault, FaultyFile, UcatError
@@ -14,6 +14,7 @@ from ucat.files import disk, storage
 from ucat.files.cipher import Keys
 from ucat.files.decoding import encoding_of, guess
 from ucat.files.history.blocks import FORMAT, Amendment, amend
+from ucat.files.history.labels import Label, Wanted
 from ucat.files.history.reader import BadBlock, BlockReader
 from ucat.files.storage import Contents, Form
 from ucat.progress import Progress, silent
@@ -133,14 +134,17 @@ class HistoryFile:
                     stack.enter_context(self.locked())
             return Contents(self.path, self.keys, progress, start)
 
-    def read(self, progress: Progress = silent, lock: bool = True) -> History:
+    def read(
+        self, progress: Progress = silent, lock: bool = True, wanted: Wanted | None = None
+    ) -> History:
+        """With `wanted`, only those sittings and the first, by which a history is known."""
         history = History()
         if not self.path.exists():
             return history
         self._refuse_too_many()
         found: dict[str, Sitting] = {}
         with self.open(progress, lock=lock) as contents:
-            for sitting in self.sittings(contents, history.notes):
+            for sitting in self.sittings(contents, history.notes, wanted):
                 # A block that was cut short is written again from its journal.
                 if sitting.id not in found or found[sitting.id].ended is Ended.UNFINISHED:
                     found[sitting.id] = sitting
@@ -148,6 +152,11 @@ class HistoryFile:
         history.notes += (f"{self.path}:{line}: {_TORN}" for line in contents.torn)
         history.damage = [f"{self.path}:{f.line}: {f.message}" for f in contents.damage]
         return history
+
+    def labels(self, progress: Progress = silent) -> Iterator[Label]:
+        if self.path.exists():
+            with self.open(progress) as contents:
+                yield from map(Label.read, islice(blocks_of(contents), 1, None))
 
     def _refuse_too_many(self) -> None:
         """Counting the sittings' first lines is far quicker than reading them."""
@@ -165,7 +174,9 @@ class HistoryFile:
         if sittings > MAX_SITTINGS:
             raise FaultyFile(self.path, [Fault(1, _TOO_MANY.format(MAX_SITTINGS))])
 
-    def sittings(self, contents: Contents, notes: list[str] | None = None) -> Iterator[Sitting]:
+    def sittings(
+        self, contents: Contents, notes: list[str] | None = None, wanted: Wanted | None = None
+    ) -> Iterator[Sitting]:
         """Each block's sitting, repeats included. Raises FaultyFile once the rest is read."""
         reader = BlockReader()
         faults = []
@@ -176,7 +187,9 @@ class HistoryFile:
             if number > MAX_SITTINGS:
                 raise FaultyFile(self.path, [Fault(line, _TOO_MANY.format(MAX_SITTINGS))])
             try:
-                if sitting := reader.read(block):
+                if wanted and number > 1 and not wanted(Label.read(block)):
+                    pass
+                elif sitting := reader.read(block):
                     yield sitting
                 elif notes is not None:
                     notes.append(f"{self.path}:{line}: {_TORN}")

@@ -172,13 +172,13 @@ class MenuScreen(ChoicesPage):
         )
 
     async def _report(self) -> None:
-        await self.show(screens.ReportScreen(await self._ready(writing=False)))
+        await screens.show_results(self, await self._ready(writing=False))
 
     async def _recalibrate(self) -> None:
         await self.show(screens.RecalibrateScreen(await self._ready()))
 
     async def _export(self) -> None:
-        await screens.export(self, await self._ready(writing=False))
+        await screens.choose_and_export(self, await self._ready(writing=False))
 
     async def _edit(self) -> None:
         await self.show(screens.EditorScreen(await self._ready()))

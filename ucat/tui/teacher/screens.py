@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from ucat.tui.teacher.importing import import_questions as import_questions
     from ucat.tui.teacher.recalibrate import RecalibrateScreen as RecalibrateScreen
     from ucat.tui.teacher.reports import ReportScreen as ReportScreen
-    from ucat.tui.teacher.reports import export as export
+    from ucat.tui.teacher.reports import choose_and_export as choose_and_export
+    from ucat.tui.teacher.reports import show_results as show_results
     from ucat.tui.teacher.settings import edit_settings as edit_settings
     from ucat.tui.teacher.simulate import SimulateScreen as SimulateScreen
     from ucat.tui.teacher.summary import SummaryScreen as SummaryScreen
@@ -35,7 +36,8 @@ MODULES = {
     "import_questions": "teacher.importing",
     "RecalibrateScreen": "teacher.recalibrate",
     "ReportScreen": "teacher.reports",
-    "export": "teacher.reports",
+    "choose_and_export": "teacher.reports",
+    "show_results": "teacher.reports",
     "edit_settings": "teacher.settings",
     "SimulateScreen": "teacher.simulate",
     "SummaryScreen": "teacher.summary",

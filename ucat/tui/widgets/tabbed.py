@@ -29,8 +29,12 @@ class Tabbed(Page):
         for pane in self.query(TabPane):
             pane.disable_messages(TabPane.Focused)
 
+    def tab_names(self) -> list[str]:
+        """Those that the arrow keys reach."""
+        return [pane.id or "" for pane in self.query(TabPane)]
+
     def action_turn(self, step: int) -> None:
-        names = [pane.id or "" for pane in self.query(TabPane)]
+        names = self.tab_names()
         self.open_tab(names[(names.index(self.tab) + step) % len(names)])
 
     def first_focus(self) -> Widget | None:

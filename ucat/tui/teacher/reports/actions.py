@@ -12,6 +12,7 @@ from ucat.classroom.reports import promotion
 from ucat.classroom.reports.details import sitting_title
 from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report, advice_after_mending, make_report
+from ucat.classroom.reports.scope import Scope
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.results import corrections
 from ucat.classroom.results.keys import mend_key
@@ -30,7 +31,10 @@ T = TypeVar("T")
 class Session:
     """A course and its latest report. `on_change` is called after each new one."""
 
-    def __init__(self, course: Course, on_change: Callable[[View], None]) -> None:
+    def __init__(
+        self, course: Course, on_change: Callable[[View], None], *, test: str, class_name: str
+    ) -> None:
+        self._test, self._class_name = test, class_name
         self.course, self._on_change = course, on_change
         self.view: View | None = None
 
@@ -43,7 +47,10 @@ class Session:
 
         def job(progress: Progress) -> Report:
             self.course.reload()
-            report = make_report(self.course, progress if cancellable else _unstoppable(progress))
+            scope = Scope(self.course.plan(), self._test, self._class_name)
+            report = make_report(
+                self.course, progress if cancellable else _unstoppable(progress), scope
+            )
             if self.report and self.report.comparison:
                 with suppress(UcatError, OSError):
                     report.compare_groups(self.report.comparison.groups.path)
@@ -109,11 +116,11 @@ class Session:
         ready = [each for each in promotion.promotable(self.report) if row in (None, each)]
         if not ready:
             due = any(each.settled for each in asked)
-            await page.tell("Not ready to promote", _RECALIBRATE if due else _WAIT)
+            await page.tell("Not ready to count", _RECALIBRATE if due else _WAIT)
             return
         names = ", ".join(str(each.question.id) for each in ready)
         message = f"They will count in tests from now on: {names}. Past measures don't change."
-        if await page.confirm(f"Promote {count(len(ready), 'question')}?", message, "Promote"):
+        if await page.confirm(f"Let {count(len(ready), 'question')} count?", message, "Yes"):
             await self._save(page, lambda _: promotion.promote(course, ready))
 
     async def change_sitting(self, page: Page, row: SittingRow) -> None:
@@ -129,7 +136,10 @@ class Session:
                 ways["Resume it now"] = partial(self._resume, page, row)
             ways["Close it, with the answers it has"] = partial(self._close, page, row)
             ways["Discard it"] = partial(self._discard, page, row)
-        ways["Correct the name"] = partial(self._rename, page, row)
+        if not course.plan().students:
+            ways["Correct the name"] = partial(self._rename, page, row)
+        elif not row.in_journal:  # a student's name is corrected in their class
+            ways["Give it to another student"] = partial(self._reassign, page, row)
         if sitting.left_out:
             ways["Put it back into the analyses"] = partial(set_left_out, left_out=False)
         elif not unfinished:
@@ -157,10 +167,18 @@ class Session:
         if await page.confirm("Discard this sitting?", message, "Discard"):
             await self._save(page, partial(corrections.discard, self.course, row))
 
+    async def _reassign(self, page: Page, row: SittingRow) -> None:
+        scope = Scope(self.course.plan())
+        classes = scope.plan.roster.classes
+        students = await page.choose_value("Which class is the student in?", classes)
+        names = [scope.shown_name(student) for student in students]
+        student = students[await page.choose("Whose sitting is it?", names)]
+        await self._save(page, partial(corrections.reassign, self.course, row, student))
+
     async def _rename(self, page: Page, row: SittingRow) -> None:
         field = Field("Name", row.sitting.name)
         name = await page.ask("Correct the name", [field], corrections.checked_name)
-        rows = self.report.sittings_of(row.sitting.name) if self.report else [row]
+        rows = self.report.by_student[row.student] if self.report else [row]
         if len(rows) > 1:
             which = {
                 "This sitting only": [row],
@@ -194,7 +212,7 @@ class Session:
 
 _RECALIBRATE = "There are enough answers. Recalibrate from the menu first, to set the difficulty."
 _WAIT = (
-    f"A pretest question needs a range of at most {NARROW} units each way, which takes 20 to 40 "
+    f"A trial question needs a range of at most {NARROW} units each way, which takes 20 to 40 "
     "answers, and a key that isn't in doubt."
 )
 

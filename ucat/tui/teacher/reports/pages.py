@@ -51,14 +51,14 @@ class StudentPage(Tabbed):
 
     @flow
     async def action_export(self) -> None:
-        await export_student(self, self._session.course, self._report, self._row.sitting.name)
+        await export_student(self, self._session.course, self._report, self._row.sitting)
 
 
 class QuestionPage(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("t", "statistics", "Statistics"),
         Binding("k", "mend", "Mend the key"),
-        Binding("p", "promote", "Promote"),
+        Binding("p", "promote", "Let it count"),
     ]
 
     def __init__(self, session: Session, row: QuestionRow) -> None:

@@ -31,6 +31,7 @@ _GROUPS = (
     "Is any question harder for one group than for others of equal ability? To find out, press G "
     "and choose a spreadsheet with a column of names and a column headed Group."
 )
+_MORE_TABS = ("map", "precision", "groups")
 _ROOM_FOR_A_QUESTION = 32
 _AROUND_THE_MAP = 8  # lines of the screen that aren't its rows
 
@@ -40,15 +41,17 @@ class ReportScreen(Tabbed):
         Binding("t", "statistics", "Statistics"),
         Binding("c", "change", "Change"),
         Binding("k", "mend", "Mend key"),
-        Binding("p", "promote", "Promote"),
+        Binding("p", "promote", "Let count"),
         Binding("g", "groups", "Groups file"),
         Binding("e", "export", "Export"),
+        Binding("m", "more", "More"),
     ]
 
-    def __init__(self, course: Course) -> None:
-        super().__init__(f"Reports: {course.name}")
-        self._session = Session(course, on_change=self._show)
-        self._statistics = False  # whether the tables show them
+    def __init__(self, course: Course, test: str = "", class_name: str = "") -> None:
+        super().__init__(f"Results: {course.title}")
+        self._session = Session(course, self._show, test=test, class_name=class_name)
+        self._more = False  # whether the analysts' tabs are on show
+        self._statistics = False  # whether the tabs show them
         self._summary, self._topics, self._map = Prose(), Prose(), Prose()
         self._class = Listing[SittingRow](
             "Nobody has sat this test yet.", identify=lambda row: row.sitting.id
@@ -65,7 +68,7 @@ class ReportScreen(Tabbed):
     def body(self) -> ComposeResult:
         with TabbedContent():
             yield TabPane("Summary", self._summary, id="overview")
-            yield TabPane("Class", self._class, id="class")
+            yield TabPane("Students", self._class, id="class")
             yield TabPane("Questions", self._questions, id="questions")
             yield TabPane("Topics", self._topics, id="topics")
             yield TabPane("Map", self._map, id="map")
@@ -74,7 +77,18 @@ class ReportScreen(Tabbed):
 
     def on_mount(self) -> None:
         self._groups.visible = False
+        for name in _MORE_TABS:
+            self.query_one(TabbedContent).hide_tab(name)
         self._begin()
+
+    def tab_names(self) -> list[str]:
+        return [name for name in super().tab_names() if self._more or name not in _MORE_TABS]
+
+    def action_more(self) -> None:
+        self._more = True
+        for name in _MORE_TABS:
+            self.query_one(TabbedContent).show_tab(name)
+        self.open_tab(_MORE_TABS[0])
 
     @flow
     async def _begin(self) -> None:
@@ -92,7 +106,9 @@ class ReportScreen(Tabbed):
         row = self._questions.table.current if self.tab == "questions" else None
         match action:
             case "statistics":
-                return self.tab in ("class", "questions")
+                return self.tab not in _MORE_TABS
+            case "more":
+                return not self._more and self.tab == "overview"
             case "change":
                 return self.tab == "class" and bool(report.sittings)
             case "mend":
@@ -109,9 +125,8 @@ class ReportScreen(Tabbed):
 
     def _show(self, view: View) -> None:
         report = view.report
-        self._summary.show(view.summary)
-        self._topics.show(overview.topics(report, UNITS))
-        self._show_tables(view)
+        self.set_heading(f"Results: {report.title}")
+        self._show_tabs(view)
         groups = " ".join(map(str, overview.groups(report))) or _GROUPS
         self.query_one("#groups > .lead", Static).update(plain(groups))
         self._groups.visible = bool(view.compared)
@@ -120,11 +135,15 @@ class ReportScreen(Tabbed):
         self.on_resize()
         self.refresh_bindings()
 
-    def _show_tables(self, view: View) -> None:
+    def _show_tabs(self, view: View) -> None:
         if self._statistics:
+            self._summary.show(view.summary_statistics)
+            self._topics.show(view.topic_statistics)
             self._class.show(view.class_statistics, view.report.sittings)
             self._questions.show(view.question_statistics, view.questions)
         else:
+            self._summary.show(view.summary)
+            self._topics.show(view.topics)
             self._class.show(view.class_columns, view.report.sittings)
             self._questions.show(view.question_columns, view.questions)
 
@@ -168,7 +187,7 @@ class ReportScreen(Tabbed):
     def action_statistics(self) -> None:
         self._statistics = not self._statistics
         if view := self._session.view:
-            self._show_tables(view)
+            self._show_tabs(view)
 
     @flow
     async def action_change(self) -> None:
@@ -193,4 +212,5 @@ class ReportScreen(Tabbed):
 
     @flow
     async def action_export(self) -> None:
-        await export(self, self._session.course, self._session.report)
+        if report := self._session.report:
+            await export(self, self._session.course, report)

@@ -3,6 +3,7 @@
 from ucat.classroom.display.blocks import Finding, filled
 from ucat.classroom.display.figures import UNITS
 from ucat.classroom.reports import overview, tables
+from ucat.classroom.reports.first_questions import first_questions
 from ucat.classroom.reports.report import Report
 
 _MOST_NOTES = 20
@@ -12,7 +13,11 @@ class View:
     def __init__(self, report: Report) -> None:
         self.report = report
         damage, notes = report.damage[:_MOST_NOTES], report.notes[:_MOST_NOTES]
-        self.summary = [*map(Finding, damage), *overview.summary(report, UNITS), *notes]
+        faults = list(map(Finding, damage))
+        self.summary = [*faults, *first_questions(report), *overview.to_look_at(report), *notes]
+        self.summary_statistics = [*faults, *overview.summary(report, UNITS), *notes]
+        self.topics = [*overview.topics(report), *overview.missed(report)]
+        self.topic_statistics = list(overview.topic_statistics(report, UNITS)) or self.topics
         self.precision = list(overview.precision(report, UNITS))
         self.questions = tables.by_urgency(report.questions)
         self.compared = sorted(

@@ -1,0 +1,72 @@
+"""The results that a teacher can choose among: each test with its class, and each class's term.
+
+Only the history's labels are read, so the list is quick however many answers there are.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date
+
+from ucat.classroom.course.course import Course
+from ucat.classroom.reports.scope import Scope, key_of_student
+from ucat.classroom.reports.words import span_of_days
+from ucat.files.history.labels import Label
+from ucat.progress import Progress, silent
+from ucat.text import name_key
+
+
+@dataclass(frozen=True, kw_only=True)
+class Occasion:
+    scope: Scope
+    test: str  # these two as shown
+    classes: str
+    days: str
+    sat: int
+    missing: int | None  # None if nobody in particular is expected
+
+
+def occasions(course: Course, progress: Progress = silent) -> list[Occasion]:
+    """The latest test first, then each class, then everything."""
+    everything = Scope(plan := course.plan())
+    labels = list(course.history.labels(progress))
+    by_test: dict[str, list[Label]] = defaultdict(list, {test.name: [] for test in plan.tests})
+    by_class: dict[str, list[Label]] = defaultdict(list, {name: [] for name in plan.roster.classes})
+    spellings = {name_key(test.name): test.name for test in plan.tests}
+    for label in labels:
+        if label.test:
+            by_test[spellings.get(name_key(label.test), label.test)].append(label)
+        by_class[everything.class_of(label)].append(label)
+
+    def latest_day(name: str) -> tuple[bool, str]:
+        test = plan.find_test(name)
+        made = (test and test.made) or date.min
+        return bool(by_test[name]), max((each.day for each in by_test[name]), default=str(made))
+
+    found: list[Occasion] = []
+    for name in reversed(sorted(by_test, key=latest_day)):  # noqa: C413 - ties go last-made first
+        whole = Scope(plan, name)
+        classes = whole.named_test.classes if whole.named_test else ()
+        if len(classes) > 1:
+            found += (_occasion(Scope(plan, name, each), by_test[name], each) for each in classes)
+        found.append(_occasion(whole, by_test[name], classes[0] if len(classes) == 1 else "all"))
+    if len(by_class) > 1:
+        found += (
+            _occasion(Scope(plan, class_name=name), by_class[name], name)
+            for name in filter(None, by_class)
+        )
+    return [*found, _occasion(everything, labels, "all")]
+
+
+def _occasion(scope: Scope, labels: list[Label], classes: str) -> Occasion:
+    if scope.test and scope.class_name:
+        labels = list(filter(scope.holds, labels))
+    present = set(map(scope.key_of, labels))
+    expected = set(map(key_of_student, scope.expected))
+    return Occasion(
+        scope=scope,
+        test=scope.test or "All tests",
+        classes=classes,
+        days=span_of_days(label.day for label in labels),
+        sat=len(present),
+        missing=len(expected - present) if expected else None,
+    )

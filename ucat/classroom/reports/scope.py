@@ -1,0 +1,121 @@
+"""Which sittings a report is about, and whose they are.
+
+Results follow the student: a sitting goes by the name and the class that its student has now.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+from ucat.classroom.course.classes import Student
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan import NamedTest, Plan
+from ucat.files.history.labels import Label
+from ucat.records import Sitting
+from ucat.text import name_key
+
+StudentKey = tuple[str, str]  # an ID, or for someone in no class their name
+
+
+@dataclass(frozen=True)
+class Scope:
+    """One test, one class, both, or with neither everything."""
+
+    plan: Plan
+    test: str = ""
+    class_name: str = ""
+
+    @classmethod
+    def named(cls, course: Course, test: str = "", class_name: str = "") -> Self:
+        """From names as they were typed. One that only the history still has will do."""
+        plan = course.plan()
+        if test:
+            past = () if plan.find_test(test) else (each.test for each in course.history.labels())
+            test = _spelling(test, past) or plan.test_named(test).name
+        if class_name:
+            past = (each.class_name for each in course.history.labels())
+            class_name = (
+                _spelling(class_name, plan.roster.classes)
+                or _spelling(class_name, past)
+                or plan.roster.class_named(class_name)
+            )
+        return cls(plan, test, class_name)
+
+    @property
+    def is_everything(self) -> bool:
+        return not self.test and not self.class_name
+
+    @property
+    def title(self) -> str:
+        classes = [self.class_name] if self.class_name else []
+        if self.named_test and not classes:
+            classes = list(self.named_test.classes)
+        return ", ".join(filter(None, [self.test, *classes]))
+
+    @cached_property
+    def named_test(self) -> NamedTest | None:
+        return self.plan.find_test(self.test)
+
+    @cached_property
+    def expected(self) -> list[Student]:
+        """Those who are missing if they have no sitting here."""
+        roster = self.plan.roster
+        classes = [self.class_name] if self.class_name else list(roster.classes)
+        if self.named_test and self.named_test.classes:
+            classes = [name for name in classes if name in self.named_test.classes]
+        elif self.test and not self.class_name:
+            return []  # it is open to anyone
+        return roster.in_classes(classes)
+
+    def holds(self, sitting: Sitting | Label) -> bool:
+        if self.test and name_key(sitting.test) != name_key(self.test):
+            return False
+        return not self.class_name or name_key(self.class_of(sitting)) == name_key(self.class_name)
+
+    def student_of(self, sitting: Sitting | Label) -> Student | None:
+        return self.plan.roster.owner(identifier=sitting.student_id, name=sitting.name)
+
+    def class_of(self, sitting: Sitting | Label) -> str:
+        student = self.student_of(sitting)
+        return (student.class_name if student else "") or sitting.class_name
+
+    def key_of(self, sitting: Sitting | Label) -> StudentKey:
+        student = self.student_of(sitting)
+        identifier = student.id if student else sitting.student_id
+        return (identifier, "") if identifier else ("", name_key(sitting.name))
+
+    def as_known_now(self, sitting: Sitting) -> Sitting:
+        student = self.student_of(sitting)
+        if student is None:
+            return sitting
+        return replace(
+            sitting, name=student.name, student_id=student.id, class_name=self.class_of(sitting)
+        )
+
+    def shown_name(self, student: Student) -> str:
+        """With enough after it to tell namesakes apart."""
+        name = name_key(student.name)
+        if self._namesakes[name] < 2:
+            return student.name
+        if student.class_name and self._namesakes[name, student.class_name] < 2:
+            return f"{student.name} ({student.class_name})"
+        return f"{student.name} ({student.school_id or student.email or student.id})"
+
+    @cached_property
+    def _namesakes(self) -> Counter[str | tuple[str, str]]:
+        """How many students have each name, and each name in each class."""
+        counts: Counter[str | tuple[str, str]] = Counter()
+        for student in self.plan.roster.students:
+            name = name_key(student.name)
+            counts.update([name, (name, student.class_name)])
+        return counts
+
+
+def key_of_student(student: Student) -> StudentKey:
+    return student.id, ""
+
+
+def _spelling(typed: str, names: Iterable[str]) -> str:
+    return next((name for name in names if name_key(name) == name_key(typed)), "")
