@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import BAYESIAN_SELECTIONS, Design
 from ucat.adaptive.lengths import longest
+from ucat.adaptive.percent import cuts_in_logits
 from ucat.measurement.ability import Patterns
 from ucat.measurement.models import Floats, Ints, slice_if_all
 from ucat.measurement.posterior import Grid, Posterior, grid_spacing
@@ -37,20 +38,25 @@ class NewAnswers(NamedTuple):
 class AnswerLog:
     """It keeps the posterior too, if the estimate or the selection rule needs one."""
 
-    def __init__(self, arrays: BankArrays, design: Design, start: Floats) -> None:
-        self.arrays = arrays
+    def __init__(self, arrays: BankArrays, design: Design, start: Floats, prior_mean: Floats) -> None:
+        self.arrays = arrays.under(design)
         self.design = design
         self.start = start
+        self.prior_mean = prior_mean
         self.asked = np.zeros(len(start), dtype=np.intp)
         self.length = np.zeros(len(start), dtype=np.intp)  # scored questions only
+        self._points = np.zeros(len(start), dtype=np.intp)
+        self._points_lost = np.zeros(len(start), dtype=np.intp)
+        # The mean and the variance of a blind guesser's points on the same questions.
+        self._blind = np.zeros((len(start), 2)) if design.guessing and design.cuts else None
         steps_by_students = (_FIRST_STEPS, len(start))
         self.questions = np.full(steps_by_students, NONE, dtype=np.int32)
         self.roles = np.full(steps_by_students, NONE, dtype=np.int8)
         self.scores = np.full(steps_by_students, NONE, dtype=np.int8)
         self._posterior: Posterior | None = None
-        if design.estimate == "eap" or design.select in BAYESIAN_SELECTIONS:
+        if design.estimate in ("ucat-eap", "eap") or design.select in BAYESIAN_SELECTIONS:
             sd = span_to_logits(design.prior_sd)
-            self._posterior = Posterior(_grid(arrays, design, start), mean=start, sd=sd)
+            self._posterior = Posterior(_grid(self.arrays, design, prior_mean), prior_mean, sd)
 
     @property
     def students(self) -> int:
@@ -80,10 +86,27 @@ class AnswerLog:
         scored = roles == SCORED
         if not scored.all():
             rows, questions, scores = rows[scored], questions[scored], scores[scored]
-        self.length[slice_if_all(rows, self.students)] += 1
+        these = slice_if_all(rows, self.students)
+        self.length[these] += 1
+        self._points[these] += scores
+        self._points_lost[these] += self.arrays.top.take(questions) - scores
+        if self._blind is not None:
+            self._blind[these] += self.arrays.blind.take(questions, axis=0)
         if self._posterior is not None:
             self._posterior.update(rows, questions, scores)
         return NewAnswers(rows=rows, questions=questions, scores=scores)
+
+    def extreme(self, rows: Ints) -> Ints:
+        """+1 where every scored answer has the top score, −1 where every one has none."""
+        side: Ints = (self._points_lost[rows] == 0).astype(np.intp) - (self._points[rows] == 0)
+        return side
+
+    def lead_over_guessing(self, rows: Ints) -> Floats:
+        """z = (points − a blind guesser's mean − ½)/that guesser's SD, on the same questions."""
+        assert self._blind is not None, "this design doesn't allow for guessing at a cut"
+        mean, variance = self._blind[rows].T
+        lead: Floats = (self._points[rows] - mean - 0.5) / np.sqrt(np.maximum(variance, 1e-12))
+        return lead
 
     def scored_answers(self, rows: Ints) -> tuple[Ints, Ints, Ints]:
         """For each one: its student's index in `rows`, its question and its score."""
@@ -109,6 +132,9 @@ def starting_points(
         usual = to_logits(design.start)
     elif design.estimate in ("ucat", "halkitis"):
         usual = arrays.mean
+    elif design.guessing and design.cuts and not design.cuts_are_percents and arrays.centre:
+        # The bank lies away from the average, and the cuts say better where the students are.
+        usual = float(cuts_in_logits(arrays, design).mean())
     else:
         usual = arrays.centre
     if start is None:

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from ucat.adaptive.design.design import Design
 from ucat.measurement.bank_model import BankModel
 from ucat.measurement.models import Floats, Ints, Items
 from ucat.records import Bank, Question
@@ -22,6 +23,7 @@ class BankArrays:
 
     model: BankModel
     items: Items  # every question, retired ones too: as stated, unless from `with_guessing`
+    blind: Floats  # questions × 2: the mean and the variance of a blind guesser's score
     scored: Ints  # the questions that can be asked and counted
     pretest: Ints
     topics: tuple[str, ...]  # those of the scored questions
@@ -50,6 +52,7 @@ class BankArrays:
         return cls(
             model=model,
             items=model.stated,
+            blind=_blind_scores(bank),
             scored=np.array(scored, dtype=np.intp),
             pretest=np.array(pretest, dtype=np.intp),
             topics=tuple(spellings.values()),
@@ -59,16 +62,24 @@ class BankArrays:
     def __len__(self) -> int:
         return len(self.items)
 
-    @cached_property
+    def under(self, design: Design) -> "BankArrays":
+        """With the curves that this design measures by."""
+        return self.with_guessing if design.guessing else self
+
+    @property
     def with_guessing(self) -> "BankArrays":
         """The same bank, with curves that allow for guessing and for unsure difficulties."""
-        if self.items is not self.model.stated:
+        if self.items is not self.model.stated or not (self.model.chance + self.model.sd).any():
             return self
-        return replace(self, items=self.model.items())
+        return self.table("with guessing", lambda: replace(self, items=self.model.items()))
 
     @cached_property
     def scored_items(self) -> Items:
         return self.items.take(self.scored)
+
+    @cached_property
+    def top(self) -> Ints:
+        return self.items.top
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -117,3 +128,15 @@ class BankArrays:
     def shared(self) -> list[object]:
         """These arrays and their tables so far: what a copy of a sitting must not duplicate."""
         return [self, self.pretest, *self._tables.copy().values()]
+
+
+def _blind_scores(bank: Bank) -> Floats:
+    """Nothing is won by guessing a typed answer, an opinion, or a table's made-up options."""
+    chance = np.array([1 / len(q.options) if q.options else 0.0 for q in bank])
+    moments = np.stack([chance, chance * (1 - chance)], axis=1)
+    for index, question in enumerate(bank):
+        if bank.exact or question.scale:
+            moments[index] = 0
+        elif question.scores:
+            moments[index] = np.mean(question.scores), np.var(question.scores)
+    return moments

@@ -26,13 +26,14 @@ class Batch:
         draws: Draws,
         *,
         start: Floats,
+        prior_mean: Floats,
         avoid: Bools | None,
         usage: Usage,
     ) -> None:
         everyone = np.arange(len(draws))
         self._design = design
         self._start_draw = draws.uniform(everyone, 0, Purpose.START)
-        self.estimator = estimator_for(AnswerLog(arrays, design, start), self._start_draw)
+        self.estimator = estimator_for(AnswerLog(arrays, design, start, prior_mean), self._start_draw)
         self.selector = Selector(arrays, design, draws, avoid=avoid, usage=usage)
         self._pretests = Pretests(arrays, design, draws, avoid=avoid, usage=usage)
         self._stopping = Stopping(arrays, design, students=len(everyone))
@@ -64,7 +65,7 @@ class Batch:
         if steps != old.asked.max():
             raise ValueError("A review needs one score for each question asked.")
         self.estimator = estimator_for(
-            AnswerLog(old.arrays, old.design, old.start), self._start_draw
+            AnswerLog(old.arrays, old.design, old.start, old.prior_mean), self._start_draw
         )
         for step in range(steps):
             rows = np.flatnonzero(old.asked > step)
@@ -88,6 +89,7 @@ class Batch:
         new = self.log.add(rows, questions=questions, roles=roles, scores=scores)
         if len(new.rows):
             self.estimator.update(new)
+            self.estimator.follow(new)
 
     def _advance(self, rows: Ints) -> None:
         """End each of these sittings, or set its next question."""

@@ -1,4 +1,4 @@
-"""Pass, fail or a grade: Wald's sequential test, and the confidence-interval rule."""
+"""Pass, fail or a grade: by Wald's sequential test, by an interval, or read off the measure."""
 
 import math
 from statistics import NormalDist
@@ -7,13 +7,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ucat.adaptive.answer_log import AnswerLog
+from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
+from ucat.adaptive.design.kinds import cut_value
 from ucat.adaptive.estimators import Estimator
-from ucat.measurement.models import Bools, Floats, Ints, Items
-from ucat.units import span_to_logits, to_logits
+from ucat.adaptive.percent import PercentCurve, cuts_in_logits
+from ucat.measurement.ability import Estimate
+from ucat.measurement.models import Bools, Floats, Ints
+from ucat.units import span_to_logits
 
 ON_THE_CUT = 1e-9  # within rounding error of a cut counts as above it
+BORDERLINE = 1.0  # units each side of a cut, where a grade is read off the measure
 _OUT_OF_REACH = 1e6  # logits: puts a settled cut behind every unsettled one
+# The lead over a blind guesser's score, in its SDs, that a pass needs. To end a sitting takes more,
+# since a guesser has a chance of that after every answer.
+_LEAD_TO_PASS, _LEAD_TO_BE_SURE = 1.8, 2.75
 
 
 class Decision(NamedTuple):
@@ -21,6 +29,7 @@ class Decision(NamedTuple):
 
     grade: Ints  # the likeliest, as an index in the design's grades
     settled: Bools  # every cut is
+    may_be_luck: Bools  # the measure is above the lowest cut, but so might a blind guesser's be
 
 
 class _Sides(NamedTuple):
@@ -31,16 +40,21 @@ class _Sides(NamedTuple):
 
 
 def decide(estimator: Estimator, rows: Ints) -> Decision:
-    if estimator.design.uses_sprt:
-        sides = _sequential_test(estimator.log, rows)
-    else:
-        sides = _confidence_interval(estimator, rows)
-    return Decision(grade=sides.above.sum(axis=1), settled=np.all(sides.settled, axis=1))
+    design, log = estimator.design, estimator.log
+    sides = _sides(estimator, rows)
+    grade, settled = sides.above.sum(axis=1), np.all(sides.settled, axis=1)
+    if not design.guessing:
+        return Decision(grade=grade, settled=settled, may_be_luck=np.zeros_like(settled))
+    lead = log.lead_over_guessing(rows)
+    may_be_luck = (grade > 0) & (lead < _LEAD_TO_BE_SURE)
+    # On a very short test, even a perfect score has little lead.
+    grade[(lead < _LEAD_TO_PASS) & (log.extreme(rows) <= 0)] = 0
+    return Decision(grade=grade, settled=settled & ~may_be_luck, may_be_luck=may_be_luck)
 
 
 def cut_to_test(estimator: Estimator, rows: Ints) -> Floats:
     """The unsettled cut nearest each student's estimate; the nearest of all if none is."""
-    cuts = cuts_in_logits(estimator.design)
+    cuts = cuts_in_logits(estimator.log.arrays, estimator.design)
     if len(cuts) == 1:
         return np.full(len(rows), cuts[0])
     settled = _sequential_test(estimator.log, rows).settled
@@ -49,18 +63,37 @@ def cut_to_test(estimator: Estimator, rows: Ints) -> Floats:
     return nearest
 
 
-def cuts_in_logits(design: Design) -> Floats:
-    return to_logits(np.array(design.cuts))
-
-
-def _confidence_interval(estimator: Estimator, rows: Ints) -> _Sides:
-    """The ability confidence interval (ACI): settled when |θ − cut| > z·SE, z = Φ⁻¹(1 − α/2)."""
+def _sides(estimator: Estimator, rows: Ints) -> _Sides:
+    design, log = estimator.design, estimator.log
+    if design.uses_sprt and not (design.guessing or design.cuts_are_percents):
+        return _sequential_test(log, rows)  # as published: it takes no heed of the measure
     estimate = estimator.report(rows)
-    distance = estimate.ability[:, None] - cuts_in_logits(estimator.design)
-    z = NormalDist().inv_cdf(1 - estimator.design.alpha / 2)
-    return _Sides(
-        above=distance >= -ON_THE_CUT, settled=np.abs(distance) > z * estimate.se[:, None]
-    )
+    cuts = cuts_in_logits(log.arrays, design)
+    distance = estimate.ability[:, None] - cuts
+    if design.uses_sprt:
+        likelier, settled = _sequential_test(log, rows)
+    elif design.classify == "measure":
+        likelier, settled = distance > 0, np.abs(distance) > span_to_logits(BORDERLINE)
+    elif design.estimate == "ucat-eap":
+        chance_above = log.posterior.chance_above(rows, cuts)
+        likelier = chance_above > 0.5
+        settled = np.minimum(chance_above, 1 - chance_above) < design.alpha / 2
+    else:
+        # The ability confidence interval (ACI): settled when |θ − cut| > z·SE, z = Φ⁻¹(1 − α/2).
+        z = NormalDist().inv_cdf(1 - design.alpha / 2)
+        likelier, settled = distance > 0, np.abs(distance) > z * estimate.se[:, None]
+    above = reaches_cuts(log.arrays, design, estimate)
+    return _Sides(above=above, settled=settled & (likelier == above))
+
+
+def reaches_cuts(arrays: BankArrays, design: Design, estimate: Estimate) -> Bools:
+    """Students × cuts, by the figure that the cuts were typed in, so the two always agree."""
+    if design.cuts_are_percents:
+        figure = PercentCurve.of(arrays.under(design)).expected(estimate.ability, estimate.se)
+        cuts = np.array([cut_value(cut) for cut in design.cuts])
+    else:
+        figure, cuts = estimate.ability, cuts_in_logits(arrays, design)
+    return figure[:, None] - cuts >= -ON_THE_CUT
 
 
 def _sequential_test(log: AnswerLog, rows: Ints) -> _Sides:
@@ -70,7 +103,7 @@ def _sequential_test(log: AnswerLog, rows: Ints) -> _Sides:
     """
     design = log.design
     table = log.arrays.table(
-        ("sprt", design.cuts, design.indifference), lambda: _log_ratios(log.arrays.items, design)
+        ("sprt", design.cuts, design.indifference), lambda: _log_ratios(log.arrays, design)
     )
     student, questions, scores = log.scored_answers(rows)
     by_cut = [np.bincount(student, at_cut[questions, scores], len(rows)) for at_cut in table]
@@ -80,12 +113,12 @@ def _sequential_test(log: AnswerLog, rows: Ints) -> _Sides:
     return _Sides(above=log_ratio >= -ON_THE_CUT, settled=passes | fails)
 
 
-def _log_ratios(items: Items, design: Design) -> Floats:
+def _log_ratios(arrays: BankArrays, design: Design) -> Floats:
     """Cuts × questions × scores: what one answer adds to ln Λ."""
 
     def log_chances(theta: Floats) -> Floats:
-        return np.log(np.maximum(items.probabilities(theta), 1e-300))
+        return np.log(np.maximum(arrays.items.probabilities(theta), 1e-300))
 
-    cuts = cuts_in_logits(design)[:, None]
+    cuts = cuts_in_logits(arrays, design)[:, None]
     delta = span_to_logits(design.indifference)
     return log_chances(cuts + delta) - log_chances(cuts - delta)

@@ -30,7 +30,8 @@ class Engine:
     """Sittings under one design, which `check_design` has passed for this bank.
 
     Arrays have one entry a student, and abilities are in logits. `seeds` fix every random draw.
-    `start` is where each student begins, and the prior's mean; NaN leaves it to the design.
+    `start` is where each student begins, and unless the design has a common prior, their prior's
+    mean; NaN leaves it to the design.
     `avoid` marks students × questions that are asked only when no other is left.
     `usage` has the counts of earlier sittings, for exposure control and pretest questions.
 
@@ -47,15 +48,18 @@ class Engine:
         avoid: Bools | None = None,
         usage: Usage | None = None,
     ) -> None:
-        self.arrays = arrays
+        self.arrays = arrays = arrays.under(design)
         self.design = design
         draws = Draws(seeds)
         own_start = None if start is None else np.asarray(start, dtype=float)
+        starts = starting_points(arrays, design, len(draws), own_start)
+        usual = starting_points(arrays, design, len(draws), None)
         self._batch = Batch(
             arrays,
             design,
             draws,
-            start=starting_points(arrays, design, len(draws), own_start),
+            start=starts,
+            prior_mean=usual if design.has_common_prior else starts,
             avoid=avoid,
             usage=usage or Usage.none(len(arrays)),
         )
@@ -79,7 +83,7 @@ class Engine:
     @property
     def ability(self) -> Floats:
         """The running estimate. `result` has the measure to report."""
-        return self._batch.estimator.ability.copy()
+        return self._batch.estimator.running.copy()
 
     @property
     def se(self) -> Floats:
@@ -104,7 +108,7 @@ class Engine:
         if len(question) == 1 and question[0] != NONE and not self._after_score:
             top_score = self.arrays.items.take(question).top[0]
             self._after_score = {score: self._after(score) for score in range(top_score + 1)}
-        return [float(batch.estimator.ability[0]) for batch in self._after_score.values()]
+        return [float(batch.estimator.running[0]) for batch in self._after_score.values()]
 
     def _after(self, score: int) -> Batch:
         # deepcopy takes whatever is in its memo to be copied already, so those stay shared.

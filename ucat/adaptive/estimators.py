@@ -30,12 +30,14 @@ class Estimator:
     """
 
     sequential = False  # whether `report` needs `update` to have seen every answer
+    _shown_as_it_is = False  # whether `running` is always `ability`
 
     def __init__(self, log: AnswerLog, uniform: Floats) -> None:
         """`uniform` is one draw a student, for a design that starts at random."""
         self.log = log
         self.design = log.design
         self.ability = log.start.copy()
+        self.running = self.ability if self._shown_as_it_is else self.ability.copy()
         self.se = np.full_like(self.ability, np.nan)
         # In Xiao's searches, the side of `ability` on which the score lies: −1, 0 or +1.
         self.side = np.zeros_like(self.ability)
@@ -53,6 +55,17 @@ class Estimator:
             ability = np.where(estimate.bound == 0, ability, stepped)
         self.ability[new.rows] = ability
         self.se[new.rows] = estimate.se
+
+    def follow(self, new: NewAnswers) -> None:
+        """After `update`, move the running estimate that people see, but never against the answer.
+
+        Some methods leap from the start to the bank's range, whatever the first answer was.
+        """
+        if self._shown_as_it_is:
+            return
+        before, after = self.running[new.rows], self.ability[new.rows]
+        against = np.where(after > before, new.scores == 0, new.scores == self.log.arrays.top[new.questions])
+        self.running[new.rows] = np.where(against, before, after)
 
     def report(self, rows: Ints) -> Estimate:
         """The measure that goes on record, and that the stopping rules test."""
@@ -73,6 +86,8 @@ class Ucat(Estimator):
     It starts from 0.5 to 1 logit low, at random. The next band runs from the estimate had the
     last answer been wrong to the estimate had it been right, whichever came true.
     """
+
+    _shown_as_it_is = True  # the listing's own figures
 
     def __init__(self, log: AnswerLog, uniform: Floats) -> None:
         super().__init__(log, uniform)
@@ -139,13 +154,14 @@ class PosteriorMode(Estimator):
 
     def report(self, rows: Ints) -> Estimate:
         sd = span_to_logits(self.design.prior_sd)
-        return posterior_mode(self.log.patterns(rows), mean=self.log.start[rows], sd=sd)
+        return posterior_mode(self.log.patterns(rows), mean=self.log.prior_mean[rows], sd=sd)
 
 
 class PosteriorMean(Estimator):
     """EAP (Bock and Mislevy, 1982): the mean and SD of the posterior, which the log keeps."""
 
     sequential = True
+    _shown_as_it_is = True  # a posterior's mean can only move with the answer
 
     def update(self, new: NewAnswers) -> None:
         these = slice_if_all(new.rows, self.log.students)
@@ -158,6 +174,43 @@ class PosteriorMean(Estimator):
             se=self.se[rows],
             bound=np.zeros(len(rows), dtype=np.intp),
         )
+
+
+class UcatPosterior(PosteriorMean):
+    """Linacre's band on a posterior: from the mean had the last answer been wrong, to had it been
+    right, whichever came true.
+
+    The mean before is the average of the two, m = p·m′ + (1 − p)·m″, where p was the chance of the
+    score that was given. So the other mean m″ needs no second posterior.
+    """
+
+    _FIRST_BAND = 1.0  # logits, just below the start
+
+    def __init__(self, log: AnswerLog, uniform: Floats) -> None:
+        super().__init__(log, uniform)
+        self.ability[:] = log.prior_mean
+        self._aim = log.start - self._FIRST_BAND / 2
+        self._band = np.full_like(self.ability, self._FIRST_BAND)
+        # A start of one's own aims the questions as that prior would, but is kept out of the mark.
+        self._pull = (log.start - log.prior_mean) / span_to_logits(self.design.prior_sd) ** 2
+
+    def update(self, new: NewAnswers) -> None:
+        these = slice_if_all(new.rows, self.log.students)
+        before = self.ability[these].copy()
+        super().update(new)
+        after = self.ability[these]
+        other_chance = np.maximum(1 - self.log.posterior.last_chance[these], 1e-6)
+        from_other = ((after - before) / other_chance).round(9)  # m′ − m″
+        self._band[these] = np.abs(from_other)
+        self._aim[these] = after + self._pull[these] * self.se[these] ** 2
+        if self.design.select == "band":
+            self._aim[these] -= from_other / 2
+
+    def aim(self, rows: Ints) -> Floats:
+        return self._aim[rows]
+
+    def band(self, rows: Ints) -> Floats:
+        return self._band[rows]
 
 
 class Owen(PosteriorMean):
@@ -231,6 +284,7 @@ class Search(Estimator):
 
 
 ESTIMATORS: dict[str, type[Estimator]] = {
+    "ucat-eap": UcatPosterior,
     "ucat": Ucat,
     "halkitis": Halkitis,
     "mle": Estimator,

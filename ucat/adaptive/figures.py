@@ -9,7 +9,8 @@ from typing import Self, TypeVar
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.classification import ON_THE_CUT, cuts_in_logits
+from ucat.adaptive.classification import ON_THE_CUT
+from ucat.adaptive.percent import cuts_in_logits
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.simulation import Outcome
 from ucat.measurement.models import Bools, Floats, Ints
@@ -83,7 +84,8 @@ def _errors_in_logits(figures: _WithErrors) -> _WithErrors:
 
 def figures_of(arrays: BankArrays, design: Design, outcome: Outcome) -> Figures:
     marks, students = outcome.result, len(outcome.truth)
-    (everyone,) = _groups(design, outcome, np.zeros(students, dtype=np.intp), centres=np.zeros(1))
+    cuts = cuts_in_logits(arrays.with_guessing, design)
+    (everyone,) = _groups(cuts, outcome, np.zeros(students, dtype=np.intp), centres=np.zeros(1))
     group, centres = _group_by_ability(outcome.truth)
 
     correlation = None
@@ -118,7 +120,7 @@ def figures_of(arrays: BankArrays, design: Design, outcome: Outcome) -> Figures:
         sd_length_unforced=float(unforced.std()) if any_unforced else None,
         ended={why.value: float(share) for why, share in endings if share},
         topics=dict(zip(arrays.topics, topic_shares.tolist(), strict=True)),
-        along_scale=_groups(design, outcome, group, centres),
+        along_scale=_groups(cuts, outcome, group, centres),
     )
 
 
@@ -133,7 +135,7 @@ def _group_by_ability(truth: Floats) -> tuple[Ints, Floats]:
 
 
 def _groups(
-    design: Design, outcome: Outcome, group: Ints, centres: Floats
+    cuts: Floats, outcome: Outcome, group: Ints, centres: Floats
 ) -> tuple[AbilityGroup, ...]:
     """The figures of each group that has a student."""
     marks = outcome.result
@@ -143,7 +145,7 @@ def _groups(
         return np.bincount(group, values, len(centres)) / np.maximum(sizes, 1)
 
     error = marks.ability - outcome.truth
-    true_grade = np.searchsorted(cuts_in_logits(design), outcome.truth + ON_THE_CUT, "right")
+    true_grade = np.searchsorted(cuts, outcome.truth + ON_THE_CUT, "right")
     bias = span_to_units(means(error))
     rmse = span_to_units(np.sqrt(means(error**2)))
     mean_se = span_to_units(means(marks.se))
@@ -160,8 +162,8 @@ def _groups(
             mean_se=float(mean_se[n]),
             coverage=float(coverage[n]),
             mean_length=float(mean_length[n]),
-            correct_classification=float(correct[n]) if design.cuts else None,
-            forced_classification=float(forced[n]) if design.cuts else None,
+            correct_classification=float(correct[n]) if len(cuts) else None,
+            forced_classification=float(forced[n]) if len(cuts) else None,
         )
         for n in np.flatnonzero(sizes)
     )

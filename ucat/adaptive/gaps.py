@@ -3,7 +3,7 @@
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.classification import cuts_in_logits
+from ucat.adaptive.percent import cuts_in_logits
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.selection.sorted_index import SortedIndex
 from ucat.adaptive.simulation import Outcome
@@ -22,15 +22,15 @@ def unmet_needs(arrays: BankArrays, design: Design, outcome: Outcome) -> Floats:
     them near the nearest cut. But under the confidence-interval rule, one who is far from it is
     decided on any questions, so only those left unsure count.
     """
-    if not design.cuts:
+    if not design.stops_when_sure:
         return to_units(outcome.truth[_too_few_near(outcome.truth, arrays, design, outcome)])
-    cuts = cuts_in_logits(design)
+    cuts = cuts_in_logits(arrays, design)
     nearest = np.searchsorted((cuts[1:] + cuts[:-1]) / 2, outcome.truth)
     lacking = _too_few_near(cuts[nearest], arrays, design, outcome)
     lacking |= outcome.ended == CODE[Ended.EXHAUSTED]
     if not design.uses_sprt:
         lacking &= outcome.result.forced
-    return np.array(design.cuts)[nearest[lacking]]
+    return to_units(cuts[nearest[lacking]])
 
 
 def _too_few_near(abilities: Floats, arrays: BankArrays, design: Design, outcome: Outcome) -> Bools:

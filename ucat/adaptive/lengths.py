@@ -32,7 +32,7 @@ def fewest_for_precision(design: Design, information: float = 0.25) -> int:
 def usual_shortest(design: Design, arrays: BankArrays) -> int:
     """A length that nearly every sitting reaches."""
     most = longest(design, arrays)
-    if design.length or not (design.se or design.cuts):
+    if design.length or not (design.se or design.stops_when_sure):
         return most
-    fewest = _QUICK_DECISION if design.cuts else fewest_for_precision(design)
+    fewest = _QUICK_DECISION if design.stops_when_sure else fewest_for_precision(design)
     return min(max(fewest, design.min_length), most)

@@ -10,6 +10,7 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.classification import decide
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.estimators import Estimator, estimator_for
+from ucat.adaptive.percent import PercentCurve
 from ucat.measurement.models import Bools, Floats, Ints
 from ucat.records import Measure
 from ucat.units import span_to_units, to_units
@@ -21,12 +22,24 @@ _LEAST_ROOM = 32  # answers: a student takes this much of a log, however few the
 
 
 @dataclass(frozen=True, kw_only=True)
+class Mark:
+    """One student's, in units. With no scored answer, it has no measure, percent or decision."""
+
+    measure: Measure | None
+    percent: float | None
+    decision: str  # a grade's name; empty with no cuts
+    forced: bool
+    length: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Marks:
     """One entry a student, in logits."""
 
     ability: Floats  # NaN with no scored answer
     se: Floats
     bound: Ints  # +1 for "at least", −1 for "at most", else 0
+    percent: Floats  # of the whole bank
     length: Ints  # scored answers
     decision: Ints  # index in the design's grades, or −1
     forced: Bools  # the decision was taken without enough evidence
@@ -46,23 +59,38 @@ class Marks:
         ability, se = float(self.ability[student]), float(self.se[student])
         return Measure(to_units(ability), span_to_units(se), _BOUNDS[int(self.bound[student])])
 
+    def mark(self, design: Design, student: int = 0) -> Mark:
+        measure, grade = self.measure(student), int(self.decision[student])
+        return Mark(
+            measure=measure,
+            percent=float(self.percent[student]) if measure else None,
+            decision="" if grade == NONE else design.grades[grade],
+            forced=bool(self.forced[student]),
+            length=int(self.length[student]),
+        )
+
 
 def marks_of(estimator: Estimator) -> Marks:
     """The whole batch's marks, on the answers so far."""
-    length = estimator.log.length.copy()
+    log = estimator.log
+    length = log.length.copy()
     rows = np.arange(len(length))
+    estimate = estimator.report(rows)
+    bound = np.where(estimate.bound == 0, log.extreme(rows), estimate.bound)
     decision = np.full(len(rows), NONE)
     forced = np.zeros(len(rows), dtype=bool)
     if estimator.design.cuts:
-        grade, settled = decide(estimator, rows)
+        grade, settled, may_be_luck = decide(estimator, rows)
         answered = length > 0
         decision = np.where(answered, grade, NONE)
         forced = answered & ~settled
-    estimate = estimator.report(rows)
+        # The score was too near a blind guesser's to pass, so the measure may be all luck too.
+        bound[may_be_luck & (decision == 0)] = -1
     return Marks(
         ability=estimate.ability,
         se=estimate.se,
-        bound=estimate.bound,
+        bound=bound,
+        percent=PercentCurve.of(log.arrays).expected(estimate.ability, estimate.se),
         length=length,
         decision=decision,
         forced=forced,
@@ -75,13 +103,14 @@ def score_patterns(
     """What the engine reports after these scored answers.
 
     `questions` and `scores` have a row a student. Rows may differ in length, or be padded with −1.
+    `start` is each one's prior mean.
     """
     starts = starting_points(arrays, design, len(questions), start)
     batch_size = max(_BATCH_ANSWERS // max(_widest(questions), _LEAST_ROOM), 1)
     marks = []
     for first in range(0, max(len(starts), 1), batch_size):  # no students make one empty batch
         batch = slice(first, first + batch_size)
-        log = AnswerLog(arrays, design, starts[batch])
+        log = AnswerLog(arrays, design, starts[batch], prior_mean=starts[batch])
         marks.append(_score(log, _padded(questions[batch]), _padded(scores[batch])))
     return Marks.joined(marks)
 

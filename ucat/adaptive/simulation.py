@@ -85,7 +85,10 @@ class Outcome:
 def simulate(
     arrays: BankArrays, design: Design, students: Students, progress: Progress = silent
 ) -> Outcome:
-    """The design must have passed `check_design`."""
+    """The design must have passed `check_design`.
+
+    Whatever the design assumes, students guess, and difficulties are as unsure as the bank says.
+    """
     marks, ended = [], []
     usage = Usage.none(len(arrays))
     times_scored = np.zeros(len(arrays), dtype=np.intp)
@@ -141,7 +144,7 @@ def sit(engine: Engine, students: Students, progress: Progress = silent) -> None
     A student's draw depends on the question, not the step, so that they answer it the same way
     under every design.
     """
-    draws, items = Draws(students.seeds), engine.arrays.items
+    draws, items = Draws(students.seeds), engine.arrays.with_guessing.items
     scores = np.zeros(len(students), dtype=np.intp)
     most_steps = longest(engine.design, engine.arrays)
     step = 0

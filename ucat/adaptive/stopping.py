@@ -63,11 +63,11 @@ class Stopping:
         if design.alike and len(
             tested := np.flatnonzero(may_stop & (since_review >= design.alike))
         ):
-            all_alike = log.patterns(rows[tested]).extreme() != 0
+            all_alike = log.extreme(rows[tested]) != 0
             ended[tested[all_alike]] = CODE[Ended.ALIKE]
 
         may_stop &= selector.topics_covered(rows)
-        if design.cuts and len(tested := np.flatnonzero(may_stop)):
+        if design.stops_when_sure and len(tested := np.flatnonzero(may_stop)):
             ended[tested[decide(estimator, rows[tested]).settled]] = CODE[Ended.DECIDED]
 
         if not estimator.sequential:
@@ -75,5 +75,7 @@ class Stopping:
         if design.se and len(tested := np.flatnonzero(may_stop)):
             estimate = estimator.report(rows[tested])
             precise = (span_to_units(estimate.se) <= design.se) & (estimate.bound == 0)
+            if design.cuts and precise.any():
+                precise[precise] = ~decide(estimator, rows[tested[precise]]).may_be_luck
             ended[tested[precise]] = CODE[Ended.PRECISION]
         return ended

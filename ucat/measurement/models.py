@@ -101,6 +101,17 @@ class Items:
             steps=None if self.steps is None else self.steps[index],
         )
 
+    def distinct(self) -> tuple["Items", Ints]:
+        """One question of each kind, and each question's index among them.
+
+        Difficulties are mostly whole units, so a large bank has few kinds, and its tables are small.
+        """
+        given = [values for values in vars(self).values() if values is not None]
+        rows = np.ascontiguousarray(np.column_stack(given))
+        as_bytes = rows.view(f"V{rows.itemsize * rows.shape[1]}").ravel()  # far quicker to sort
+        _, first, kind = np.unique(as_bytes, return_index=True, return_inverse=True)
+        return self.take(first), kind
+
     @property
     def has_guessing(self) -> bool:
         return self.c is not None or self.guess is not None

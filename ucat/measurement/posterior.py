@@ -17,16 +17,17 @@ class Grid:
     def __init__(self, items: Items, points: Floats) -> None:
         self.points = points
         self.powers = np.stack([np.ones_like(points), points, points**2])
-        probabilities = items.take(np.s_[:, None]).probabilities(points)
-        self._categories = probabilities.shape[-1]
-        # A row for each question and score, so that an answer's likelihood is one row.
+        distinct, kind = items.distinct()
+        probabilities = distinct.take(np.s_[:, None]).probabilities(points)
+        self._first_row = kind * probabilities.shape[-1]
+        # A row for each kind of question and score, so that an answer's likelihood is one row.
         rows = probabilities.transpose(0, 2, 1).reshape(-1, len(points))
         # The minimum keeps a wildly unlikely answer from wiping out the whole posterior.
         self._likelihoods = np.maximum(rows, _TINY)
 
     def likelihood(self, questions: Ints, scores: Ints) -> Floats:
         """Answers × points: P(score | θ)."""
-        rows: Floats = self._likelihoods.take(questions * self._categories + scores, axis=0)
+        rows: Floats = self._likelihoods.take(self._first_row.take(questions) + scores, axis=0)
         return rows
 
 
@@ -57,6 +58,8 @@ class Posterior:
         distinct_means, which = np.unique(mean, return_inverse=True)
         priors = np.exp(-0.5 * ((grid.points - distinct_means[:, None]) / sd) ** 2)
         self._weights = priors[which]
+        self._total = priors.sum(axis=1)[which]
+        self.last_chance = np.ones_like(mean)  # of each one's latest score, before it was given
         self.mean = mean.copy()
         self.sd = np.full_like(mean, sd)
 
@@ -66,13 +69,22 @@ class Posterior:
         normalised: Floats = weights / weights.sum(axis=1, keepdims=True)
         return normalised
 
+    def chance_above(self, rows: Ints, cuts: Floats) -> Floats:
+        """Students × cuts. Each point's weight is spread evenly over its own stretch of the grid."""
+        points = self.grid.points
+        share_above = np.clip((points[:, None] - cuts) / (points[1] - points[0]) + 0.5, 0, 1)
+        chance: Floats = self._weights[rows] @ share_above / self._total[rows, None]
+        return chance
+
     def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
         """Take in one answer from each of the students at `rows`."""
         students = slice_if_all(rows, len(self.mean))
         weights = self._weights[students]
         weights *= self.grid.likelihood(questions, scores)
         total, first_moment, second_moment = (weights @ power for power in self.grid.powers)
+        self.last_chance[students] = total / self._total[students]
         underflowing = total < _TINY
+        self._total[students] = np.where(underflowing, 1.0, total)
         if underflowing.any():
             weights[underflowing] /= total[underflowing, None]
         if not isinstance(students, slice):  # a slice gave a view, which has changed in place

@@ -8,6 +8,7 @@ from ucat.adaptive.design.kinds import (
     DISTANCE,
     ON_THE_SCALE,
     Count,
+    Cut,
     Cuts,
     NamedNumbers,
     Names,
@@ -15,6 +16,7 @@ from ucat.adaptive.design.kinds import (
     OneOf,
     Switch,
     Text,
+    is_percent,
 )
 
 SELECTIONS = (
@@ -22,10 +24,11 @@ SELECTIONS = (
     "progressive", "randomesque",
 )  # fmt: skip
 ESTIMATORS = (
-    "ucat", "halkitis", "mle", "wle", "map", "eap", "owen", "wright", "gsss", "dss", "zss",
+    "ucat-eap", "ucat", "halkitis", "mle", "wle", "map", "eap", "owen", "wright", "gsss", "dss",
+    "zss",
 )  # fmt: skip
 BAYESIAN_SELECTIONS = ("mpwi", "mei", "mepv", "mepwi")
-BAYESIAN_ESTIMATORS = ("map", "eap", "owen")
+BAYESIAN_ESTIMATORS = ("ucat-eap", "map", "eap", "owen")
 PASS_OR_FAIL = ("fail", "pass")
 _RISK = Number(0.0001, 0.49)
 
@@ -56,6 +59,7 @@ class Design:
         OneOf(ESTIMATORS),
         option=Option("RULE", f"How to measure: {', '.join(ESTIMATORS)}."),
     )
+    guessing: bool = setting(False, Switch())  # and difficulties that are unsure
     prior_sd: float = setting(10.0, Number(1, 100, "units"))
     step: float | None = setting(None, DISTANCE, off=None)
     search_z: float = setting(1.0, Number(0, 5))
@@ -68,8 +72,8 @@ class Design:
         option=Option("U", "Stop at this standard error, in units."),
         form=ScreenForm(
             "Stop at a precision of",
-            "The test ends once the measure is known to within this many units. 7 takes about 10 "
-            "questions, 5 about 18, and 3 about 48.",
+            "The test ends once the measure is known to within this many units. With four options, 7 "
+            "takes about 20 questions, and 5 about 45.",
             off="not used",
             unit=" units",
         ),
@@ -104,18 +108,17 @@ class Design:
     reach: float | None = setting(None, DISTANCE, off=None)
 
     # Classifying
-    cuts: tuple[float, ...] = setting(
+    cuts: tuple[Cut, ...] = setting(
         (),
         Cuts(),
         off=(),
         option=Option(
-            "U", "A pass mark, in place of --se. Repeat it for several grades.", flag="cut"
+            "U|P%", "A pass mark, in units or percent. Repeat it for several grades.", flag="cut"
         ),
         form=ScreenForm(
             "Pass mark",
-            "In units, not percent: 100 is average. Choose the difficulty of a question that a "
-            "borderline student gets right half the time. For several grades, type one mark a "
-            "line.",
+            "A percent of the whole bank, as in 60%. Or a measure, where 100 is average. For "
+            "several grades, type one mark a line.",
         ),
     )
     grades: tuple[str, ...] = setting(
@@ -125,7 +128,7 @@ class Design:
         form=ScreenForm("Names of the grades", "With a pass mark: one name a line, lowest first."),
     )
     classify: str = setting(
-        "aci", OneOf(("aci", "sprt")), option=Option("sprt|aci", "How to decide at the pass mark.")
+        "aci", OneOf(("aci", "sprt", "measure")), option=Option("RULE", "How to decide at the pass mark: aci, sprt or measure."),
     )
     alpha: float = setting(0.05, _RISK, option=Option("P", "The risk of a wrong pass."))
     beta: float = setting(0.1, _RISK, option=Option("P", "The risk of a wrong fail (sprt)."))
@@ -224,6 +227,20 @@ class Design:
     @property
     def uses_prior(self) -> bool:
         return self.estimate in BAYESIAN_ESTIMATORS or self.select in BAYESIAN_SELECTIONS
+
+    @property
+    def has_common_prior(self) -> bool:
+        """Whether a student's own start only aims the first questions, and is no prior's mean."""
+        return self.estimate == "ucat-eap"
+
+    @property
+    def cuts_are_percents(self) -> bool:
+        return any(map(is_percent, self.cuts))
+
+    @property
+    def stops_when_sure(self) -> bool:
+        """Whether a sitting ends on its decision, and not on its precision."""
+        return bool(self.cuts) and self.classify != "measure"
 
     @property
     def uses_sprt(self) -> bool:

@@ -9,7 +9,10 @@ import numpy as np
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.declaration import read_values
 from ucat.adaptive.design.design import DESIGN_SETTINGS, Design
-from ucat.adaptive.design.overrides import contradictions
+from ucat.adaptive.design.overrides import contradictions, crowded_cuts
+from ucat.adaptive.design.kinds import cut_value
+from ucat.adaptive.design.storage import DEFAULT, named_design
+from ucat.adaptive.percent import PercentCurve, cuts_in_logits
 from ucat.adaptive.lengths import fewest_for_precision, longest
 from ucat.adaptive.selection.topics import TopicPlan
 from ucat.errors import UsageError
@@ -17,6 +20,7 @@ from ucat.text import count, name_key
 from ucat.units import to_units, whole
 
 _TOO_FAR = 50  # units: there a question tells under 3% of what it could
+_LEAST_MARGIN = 1.5  # percentage points between blind guessing and the lowest cut
 _TYPICAL_INFORMATION = 1 / 6  # of a question that is roughly on target
 
 
@@ -37,13 +41,16 @@ def reasons_against(design: Design, pool: BankArrays) -> list[str]:
             "Add some, or take the pretest or retired mark off some."
         )
         return reasons
-    for faults in (_lengths, model_faults, _out_of_range, _shares):
-        reasons += faults(design, pool)
+    for faults in (_lengths, model_faults, _out_of_range, _percents, _shares):
+        reasons += faults(design, pool.under(design))
     return reasons
 
 
 def _lengths(design: Design, pool: BankArrays) -> Iterator[str]:
-    needed, size = (design.length or design.min_length) + design.warm_up, len(pool.scored)
+    # The default design works on any bank: a small one is simply asked in full.
+    is_usual = design.base == DEFAULT and design.min_length == named_design().min_length
+    fewest = design.length or (1 if is_usual else design.min_length)
+    needed, size = fewest + design.warm_up, len(pool.scored)
     asks = f"The design asks {'' if design.length else 'at least '}{count(needed, 'question')}"
     if design.warm_up:
         asks += ", counting the warm-up"
@@ -59,7 +66,8 @@ def _lengths(design: Design, pool: BankArrays) -> Iterator[str]:
 
 def model_faults(design: Design, pool: BankArrays) -> Iterator[str]:
     """Why the design's estimate can't measure with these questions."""
-    items, mend = pool.scored_items, "Choose another design, or another estimate such as eap."
+    items = pool.under(design).scored_items
+    mend = "Choose another design, or another estimate such as eap."
     if design.estimate in ("wright", "owen") and (items.top > 1).any():
         yield f"The {design.estimate} estimate can't use partial-credit questions. {mend}"
     guessing = bool(items.guessing_chance(items.b).any())
@@ -71,7 +79,8 @@ def model_faults(design: Design, pool: BankArrays) -> Iterator[str]:
 
 def _out_of_range(design: Design, pool: BankArrays) -> Iterator[str]:
     low, high = map(to_units, pool.span)
-    levels = [("pass mark", cut, "--cut") for cut in design.cuts]
+    in_units = () if design.cuts_are_percents else map(cut_value, design.cuts)
+    levels = [("pass mark", cut, "--cut") for cut in in_units]
     if design.start is not None:
         levels.append(("start", design.start, "start"))
     for name, level, option in levels:
@@ -80,6 +89,20 @@ def _out_of_range(design: Design, pool: BankArrays) -> Iterator[str]:
                 f"The {name} of {level:g} is far from every question: they run from {whole(low)} to"
                 f" {whole(high)} units. Set one in that range ({option})."
             )
+
+
+def _percents(design: Design, pool: BankArrays) -> Iterator[str]:
+    if not design.cuts_are_percents:
+        return
+    by_guessing = PercentCurve.of(pool).lowest
+    if cut_value(design.cuts[0]) < by_guessing + _LEAST_MARGIN:
+        yield (
+            f"Guessing alone gets {whole(by_guessing)}% of this bank right, so a mark of "
+            f"{design.cuts[0]} tells nothing. Set it to "
+            f"{math.ceil(by_guessing + _LEAST_MARGIN)}% or more."
+        )
+    for problem in crowded_cuts(design, to_units(cuts_in_logits(pool, design))):
+        yield problem.message
 
 
 def _shares(design: Design, pool: BankArrays) -> Iterator[str]:

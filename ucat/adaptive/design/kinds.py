@@ -1,6 +1,7 @@
 """The kinds of value that a setting may take."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -94,21 +95,52 @@ class Count(Kind):
         return int(value)
 
 
+Cut = float | str  # in units, or a percent such as "60%"
+_CUT_AS_TEXT = re.compile(r"\s*[0-9]{1,4}(?:[.,][0-9]{1,6})?\s*%?\s*")
+_PERCENT = Number(1, 99)
+
+
+def is_percent(cut: object) -> bool:
+    return isinstance(cut, str) and "%" in cut
+
+
+def cut_value(cut: Cut) -> float:
+    return float(cut.replace("%", "").replace(",", ".") if isinstance(cut, str) else cut)
+
+
+def cut_text(cut: Cut) -> str:
+    return f"{cut_value(cut):g}{'%' if is_percent(cut) else ''}"
+
+
 @dataclass(frozen=True)
 class Cuts(Kind):
+    """Each is a number, or text as it was typed."""
+
     @property
     def wanted(self) -> str:
-        return f"a list of different numbers from {MIN_DIFFICULTY} to {MAX_DIFFICULTY} units"
+        return (
+            f"a list of different numbers from {MIN_DIFFICULTY} to {MAX_DIFFICULTY} units, "
+            'or of percents from "1%" to "99%", not some of each'
+        )
 
     def accepts(self, value: Any) -> bool:
         return (
             isinstance(value, list | tuple)
-            and all(ON_THE_SCALE.accepts(cut) for cut in value)
-            and len(set(value)) == len(value)
+            and all(map(_is_cut, value))
+            and len(set(map(is_percent, value))) <= 1
+            and len(set(map(cut_value, value))) == len(value)
         )
 
-    def convert(self, value: Any) -> tuple[float, ...]:
-        return tuple(sorted(float(cut) for cut in value))
+    def convert(self, value: Any) -> tuple[Cut, ...]:
+        rising = sorted(value, key=cut_value)
+        return tuple(cut_text(cut) if is_percent(cut) else cut_value(cut) for cut in rising)
+
+
+def _is_cut(cut: object) -> bool:
+    if not isinstance(cut, str):
+        return ON_THE_SCALE.accepts(cut)
+    kind = _PERCENT if is_percent(cut) else ON_THE_SCALE
+    return bool(_CUT_AS_TEXT.fullmatch(cut)) and kind.accepts(cut_value(cut))
 
 
 @dataclass(frozen=True)

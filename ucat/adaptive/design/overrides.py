@@ -1,11 +1,13 @@
 """Changing a design: which settings imply, need or contradict which."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from ucat.adaptive.design.declaration import Problem, Values
 from ucat.adaptive.design.design import DESIGN_SETTINGS, PASS_OR_FAIL, Design
+from ucat.adaptive.design.kinds import cut_value
 from ucat.text import count
 
 _STOPPING = ("se", "min_length", "max_length", "alike", "reach")
@@ -14,10 +16,15 @@ _DECIDING = ("grades", "classify", "alpha", "beta", "indifference")
 
 def changed(design: Design, base: Design, given: Values) -> Design:
     """The design with the given values and what follows from them. It may be contradictory."""
-    implied = _implied_by_length(design, base, given) | _implied_by_cuts(design, base, given)
+    implied = _implied_by_length(design, base, given) | _implied_by_estimate(design, given)
     result = replace(design, **(implied | dict(given)))
+    result = replace(result, **(_implied_by_cuts(design, result, given) | dict(given)))
+    if "se" not in given:
+        result = _with_precision_rule(design, result, base)
     if result.classify != design.classify and "alpha" not in given:
-        result = replace(result, alpha=Design.alpha)  # it means another thing in each rule
+        # It means another thing in each rule.
+        alpha = base.alpha if result.classify == base.classify else Design.alpha
+        result = replace(result, alpha=alpha)
     result = _with_lengths_in_order(result, given)
     if result.grades == PASS_OR_FAIL and len(result.cuts) > 1:
         result = replace(result, grades=numbered_grades(len(result.cuts)))
@@ -32,24 +39,49 @@ def _implied_by_length(design: Design, base: Design, given: Values) -> dict[str,
         return {name: DESIGN_SETTINGS[name].off for name in _STOPPING}
     if design.length and ("length" in given or any(_is_on(given, name) for name in _STOPPING)):
         implied = {name: getattr(base, name) for name in _STOPPING} | {"length": None}
-        if design.cuts:
+        if design.stops_when_sure:
             implied["se"] = None
         return implied
     return {}
 
 
-def _implied_by_cuts(design: Design, base: Design, given: Values) -> dict[str, Any]:
-    """A pass mark replaces the precision rule, which comes back when it goes."""
+def _implied_by_estimate(design: Design, given: Values) -> dict[str, Any]:
+    estimate = given.get("estimate", design.estimate)
+    if estimate == design.estimate:
+        return {}
+    implied: dict[str, Any] = {}
+    if design.estimate == "ucat-eap":  # the wide prior is part of that method
+        implied["prior_sd"] = Design.prior_sd
+    # Without a prior, a floor leaves a guesser's measure with no bottom.
+    if estimate not in ("ucat-eap", "eap", "map"):
+        implied["guessing"] = False
+    return implied
+
+
+def _implied_by_cuts(before: Design, after: Design, given: Values) -> dict[str, Any]:
     implied: dict[str, Any] = {}
     if cuts := given.get("cuts"):
-        implied["se"] = None
-        if len(cuts) + 1 != len(design.grades):
+        if len(cuts) + 1 != len(before.grades):
             implied["grades"] = PASS_OR_FAIL
-    elif "cuts" in given and design.cuts and not given.get("length", design.length):
-        implied["se"] = base.se or Design.se
+        # Hardly anyone is surely clear of several cuts, so to wait for that takes the whole bank.
+        if len(cuts) > 1 and after.guessing and before.classify == "aci":
+            implied["classify"] = "measure"
+        elif len(cuts) == 1 and len(before.cuts) > 1 and before.classify == "measure":
+            implied["classify"] = "aci"
+    if "alpha" in given and implied.get("classify") == "measure":
+        implied["classify"] = "aci"
     if "beta" in given or "indifference" in given:
         implied["classify"] = "sprt"
     return implied
+
+
+def _with_precision_rule(before: Design, after: Design, base: Design) -> Design:
+    """Stopping on a decision replaces the precision rule, which comes back when that goes."""
+    if after.stops_when_sure:
+        return replace(after, se=None)
+    if before.stops_when_sure and not after.length:
+        return replace(after, se=base.se or Design.se)
+    return after
 
 
 def _with_lengths_in_order(design: Design, given: Values) -> Design:
@@ -82,9 +114,10 @@ def _unused(design: Design) -> dict[str, str]:
         "step": (design.estimate == "mle", "estimate = mle"),
         "search_z": (design.estimate in ("gsss", "dss", "zss"), "estimate = gsss, dss or zss"),
     }
-    if design.select == "band" and design.estimate == "ucat":
-        needs["band"] = (False, "an estimate other than ucat, which sets its own band")
+    if design.select == "band" and design.estimate in ("ucat", "ucat-eap"):
+        needs["band"] = (False, f"an estimate other than {design.estimate}, which sets its own band")
     if design.cuts:
+        needs["alpha"] = (design.stops_when_sure, "classify = aci or sprt")
         needs |= dict.fromkeys(("beta", "indifference"), (design.uses_sprt, "classify = sprt"))
     else:
         needs |= dict.fromkeys(_DECIDING, (False, "a pass mark (--cut, or cuts in a design)"))
@@ -122,17 +155,23 @@ def contradictions(design: Design) -> list[Problem]:
 
 def _decision_problems(design: Design) -> list[Problem]:
     problems = []
-    if design.se is not None:
+    if design.se is not None and design.stops_when_sure:
         why = "A test with a pass mark stops on its decision, so se can't apply."
-        problems.append(Problem("se", f"{why} Leave out se, or the pass mark."))
+        problems.append(Problem("se", f"{why} Leave out se, or use classify = measure."))
     if len(design.grades) != len(design.cuts) + 1:
         wanted = f"With {count(len(design.cuts), 'cut')}, grades needs {len(design.cuts) + 1} names"
         problems.append(Problem("grades", f"{wanted}, lowest first."))
-    if design.uses_sprt and any(b - a < 2 * design.indifference for a, b in pairwise(design.cuts)):
-        why = f"Two cuts are closer than twice the indifference ({design.indifference:g} units)."
-        problems.append(Problem("cuts", f"{why} Move them apart, or lower indifference."))
+    if not design.cuts_are_percents:  # where those lie depends on the bank
+        problems += crowded_cuts(design, map(cut_value, design.cuts))
     for name in ("success_rate", "easy_start"):
         if design.uses_sprt and getattr(design, name):
             why = f"sprt asks questions at the pass mark, so {name} can't apply."
             problems.append(Problem(name, f"{why} Use classify = aci, or leave {name} out."))
     return problems
+
+
+def crowded_cuts(design: Design, units: Iterable[float]) -> list[Problem]:
+    if not design.uses_sprt or all(b - a >= 2 * design.indifference for a, b in pairwise(units)):
+        return []
+    why = f"Two cuts are closer than twice the indifference ({design.indifference:g} units)."
+    return [Problem("cuts", f"{why} Move them apart, or lower indifference.")]

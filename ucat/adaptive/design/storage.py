@@ -11,7 +11,7 @@ from ucat.adaptive.design.overrides import changed
 
 DEFAULT = "ucat"
 NAMES = (
-    "ucat", "halkitis", "wright", "missouri", "owen", "bayesian", "golden-section",
+    "ucat", "original", "halkitis", "wright", "missouri", "owen", "bayesian", "golden-section",
     "dichotomous-search", "z-score", "mastery",
 )  # fmt: skip
 

@@ -50,9 +50,12 @@ class SortedIndex:
 
     @staticmethod
     def of(arrays: BankArrays, design: Design) -> "SortedIndex":
+        arrays, select = arrays.under(design), design.select
+        if design.guessing and select in ("band", "nearest"):
+            select = "match"  # whose locations allow for the floor
         return arrays.table(
-            ("sorted index", design.select, design.success_rate),
-            lambda: SortedIndex(arrays, design.select, design.success_rate),
+            ("sorted index", select, design.success_rate),
+            lambda: SortedIndex(arrays, select, design.success_rate),
         )
 
     def __len__(self) -> int:

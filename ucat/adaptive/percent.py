@@ -1,0 +1,66 @@
+"""Percent: the share of the whole bank's points that a student would earn.
+
+Unlike the share that they did earn, on questions chosen for them, it means the same for everyone.
+"""
+
+import numpy as np
+
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.design import Design
+from ucat.adaptive.design.kinds import cut_value
+from ucat.measurement.models import Floats
+from ucat.units import to_logits
+
+_SPACING = 0.1  # logits between the curve's points
+_MARGIN = 10  # logits past each end of the bank, where the curve is level
+_MOST_POINTS = 1000
+_CELLS = 1_000_000  # questions × points worked out at a time
+_WIDEST_ERROR = 2  # logits: maximum likelihood's error can be vast, and is then no spread at all
+_NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
+
+
+class PercentCurve:
+    """T(θ) = 100·Σ E(score | θ)/Σ top score, over the scored questions. Abilities are in logits."""
+
+    def __init__(self, arrays: BankArrays) -> None:
+        # Old answers are still marked after every question has been retired.
+        items = arrays.scored_items if len(arrays.scored) else arrays.items
+        low, high = items.b.min() - _MARGIN, items.b.max() + _MARGIN
+        self._abilities = np.linspace(low, high, min(round((high - low) / _SPACING), _MOST_POINTS))
+        distinct, kind = items.distinct()
+        counts = np.bincount(kind)
+        blocks = np.array_split(self._abilities, len(self._abilities) * len(counts) // _CELLS + 1)
+        points = np.concatenate([distinct.expected(block[:, None]) @ counts for block in blocks])
+        self._percents = 100 * points / items.top.sum()
+
+    @staticmethod
+    def of(arrays: BankArrays) -> "PercentCurve":
+        return arrays.table("percent curve", lambda: PercentCurve(arrays))
+
+    @property
+    def lowest(self) -> float:
+        """What a student who knows nothing gets, by guessing."""
+        return float(self._percents.min())
+
+    def at(self, ability: Floats) -> Floats:
+        percent: Floats = np.interp(ability, self._abilities, self._percents)
+        return percent
+
+    def expected(self, ability: Floats, se: Floats) -> Floats:
+        """T averaged over N(ability, se²), so that a percent follows from the measure beside it."""
+        spread = np.minimum(se, _WIDEST_ERROR)
+        terms = (w * self.at(ability + x * spread) for x, w in zip(_NODES, _WEIGHTS, strict=True))
+        percent: Floats = sum(terms) / _WEIGHTS.sum()
+        return percent
+
+    def ability_for(self, percent: float) -> float:
+        return float(np.interp(percent, np.maximum.accumulate(self._percents), self._abilities))
+
+
+def cuts_in_logits(arrays: BankArrays, design: Design) -> Floats:
+    """A cut in percent lies at the ability that would earn it."""
+    values = [cut_value(cut) for cut in design.cuts]
+    if not design.cuts_are_percents:
+        return to_logits(np.array(values))
+    curve = PercentCurve.of(arrays.under(design))
+    return np.array([curve.ability_for(percent) for percent in values])
