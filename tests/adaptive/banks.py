@@ -7,7 +7,7 @@ from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.simulation import Students, sit
 from ucat.classroom.course.settings import Settings
-from ucat.records import Ended, Question
+from ucat.records import Bank, Ended, Question
 
 WIDE = np.linspace(-4, 4, 300)
 
@@ -28,10 +28,11 @@ def questions_of(logits, **columns):
 
 
 def arrays_of(logits, **columns):
-    return BankArrays.from_questions(questions_of(logits, **columns))
+    """Exact parameters, so that simulated students follow just these curves."""
+    return BankArrays.of(Bank(tuple(questions_of(logits, **columns)), exact=True))
 
 
-def design(name="ucat", **options):
+def design(name="original", **options):
     return Settings(named_design(name)).override(**options).design
 
 

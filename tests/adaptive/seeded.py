@@ -109,20 +109,20 @@ def review(arrays, bank, design):
     return [engine.answers()[0][0].tolist(), float(engine.ability[0]), int(engine.ended[0])]
 
 
-def run(case, arrays_of):
-    """The case's results as a line of JSON. `arrays_of` gives the questions' BankArrays."""
-    model, name, options = CASES[case]
-    bank, design = bank_of(model), api.load_design(name, **options)
+def run(case, bank, design, arrays):
+    """The case's results as a line of JSON."""
     results = {
         "case": case,
         "sittings": [sitting(bank, design, 1, 92), sitting(bank, design, 2**40, 113)],
         "simulation": simulation(bank, design),
-        "review": review(arrays_of(bank.questions), bank, design) if case in REVIEWED else None,
+        "review": review(arrays, bank, design) if case in REVIEWED else None,
     }
     rounded = json.loads(json.dumps(results), parse_float=lambda text: round(float(text), 5))
     return json.dumps(rounded, separators=(",", ":"))
 
 
 if __name__ == "__main__":
-    for case in CASES:
-        print(run(case, api.Pool.from_questions))  # BankArrays, as 1.0.0 names it
+    for case, (model, name, options) in CASES.items():
+        bank = bank_of(model)
+        arrays = api.Pool.from_questions(bank.questions)  # BankArrays, as 1.0.0 names it
+        print(run(case, bank, api.load_design(name, **options), arrays))

@@ -1,11 +1,13 @@
 """A seed gives the questions and figures that it gave in release 1.0.0."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from tests.adaptive.seeded import CASES, run
+from tests.adaptive.seeded import CASES, bank_of, run
+from ucat import api
 from ucat.adaptive.bank_arrays import BankArrays
 
 LINES = Path(__file__).with_name("seeded-1.0.0.jsonl").read_text(encoding="utf-8").splitlines()
@@ -18,5 +20,9 @@ def within_rounding(text):
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_seed_gives_what_it_gave_in_the_first_release(case):
-    found = json.loads(run(case, BankArrays.from_questions))
+    """There the listing was named ucat, no design allowed for guessing, and nobody guessed."""
+    model, name, options = CASES[case]
+    bank = replace(bank_of(model), exact=True)
+    design = api.load_design("original" if name == "ucat" else name, guessing=False, **options)
+    found = json.loads(run(case, bank, design, BankArrays.of(bank)))
     assert found == json.loads(RELEASED[case], parse_float=within_rounding)

@@ -1,6 +1,6 @@
 """A simulation's outcome, summed up. Measures and errors are in units.
 
-The fields of `Figures` and `AbilityGroup` are the keys of `ucat simulate --json`.
+The fields of `Figures`, `AbilityGroup` and `Guessers` are the keys of `ucat simulate --json`.
 """
 
 from dataclasses import dataclass, replace
@@ -37,6 +37,24 @@ class AbilityGroup:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Guessers:
+    """What becomes of students who pick options blindly."""
+
+    ability: float  # their mean measure
+    percent: float
+    passing: float | None  # the share who get above the lowest cut
+
+    @classmethod
+    def of(cls, design: Design, outcome: Outcome) -> Self:
+        marks = outcome.result
+        return cls(
+            ability=to_units(float(marks.ability.mean())),
+            percent=float(marks.percent.mean()),
+            passing=float((marks.decision > 0).mean()) if design.cuts else None,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
 class Figures:
     """Lengths count scored questions. A figure that doesn't apply is None."""
 
@@ -61,13 +79,15 @@ class Figures:
     ended: dict[str, float]  # the share of sittings that ended for each reason
     topics: dict[str, float]  # the share of scored questions on each topic
     along_scale: tuple[AbilityGroup, ...]
+    guessers: Guessers | None = None
 
     def in_logits(self) -> Self:
         groups = tuple(
             replace(_errors_in_logits(group), ability=to_logits(group.ability))
             for group in self.along_scale
         )
-        return replace(_errors_in_logits(self), along_scale=groups)
+        guessers = self.guessers and replace(self.guessers, ability=to_logits(self.guessers.ability))
+        return replace(_errors_in_logits(self), along_scale=groups, guessers=guessers)
 
 
 _WithErrors = TypeVar("_WithErrors", bound=Figures | AbilityGroup)

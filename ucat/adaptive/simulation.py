@@ -26,6 +26,7 @@ _BATCH_ANSWERS = 500_000
 # Where counts carry over, students sit in waves, like a lab of computers.
 _WAVE = 0.1  # of the sittings so far
 CAPPED_WAVE = 0.01  # of all the students, so the most by which exposure can pass its cap
+_KNOWS_NOTHING = -100.0  # logits
 # One seed gives two independent streams.
 _SEED_STREAM, _ABILITY_STREAM = 0, 1
 
@@ -35,6 +36,7 @@ class Students:
     ability: Floats  # true, in logits
     seeds: NDArray[np.int64]
     scores: NDArray[np.int8] | None = None  # students × questions, where they really answered
+    blind: bool = False  # they read nothing, and pick any option
 
     @classmethod
     def of(cls, ability: Floats, seed: int) -> Self:
@@ -44,6 +46,10 @@ class Students:
     @classmethod
     def normal(cls, count: int, seed: int, mean: float = 0.0, sd: float = 1.0) -> Self:
         return cls.of(_generator(seed, _ABILITY_STREAM).normal(mean, sd, count), seed)
+
+    @classmethod
+    def guessers(cls, count: int, seed: int) -> Self:
+        return replace(cls.of(np.full(count, _KNOWS_NOTHING), seed), blind=True)
 
     @classmethod
     def replayed(
@@ -63,7 +69,7 @@ class Students:
 
     def __getitem__(self, some: slice) -> "Students":
         scores = None if self.scores is None else self.scores[some]
-        return Students(ability=self.ability[some], seeds=self.seeds[some], scores=scores)
+        return replace(self, ability=self.ability[some], seeds=self.seeds[some], scores=scores)
 
 
 def _generator(seed: int, stream: int) -> np.random.Generator:
@@ -158,10 +164,18 @@ def sit(engine: Engine, students: Students, progress: Progress = silent) -> None
         if students.scores is None:
             uniform = draws.uniform(rows, questions, Purpose.ANSWER)
             scores[rows] = items.take(questions).sample(students.ability[rows], uniform)
+            if students.blind:
+                scores[rows] = _blind_scores(engine.arrays, questions, uniform, scores[rows])
         else:
             scores[rows] = students.scores[rows, questions]
         engine.answer(scores)
         step += 1
+
+
+def _blind_scores(arrays: BankArrays, questions: Ints, uniform: Floats, modelled: Ints) -> Ints:
+    """All or nothing, with a blind guesser's mean. A table has no options, only its own floors."""
+    mean, top = arrays.blind[questions, 0], arrays.top[questions]
+    return np.where(mean > 0, np.where(uniform < mean / top, top, 0), modelled)
 
 
 def is_retake(design: Design) -> bool:

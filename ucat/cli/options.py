@@ -24,7 +24,7 @@ _TYPES: dict[type, Any] = {
     kinds.OneOf: str,
     kinds.Number: float,
     kinds.Count: int,
-    kinds.Cuts: list[float],
+    kinds.Cuts: list[str],
 }
 
 

@@ -4,13 +4,14 @@ import pytest
 from tests.adaptive.banks import WIDE, design, questions_of
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.simulation import Population, Subject, try_designs
+from ucat.records import Bank
 from ucat.classroom.simulation.words import own_settings
 from ucat.errors import UsageError
 from ucat.progress import Cancelled, silent
 
 
 def tried(logits, rules, progress=silent, **columns):
-    subject = Subject.of_bank(questions_of(logits, **columns))
+    subject = Subject.of_bank(Bank(tuple(questions_of(logits, **columns)), exact=True))
     return try_designs(subject, [rules], Population(200), 1, progress)[0]
 
 

@@ -7,6 +7,7 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.declaration import differences
 from ucat.adaptive.design.design import ANY_METHOD
 from ucat.adaptive.design.feasibility import reasons_against
+from ucat.adaptive.design.kinds import Cut, cut_value, is_percent
 from ucat.adaptive.design.storage import named_design
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
@@ -19,7 +20,7 @@ _LOWEST_USUAL_CUT = AVERAGE - 15  # a pass mark may lie this low even where no q
 class SettingsEditor:
     def __init__(self, course: Course, settings: Settings) -> None:
         self._course, self.settings = course, settings
-        self._arrays = BankArrays.from_questions(course.bank.questions)
+        self._arrays = BankArrays.of(course.bank)
 
     def change(self, name: str, value: Any) -> Settings:
         """Save one change, unless it brings a new problem. An empty value switches a rule off."""
@@ -44,11 +45,11 @@ class SettingsEditor:
         kept = {name: value for name, value in chosen.items() if name in ANY_METHOD}
         return replace(self.settings, design=replace(named_design(base), **kept))
 
-    def _refuse_percents(self, cuts: tuple[float, ...]) -> None:
+    def _refuse_percents(self, cuts: tuple[Cut, ...]) -> None:
         """A mark of 60 was surely meant as a percent, and would pass everyone."""
         low, high = map(to_units, self._arrays.span)
-        if any(cut < min(low, _LOWEST_USUAL_CUT) for cut in cuts):
+        if any(not is_percent(cut) and cut_value(cut) < min(low, _LOWEST_USUAL_CUT) for cut in cuts):
             raise UsageError(
-                "The pass mark is in units, where 100 is average. This bank's questions run from "
-                f"{whole(low)} to {whole(high)}."
+                "For a percent, type the sign too, as in 60%. A bare number is in units, where 100 "
+                f"is average, and this bank's questions run from {whole(low)} to {whole(high)}."
             )

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ucat.errors import UsageError
 from ucat.files.bank.lines import format_number
 from ucat.files.tables import parameters
-from ucat.records import MAX_DIFFICULTY, Question
+from ucat.records import MAX_DIFFICULTY, Bank
 from ucat.text import count, shorten
 from ucat.units import AVERAGE, PER_LOGIT
 
@@ -55,16 +55,14 @@ class Population:
 class Subject:
     """The questions to try, and the real answers to them, if there are any."""
 
-    questions: Sequence[Question]
+    bank: Bank
     names: Sequence[str]  # as a table of scores titles them
     notes: tuple[str, ...] = ()
     scores: NDArray[np.int8] | None = None  # students × questions
 
     @classmethod
-    def of_bank(cls, questions: Sequence[Question]) -> "Subject":
-        return cls(
-            questions=questions, names=[format_number(question.id) for question in questions]
-        )
+    def of_bank(cls, bank: Bank) -> "Subject":
+        return cls(bank=bank, names=[format_number(question.id) for question in bank])
 
     @classmethod
     def of_table(cls, path: Path) -> "Subject":
@@ -72,24 +70,22 @@ class Subject:
         unread = shorten(", ".join(table.unread), 200)
         notes = (f"{path}: these columns are not used: {unread}.",) if unread else ()
         return cls(
-            questions=table.questions,
+            bank=Bank(table.questions, exact=True),
             names=[question.text for question in table.questions],
             notes=notes,
         )
 
     def replaying(self, path: Path) -> "Subject":
         """Only the questions that the table has a column for are asked."""
-        table = parameters.read_scores(path, self.names, [q.top_score for q in self.questions])
+        table = parameters.read_scores(path, self.names, [q.top_score for q in self.bank])
         absent, notes = table.scores[0] < 0, self.notes
         if absent.any():
             notes += (f"{path}: left out {count(int(absent.sum()), 'question')} with no column.",)
         if table.incomplete:
             notes += (f"{path}: left out {count(table.incomplete, 'student')} with gaps.",)
-        questions = [
-            replace(question, retired=True) if gone else question
-            for question, gone in zip(self.questions, absent, strict=True)
-        ]
-        return replace(self, questions=questions, notes=notes, scores=table.scores)
+        pairs = zip(self.bank, absent, strict=True)
+        bank = self.bank.with_questions(replace(q, retired=True) for q, gone in pairs if gone)
+        return replace(self, bank=bank, notes=notes, scores=table.scores)
 
 
 def is_table(path: Path) -> bool:

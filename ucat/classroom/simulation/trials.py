@@ -1,13 +1,13 @@
 """Trying each design on the same students, and what comes of it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.feasibility import check_design
-from ucat.adaptive.figures import Figures, figures_of
+from ucat.adaptive.figures import Figures, Guessers, figures_of
 from ucat.adaptive.gaps import unmet_needs
 from ucat.adaptive.simulation import Students, simulate
 from ucat.classroom.course.settings import Settings
@@ -17,6 +17,8 @@ from ucat.classroom.simulation.words import advice
 from ucat.errors import UsageError
 from ucat.progress import Progress, part, silent
 from ucat.units import span_to_logits, to_logits
+
+_GUESSERS = 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +42,7 @@ def try_designs(
     progress: Progress = silent,
 ) -> list[Trial]:
     """Every design meets the same students, who answer any one question the same way each time."""
-    arrays = BankArrays.from_questions(subject.questions)
+    arrays = BankArrays.of(subject.bank)
     for design in designs:
         try:
             check_design(design, arrays)
@@ -61,8 +63,11 @@ def try_designs(
 
 
 def _try(arrays: BankArrays, design: Design, students: Students, progress: Progress) -> Trial:
-    outcome = simulate(arrays, design, students, progress)
+    outcome = simulate(arrays, design, students, part(progress, 0, 0.9))
     figures = figures_of(arrays, design, outcome)
+    if students.scores is None and (arrays.blind.any() or arrays.items.has_guessing):
+        guessers = Students.guessers(min(len(students), _GUESSERS), int(students.seeds[0]))
+        figures = replace(figures, guessers=_blindly(arrays, design, guessers, part(progress, 0.9, 1)))
     sentences = advice(
         arrays,
         design,
@@ -71,6 +76,12 @@ def _try(arrays: BankArrays, design: Design, students: Students, progress: Progr
         replayed=students.scores is not None,
     )
     return Trial(design=design, figures=figures, advice=sentences)
+
+
+def _blindly(arrays: BankArrays, design: Design, guessers: Students, progress: Progress) -> Guessers:
+    # Each sits once, and apart from the class, whose counts steer these rules.
+    alone = replace(design, max_exposure=None, pretest=0, start_from_last=False, avoid_repeats=False)
+    return Guessers.of(design, simulate(arrays, alone, guessers, progress))
 
 
 def as_json(trials: Sequence[Trial], seed: int, logits: bool) -> dict[str, Any]:

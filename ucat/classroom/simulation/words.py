@@ -1,12 +1,15 @@
 """A simulation in plain words: how many questions it takes, and whether the bank will do."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
-from ucat.adaptive.figures import Figures
+from ucat.adaptive.design.kinds import cut_text
+from ucat.adaptive.design.storage import DEFAULT
+from ucat.adaptive.figures import Figures, Guessers
 from ucat.adaptive.gaps import NEAR
 from ucat.adaptive.lengths import longest
 from ucat.adaptive.simulation import CAPPED_WAVE, is_retake
@@ -17,6 +20,8 @@ from ucat.text import count
 from ucat.units import to_units, whole
 
 _FEW = 0.05  # a share of students that no bank needs to serve well
+_RIGHT_DECISIONS = 0.8  # the least share that is good enough
+_COVERAGE = 0.6  # the same, for ranges that claim 68%
 _GAP = 10  # units between two stretches of the scale that lack questions
 
 
@@ -26,14 +31,16 @@ def advice(
     """`needs` is what `unmet_needs` found. `replayed` says that the students were real."""
     lines = [
         _length(figures),
-        _verdict(arrays, design, figures, needs),
+        _verdict(arrays, design, figures, needs, replayed=replayed),
         _accuracy(figures, replayed),
     ]
     if figures.correct_classification is not None:
-        lines.append(
-            f"{figures.correct_classification:.0%} get the right result. For"
-            f" {figures.forced_classification:.0%} the test ends before that is sure."
-        )
+        unsure = f"{figures.forced_classification:.0%} are borderline."
+        if design.stops_when_sure:
+            unsure = f"For {figures.forced_classification:.0%} the test ends before that is sure."
+        lines.append(f"{figures.correct_classification:.0%} get the right result. {unsure}")
+    if figures.guessers:
+        lines.append(_guessing(design, figures.guessers))
     if is_retake(design):
         lines.append("These figures are for a student's second sitting.")
     return [*lines, _exposure(figures)]
@@ -43,7 +50,7 @@ def own_settings(settings: Settings) -> str:
     """A heading for the bank's own design. Its name is the one that the tables use."""
     design, rules, parts = settings.design, settings.rules, []
     if design.cuts:
-        cuts = ", ".join(f"{cut:g}" for cut in design.cuts)
+        cuts = ", ".join(map(cut_text, design.cuts))
         parts.append(f"grades from {cuts}" if len(design.cuts) > 1 else f"pass mark {cuts}")
     if design.length:
         parts.append(count(design.length, "question"))
@@ -80,8 +87,37 @@ def _accuracy(figures: Figures, replayed: bool) -> str:
     )
 
 
-def _verdict(arrays: BankArrays, design: Design, figures: Figures, needs: Floats) -> str:
-    faults = [*_missed_targets(arrays, design, figures)]
+def _guessing(design: Design, guessers: Guessers) -> str:
+    line = (
+        f"A student who only guesses gets about {whole(guessers.percent)}%"
+        f" ({whole(guessers.ability)} units)"
+    )
+    if guessers.passing is None:
+        return f"{line}."
+    succeed = "pass" if len(design.cuts) == 1 else "get above the lowest grade"
+    return f"{line}, and {guessers.passing:.0%} of such students {succeed}."
+
+
+def _wrong_results(design: Design, figures: Figures, *, replayed: bool) -> Iterator[str]:
+    mend = "Add questions" if design.guessing else f"Use the {DEFAULT} design, which allows for that"
+    by_chance = 2 * math.sqrt(_COVERAGE * (1 - _COVERAGE) / figures.students)
+    if not replayed and figures.coverage < _COVERAGE - by_chance:
+        why = "these students lie far from what the test expects. Set its starting level"
+        if not design.guessing:
+            why = f"students guess, and difficulties are unsure. {mend}"
+        yield f"Its ranges are too narrow, because {why}."
+    if figures.guessers and (figures.guessers.passing or 0) > _FEW:
+        yield f"Guessing alone passes too often. {mend}."
+    right = figures.correct_classification
+    if right is not None and right < _RIGHT_DECISIONS:
+        fewer = ", or use fewer grades" if len(design.cuts) > 1 else ""
+        yield f"Only {right:.0%} of results are right: make the test longer{fewer}."
+
+
+def _verdict(
+    arrays: BankArrays, design: Design, figures: Figures, needs: Floats, *, replayed: bool
+) -> str:
+    faults = [*_wrong_results(design, figures, replayed=replayed), *_missed_targets(arrays, design, figures)]
     if len(needs) > _FEW * figures.students:
         faults.append(_lacking(arrays, design, figures, needs))
     if design.max_exposure and figures.max_exposure > _exposure_limit(design, figures):
@@ -121,7 +157,7 @@ def _lacking(arrays: BankArrays, design: Design, figures: Figures, needs: Floats
     wanted = " and ".join(_stretch(each) for each in sorted(largest, key=lambda each: each[0]))
     low, high = (whole(to_units(end)) for end in arrays.span)
     where = f"within {NEAR} units of the level they need"
-    if design.cuts:
+    if design.stops_when_sure:
         where = "near a grade's mark" if len(design.cuts) > 1 else "near the pass mark"
     return (
         f"{len(needs) / figures.students:.0%} of students have too few questions {where}."

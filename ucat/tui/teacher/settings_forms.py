@@ -78,7 +78,7 @@ def row_for(name: str) -> SettingRow:
         case kinds.OneOf():
             return Pick(name, form, form.choices)
         case kinds.Cuts():
-            return TypedLines(name, form, _typed_numbers, _read_numbers)
+            return TypedLines(name, form, _typed_cuts, _read_cuts)
         case kinds.Names():
             return TypedLines(name, form, "\n".join, _read_names)
         case kinds.NamedNumbers():
@@ -96,8 +96,14 @@ def _read_number(text: str, percent: bool = False) -> float:
     return float(found[1].replace(",", "."))
 
 
-def _read_numbers(text: str) -> list[float]:
-    return [_read_number(word) for word in text.split()]
+def _read_cuts(text: str) -> list[kinds.Cut]:
+    words = re.sub(r" +%", "%", text).split()
+    if len(set(map(kinds.is_percent, words))) > 1:
+        raise UcatError("Type every mark with a % sign, or none of them.")
+    return [
+        f"{_read_number(word, percent=True):g}%" if kinds.is_percent(word) else _read_number(word)
+        for word in words
+    ]
 
 
 def _read_names(text: str) -> list[str]:
@@ -120,5 +126,5 @@ def _typed_pairs(pairs: Mapping[str, float]) -> str:
     return "\n".join(f"{name}: {number:g}" for name, number in pairs.items())
 
 
-def _typed_numbers(numbers: tuple[float, ...]) -> str:
-    return "\n".join(f"{number:g}" for number in numbers)
+def _typed_cuts(cuts: tuple[kinds.Cut, ...]) -> str:
+    return "\n".join(map(kinds.cut_text, cuts))
