@@ -13,6 +13,7 @@ def test_figures_of_four_students_worked_by_hand():
         ability=np.array([-0.6, 0.3, 1.0, 0.1]),
         se=np.full(4, 0.5),
         bound=np.zeros(4, int),
+        percent=np.full(4, 50.0),
         length=np.array([1, 2, 2, 3]),
         decision=np.array([0, 1, 1, 1]),
         forced=np.array([False, False, False, True]),

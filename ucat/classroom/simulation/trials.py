@@ -63,11 +63,11 @@ def try_designs(
 
 
 def _try(arrays: BankArrays, design: Design, students: Students, progress: Progress) -> Trial:
-    outcome = simulate(arrays, design, students, part(progress, 0, 0.9))
+    outcome = simulate(arrays, design, students, part(progress, 0, 0.95))
     figures = figures_of(arrays, design, outcome)
     if students.scores is None and (arrays.blind.any() or arrays.items.has_guessing):
         guessers = Students.guessers(min(len(students), _GUESSERS), int(students.seeds[0]))
-        figures = replace(figures, guessers=_blindly(arrays, design, guessers, part(progress, 0.9, 1)))
+        figures = replace(figures, guessers=_blindly(arrays, design, guessers, part(progress, 0.95, 1)))
     sentences = advice(
         arrays,
         design,
