@@ -38,7 +38,9 @@ class NewAnswers(NamedTuple):
 class AnswerLog:
     """It keeps the posterior too, if the estimate or the selection rule needs one."""
 
-    def __init__(self, arrays: BankArrays, design: Design, start: Floats, prior_mean: Floats) -> None:
+    def __init__(
+        self, arrays: BankArrays, design: Design, start: Floats, prior_mean: Floats
+    ) -> None:
         self.arrays = arrays.under(design)
         self.design = design
         self.start = start

@@ -33,7 +33,9 @@ class Batch:
         everyone = np.arange(len(draws))
         self._design = design
         self._start_draw = draws.uniform(everyone, 0, Purpose.START)
-        self.estimator = estimator_for(AnswerLog(arrays, design, start, prior_mean), self._start_draw)
+        self.estimator = estimator_for(
+            AnswerLog(arrays, design, start, prior_mean), self._start_draw
+        )
         self.selector = Selector(arrays, design, draws, avoid=avoid, usage=usage)
         self._pretests = Pretests(arrays, design, draws, avoid=avoid, usage=usage)
         self._stopping = Stopping(arrays, design, students=len(everyone))

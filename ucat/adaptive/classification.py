@@ -93,7 +93,8 @@ def reaches_cuts(arrays: BankArrays, design: Design, estimate: Estimate) -> Bool
         cuts = np.array([cut_value(cut) for cut in design.cuts])
     else:
         figure, cuts = estimate.ability, cuts_in_logits(arrays, design)
-    return figure[:, None] - cuts >= -ON_THE_CUT
+    reaches: Bools = figure[:, None] - cuts >= -ON_THE_CUT
+    return reaches
 
 
 def _sequential_test(log: AnswerLog, rows: Ints) -> _Sides:

@@ -64,7 +64,9 @@ class Estimator:
         if self._shown_as_it_is:
             return
         before, after = self.running[new.rows], self.ability[new.rows]
-        against = np.where(after > before, new.scores == 0, new.scores == self.log.arrays.top[new.questions])
+        against = np.where(
+            after > before, new.scores == 0, new.scores == self.log.arrays.top[new.questions]
+        )
         self.running[new.rows] = np.where(against, before, after)
 
     def report(self, rows: Ints) -> Estimate:

@@ -10,8 +10,8 @@ import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.classification import ON_THE_CUT
-from ucat.adaptive.percent import cuts_in_logits
 from ucat.adaptive.design.design import Design
+from ucat.adaptive.percent import cuts_in_logits
 from ucat.adaptive.simulation import Outcome
 from ucat.measurement.models import Bools, Floats, Ints
 from ucat.records import Ended
@@ -86,7 +86,9 @@ class Figures:
             replace(_errors_in_logits(group), ability=to_logits(group.ability))
             for group in self.along_scale
         )
-        guessers = self.guessers and replace(self.guessers, ability=to_logits(self.guessers.ability))
+        guessers = self.guessers and replace(
+            self.guessers, ability=to_logits(self.guessers.ability)
+        )
         return replace(_errors_in_logits(self), along_scale=groups, guessers=guessers)
 
 

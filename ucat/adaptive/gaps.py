@@ -3,8 +3,8 @@
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.percent import cuts_in_logits
 from ucat.adaptive.design.design import Design
+from ucat.adaptive.percent import cuts_in_logits
 from ucat.adaptive.selection.sorted_index import SortedIndex
 from ucat.adaptive.simulation import Outcome
 from ucat.adaptive.stopping import CODE

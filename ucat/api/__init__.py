@@ -146,7 +146,7 @@ def simulate(
 ) -> Simulation:
     """The figures of `ucat simulate`, under the names that its JSON has."""
     arguments.check_bank(bank)
-    subject = simulation.Subject.of_bank(bank.questions)
+    subject = simulation.Subject.of_bank(bank)
     population = simulation.Population(
         students=arguments.whole_number("students", students),
         mean=arguments.number("mean", mean),

@@ -104,7 +104,7 @@ class Items:
     def distinct(self) -> tuple["Items", Ints]:
         """One question of each kind, and each question's index among them.
 
-        Difficulties are mostly whole units, so a large bank has few kinds, and its tables are small.
+        Difficulties are mostly whole units, so even a large bank has few kinds.
         """
         given = [values for values in vars(self).values() if values is not None]
         rows = np.ascontiguousarray(np.column_stack(given))

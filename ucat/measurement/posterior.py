@@ -70,7 +70,7 @@ class Posterior:
         return normalised
 
     def chance_above(self, rows: Ints, cuts: Floats) -> Floats:
-        """Students × cuts. Each point's weight is spread evenly over its own stretch of the grid."""
+        """Students × cuts. Each point's weight is spread evenly over its stretch of the grid."""
         points = self.grid.points
         share_above = np.clip((points[:, None] - cuts) / (points[1] - points[0]) + 0.5, 0, 1)
         chance: Floats = self._weights[rows] @ share_above / self._total[rows, None]

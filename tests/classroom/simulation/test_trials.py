@@ -4,10 +4,10 @@ import pytest
 from tests.adaptive.banks import WIDE, design, questions_of
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.simulation import Population, Subject, try_designs
-from ucat.records import Bank
 from ucat.classroom.simulation.words import own_settings
 from ucat.errors import UsageError
 from ucat.progress import Cancelled, silent
+from ucat.records import Bank
 
 
 def tried(logits, rules, progress=silent, **columns):

@@ -128,7 +128,9 @@ class Design:
         form=ScreenForm("Names of the grades", "With a pass mark: one name a line, lowest first."),
     )
     classify: str = setting(
-        "aci", OneOf(("aci", "sprt", "measure")), option=Option("RULE", "How to decide at the pass mark: aci, sprt or measure."),
+        "aci",
+        OneOf(("aci", "sprt", "measure")),
+        option=Option("RULE", "How to decide: aci, sprt or measure."),
     )
     alpha: float = setting(0.05, _RISK, option=Option("P", "The risk of a wrong pass."))
     beta: float = setting(0.1, _RISK, option=Option("P", "The risk of a wrong fail (sprt)."))

@@ -9,11 +9,11 @@ import numpy as np
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.declaration import read_values
 from ucat.adaptive.design.design import DESIGN_SETTINGS, Design
-from ucat.adaptive.design.overrides import contradictions, crowded_cuts
 from ucat.adaptive.design.kinds import cut_value
+from ucat.adaptive.design.overrides import contradictions, crowded_cuts
 from ucat.adaptive.design.storage import DEFAULT, named_design
-from ucat.adaptive.percent import PercentCurve, cuts_in_logits
 from ucat.adaptive.lengths import fewest_for_precision, longest
+from ucat.adaptive.percent import PercentCurve, cuts_in_logits
 from ucat.adaptive.selection.topics import TopicPlan
 from ucat.errors import UsageError
 from ucat.text import count, name_key

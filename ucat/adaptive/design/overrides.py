@@ -115,7 +115,10 @@ def _unused(design: Design) -> dict[str, str]:
         "search_z": (design.estimate in ("gsss", "dss", "zss"), "estimate = gsss, dss or zss"),
     }
     if design.select == "band" and design.estimate in ("ucat", "ucat-eap"):
-        needs["band"] = (False, f"an estimate other than {design.estimate}, which sets its own band")
+        needs["band"] = (
+            False,
+            f"an estimate other than {design.estimate}, which sets its own band",
+        )
     if design.cuts:
         needs["alpha"] = (design.stops_when_sure, "classify = aci or sprt")
         needs |= dict.fromkeys(("beta", "indifference"), (design.uses_sprt, "classify = sprt"))

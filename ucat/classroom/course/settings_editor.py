@@ -48,7 +48,9 @@ class SettingsEditor:
     def _refuse_percents(self, cuts: tuple[Cut, ...]) -> None:
         """A mark of 60 was surely meant as a percent, and would pass everyone."""
         low, high = map(to_units, self._arrays.span)
-        if any(not is_percent(cut) and cut_value(cut) < min(low, _LOWEST_USUAL_CUT) for cut in cuts):
+        if any(
+            not is_percent(cut) and cut_value(cut) < min(low, _LOWEST_USUAL_CUT) for cut in cuts
+        ):
             raise UsageError(
                 "For a percent, type the sign too, as in 60%. A bare number is in units, where 100 "
                 f"is average, and this bank's questions run from {whole(low)} to {whole(high)}."

@@ -67,7 +67,9 @@ def _try(arrays: BankArrays, design: Design, students: Students, progress: Progr
     figures = figures_of(arrays, design, outcome)
     if students.scores is None and (arrays.blind.any() or arrays.items.has_guessing):
         guessers = Students.guessers(min(len(students), _GUESSERS), int(students.seeds[0]))
-        figures = replace(figures, guessers=_blindly(arrays, design, guessers, part(progress, 0.95, 1)))
+        figures = replace(
+            figures, guessers=_blindly(arrays, design, guessers, part(progress, 0.95, 1))
+        )
     sentences = advice(
         arrays,
         design,
@@ -78,9 +80,13 @@ def _try(arrays: BankArrays, design: Design, students: Students, progress: Progr
     return Trial(design=design, figures=figures, advice=sentences)
 
 
-def _blindly(arrays: BankArrays, design: Design, guessers: Students, progress: Progress) -> Guessers:
+def _blindly(
+    arrays: BankArrays, design: Design, guessers: Students, progress: Progress
+) -> Guessers:
     # Each sits once, and apart from the class, whose counts steer these rules.
-    alone = replace(design, max_exposure=None, pretest=0, start_from_last=False, avoid_repeats=False)
+    alone = replace(
+        design, max_exposure=None, pretest=0, start_from_last=False, avoid_repeats=False
+    )
     return Guessers.of(design, simulate(arrays, alone, guessers, progress))
 
 

@@ -78,7 +78,9 @@ def _overall_figures(logits: bool) -> list[Column[Figures]]:
         number_column("Right decisions", lambda run: run.correct_classification, share),
         number_column("Unsure decisions", lambda run: run.forced_classification, share),
         number_column("Questions, if sure", lambda run: run.mean_length_unforced, length),
-        number_column("Guessers who pass", lambda run: run.guessers and run.guessers.passing, share),
+        number_column(
+            "Guessers who pass", lambda run: run.guessers and run.guessers.passing, share
+        ),
     ]
 
 

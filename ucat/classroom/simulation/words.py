@@ -99,7 +99,9 @@ def _guessing(design: Design, guessers: Guessers) -> str:
 
 
 def _wrong_results(design: Design, figures: Figures, *, replayed: bool) -> Iterator[str]:
-    mend = "Add questions" if design.guessing else f"Use the {DEFAULT} design, which allows for that"
+    mend = (
+        "Add questions" if design.guessing else f"Use the {DEFAULT} design, which allows for that"
+    )
     by_chance = 2 * math.sqrt(_COVERAGE * (1 - _COVERAGE) / figures.students)
     if not replayed and figures.coverage < _COVERAGE - by_chance:
         why = "these students lie far from what the test expects. Set its starting level"
@@ -117,7 +119,10 @@ def _wrong_results(design: Design, figures: Figures, *, replayed: bool) -> Itera
 def _verdict(
     arrays: BankArrays, design: Design, figures: Figures, needs: Floats, *, replayed: bool
 ) -> str:
-    faults = [*_wrong_results(design, figures, replayed=replayed), *_missed_targets(arrays, design, figures)]
+    faults = [
+        *_wrong_results(design, figures, replayed=replayed),
+        *_missed_targets(arrays, design, figures),
+    ]
     if len(needs) > _FEW * figures.students:
         faults.append(_lacking(arrays, design, figures, needs))
     if design.max_exposure and figures.max_exposure > _exposure_limit(design, figures):
