@@ -72,8 +72,8 @@ class Design:
         option=Option("U", "Stop at this standard error, in units."),
         form=ScreenForm(
             "Stop at a precision of",
-            "The test ends once the measure is known to within this many units. With four options, 7 "
-            "takes about 20 questions, and 5 about 45.",
+            "The test ends once the measure is known to within this many units. With four "
+            "options, 7 takes about 20 questions, and 5 about 45.",
             off="not used",
             unit=" units",
         ),
