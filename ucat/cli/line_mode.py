@@ -7,6 +7,7 @@ from functools import partial
 from queue import Empty, Queue
 from threading import Thread
 
+from ucat.classroom.course.classes import Student
 from ucat.classroom.display import result
 from ucat.classroom.sitting import messages, steps
 from ucat.classroom.sitting.live import LiveSitting
@@ -50,10 +51,10 @@ class _Keyboard:
 
 
 def sit(room: Room, *, debug: bool, show_summary: bool) -> None:
-    say(room.course.title)
+    say(room.title)
     keyboard, live = _Keyboard(), None
     try:
-        live = room.begin(_ask_name(room, keyboard), debug=debug)
+        live = room.begin(_sign_in(room, keyboard), debug=debug)
         last_passage = None
         while not isinstance(step := live.step, steps.Finished):
             _take_step(live, keyboard, last_passage)
@@ -69,13 +70,13 @@ def sit(room: Room, *, debug: bool, show_summary: bool) -> None:
             live.release()
 
 
-def _ask_name(room: Room, keyboard: _Keyboard) -> str:
-    if names := room.settings.people.class_list:
+def _sign_in(room: Room, keyboard: _Keyboard) -> Student:
+    if names := room.names:
         say(f"The class: {'; '.join(names)}.")
     while True:
-        _prompt("Please type your name:")
+        _prompt(f"Please type your {'code' if room.uses_codes else 'name'}:")
         try:
-            return room.accept_name(keyboard.read())
+            return room.sign_in(keyboard.read())
         except UcatError as error:
             say(str(error))
 
@@ -107,7 +108,9 @@ def _take_step(
             prompt = "To change an answer, type its number. To finish, press Enter:"
             _ask(prompt, live, keyboard)
         case steps.Waiting():
-            raise UcatError(f"{step.lead} {step.text}")
+            say(f"\n{step.lead} {step.text}")
+            while _line_for(step, live, keyboard) is not None:
+                say(step.lead)
 
 
 def _say_question(
@@ -176,9 +179,11 @@ def _ask(prompt: str, live: LiveSitting, keyboard: _Keyboard) -> None:
 
 def _line_for(step: steps.Step, live: LiveSitting, keyboard: _Keyboard) -> str | None:
     """None if the step ends first."""
+    # A named test may be paused or ended from the teacher's room at any moment.
+    watched = live.countdown or live.state.opened.test or isinstance(step, steps.Waiting)
     while live.step is step:
         with suppress(Empty):
-            return keyboard.read(timeout=_TICK if live.countdown else None)
+            return keyboard.read(timeout=_TICK if watched else None)
         _saving(live.tick, keyboard)
     return None
 

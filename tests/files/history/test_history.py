@@ -237,7 +237,8 @@ def test_the_index_agrees_with_the_history_as_it_grows_and_changes(tmp_path):
     again = make_sitting(BANK, "s7", {3: 1}, measure=Measure(111, 7))
     history.append(format_sitting(again, BANK))
     index = read_index(history)
-    assert (index.sittings, index.last_ability("S7"), index.seen_by("S7")) == (121, 111, {1, 2, 3})
-    assert (index.last_ability("S"), index.seen_by("S70")) == (None, {1, 2})
+    s7, s70, nobody = (index.sat_by(names=[name]) for name in ("S7", "S70", "S"))
+    assert (index.sittings, s7.last_ability, s7.seen) == (121, 111, {1, 2, 3})
+    assert (nobody.last_ability, s70.seen) == (None, {1, 2})
     history.path.write_bytes(format_sitting(again, BANK).encode())
     assert read_index(history).asked == {3: 1}

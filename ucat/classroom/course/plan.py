@@ -1,6 +1,6 @@
 """All that a bank's settings file holds: its own settings, its classes and its named tests."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import StrEnum
@@ -29,7 +29,20 @@ class NamedTest:
     settings: Settings = field(default_factory=Settings)
     made: date | None = None
     closed: bool = False  # nobody may start it
-    retakes: Mapping[str, int] = field(default_factory=dict)  # granted, by the student's ID
+    retakes: Mapping[str, int] = field(default_factory=dict)  # granted, by `retake_key`
+
+    @property
+    def uses_codes(self) -> bool:
+        return self.settings.rules.codes and bool(self.classes)
+
+
+def retake_key(student: Student) -> str:
+    """Someone who sits a test with no class has only a name."""
+    return student.id or name_key(student.name)
+
+
+def retakes_of(test: NamedTest, student: Student) -> int:
+    return sum(test.retakes.get(key, 0) for key in (retake_key(student), *student.earlier_ids))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,10 +81,7 @@ class Plan:
     def without_student(self, student: Student) -> "Plan":
         """With no trace of them: in a class, among the retakes, or on the open test's list."""
         ids = (student.id, *student.earlier_ids)
-        tests = tuple(
-            replace(test, retakes={who: n for who, n in test.retakes.items() if who not in ids})
-            for test in self.tests
-        )
+        tests = _without_retakes(self.tests, ids)
         plan = replace(
             self, students=tuple(each for each in self.students if each.id not in ids), tests=tests
         )
@@ -82,10 +92,18 @@ class Plan:
         return plan
 
     def without_name(self, name: str) -> "Plan":
-        """Takes it off the open test's class list and extra time."""
+        """Takes it off the open test's class list and extra time, and off the retakes."""
         people, key = self.settings.people, name_key(name)
         people = People(
             class_list=tuple(each for each in people.class_list if name_key(each) != key),
             extra_time={who: n for who, n in people.extra_time.items() if name_key(who) != key},
         )
-        return replace(self, settings=replace(self.settings, people=people))
+        tests = _without_retakes(self.tests, {key})
+        return replace(self, settings=replace(self.settings, people=people), tests=tests)
+
+
+def _without_retakes(tests: tuple[NamedTest, ...], keys: Container[str]) -> tuple[NamedTest, ...]:
+    return tuple(
+        replace(test, retakes={who: n for who, n in test.retakes.items() if who not in keys})
+        for test in tests
+    )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ucat.adaptive.design.declaration import Problem, ScreenForm, setting
-from ucat.adaptive.design.kinds import NamedNumbers, Number, OneOf, Switch
+from ucat.adaptive.design.kinds import Count, NamedNumbers, Number, OneOf, Switch
 from ucat.records import MAX_DIFFICULTY
 
 _FEEDBACK = {"none": "nothing", "score": "their score", "answers": "their score and every answer"}
@@ -47,6 +47,34 @@ class Rules:
             "Time limit",
             "A quiet countdown shows in the corner. Time doesn't run while the program is down.",
             unit=" minutes",
+        ),
+    )
+    attempts: int | None = setting(
+        None,
+        Count(1),
+        off=None,
+        form=ScreenForm(
+            "Attempts",
+            "How often a student may sit it. You can allow one more from the room.",
+            off="any number",
+        ),
+    )
+    codes: bool = setting(
+        False,
+        Switch(),
+        form=ScreenForm(
+            "Sign in with a code",
+            "Each student types the code on their slip, so nobody can sit as someone else. "
+            "Otherwise they pick their name. It needs a class.",
+        ),
+    )
+    shuffle: bool = setting(
+        False,
+        Switch(),
+        form=ScreenForm(
+            "Shuffle the options",
+            "Each student sees them in another order, except where the order means something, as "
+            "with 'All of the above' or numbers in order.",
         ),
     )
     pause_off_test: bool = setting(

@@ -12,8 +12,9 @@ from datetime import datetime
 from threading import Thread
 
 from ucat import typed
+from ucat.classroom.course.classes import Accommodations
 from ucat.classroom.course.course import Course
-from ucat.classroom.sitting import messages, steps
+from ucat.classroom.sitting import messages, orders, steps
 from ucat.classroom.sitting.bank_states import BankState
 from ucat.classroom.sitting.off_test import off_test
 from ucat.classroom.sitting.state import SittingState
@@ -52,7 +53,10 @@ class LiveSitting:
         *,
         supervised: bool = False,
         debug: bool = False,
+        accommodations: Accommodations | None = None,
     ) -> None:
+        self.accommodations = accommodations or Accommodations()  # for the front end to honour
+        self.released = False
         self._course, self._journal, self._bank, self._clock = course, journal, bank, clock
         self._supervised, self._debug = supervised, debug
         self.resumed = isinstance(origin, list)
@@ -80,6 +84,7 @@ class LiveSitting:
         Raises StaleStep or NoSuchChoice, having recorded nothing of this submission. A typed
         answer that can't be read, or can be read two ways, is a NoSuchChoice that says so.
         """
+        self.obey()
         self._end_if_time_is_up()
         if step_id != self.step.id:
             raise StaleStep
@@ -144,7 +149,8 @@ class LiveSitting:
         return f"{messages.time_left(left)} left"
 
     def tick(self) -> None:
-        """Call about once a second. It ends the sitting on time, and notes the time used."""
+        """Call about once a second. It obeys the teacher, and keeps the time."""
+        self.obey()
         self._end_if_time_is_up()
         unnoted = self._seconds_used - self.state.seconds_used
         if self.countdown and unnoted >= _NOTE_TIME_EVERY:
@@ -172,11 +178,14 @@ class LiveSitting:
         self._end_if_time_is_up()
         if not self.state.finished:
             self._record(events.Paused())
-            self._move_on()
+            if isinstance(self.step, steps.Timed):  # what is being read may be read to the end
+                self._move_on()
 
     def let_go_on(self) -> None:
-        if isinstance(self.step, steps.Waiting):
+        waiting = isinstance(self.step, steps.Waiting)
+        if waiting or (self.state.paused and not self.state.finished):
             self._record(events.Cleared(answers=len(self.state.given)))
+        if waiting:
             self._move_on()
 
     def add_time(self, seconds: float) -> None:
@@ -184,6 +193,32 @@ class LiveSitting:
 
     def rename(self, name: str) -> None:
         self._record(events.Renamed(name=name))
+
+    def obey(self, ending: Ended = Ended.STOPPED) -> None:
+        """Carry out what the teacher has asked from elsewhere. With no orders, it costs a stat."""
+        history, sitting = self._course.history, self.state.opened.sitting
+        path = orders.path_of(history, sitting)
+        if self.released or not path.exists():
+            return
+        with suppress(disk.Busy), orders.locked(history, wait=0):  # or else at the next tick
+            if given := orders.waiting_for(history, sitting):
+                self._carry_out(given, ending)
+            disk.remove(path)
+
+    def _carry_out(self, given: orders.Orders, ending: Ended) -> None:
+        if self.state.finished:
+            return
+        allowed = self.state.seconds_allowed
+        if allowed is not None and given.seconds_allowed and given.seconds_allowed > allowed:
+            self.add_time(given.seconds_allowed - allowed)
+        since = [entry.event for entry in self._entries if entry.number > given.after]
+        overtaken = any(isinstance(event, events.Paused | events.Cleared) for event in since)
+        if given.end:
+            self.stop(ending)
+        elif given.paused and not overtaken:
+            self.pause()
+        elif given.paused is False and not overtaken:
+            self.let_go_on()
 
     # The journal
 
@@ -216,6 +251,10 @@ class LiveSitting:
         self.release()
 
     def release(self) -> None:
+        self.released = True
+        if not self._journal.path.exists():
+            with suppress(OSError):
+                orders.path_of(self._course.history, self.state.opened.sitting).unlink()
         self._journal.release()
 
     def _file_when_free(self) -> None:

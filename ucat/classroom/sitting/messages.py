@@ -3,6 +3,7 @@
 import math
 
 from ucat import typed
+from ucat.classroom.course.plan import Purpose
 from ucat.classroom.display.result import describe, result_lines
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.state import Given, SittingState
@@ -16,7 +17,7 @@ ADAPTS = (
     "So everyone gets some wrong."
 )
 SAVED = "Your answers are saved."
-INTERRUPTED = f"The test is interrupted. {SAVED} Start again with the same name to carry on."
+INTERRUPTED = f"The test is interrupted. {SAVED} Sign in again to carry on."
 NOT_SAVED = "Your earlier answers are safe. Call your supervisor, then try again."
 NOT_FILED = "Please tell your supervisor: they will reach the history once this is mended."
 
@@ -53,6 +54,8 @@ def instructions(
         lines.append("If you aren't sure of an answer, give your best guess.")
         if state.design.warm_up:
             lines.append(f"It starts with {count(state.design.warm_up, 'question')} to warm up on.")
+    if state.opened.purpose == Purpose.PRACTICE:
+        lines.insert(0, "This is practice. It gives no grade, and you can take it again.")
     if state.rules.review:
         lines.append("At the end you can look over your answers and change them.")
     else:
@@ -69,6 +72,8 @@ def asking(state: SittingState, debug: bool) -> steps.Asking:
         heading = f"Warm-up {len(state.given) + 1}, not scored"
     else:  # a pretest question is numbered like any other
         heading = f"Question {sum(given.role is not Role.WARM_UP for given in state.given) + 1}"
+    if state.opened.purpose == Purpose.PRACTICE:
+        heading = f"Practice · {heading}"
     return steps.Asking(
         id=f"question-{len(state.given) + 1}-{question.id}",
         heading=heading,
@@ -119,6 +124,8 @@ def finished(state: SittingState) -> steps.Finished:
     """No score, unless the rules give feedback."""
     sitting, rules = state.record(), state.rules
     lines = []
+    if state.opened.purpose == Purpose.PRACTICE:
+        lines.append("That was practice, so it gives no grade.")
     if rules.feedback != "none":
         lines += result_lines(sitting, rules.bands, who="You")
     if rules.feedback == "answers":

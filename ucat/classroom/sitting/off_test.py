@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ucat.records import Answer, Bank, Sitting
+from ucat.records import Bank, Sitting
 
 _BY_CHANCE = 0.008  # a run of one option is flagged when an honest one is less likely than this
 _SHORTEST_RUN = 5
@@ -20,18 +20,19 @@ class _Run:
 def off_test(sitting: Sitting, bank: Bank) -> list[str]:
     """Each sign found, in plain words."""
     flags = []
-    if run := _one_option_run(sitting.answers, bank):
+    if run := _one_option_run(sitting, bank):
         flags.append(f"chose option {run.option} for {run.length} questions in a row")
     if hurried := _hurried_run(sitting):
         flags.append(f"answered {hurried} questions in a row too fast to have read them")
     return flags
 
 
-def _one_option_run(answers: tuple[Answer, ...], bank: Bank) -> _Run | None:
+def _one_option_run(sitting: Sitting, bank: Bank) -> _Run | None:
     """The longest run that chance doesn't explain."""
-    found, option = None, None
+    answers, found, option = sitting.answers, None, None
     length, chance, wrong = 0, 1.0, False  # of the run so far
-    for answer in answers:
+    orders = sitting.option_orders or ((),) * len(answers)
+    for answer, order in zip(answers, orders, strict=False):
         choice = answer.first_choice or answer.choice
         question = bank[answer.id] if answer.id in bank.position else None
         # Agreeing with every statement of a rating scale is an opinion.
@@ -39,8 +40,9 @@ def _one_option_run(answers: tuple[Answer, ...], bank: Bank) -> _Run | None:
             option = None
             continue
         right = choice == question.key
-        if choice != option:
-            option = choice
+        pressed = order.index(choice) + 1 if choice in order else choice
+        if pressed != option:
+            option = pressed
             length, chance, wrong = 1, 1.0, not right
             continue
         length, wrong = length + 1, wrong or not right
@@ -48,7 +50,7 @@ def _one_option_run(answers: tuple[Answer, ...], bank: Bank) -> _Run | None:
         # A longer sitting has more places where a run could start.
         unlikely = chance * (len(answers) - length + 1) < _BY_CHANCE
         if wrong and unlikely and length >= _SHORTEST_RUN and (not found or length > found.length):
-            found = _Run(option=choice, length=length)
+            found = _Run(option=pressed, length=length)
     return found
 
 

@@ -7,19 +7,23 @@ from dataclasses import replace
 from threading import Lock
 
 from ucat.adaptive.design.storage import named_design
+from ucat.classroom.course.classes import Student, code_key
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan import NamedTest, Plan, retakes_of
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.sitting.bank_states import BankStates
 from ucat.classroom.sitting.live import Clock, LiveSitting
+from ucat.classroom.sitting.seats import Seats
 from ucat.classroom.sitting.showing import Shows, held_back, warning
+from ucat.classroom.sitting.sign_in import Person, WrongCodes, labelled
 from ucat.classroom.sitting.state import SittingState, with_own_prior
 from ucat.classroom.sitting.unfinished import claim, file_finished, is_own
 from ucat.errors import FaultyFile, UcatError
 from ucat.files import disk
-from ucat.files.history.events import Entry, Opened, Renamed
-from ucat.files.history.index import Index, read_index
-from ucat.files.history.journal import Journal, desk, journals
+from ucat.files.history.events import Entry, Opened
+from ucat.files.history.index import Index, Past, read_index
+from ucat.files.history.journal import Journal, desk
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY
 from ucat.text import MAX_NAME, name_key, one_line
 
@@ -35,59 +39,134 @@ class Room:
         clock: Clock | None = None,
         *,
         shows: Shows = Shows.TEXT,
+        test: NamedTest | None = None,
     ) -> None:
         """Finds whatever would spoil a sitting, before any student sees a question.
 
-        Questions with pictures that the front end can't show are held back.
+        Questions with pictures that the front end can't show are held back. `settings` are
+        usually those of `test`, and with no `test` this is the bank's open test.
         """
         self.shows = shows
         self.course, self.settings = course, settings
         self._seed, self._clock = seed, clock or Clock()
+        self.test = test
         self._beginning = Lock()
+        self._wrong_codes, self._seats = WrongCodes(self._clock.seconds), Seats()
+        self._index: Index | None = None
+        settings.people.check()
         self._banks = self._checked_bank()
         course.prepare_history()
         file_finished(course, self._banks)
         if self._remembers and not course.history.index.exists():
-            read_index(course.history)  # slow once on a long history: no student should wait
+            self._earlier()  # slow once on a long history: no student should wait
         # A journal must be possible too.
         probe = course.history.folder / f"{secrets.token_hex(8)}.probe"
         disk.write(probe, [b"\n"])
         probe.unlink()
 
-    def accept_name(self, typed: str) -> str:
+    @property
+    def title(self) -> str:
+        return self.test.name if self.test else self.course.title
+
+    # Signing in
+
+    @property
+    def uses_codes(self) -> bool:
+        return bool(self.settings.rules.codes and self.test and self.test.classes)
+
+    @property
+    def names(self) -> list[str]:
+        """What a student picks from. Empty where they type a code, or any name."""
+        return [] if self.uses_codes else list(self._listed())
+
+    def sign_in(self, typed: str, device: str = "") -> Student:
+        """By a code or a name. Wrong codes slow only the `device` that they came from."""
+        if not self.uses_codes:
+            return self._named(typed)
+        if not code_key(typed):
+            raise UcatError("Type the code on your slip.")
+        plan = self._plan()
+        student = plan.roster.by_code(typed)
+        if student and student.class_name not in self._test_in(plan).classes:
+            student = None
+        return self._wrong_codes.attempt(device, student)
+
+    def _named(self, typed: str) -> Student:
         name = one_line(typed)
         if not name:
             raise UcatError("Type your name first.")
+        listed = {name_key(label): student for label, student in self._listed().items()}
+        if student := listed.get(name_key(name)):
+            return student
+        if alike := [
+            label for label, s in self._listed().items() if name_key(s.name) == name_key(name)
+        ]:
+            raise UcatError(f"Which are you: {' or '.join(alike)}?")
+        if listed or (self.test and self.test.classes):
+            raise UcatError("That name isn't on the class list. Check it, or ask your supervisor.")
         if len(name) > MAX_NAME:
             raise UcatError(f"A name has at most {MAX_NAME} characters.")
-        listed = {name_key(each): each for each in self.settings.people.class_list}
-        if listed and name_key(name) not in listed:
-            raise UcatError("That name isn't on the class list. Check it, or ask your supervisor.")
-        return listed.get(name_key(name), name)
+        return Student(id="", name=name)
 
-    def begin(self, name: str, *, supervised: bool = False, debug: bool = False) -> LiveSitting:
-        """This student's unfinished sitting, or a new one. Any thread may call it.
+    def _listed(self) -> dict[str, Student]:
+        if self.test and self.test.classes:
+            plan = self._plan()
+            return labelled(plan.students_of(self._test_in(plan)))
+        return {name: Student(id="", name=name) for name in self.settings.people.class_list}
 
-        Only a `supervised` sitting pauses on signs of off-test behaviour.
+    def _plan(self) -> Plan:
+        """As it is now: the teacher may have added a student or granted a retake meanwhile."""
+        try:
+            return self.course.plan()
+        except FaultyFile:
+            if self.test:
+                raise
+            return Plan()  # the open test was given its settings, and needs nothing else
+
+    def _test_in(self, plan: Plan) -> NamedTest:
+        assert self.test
+        return plan.test_named(self.test.name)
+
+    # Beginning
+
+    def begin(
+        self, who: Student | str, *, supervised: bool = False, debug: bool = False
+    ) -> LiveSitting:
+        """This student's unfinished sitting of this test, or a new one. Any thread may call it.
+
+        `who` comes from `sign_in`, or is a name that needs no check. Only a `supervised` sitting
+        pauses on signs of off-test behaviour.
         """
         course = self.course
         with self._beginning:
             self._take_up_edits()
-            opening = self._opening(name)
+            plan = self._plan()
+            person = Person.of(who, plan.roster)
+            opening = self._opening(person)
             with desk(course.history), ExitStack() as on_failure:
                 course.require_history_unchanged()
                 origin: Opened | list[Entry]
-                if found := self._claim_unfinished(name):
+                own = self._journals_of(person)
+                if found := self._claim_unfinished(own, person.student.name):
                     journal, origin = found
                     bank = self._banks.as_it_was(origin)
                 else:
+                    self._require_an_attempt(person, own, plan)
                     journal, origin = Journal(course.history, opening.sitting), opening
                     bank = self._banks.today
                     journal.claim()
                 on_failure.callback(journal.release)
                 live = LiveSitting(
-                    course, journal, bank, origin, self._clock, supervised=supervised, debug=debug
+                    course,
+                    journal,
+                    bank,
+                    origin,
+                    self._clock,
+                    supervised=supervised,
+                    debug=debug,
+                    accommodations=person.student.accommodations,
                 )
+                self._seats.note(live)
                 if live.resumed:
                     live.note_return()
                 elif self._seed is not None:
@@ -95,11 +174,40 @@ class Room:
                 on_failure.pop_all()
         return live
 
-    def _claim_unfinished(self, name: str) -> tuple[Journal, list[Entry]] | None:
+    def _journals_of(self, person: Person) -> list[Journal]:
+        test = name_key(self.test.name if self.test else "")
+        return [
+            journal
+            for journal, seat in self._seats.taken(self.course.history)
+            if person.sat(seat.student_id, seat.name) and name_key(seat.test) == test
+        ]
+
+    def _require_an_attempt(self, person: Person, own: list[Journal], plan: Plan) -> None:
+        """The caller holds the desk, so two PCs can't both start the last attempt."""
+        test = self._test_in(plan) if self.test else None
+        if test and test.closed:
+            raise UcatError("This test is closed. Ask your teacher.")
+        allowed = self.settings.rules.attempts
+        if allowed is None:
+            return
+        if test:
+            allowed += retakes_of(test, person.student)
+        # The journals were listed first: a sitting that is filed meanwhile is in one or both.
+        used = {journal.path.stem for journal in own}
+        used |= self._past(person).sittings_of(test.name if test else "")
+        if len(used) >= allowed:
+            raise UcatError(
+                f"{person.student.name} has already taken this test. "
+                "Only the teacher can allow another attempt."
+            )
+
+    def _claim_unfinished(
+        self, own: list[Journal], name: str
+    ) -> tuple[Journal, list[Entry]] | None:
         """The caller holds the desk."""
-        for journal in journals(self.course.history):
+        for journal in own:
             seen = journal.read()
-            if name_key(_name_in(seen)) != name_key(name) or not is_own(seen, self.course):
+            if not is_own(seen, self.course):
                 continue
             if entries := claim(self.course, journal):
                 if not self._is_finished(entries):
@@ -142,21 +250,39 @@ class Room:
     @property
     def _remembers(self) -> bool:
         design = self.settings.design
-        return self._counts_use or design.start_from_last or design.avoid_repeats
+        uses_past = design.start_from_last or design.avoid_repeats or self.settings.rules.attempts
+        return bool(self._counts_use or uses_past)
 
-    def _opening(self, name: str) -> Opened:
+    def _earlier(self) -> Index:
+        """Only the sittings that have ended since the last student began are read."""
+        if not self._remembers:
+            return Index()
+        self._index = read_index(self.course.history, self._index)
+        return self._index
+
+    def _past(self, person: Person) -> Past:
+        return self._earlier().sat_by(ids=person.ids, names=person.names)
+
+    def _opening(self, person: Person) -> Opened:
+        student, earlier = person.student, self._earlier()
+        past = earlier.sat_by(ids=person.ids, names=person.names)
         settings, bank, counts_use = self.settings, self._banks.today, self._counts_use
         design, minutes = settings.design, settings.rules.time_limit
-        earlier = read_index(self.course.history) if self._remembers else Index()
-        start = earlier.last_ability(name) if design.start_from_last else None
+        start = past.last_ability if design.start_from_last else None
         if start is not None:
             start = min(max(start, MIN_DIFFICULTY), MAX_DIFFICULTY)
         if minutes:
-            minutes += settings.people.extra_minutes(name)
+            # A name's extra time was carried over to its student, so the two don't add up.
+            by_name = minutes + settings.people.extra_minutes(student.name)
+            minutes = max(by_name, student.accommodations.minutes_for(minutes))
         return Opened(
             sitting=secrets.token_hex(8),
             date=self._clock.now().replace(microsecond=0),
-            name=name,
+            name=student.name,
+            student=student.id,
+            class_name=student.class_name,
+            test=self.test.name if self.test else "",
+            purpose=self.test.purpose if self.test else "",
             bank_name=self.course.name,
             seed=secrets.randbelow(10**9) if self._seed is None else self._seed,
             design=vars(design),
@@ -164,17 +290,10 @@ class Room:
             design_line=settings_line(replace(settings, design=with_own_prior(design, start))),
             seconds_allowed=minutes * 60 if minutes else None,
             start=start,
-            avoid=tuple(sorted(earlier.seen_by(name))) if design.avoid_repeats else (),
+            avoid=tuple(sorted(past.seen)) if design.avoid_repeats else (),
             earlier_sittings=earlier.sittings,
-            times_asked=earlier.asked if counts_use else {},
-            times_passed_over=earlier.passed_over if counts_use else {},
+            times_asked=dict(earlier.asked) if counts_use else {},
+            times_passed_over=dict(earlier.passed_over) if counts_use else {},
             difficulties=bank.difficulties,
             thresholds=bank.thresholds,
         )
-
-
-def _name_in(entries: Sequence[Entry]) -> str:
-    for entry in reversed(entries):
-        if isinstance(entry.event, Opened | Renamed):
-            return entry.event.name
-    return ""

@@ -10,6 +10,7 @@ from ucat.adaptive.design.design import Design
 from ucat.classroom.course.rules import Rules
 from ucat.classroom.display.result import answer_of
 from ucat.classroom.sitting.bank_states import BankState
+from ucat.classroom.sitting.shuffling import order_for
 from ucat.files.history import events
 from ucat.files.history.events import Entry, Event, Order, Pending
 from ucat.records import Ended, Measure, Question, Role, Sitting
@@ -55,7 +56,7 @@ class SittingState:
         self.seconds_allowed = opened.seconds_allowed
         self.seconds_used = 0.0  # as the last entry has it
         self.asked_at = 0.0  # the seconds used when the pending question came up
-        self._order: Order = ()  # of the pending question's options
+        self._order: Order | None = None  # of the pending options, if the journal gave it
         self._may_review = self.rules.review
 
     @classmethod
@@ -76,7 +77,10 @@ class SittingState:
         if self.question is None:
             return _ENDINGS[int(self.engine.ended[0])]
         role = _ROLES[int(self.engine.role[0])]
-        return Pending(question=self.question.id, role=role, order=self._order)
+        order = self._order
+        if order is None:
+            order = order_for(self.question, self.opened.seed) if self.rules.shuffle else ()
+        return Pending(question=self.question.id, role=role, order=order)
 
     @property
     def reviewing(self) -> bool:
@@ -135,6 +139,7 @@ class SittingState:
             student_id=opened.student,
             class_name=opened.class_name,
             test=opened.test,
+            purpose=opened.purpose,
             bank_id=opened.bank_id,
             date=opened.date,
             design=opened.design_line,
@@ -189,9 +194,10 @@ class SittingState:
                 self.engine.stop(following)
 
     def _ask(self, pending: Pending) -> None:
-        self._order = ()
-        if self.next != replace(pending, order=()):
+        self._order = pending.order
+        if self.next != pending:
             self.engine.force(self.bank.position[pending.question], _ROLES.index(pending.role))
+        self._order = None
 
     def _close_review(self) -> None:
         # The engine may ask more after changed answers. Those can't be reviewed in turn.

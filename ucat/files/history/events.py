@@ -24,6 +24,7 @@ class Opened:
     student: str = ""  # the ID, where there is a class
     class_name: str = ""
     test: str = ""
+    purpose: str = ""
     bank_name: str
     bank_id: str = ""
     seed: int

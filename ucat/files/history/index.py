@@ -5,19 +5,30 @@ The index is only a cache: it notes how far into the history it reaches, and rea
 
 import hashlib
 import json
+import re
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ucat.errors import UcatError
 from ucat.files import storage
 from ucat.files.bank.lines import format_number, read_id
 from ucat.files.history.file import HistoryFile
 from ucat.records import Ended, QuestionId, Sitting
-from ucat.text import name_key
+from ucat.text import name_key, one_line
 
+_FORMAT = 2
 _SAVE_AFTER = 100  # fewer sittings are quicker to read again than the index is to write
 _DIGESTED = 2**17  # bytes, back from where the index reaches
+
+
+class Row(NamedTuple):
+    sitting: str
+    test: str
+    ability: str  # empty if it has no measure that counts
+    asked: str  # identifiers, between spaces
 
 
 @dataclass
@@ -26,78 +37,109 @@ class Index:
     asked: Counter[QuestionId] = field(default_factory=Counter)
     passed_over: Counter[QuestionId] = field(default_factory=Counter)
     highest_id: QuestionId = 0
-    # A line a sitting: name, ability and identifiers, between tabs. Searched, never parsed whole.
+    # A line a sitting: who sat it, then a Row, between tabs. Searched, never parsed whole.
     rows: str = ""
+    reach: int = 0  # how many bytes of the history it covers
+    digest: str = ""  # of the last of those
+    unsaved: int = 0  # rows
 
-    def last_ability(self, name: str) -> float | None:
-        for ability, _ in reversed(self._rows_of(name)):
-            if ability:
-                return float(ability)
-        return None
-
-    def seen_by(self, name: str) -> set[QuestionId]:
-        return {read_id(each) for _, asked in self._rows_of(name) for each in asked.split()}
-
-    def _rows_of(self, name: str) -> list[list[str]]:
-        """The ability and the identifiers of each of this student's sittings, as text."""
-        rows = self.rows.split(f"\n{name_key(name)}\t")[1:]
-        return [row.partition("\n")[0].split("\t") for row in rows]
+    def sat_by(self, *, ids: Iterable[str] = (), names: Iterable[str] = ()) -> "Past":
+        """The sittings with one of these student IDs, or with no ID and one of these names."""
+        keys = [*(_who(identifier, "") for identifier in ids), *(_who("", name) for name in names)]
+        found = re.findall(f"\n(?:{'|'.join(map(re.escape, keys))})\t(.*)", self.rows)
+        return Past([Row(*row.split("\t")) for row in found])
 
     def count(self, sitting: Sitting) -> str:
-        """Add a sitting to the totals, and return its row."""
+        """Add a sitting to the totals, and return its line."""
         asked = [answer.id for answer in sitting.answers]
         self.highest_id = max([self.highest_id, *asked])
         if sitting.ended is not Ended.PAPER:
             self.sittings += 1
             self.asked.update(asked)
             self.passed_over.update(sitting.passed_over)
-        ability = sitting.latest.ability if sitting.latest and not sitting.left_out else ""
-        return f"\n{name_key(sitting.name)}\t{ability}\t{' '.join(map(format_number, asked))}"
+        row = Row(
+            sitting=one_line(sitting.id),
+            test=name_key(sitting.test),
+            ability=str(sitting.latest.ability) if sitting.latest and not sitting.left_out else "",
+            asked=" ".join(map(format_number, asked)),
+        )
+        return "\n" + "\t".join([_who(sitting.student_id, sitting.name), *row])
 
 
-def read_index(history: HistoryFile) -> Index:
+@dataclass(frozen=True)
+class Past:
+    """One student's sittings, oldest first."""
+
+    rows: list[Row]
+
+    @property
+    def last_ability(self) -> float | None:
+        return next((float(row.ability) for row in reversed(self.rows) if row.ability), None)
+
+    @property
+    def seen(self) -> set[QuestionId]:
+        return {read_id(each) for row in self.rows for each in row.asked.split()}
+
+    def sittings_of(self, test: str) -> set[str]:
+        return {row.sitting for row in self.rows if row.test == name_key(test)}
+
+
+def _who(student_id: str, name: str) -> str:
+    return f"id {name_key(student_id)}" if student_id else f"name {name_key(name)}"
+
+
+def read_index(history: HistoryFile, known: Index | None = None) -> Index:
+    """`known` is an earlier result. It is used up, and only what is newer is read."""
     if not history.path.exists():
         return Index()
-    index, reach = _load(history)
-    with history.open(start=reach) as contents:
+    index = known if known and known.digest == digest_to(history, known.reach) else _load(history)
+    index.digest = ""  # so that it isn't trusted, if the reading fails halfway
+    with history.open(start=index.reach) as contents:
         rows = [index.count(s) for s in history.sittings(contents) if s.ended != Ended.UNFINISHED]
     index.rows += "".join(rows)
-    if len(rows) >= _SAVE_AFTER:
+    index.reach, index.digest = contents.size, digest_to(history, contents.size)
+    index.unsaved += len(rows)
+    if index.unsaved >= _SAVE_AFTER:
         with suppress(OSError), history.locked():
-            _save(history, index, contents.size)
+            _save(history, index)
     return index
 
 
-def _load(history: HistoryFile) -> tuple[Index, int]:
-    """The saved index and how many bytes of the history it covers, or an empty one."""
+def _load(history: HistoryFile) -> Index:
+    """The saved index, or an empty one."""
+    # Anyone could write a plain one, and so hide an attempt.
+    if history.keys and storage.is_readable(history.index):
+        return Index()
     with suppress(OSError, UcatError, ValueError, KeyError, TypeError):
         first, newline, rows = storage.read(history.index, history.keys).decode().partition("\n")
         saved = json.loads(first)
-        if saved["digest"] == _digest(history, saved["reach"]):
-            index = Index(
+        if saved["format"] == _FORMAT and saved["digest"] == digest_to(history, saved["reach"]):
+            return Index(
                 sittings=saved["sittings"],
                 asked=Counter(dict(saved["asked"])),
                 passed_over=Counter(dict(saved["passed_over"])),
                 highest_id=saved["highest_id"],
                 rows=newline + rows,
+                reach=saved["reach"],
             )
-            return index, saved["reach"]
-    return Index(), 0
+    return Index()
 
 
-def _save(history: HistoryFile, index: Index, reach: int) -> None:
+def _save(history: HistoryFile, index: Index) -> None:
     totals = {
-        "reach": reach,
-        "digest": _digest(history, reach),
+        "format": _FORMAT,
+        "reach": index.reach,
+        "digest": index.digest,
         "sittings": index.sittings,
         "asked": list(index.asked.items()),
         "passed_over": list(index.passed_over.items()),
         "highest_id": index.highest_id,
     }
     storage.write(history.index, (json.dumps(totals) + index.rows).encode(), history.keys)
+    index.unsaved = 0
 
 
-def _digest(history: HistoryFile, reach: int) -> str:
+def digest_to(history: HistoryFile, reach: int) -> str:
     """Differs once the history has been replaced or edited."""
     with history.path.open("rb") as file:
         file.seek(max(reach - _DIGESTED, 0))

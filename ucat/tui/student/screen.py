@@ -101,8 +101,8 @@ class StudentScreen(Screen[None], inherit_bindings=False):
 
     def start(self, typed: str, listed: bool = False) -> None:
         try:
-            name = typed if listed else self.room.accept_name(typed)
-            self.live = self.room.begin(name, supervised=self.SUPERVISED, debug=self._debugging)
+            who = typed if listed else self.room.sign_in(typed)
+            self.live = self.room.begin(who, supervised=self.SUPERVISED, debug=self._debugging)
         except (UcatError, OSError) as error:
             self._show_problem(explain(error))
             return
