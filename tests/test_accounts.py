@@ -112,7 +112,7 @@ def test_a_rewrite_keeps_the_group_and_the_mode(lab):
     assert as_account(TEACHER, explain, bank, None, "His.") == 0
     for path in (bank, disk.backup_of(bank)):
         assert (path.stat().st_gid, stat.S_IMODE(path.stat().st_mode)) == (LAB, 0o660)
-    assert as_account(STRANGER, command, "check", bank) == 2
+    assert as_account(STRANGER, lambda: sys.exit(os.access(bank, os.R_OK))) == 0
 
 
 def test_a_lock_in_a_sticky_folder_passes_between_accounts(lab):
