@@ -138,6 +138,12 @@ class Question:
         low, high = self.range
         return abs(high - low) / 2
 
+    def rated(self, difficulty: float) -> "Question":
+        """As it was when it had this difficulty, with the range that it had then."""
+        line = (Earlier(self.difficulty, self.range), *self.earlier)
+        then = next((value.range for value in line if value.difficulty == difficulty), None)
+        return replace(self, difficulty=difficulty, range=then)
+
     @property
     def is_rasch(self) -> bool:
         return self.a == 1 and self.c == 0 and self.guess is None

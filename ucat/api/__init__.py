@@ -50,6 +50,7 @@ class Score:
     measure: Measure | None  # None with no scored answer
     decision: str  # "pass", "fail" or a grade's name; empty with no cuts
     forced: bool
+    percent: float | None = None  # of the whole bank
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,7 +87,7 @@ class Sitting:
     def __init__(
         self, bank: Bank, design: DesignArgument = None, *, seed: int, start: float | None = None
     ) -> None:
-        """`start` is this student's starting level, and the mean of a Bayesian prior."""
+        """`start` is this student's starting level, and a prior's mean, but for `ucat-eap`'s."""
         self._bank, self._design = bank, _design(design)
         arrays = arguments.arrays_of(bank)
         check_design(self._design, arrays)
@@ -158,5 +159,5 @@ def simulate(
 
 
 def _score_of(result: Marks, design: Design) -> Score:
-    decision = design.grades[result.decision[0]] if result.decision[0] >= 0 else ""
-    return Score(result.measure(), decision, bool(result.forced[0]))
+    mark = result.mark(design)
+    return Score(mark.measure, mark.decision, mark.forced, mark.percent)

@@ -74,6 +74,8 @@ def _sitting(report: Report, row: SittingRow, notation: Notation) -> Json:
         "test": sitting.test or None,
         "date": sitting.date and sitting.date.isoformat(),
         **_measure(row.measure, notation),
+        "percent": sitting.latest_percent,
+        "incomplete": sitting.incomplete,
         "first_ability": sitting.measure and notation.place(sitting.measure.ability),
         "ended": sitting.ended,
         "length": row.length,

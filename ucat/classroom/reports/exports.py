@@ -27,7 +27,7 @@ _GRADE_COLUMNS = (
     *("Name", "Date", "Measure", "Error", "Low", "High", "Bound", "Level", "Result", "Forced"),
     *("Questions", "Score", "Out of", "Seconds", "Ended", "Growth", "Growth error"),
     *("First measure", "Left out", "Practice", "Flags", "Sitting"),
-    *("ID", "Class", "Test"),
+    *("ID", "Class", "Test", "Percent", "Incomplete"),
 )
 _ANSWER_COLUMNS = (
     *("Name", "Sitting", "Order", "Question", "Topic", "Text", "Difficulty", "Choice", "Option"),
@@ -64,6 +64,8 @@ def _grade(report: Report, row: SittingRow, notation: Notation) -> dict[str, Cel
     cells: dict[str, Cell] = {
         "Name": sitting.name,
         "Result": sitting.decision,
+        "Percent": sitting.latest_percent and round(sitting.latest_percent, 1),
+        "Incomplete": "yes" if sitting.incomplete else "",
         "Forced": "yes" if sitting.forced else "",
         "Questions": row.length,
         "Score": sum(answer.score for answer in scored),

@@ -148,7 +148,7 @@ def _sittings(
 ) -> Iterator[Sitting]:
     scored = [[(q, given) for q, given in paper.answers if not q.pretest] for paper in papers]
     marks = score_patterns(
-        BankArrays.from_questions(bank.questions),
+        BankArrays.of(bank),
         design,
         questions=[[bank.position[question.id] for question, _ in row] for row in scored],
         scores=[[given.score for _, given in row] for row in scored],
@@ -159,7 +159,8 @@ def _sittings(
     design_data = to_data(design)
     for index, paper in enumerate(papers):
         progress(index / len(papers))
-        measure, answers = marks.measure(index), []
+        mark = marks.mark(design, index)
+        measure, answers = mark.measure, []
         for question, given in paper.answers:
             surprising = is_surprising(
                 given.score, question.top_score, question.difficulty, measure
@@ -169,18 +170,18 @@ def _sittings(
                 shared[alike] = _answer(question, given, surprising)
             answers.append(shared[alike])
         name = paper.name or f"Unnamed, {paper.where}"
-        grade = int(marks.decision[index])
         yield Sitting(
             id=_identifier(paper, seen),
             name=name,
             answers=tuple(answers),
             measure=measure,
+            percent=mark.percent,
             ended=Ended.PAPER,
             date=now,
             design=design_line,
             design_data=design_data,
-            decision=design.grades[grade] if grade >= 0 else "",
-            forced=bool(marks.forced[index]),
+            decision=mark.decision,
+            forced=mark.forced,
         )
 
 

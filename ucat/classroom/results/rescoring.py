@@ -1,27 +1,29 @@
 """Sittings as they stand under today's key, whether it was mended in ucat or by hand.
 
-Answers are marked again; then the measures and decisions that rested on them are worked out
-again, each by the design that its sitting had. Nothing here writes.
+Answers are marked again; then each measure, percent and grade that rested on them is worked out
+again, by the design that its sitting had. Nothing here writes.
 """
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.design import Design
+from ucat.adaptive.scoring import Mark
 from ucat.classroom.course.course import Course
 from ucat.classroom.display.result import is_surprising
 from ucat.classroom.results.baselines import Baselines, BaselinesMemo
 from ucat.classroom.results.load import Results
-from ucat.classroom.results.remeasuring import measure_again, score_again
+from ucat.classroom.results.remeasuring import score_again
 from ucat.errors import UcatError
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Bools, Ints
 from ucat.progress import Progress
-from ucat.records import Measure, QuestionId, Role, Sitting
+from ucat.records import Ended, Measure, QuestionId, Role, Sitting
 from ucat.units import span_to_logits
 
 _MENDED_MEMO = "mended"
@@ -30,18 +32,12 @@ _MENDED_MEMO = "mended"
 def rescore(course: Course, results: Results, progress: Progress) -> dict[int, Sitting]:
     """By index in `results.sittings`, those that now differ from their record."""
     memo = BaselinesMemo.read(course, results)
-    measures = _new_measures(results, _rekeyed(course, results, memo), progress)
     rescored = np.flatnonzero(results.holding(results.answers.rescored)).tolist()
     standing = {index: results.sittings[index] for index in rescored}
-    for index, measure in measures.items():
-        standing[index] = replace(results.sittings[index], revised=measure)
-
-    moved = _with_other_points(results)
-    moved[list(measures)] = True
-    to_decide = [index for index in standing if moved[index] and standing[index].decision]
-    for index, decision, forced in _decide_again(results, memo, to_decide):
-        standing[index] = replace(standing[index], decision=decision, forced=forced)
-
+    if marks := _new_marks(results, memo, _rekeyed(course, results, memo), progress):
+        gains = _gains(results)
+        for index, (design, mark) in marks.items():
+            standing[index] = _with_mark(results.sittings[index], design, mark, gain=gains[index])
     _mark_again(results, standing)
     return standing
 
@@ -69,26 +65,48 @@ def _with_other_points(results: Results) -> Bools:
     return results.holding(results.answers.rescored & results.answers.asked_as(Role.SCORED))
 
 
-def _new_measures(results: Results, rekeyed: Bools, progress: Progress) -> dict[int, Measure]:
-    """By index, for the sittings whose recorded measure no longer stands."""
+def _new_marks(
+    results: Results, memo: BaselinesMemo, rekeyed: Bools, progress: Progress
+) -> dict[int, tuple[Design, Mark]]:
+    """By index, for the sittings whose recorded mark no longer stands.
+
+    One that no recalibration has marked again is measured with the difficulties of its day.
+    """
     answers = results.answers
     unmeasured = results.where(lambda sitting: sitting.latest is None)
     # A key that went back to what it was leaves no rescored answer, but may leave a revision.
     revised = results.where(lambda sitting: sitting.revised is not None)
     revised_under_another_key = revised & results.holding(rekeyed[answers.question])
-    doubtful = results.holding(answers.rescored) | unmeasured | revised_under_another_key
+    doubtful = _with_other_points(results) | unmeasured | revised_under_another_key
+    doubtful |= revised & results.holding(answers.rescored)
+    scored = answers.only(doubtful[answers.sitting] & answers.asked_as(Role.SCORED))
+    if not len(scored):
+        return {}
+    as_asked = _marks(results, *_as_asked(results, memo, scored))
+    progress(0.5)
+    arrays = BankArrays.of(results.bank)
+    today = _marks(results, arrays, scored.responses.only(revised[scored.sitting]))
 
-    arrays = BankArrays.from_questions(results.bank.questions)
-    responses = answers.responses.only(doubtful[answers.sitting] & answers.asked_as(Role.SCORED))
-    measures = measure_again(arrays, results.sittings, responses, progress)
-    outdated = _with_other_points(results) | unmeasured
+    def stands(index: int) -> bool:
+        revision = results.sittings[index].revised
+        return revision is not None and any(
+            mark.measure
+            and not _differs(revision, mark.measure, rasch=arrays.under(design).items.is_rasch)
+            for design, mark in (as_asked[index], today[index])
+        )
 
-    def is_new(index: int, measure: Measure) -> bool:
-        if revision := results.sittings[index].revised:
-            return _differs(revision, measure, rasch=arrays.items.is_rasch)
-        return bool(outdated[index])
+    return {index: today.get(index, found) for index, found in as_asked.items() if not stands(index)}
 
-    return {index: measure for index, measure in measures.items() if is_new(index, measure)}
+
+def _marks(
+    results: Results, arrays: BankArrays, responses: Responses
+) -> dict[int, tuple[Design, Mark]]:
+    indices = np.unique(responses.student).tolist()
+    return {
+        index: (design, marks.mark(design, student))
+        for batch, design, marks in score_again(arrays, results.sittings, responses, indices)
+        for student, index in enumerate(batch)
+    }
 
 
 def _differs(revised: Measure, now: Measure, *, rasch: bool) -> bool:
@@ -102,47 +120,41 @@ def _differs(revised: Measure, now: Measure, *, rasch: bool) -> bool:
     return gap > tolerance or revised.bound != now.bound
 
 
-def _decide_again(
-    results: Results, memo: BaselinesMemo, indices: Sequence[int]
-) -> Iterator[tuple[int, str, bool]]:
-    """Each one's index, decision and whether that is forced. All but the key is as on the day."""
-    if not indices:
-        return
-    arrays, responses = _as_asked(results, memo, indices)
-    gains = _gains(results)
-    for batch, design, marks in score_again(arrays, results.sittings, responses, indices):
-        for index, grade, forced in zip(batch, marks.decision, marks.forced, strict=True):
-            if grade < 0:
-                continue
-            old, decision = results.sittings[index], design.grades[grade]
-            # The error swells towards an extreme score, but a point more never weakens a pass.
-            further_above = gains[index] > 0 and grade == len(design.cuts)
-            further_below = gains[index] < 0 and grade == 0
-            was_sure = decision == old.decision and not old.forced
-            stays_sure = was_sure and (further_above or further_below)
-            yield index, decision, bool(forced and not stays_sure)
+def _with_mark(sitting: Sitting, design: Design, mark: Mark, *, gain: int) -> Sitting:
+    has_mark = not sitting.incomplete and sitting.ended is not Ended.UNFINISHED
+    sitting = replace(sitting, revised=mark.measure, revised_percent=mark.percent if has_mark else None)
+    if not (sitting.decision and mark.decision):
+        return sitting
+    # The error swells towards an extreme score, but a point more never weakens a pass.
+    further_above = gain > 0 and mark.decision == design.grades[-1]
+    further_below = gain < 0 and mark.decision == design.grades[0]
+    was_sure = mark.decision == sitting.decision and not sitting.forced
+    stays_sure = was_sure and (further_above or further_below)
+    return replace(sitting, decision=mark.decision, forced=mark.forced and not stays_sure)
 
 
 def _as_asked(
-    results: Results, memo: BaselinesMemo, indices: Sequence[int]
+    results: Results, memo: BaselinesMemo, answers: AnswerArrays
 ) -> tuple[BankArrays, Responses]:
-    """These sittings' answers, at the difficulties recorded with them: no recalibration moves any.
+    """These answers, at the difficulties recorded with them.
 
     The bank gets a copy of a question for each difficulty that it was asked at. The copies are
-    retired, so they can be scored, but leave the bank's centre and span alone.
+    retired, so they can be scored, but leave the bank's centre and its percents alone.
     """
-    baselines = Baselines(results, memo).questions
-    wanted = np.isin(results.answers.sitting, indices) & results.answers.asked_as(Role.SCORED)
-    answers = results.answers.only(wanted)
+    questions, baselines = results.bank.questions, Baselines(results, memo).questions
     difficulties, difficulty_index = np.unique(answers.difficulty, return_inverse=True)
-    pairs = difficulty_index * len(baselines) + answers.question
+    pairs = difficulty_index * len(questions) + answers.question
     distinct_pairs, copy_index = np.unique(pairs, return_inverse=True)
     copies = [
-        replace(baselines[question], difficulty=float(difficulties[difficulty]), retired=True)
-        for difficulty, question in zip(*np.divmod(distinct_pairs, len(baselines)), strict=True)
+        replace(
+            questions[index].rated(float(difficulties[difficulty])),
+            steps=baselines[index].steps,
+            retired=True,
+        )
+        for difficulty, index in zip(*np.divmod(distinct_pairs, len(questions)), strict=True)
     ]
-    responses = replace(answers.responses, question=len(baselines) + copy_index)
-    return BankArrays.from_questions([*baselines, *copies]), responses
+    responses = replace(answers.responses, question=len(questions) + copy_index)
+    return BankArrays.of(replace(results.bank, questions=(*questions, *copies))), responses
 
 
 def _gains(results: Results) -> Ints:

@@ -1,0 +1,62 @@
+"""Sittings that were recorded with no percent, as reports show them. Nothing here writes."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.completeness import CUT_SHORT, FEWEST
+from ucat.adaptive.design.design import Design
+from ucat.adaptive.design.kinds import cut_value
+from ucat.adaptive.percent import PercentCurve
+from ucat.classroom.course.recorded import design_of
+from ucat.records import Bank, Ended, Measure, Sitting
+from ucat.units import span_to_logits, to_logits
+
+
+def with_percents(bank: Bank, sittings: Sequence[Sitting]) -> list[Sitting]:
+    """Each percent is worked out from the measure, by the curves that gave that measure."""
+    shown = list(sittings)
+    by_guessing: dict[bool, list[tuple[int, Measure]]] = defaultdict(list)
+    for index, sitting in enumerate(sittings):
+        if sitting.latest_percent is None and _has_mark(sitting):
+            design = design_of(sitting) or Design()
+            shown[index] = sitting = _agreeing_with_its_grade(sitting, design)
+            guessing = design.guessing or (sitting.revised_for_guessing and bool(sitting.revised))
+            if measure := sitting.latest:
+                by_guessing[guessing].append((index, measure))
+    if not by_guessing or not bank.questions:
+        return shown
+    arrays = BankArrays.of(bank)
+    for guessing, measured in by_guessing.items():
+        percents = PercentCurve.of(arrays.with_guessing if guessing else arrays).expected(
+            to_logits(np.array([measure.ability for _, measure in measured])),
+            span_to_logits(np.array([measure.se for _, measure in measured])),
+        )
+        for (index, _), percent in zip(measured, percents.tolist(), strict=True):
+            if shown[index].revised:
+                shown[index] = replace(shown[index], revised_percent=percent)
+            else:
+                shown[index] = replace(shown[index], percent=percent)
+    return shown
+
+
+def _has_mark(sitting: Sitting) -> bool:
+    too_short = sitting.ended in CUT_SHORT and len(sitting.answers) < FEWEST
+    return not (too_short or sitting.incomplete or sitting.ended is Ended.UNFINISHED)
+
+
+def _agreeing_with_its_grade(sitting: Sitting, design: Design) -> Sitting:
+    """Release 1.0.0 revised measures but not grades. A grade is shown with its own measure."""
+    if not (sitting.decision and sitting.measure and sitting.revised) or design.cuts_are_percents:
+        return sitting
+
+    def agrees(measure: Measure) -> bool:
+        grade = sum(measure.ability >= cut_value(cut) for cut in design.cuts)
+        return design.grades[grade] == sitting.decision
+
+    if agrees(sitting.measure) and not agrees(sitting.revised):
+        return replace(sitting, revised=None)
+    return sitting
