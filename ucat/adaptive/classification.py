@@ -11,7 +11,7 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
 from ucat.adaptive.estimators import Estimator
-from ucat.adaptive.percent import PercentCurve, cuts_in_logits
+from ucat.adaptive.percent import cuts_in_logits, percents_of
 from ucat.measurement.ability import Estimate
 from ucat.measurement.models import Bools, Floats, Ints
 from ucat.units import span_to_logits
@@ -82,14 +82,14 @@ def _sides(estimator: Estimator, rows: Ints) -> _Sides:
         # The ability confidence interval (ACI): settled when |θ − cut| > z·SE, z = Φ⁻¹(1 − α/2).
         z = NormalDist().inv_cdf(1 - design.alpha / 2)
         likelier, settled = distance > 0, np.abs(distance) > z * estimate.se[:, None]
-    above = reaches_cuts(log.arrays, design, estimate)
+    above = _reaches_cuts(log.arrays, design, estimate)
     return _Sides(above=above, settled=settled & (likelier == above))
 
 
-def reaches_cuts(arrays: BankArrays, design: Design, estimate: Estimate) -> Bools:
+def _reaches_cuts(arrays: BankArrays, design: Design, estimate: Estimate) -> Bools:
     """Students × cuts, by the figure that the cuts were typed in, so the two always agree."""
     if design.cuts_are_percents:
-        figure = PercentCurve.of(arrays.under(design)).expected(estimate.ability, estimate.se)
+        figure = percents_of(arrays, design, estimate)
         cuts = np.array([cut_value(cut) for cut in design.cuts])
     else:
         figure, cuts = estimate.ability, cuts_in_logits(arrays, design)

@@ -8,6 +8,7 @@ import numpy as np
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
+from ucat.measurement.ability import Estimate
 from ucat.measurement.models import Floats
 from ucat.units import to_logits
 
@@ -64,3 +65,12 @@ def cuts_in_logits(arrays: BankArrays, design: Design) -> Floats:
         return to_logits(np.array(values))
     curve = PercentCurve.of(arrays.under(design))
     return np.array([curve.ability_for(percent) for percent in values])
+
+
+def percents_of(arrays: BankArrays, design: Design, estimate: Estimate) -> Floats:
+    """One that would be shown as a cut's own percent is raised to it: 59.6% passes at 60%."""
+    percents = PercentCurve.of(arrays.under(design)).expected(estimate.ability, estimate.se)
+    if design.cuts_are_percents:
+        for cut in map(cut_value, design.cuts):
+            percents[(percents < cut) & (np.floor(percents + 0.5) >= cut)] = cut
+    return percents

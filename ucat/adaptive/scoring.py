@@ -10,7 +10,7 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.classification import decide
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.estimators import Estimator, estimator_for
-from ucat.adaptive.percent import PercentCurve
+from ucat.adaptive.percent import percents_of
 from ucat.measurement.models import Bools, Floats, Ints
 from ucat.records import Measure
 from ucat.units import span_to_units, to_units
@@ -90,7 +90,7 @@ def marks_of(estimator: Estimator) -> Marks:
         ability=estimate.ability,
         se=estimate.se,
         bound=bound,
-        percent=PercentCurve.of(log.arrays).expected(estimate.ability, estimate.se),
+        percent=percents_of(log.arrays, log.design, estimate),
         length=length,
         decision=decision,
         forced=forced,

@@ -24,6 +24,12 @@ def design_of(sitting: Sitting) -> Design | None:
     return found[0] if found else None
 
 
+def allows_for_guessing(sitting: Sitting) -> bool:
+    """Whether its latest measure does."""
+    design = design_of(sitting)
+    return sitting.revised_for_guessing or (design is not None and design.guessing)
+
+
 def rules_of(sitting: Sitting) -> Rules:
     """The usual rules, if they can't be read."""
     found = _read(sitting.design_data, sitting.rules_data, sitting.design)

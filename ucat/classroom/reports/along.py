@@ -37,7 +37,7 @@ class Precision:
 
 def item_map(arrays: BankArrays, abilities: Sequence[float], most: int) -> list[MapBand]:
     """The highest level first, in at most `most` rows."""
-    difficulties = to_units(arrays.scored_items.b).tolist()
+    difficulties = to_units(arrays.model.stated.b[arrays.scored]).tolist()
     levels = [whole(value) for value in (*abilities, *difficulties)]
     if not levels:
         return []

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
+from ucat.classroom.course.recorded import allows_for_guessing
 from ucat.classroom.results.load import Results
 from ucat.measurement.ability import Patterns, maximum_likelihood
 from ucat.measurement.calibration.responses import Responses
@@ -35,13 +37,20 @@ class Analysis:
 
     def __init__(self, results: Results, standing: Sequence[Sitting], progress: Progress) -> None:
         self.results, self.bank = results, results.bank
-        self.arrays = BankArrays.from_questions(results.bank.questions)
+        self.arrays = BankArrays.of(results.bank)
+        # A history that no design with guessing has touched is analysed as Winsteps would.
+        if not standing or any(map(allows_for_guessing, standing)):
+            self.arrays = self.arrays.with_guessing
         self.time_rank = rank_in_time(standing)  # of each sitting
         self.answers = results.answers.only(results.analysed[results.answers.sitting])
         # For each answer: it counts towards the measure; it does, or is to a pretest question.
         self.scored = self.answers.asked_as(Role.SCORED)
         self.in_earnest = ~self.answers.asked_as(Role.WARM_UP)
         self.leave_one_out = leave_one_out(self._patterns(self.answers.responses), self.scored)
+        if self.arrays.items is not self.arrays.model.stated:
+            # Each question is judged as if its own difficulty were exact: that is what is tested.
+            exact = self.arrays.model.with_floors().take(self.answers.question)
+            self.leave_one_out = replace(self.leave_one_out, items=exact)
         progress(0.6)
         self._ability = self._abilities(standing)
 
@@ -62,6 +71,8 @@ class Analysis:
         scored = self.answers.responses.only(self.scored)
         ability, _, bound = maximum_likelihood(self._patterns(scored))
         ability[bound != 0] = np.nan
+        if self.arrays.items is not self.arrays.model.stated:
+            return ability  # a revised measure may be on other curves
         for index in np.flatnonzero(np.isfinite(ability)).tolist():
             if revised := standing[index].revised:
                 ability[index] = np.nan if revised.bound else to_logits(revised.ability)

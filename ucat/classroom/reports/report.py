@@ -26,6 +26,7 @@ from ucat.classroom.reports.students import SittingRow, sitting_rows
 from ucat.classroom.reports.topics import TopicRow, class_topics
 from ucat.classroom.reports.words import listed
 from ucat.classroom.results.load import Results, is_analysed, load_results
+from ucat.classroom.results.old_marks import with_percents
 from ucat.classroom.results.rescoring import rescore
 from ucat.errors import UcatError
 from ucat.files.history.labels import Label
@@ -141,7 +142,7 @@ def make_report(course: Course, progress: Progress = silent, scope: Scope | None
     results = _load(course, scope, part(progress, 0, 0.5))
     rescored = rescore(course, results, part(progress, 0.52, 0.55))
     standing = [rescored.get(index, sitting) for index, sitting in enumerate(results.sittings)]
-    standing = [_as_shown(scope, sitting) for sitting in standing]
+    standing = [_as_shown(scope, sitting) for sitting in with_percents(results.bank, standing)]
     careers = careers_of(scope, standing)
     if not scope.is_everything:
         results, standing = results.only(scope.holds), list(filter(scope.holds, standing))

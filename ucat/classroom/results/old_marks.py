@@ -11,7 +11,7 @@ from ucat.adaptive.completeness import CUT_SHORT, FEWEST
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
 from ucat.adaptive.percent import PercentCurve
-from ucat.classroom.course.recorded import design_of
+from ucat.classroom.course.recorded import allows_for_guessing, design_of
 from ucat.records import Bank, Ended, Measure, Sitting
 from ucat.units import span_to_logits, to_logits
 
@@ -24,9 +24,8 @@ def with_percents(bank: Bank, sittings: Sequence[Sitting]) -> list[Sitting]:
         if sitting.latest_percent is None and _has_mark(sitting):
             design = design_of(sitting) or Design()
             shown[index] = sitting = _agreeing_with_its_grade(sitting, design)
-            guessing = design.guessing or (sitting.revised_for_guessing and bool(sitting.revised))
             if measure := sitting.latest:
-                by_guessing[guessing].append((index, measure))
+                by_guessing[allows_for_guessing(sitting)].append((index, measure))
     if not by_guessing or not bank.questions:
         return shown
     arrays = BankArrays.of(bank)

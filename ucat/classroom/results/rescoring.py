@@ -17,7 +17,7 @@ from ucat.adaptive.scoring import Mark
 from ucat.classroom.course.course import Course
 from ucat.classroom.display.result import is_surprising
 from ucat.classroom.results.baselines import Baselines, BaselinesMemo
-from ucat.classroom.results.load import Results
+from ucat.classroom.results.load import AnswerColumns, Results
 from ucat.classroom.results.remeasuring import score_again
 from ucat.errors import UcatError
 from ucat.measurement.calibration.responses import Responses
@@ -134,7 +134,7 @@ def _with_mark(sitting: Sitting, design: Design, mark: Mark, *, gain: int) -> Si
 
 
 def _as_asked(
-    results: Results, memo: BaselinesMemo, answers: AnswerArrays
+    results: Results, memo: BaselinesMemo, answers: AnswerColumns
 ) -> tuple[BankArrays, Responses]:
     """These answers, at the difficulties recorded with them.
 
