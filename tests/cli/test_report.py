@@ -64,8 +64,8 @@ def test_json_has_the_documented_keys_and_lists_unfinished_sittings(ucat, tmp_pa
 
 def test_the_text_report_and_one_students(ucat, course):
     out = " ".join(ucat("report", course.path).out.split())
-    assert "=1+1 111 99–123 pass (unsure) B1 (or A2) 4 0:26 precise enough" in out
-    assert f"{ODD} 100 86–114" in out
+    assert "% 111 99–123 pass (unsure) B1 (or A2) 4 0:26 precise enough" in out
+    assert f"{ODD} 50% 100 86–114" in out
     assert "Left out of the analyses: Gone." in out
     one = ucat("report", course.path, "--student", "=1+1", "--logits").out
     assert "=1+1 scored 1.10 ± 1.15 logits, after 4 questions." in one

@@ -3,6 +3,7 @@ import pytest
 from tests.classes import course_of
 from tests.marked import LEVEL
 from tests.support import make_bank
+from ucat.adaptive.bank_arrays import BankArrays
 from ucat.classroom.reports import along
 from ucat.classroom.reports.report import make_report
 
@@ -21,6 +22,6 @@ def test_the_map_and_precision(tmp_path):
         (80, 0),
     ]
     assert [level.questions for level in levels] == [0, 1, 1, 1, 1, 1]
-    found = along.precision(make_report(course_of(tmp_path / "b", LEVEL)).analysis.arrays, [], 4)
+    found = along.precision(BankArrays.of(LEVEL), [], 4)
     middle = found.levels.index(100)
     assert (found.best[middle], found.whole_bank[middle]) == pytest.approx((10, 10 / 3**0.5))

@@ -43,6 +43,7 @@ def test_a_students_own_answers_overrule_the_stages(tmp_path):
 
 
 def test_stages_start_nearest_the_students_level(tmp_path):
-    report = make_report(course_of(tmp_path, make_bank(5, 80, 120)))
+    bank = make_bank(5, 80, 120)
+    report = make_report(course_of(tmp_path, bank, [level_sitting("Ann", "110", bank)]))
     found = stages(report.analysis, Measure(101.5, 7), 0)
     assert [[q.difficulty for q in stage] for stage in found] == [[90, 80], [100, 110], [120]]

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.classes import adaptive_class, course_of
+from tests.classes import course_of
 from tests.marked import LEVEL, changed, level_measure, level_sitting, miskeyed_course, whole_class
 from tests.support import key_of, write_bank, wrong_of
 from ucat import api
@@ -121,25 +121,19 @@ def test_only_a_move_towards_the_mark_weakens_a_decision(tmp_path, pattern, deci
 
 
 @pytest.mark.parametrize("by_hand", [True, False])
-def test_a_recalibration_changes_no_decision(tmp_path, by_hand):
-    random, truth = np.random.default_rng(3), np.linspace(-2, 2, 12)
-    rules = Settings().override(cuts=[100], max_length=8).design
-    sittings = adaptive_class(LEVEL, truth, random.normal(size=80), random, rules)
-    sittings = [replace(s, decision=["fail", "pass"][s.measure.ability >= 100]) for s in sittings]
-    course = course_of(tmp_path, LEVEL, [replace(s, forced=True) for s in sittings])
+def test_a_new_key_marks_again_with_the_difficulties_of_the_day(tmp_path, by_hand):
+    rules = settings_line(Settings().override(cuts=[100]))
+    sitting = level_sitting("Ann", "01100", design=rules, decision="fail", forced=True)
+    course = course_of(tmp_path, LEVEL, [sitting])
+    easier = LEVEL.with_questions(replace(q, difficulty=80) for q in LEVEL.questions[:5])
+    course.save(easier)
     if by_hand:
-        _by_hand(course, changed(LEVEL, 2, key=1))
+        _by_hand(course, changed(easier, 1, key=wrong_of(1)))
     else:
-        keys.mend_key(course, LEVEL[2], 1)
-
-    def decisions():
-        shown = [row.sitting for row in make_report(course).sittings]
-        return [(s.decision, s.forced) for s in (*shown, *course.read_history().sittings)]
-
-    before = decisions()
-    assert [decision for decision, _ in before[:80]] != [s.decision for s in sittings]
-    assert recalibration.accept(course, recalibration.preview(course))
-    assert decisions() == before
+        keys.mend_key(course, easier[1], wrong_of(1))
+    shown = make_report(course).sittings[0].sitting
+    assert shown.latest.ability == pytest.approx(100 + 10 * np.log(3 / 2), abs=0.01)
+    assert shown.decision == "pass" and 60 < shown.latest_percent < 80
 
 
 def test_a_papers_marks_stand_where_it_has_no_choices(tmp_path):

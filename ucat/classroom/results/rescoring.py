@@ -95,7 +95,9 @@ def _new_marks(
             for design, mark in (as_asked[index], today[index])
         )
 
-    return {index: today.get(index, found) for index, found in as_asked.items() if not stands(index)}
+    return {
+        index: today.get(index, found) for index, found in as_asked.items() if not stands(index)
+    }
 
 
 def _marks(
@@ -122,7 +124,9 @@ def _differs(revised: Measure, now: Measure, *, rasch: bool) -> bool:
 
 def _with_mark(sitting: Sitting, design: Design, mark: Mark, *, gain: int) -> Sitting:
     has_mark = not sitting.incomplete and sitting.ended is not Ended.UNFINISHED
-    sitting = replace(sitting, revised=mark.measure, revised_percent=mark.percent if has_mark else None)
+    sitting = replace(
+        sitting, revised=mark.measure, revised_percent=mark.percent if has_mark else None
+    )
     if not (sitting.decision and mark.decision):
         return sitting
     # The error swells towards an extreme score, but a point more never weakens a pass.
