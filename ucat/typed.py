@@ -44,6 +44,12 @@ def read_number(text: str, unit: str = "") -> Fraction:
     return -size if negative else size
 
 
+def bare_number(text: str, unit: str) -> str:
+    """As it was typed, without its unit. Raises Unclear."""
+    read_number(text, unit)
+    return _without_unit(one_line(text), unit).strip()
+
+
 def _without_unit(text: str, unit: str) -> str:
     if not unit:
         return text

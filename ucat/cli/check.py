@@ -7,6 +7,7 @@ from ucat.cli.common import print_json, say
 from ucat.cli.opening import open_bank
 from ucat.cli.options import DesignOptions
 from ucat.records import Question
+from ucat.typed import in_words
 
 
 def check(given: arguments.Check, options: DesignOptions) -> None:
@@ -23,8 +24,14 @@ def _as_json(question: Question) -> dict[str, object]:
     return {
         "id": question.id,
         "text": question.text,
+        "kind": question.kind,
         "options": question.options,
-        "key": question.key,
+        "key": question.key or None,
+        "accepted": [in_words(accepted) for accepted in question.accepted],
+        "unit": question.unit,
+        "passage": question.passage.text if question.passage else None,
+        "picture": bool(question.pictures),
+        "draft": question.is_draft,
         "difficulty": question.difficulty,
         "topic": question.topic,
         "pretest": question.pretest,

@@ -237,5 +237,5 @@ def _say_summary(live: LiveSitting) -> None:
     sitting = live.state.record()
     say(f"\nSummary report on questions administered to {sitting.name}")
     for row in [result.COLUMNS, *map(result.row_of, sitting.answers)]:
-        say("{:<12}{:<12}{:<8}{}".format(*row))
+        say("{:<12}{:<12}{:<7} {}".format(*row))
     say("\n".join(result.result_lines(sitting, live.state.rules.bands)))

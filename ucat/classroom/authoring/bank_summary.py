@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -13,7 +13,9 @@ from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.feasibility import check_design
 from ucat.adaptive.lengths import fewest_for_precision, longest
 from ucat.classroom.course.course import Course
-from ucat.errors import UsageError
+from ucat.classroom.sitting.showing import Shows, held_back
+from ucat.errors import UcatError, UsageError
+from ucat.files.bank.pictures import decoded
 from ucat.text import count, shorten
 from ucat.units import to_logits, to_units
 
@@ -63,6 +65,7 @@ def summarise(course: Course, design: Design) -> BankSummary:
     if arrays.topics:
         findings.append(_topics(arrays))
     notes = [f"{course.path}:{note.line}: {note.message}" for note in course.file.parsed.notes]
+    notes += _about_passages_and_pictures(course)
     notes.append(f"The file was read as {course.file.encoding_name}.")
     heading = _heading(course, arrays)
     return BankSummary(heading=heading, spread=spread, findings=findings, notes=notes)
@@ -75,9 +78,31 @@ def _heading(course: Course, arrays: BankArrays) -> str:
         parts.append(f"{pretests:,} of them pretest")
     if retired := sum(question.retired for question in questions):
         parts.append(f"{retired:,} retired")
+    if drafts := sum(question.is_draft for question in questions):
+        parts.append(f"{drafts:,} not asked for want of a right answer")
+    if typed := sum(question.is_typed for question in questions):
+        parts.append(f"{typed:,} with typed answers")
+    if passages := len(course.bank.passages):
+        parts.append(count(passages, "passage"))
+    if pictures := len({picture.name for picture in course.bank.pictures}):
+        parts.append(count(pictures, "picture"))
     if arrays.topics:
         parts.append(count(len(arrays.topics), "topic"))
     return f"{course.path.name} is sound: {', '.join(parts)}."
+
+
+def _about_passages_and_pictures(course: Course) -> Iterator[str]:
+    for passage in course.file.parsed.passages:
+        if passage.name not in course.bank.passages:
+            yield f"No question names the passage '{passage.name}', so it is never shown."
+    for picture in {picture.name: picture for picture in course.bank.pictures}.values():
+        try:
+            decoded(course.pictures.read(picture))
+        except UcatError as error:
+            yield f"{picture.name}: {error}"
+    if undescribed := sorted(held_back(course, Shows.DESCRIPTIONS)):
+        named = shorten(", ".join(map(str, undescribed)), 60)
+        yield f"Line mode holds back questions whose picture has no description: {named}."
 
 
 def _topics(arrays: BankArrays) -> str:

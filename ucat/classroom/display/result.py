@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from ucat import typed
 from ucat.records import Answer, Ended, Measure, Question, Role, Sitting
-from ucat.text import count
+from ucat.text import count, shorten
 from ucat.units import span_to_units, whole
 
 SURPRISE = span_to_units(2.0)
@@ -20,6 +20,7 @@ WHY_ENDED = {
     Ended.TIME: "time ran out",
     Ended.CLOSED: "the supervisor closed it",
 }
+_TYPED_WIDTH = 14
 _ENDED_IN_BRIEF = {
     Ended.PRECISION: "precise enough",
     Ended.LENGTH: "full length",
@@ -81,9 +82,10 @@ def verdict_of(answer: Answer) -> str:
 
 
 def choice_of(answer: Answer) -> str:
-    """`3`, or `1→3` for an answer that was changed."""
-    chosen = str(answer.choice or "")
-    return f"{answer.first_choice}→{chosen}" if answer.first_choice else chosen
+    """`3`, or `1→3` for an answer that was changed. A typed answer is its beginning."""
+    chosen = str(answer.choice or shorten(answer.typed, _TYPED_WIDTH))
+    first = answer.first_choice or shorten(answer.first_typed, _TYPED_WIDTH)
+    return f"{first}→{chosen}" if first else chosen
 
 
 def row_of(answer: Answer) -> tuple[str, str, str, str]:

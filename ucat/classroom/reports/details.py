@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ucat import typed
 from ucat.classroom.course.recorded import design_of
 from ucat.classroom.course.same_question import still_matches
 from ucat.classroom.display import result
@@ -26,8 +27,12 @@ from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import student_topics
+from ucat.classroom.reports.typed_answers import TypedGroup
+from ucat.formulas import readable
 from ucat.records import Answer, Ended
 from ucat.text import count, shorten
+
+_TYPED_LISTED = 12
 
 
 def sitting_title(row: SittingRow) -> str:
@@ -125,7 +130,7 @@ def answers(
         number_column(difficulty, lambda answer: answer.difficulty, notation.place_text),
         number_column(chosen, result.choice_of),
         text_column(outcome, verdict),
-        text_column("Question", lambda answer: shorten(answer.text, 150)),
+        text_column("Question", lambda answer: shorten(readable(answer.text), 150)),
     ]
     if row.sitting.answers:
         yield TextTable(columns, row.sitting.answers)
@@ -155,9 +160,36 @@ def whole_question(
     row: QuestionRow, notation: Notation, statistics: bool = True
 ) -> Iterator[Block]:
     question = row.question
+    if question.passage:
+        yield f"Passage: {question.passage.name}"
+    yield from (f"Picture: {each.description or 'no description'}" for each in question.pictures)
     yield question.text
     yield from map(Finding, question_findings(row))
+    yield from _typed(row, notation) if question.is_typed else [_options(row, notation)]
+    yield " ".join(_use(row, notation))
+    if statistics:
+        yield f"Statistics: {'; '.join(_statistics(row, notation)) or 'none yet'}."
 
+
+def _typed(row: QuestionRow, notation: Notation) -> Iterator[Block]:
+    question = row.question
+    accepted = [typed.in_words(each, question.unit) for each in question.accepted]
+    yield f"Accepted: {'; '.join(accepted) or 'nothing yet'}"
+    columns: list[Column[TypedGroup]] = [
+        text_column("Typed", lambda group: group.text),
+        text_column("", lambda group: "right" if group.right else "likely" if group.likely else ""),
+        number_column("Times", lambda group: group.times, "{:,}".format),
+        number_column("Their average measure", lambda group: group.ability, notation.place_text),
+    ]
+    listed = [group for n, group in enumerate(row.typed) if n < _TYPED_LISTED or group.likely]
+    if listed:
+        yield TextTable(columns, listed)
+    if rarer := len(row.typed) - len(listed):
+        yield f"And {count(rarer, 'rarer answer')}."
+
+
+def _options(row: QuestionRow, notation: Notation) -> Block:
+    question = row.question
     columns: list[Column[int]] = [
         number_column("", lambda option: option),
         text_column("Option", lambda option: question.options[option - 1]),
@@ -169,10 +201,7 @@ def whole_question(
             notation.place_text,
         ),
     ]
-    yield TextTable(columns, range(1, len(question.options) + 1))
-    yield " ".join(_use(row, notation))
-    if statistics:
-        yield f"Statistics: {'; '.join(_statistics(row, notation)) or 'none yet'}."
+    return TextTable(columns, range(1, len(question.options) + 1))
 
 
 def _option_label(row: QuestionRow, number: int) -> str:
@@ -190,7 +219,8 @@ def _use(row: QuestionRow, notation: Notation) -> Iterator[str]:
     yield (
         f"Asked {count(row.asked, 'time')}, and {row.right:,} right." if row.asked else "Not asked."
     )
-    if unchosen := row.asked - sum(option.chosen for option in row.options):
+    recorded = sum(option.chosen for option in row.options) + sum(g.times for g in row.typed)
+    if unchosen := row.asked - recorded:
         yield f"{count(unchosen, 'answer')} on paper recorded no choice."
     if row.displaced and row.observed:
         yield f"The answers put it clearly elsewhere: {notation.range_text(row.observed)}."

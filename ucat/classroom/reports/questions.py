@@ -7,11 +7,12 @@ import numpy as np
 
 from ucat.classroom.course.difficulty_line import line_of
 from ucat.classroom.reports.analysis import Analysis, finite_or_none
+from ucat.classroom.reports.typed_answers import TypedGroup, typed_groups
 from ucat.measurement.displacement import Displacement, displacements, drift, fit_after_displacement
 from ucat.measurement.fit import MeanSquares, critical_z
 from ucat.measurement.wrong_keys import suspect_keys
 from ucat.progress import Progress
-from ucat.records import MAX_OPTIONS, Measure, Question
+from ucat.records import MAX_OPTIONS, MIN_OPTIONS, Measure, Question
 from ucat.text import shorten
 from ucat.units import span_to_units, to_logits, to_units, whole
 
@@ -37,6 +38,7 @@ class QuestionRow:
     asked: int
     right: int  # answers with the top score
     options: list[OptionUse] = field(default_factory=list)
+    typed: list[TypedGroup] = field(default_factory=list)
     infit: float | None = None
     outfit: float | None = None
     displacement: Gap | None = None
@@ -46,6 +48,11 @@ class QuestionRow:
     suggested_key: int | None = None
     key_doubt: float | None = None  # the chance that the key is wrong
     flags: dict[str, str] = field(default_factory=dict)  # each kind, in plain words
+
+    @property
+    def likely_right(self) -> list[TypedGroup]:
+        """Typed answers that are marked wrong, but look right."""
+        return [group for group in self.typed if group.likely]
 
     @property
     def calibrated(self) -> Measure | None:
@@ -75,7 +82,7 @@ class QuestionRow:
     @property
     def settled(self) -> bool:
         """A pretest question that has had enough answers, and whose key isn't in doubt."""
-        return is_narrow(self.trial) and not self.suggested_key
+        return is_narrow(self.trial) and not self.suggested_key and not self.likely_right
 
 
 def is_narrow(difficulty: Measure | None) -> bool:
@@ -100,6 +107,7 @@ def question_rows(analysis: Analysis, progress: Progress) -> tuple[list[Question
     ]
     _add_options(analysis, rows)
     _add_keys(analysis, rows)
+    _add_typed(analysis, rows)
     progress(0.25)
     earnest = analysis.in_earnest
     answers = analysis.leave_one_out.only(earnest)
@@ -130,16 +138,27 @@ def _add_options(analysis: Analysis, rows: list[QuestionRow]) -> None:
         row.options = list(map(OptionUse, chosen[span].tolist(), means[span]))
 
 
+def _add_typed(analysis: Analysis, rows: list[QuestionRow]) -> None:
+    for position, groups in typed_groups(analysis).items():
+        row = rows[position]
+        row.typed = groups
+        if row.likely_right:
+            group = row.likely_right[0]
+            who = "most" if 2 * group.times > row.asked else "strong"
+            said = f'{who} students type "{shorten(group.text, 30)}", which is marked wrong'
+            row.flags["typed answer"] = said
+
+
 def _add_keys(analysis: Analysis, rows: list[QuestionRow]) -> None:
     questions = analysis.bank.questions
-    one_key = np.array([not q.scores for q in questions], dtype=bool)
+    one_key = np.array([q.key > 0 and not q.scores for q in questions], dtype=bool)
     known = (analysis.answers.choice > 0) & one_key[analysis.answers.question]
     found = suspect_keys(
         analysis.answers.question[known],
         analysis.answers.choice[known],
         analysis.leave_one_out.ability[known],
-        key=np.array([q.key for q in questions]),
-        options=np.array([len(q.options) for q in questions]),
+        key=np.array([q.key or 1 for q in questions]),
+        options=np.array([len(q.options) or MIN_OPTIONS for q in questions]),
         rated=to_logits(np.array([_as_typed(q) for q in questions], dtype=float)),
     )
     for row, option, chance in zip(
@@ -181,5 +200,5 @@ def _add_fit(analysis: Analysis, rows: list[QuestionRow], discerning: MeanSquare
     noisy = (discerning.infit > _NOISY) & (discerning.infit_t > needed)
     for row, infit, outfit, flagged in zip(rows, infits, outfits, noisy, strict=True):
         row.infit, row.outfit = infit, outfit
-        if flagged and not row.suggested_key:
+        if flagged and not row.suggested_key and not row.likely_right:
             row.flags["misfit"] = "doesn't tell strong students from weak ones well"

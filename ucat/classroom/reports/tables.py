@@ -229,7 +229,7 @@ def by_urgency(rows: list[QuestionRow]) -> list[QuestionRow]:
     return sorted(
         rows,
         key=lambda r: (
-            not r.suggested_key,
+            not (r.suggested_key or r.likely_right),
             not r.flags,
             not r.settled,
             not r.displaced,

@@ -6,12 +6,14 @@ difficulty it was asked at. A depth is an index in that line, from its oldest va
 """
 
 import json
+import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from ucat import typed
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.difficulty_line import line_of
 from ucat.classroom.results.load import Results
@@ -77,6 +79,9 @@ class BaselinesMemo:
 
 
 def option_scores(question: Question) -> list[int]:
+    """They differ when the key does. For a typed question, a checksum of each accepted answer."""
+    if question.is_typed:
+        return [zlib.crc32(typed.in_words(accepted).encode()) for accepted in question.accepted]
     return [question.score(choice) for choice in range(1, len(question.options) + 1)]
 
 

@@ -5,16 +5,17 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ucat import typed
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.same_question import AnotherBank
 from ucat.classroom.display.result import name_of, result_of
 from ucat.classroom.results.baselines import option_scores
 from ucat.classroom.results.load import Results, load_results
 from ucat.classroom.results.rescoring import mended_memo, rescore
-from ucat.errors import FaultyFile
+from ucat.errors import FaultyFile, UcatError
 from ucat.files.history.blocks import Amendment
 from ucat.progress import Progress, part, silent
-from ucat.records import Bank, Question, QuestionId, Sitting
+from ucat.records import MAX_ACCEPTED, Accepted, Bank, Kind, Question, QuestionId, Sitting
 from ucat.text import count
 
 
@@ -40,6 +41,21 @@ class Mended:
 def mend_key(course: Course, question: Question, key: int, progress: Progress = silent) -> Mended:
     bank = course.bank.with_questions([replace(question, key=key)])
     return save_edited_bank(course, bank, progress)
+
+
+def accept_typed(
+    course: Course, question: Question, text: str, progress: Progress = silent
+) -> Mended:
+    """Count this answer as right too, from now on and in the past."""
+    if len(question.accepted) >= MAX_ACCEPTED:
+        raise UcatError(f"A question accepts at most {MAX_ACCEPTED} answers. Use the editor.")
+    if question.kind is Kind.NUMBER:
+        try:
+            text = typed.bare_number(text, question.unit)
+        except typed.Unclear:
+            raise UcatError(f"'{text}' isn't a number, so it can't be accepted.") from None
+    widened = replace(question, accepted=(*question.accepted, Accepted(text)))
+    return save_edited_bank(course, course.bank.with_questions([widened]), progress)
 
 
 def save_edited_bank(course: Course, bank: Bank, progress: Progress = silent) -> Mended:
@@ -93,4 +109,6 @@ def _outcome(sitting: Sitting) -> Amendment:
 
 def _without_choice(results: Results, questions: Collection[QuestionId]) -> int:
     answers, indices = results.answers, [results.bank.position[each] for each in questions]
-    return int(np.count_nonzero(np.isin(answers.question, indices) & (answers.choice == 0)))
+    unchosen = answers.only(np.isin(answers.question, indices) & (answers.choice == 0))
+    places = zip(unchosen.sitting.tolist(), unchosen.order.tolist(), strict=True)
+    return sum(not results.sittings[sitting].answers[order].typed for sitting, order in places)

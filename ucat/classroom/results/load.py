@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ucat import typed
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.recorded import design_of
 from ucat.classroom.course.same_question import require_own_history, still_matches
@@ -181,6 +182,8 @@ def _match(bank: Bank, sittings: Sequence[Sitting]) -> Matching:
 
 
 def _score_today(answer: Answer, question: Question) -> int:
+    if answer.typed:
+        return typed.score(question, answer.typed)
     if answer.choice:
         return question.score(answer.choice)
     # A paper sheet said only right or wrong. With no choice to mark again, that stands.

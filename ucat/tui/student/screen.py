@@ -19,13 +19,14 @@ from ucat.classroom.sitting import messages, steps
 from ucat.classroom.sitting.live import LiveSitting
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.state import SittingState
-from ucat.classroom.sitting.steps import StaleStep, Step
+from ucat.classroom.sitting.steps import NoSuchChoice, StaleStep, Step
 from ucat.errors import UcatError, explain
-from ucat.records import Ended
-from ucat.text import search_key
+from ucat.records import Ended, Picture
+from ucat.text import one_line, search_key
 from ucat.tui.student.bars import KeyHint, KeyLine, TopLine
-from ucat.tui.student.drawing import GO_ON, draw, keys_of
+from ucat.tui.student.drawing import GO_ON, draw, frame, keys_of
 from ucat.tui.widgets.dialogs import Buttons, plain
+from ucat.tui.widgets.question_pane import QuestionPane
 from ucat.tui.widgets.question_view import QuestionView
 
 _TICK = 0.25  # seconds
@@ -58,6 +59,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         self._debugging, self._summary = debug, summary
         self._top, self._keys = TopLine(), KeyLine()
         self.view = QuestionView(on_choose=self._chosen)
+        self.pane = QuestionPane(self.view)
         self._name_field = Input(placeholder="Your name", max_length=1000)
 
     def compose(self) -> ComposeResult:
@@ -66,13 +68,14 @@ class StudentScreen(Screen[None], inherit_bindings=False):
             yield Static("Please type your name.", classes="heading")
             yield self._name_field
             yield Static(classes="problem")
-        yield self.view
+        yield self.pane
         yield self._keys
 
     def on_mount(self) -> None:
         self.ask_name()
         self.set_interval(_TICK, self._tick)
-        self.watch(self.view, "scroll_y", self._show_keys, init=False)
+        for view in (self.view, self.pane.passage_view):
+            self.watch(view, "scroll_y", self._show_keys, init=False)
 
     def on_unmount(self) -> None:
         if self.sitting:
@@ -90,6 +93,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
 
     def ask_name(self) -> None:
         self.live = self.step = None
+        frame(None, self.pane, self._read_picture)
         self._name_field.clear()
         self._show_name_field(True)
         self._offer_names()
@@ -135,12 +139,18 @@ class StudentScreen(Screen[None], inherit_bindings=False):
             self.step = step = live.step
             problems = self._file(live) if isinstance(step, steps.Finished) else []
             draw(step, self.view, problems)
+            frame(step, self.pane, self._read_picture)
+            if self.pane.has_passage:
+                self.call_after_refresh(self._show_keys)  # by then it knows whether it all fits
             self._show_bars()
             if isinstance(step, steps.Asking):
                 self.call_after_refresh(live.prepare)
             elif isinstance(step, steps.Finished) and self._summary:
                 self.app.push_screen(self._summary(live.state), lambda _: self.app.exit())
         self._top.show_time(live.countdown)
+
+    def _read_picture(self, picture: Picture) -> bytes:
+        return self.room.course.pictures.read(picture)
 
     def _file(self, live: LiveSitting) -> list[str]:
         """Returns what the student must be told, if anything."""
@@ -162,7 +172,9 @@ class StudentScreen(Screen[None], inherit_bindings=False):
 
     def _show_keys(self) -> None:
         keys = keys_of(self.step, self.AFTERWARDS) if self.step else [GO_ON]
-        if self.view.more_below and self.view.size.height:
+        if self.pane.can_enlarge:
+            keys.append(KeyHint("Tab", "back" if self.pane.enlarged else "zoom", action="zoom"))
+        if self.pane.more_below:
             keys.append(KeyHint("PgDn", "more", action="page_down"))
         self._keys.show(keys + self.other_keys())
 
@@ -170,7 +182,11 @@ class StudentScreen(Screen[None], inherit_bindings=False):
 
     def on_key(self, event: events.Key) -> None:
         # Not bindings: those can overtake a digit typed just before, and confirm the old choice.
-        if event.key == "enter":
+        if event.key == "tab" or self.pane.enlarged:  # no key answers what isn't in view
+            self.action_zoom()
+        elif self.pane.takes_typing and self.pane.field.take(event):
+            self._typed()
+        elif event.key == "enter":
             event.stop()
             self.action_enter()
         elif event.key == "escape":
@@ -178,7 +194,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         elif event.key in ("up", "down"):
             self.view.step(1 if event.key == "down" else -1)
         elif event.key in ("pageup", "pagedown"):
-            self.view.page(1 if event.key == "pagedown" else -1)
+            self.pane.page(1 if event.key == "pagedown" else -1)
         elif event.character and event.character.isdecimal():
             self._digit(int(event.character))
 
@@ -194,8 +210,22 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         if self.live and self.step:
             self.live.select(self.step.id, index + 1)
 
+    def on_paste(self, event: events.Paste) -> None:
+        if self.pane.takes_typing:
+            self.pane.field.insert_text_at_cursor(one_line(event.text))
+            self._typed()
+
+    def _typed(self) -> None:
+        self.pane.say("")
+        if self.live and self.step:
+            self.live.select(self.step.id, self.pane.field.value)
+
+    def action_zoom(self) -> None:
+        self.pane.switch_enlarged()
+        self._show_keys()
+
     def action_page_down(self) -> None:
-        self.view.page(1)
+        self.pane.page(1)
 
     def action_enter(self) -> None:
         chosen = self.view.chosen
@@ -204,6 +234,8 @@ class StudentScreen(Screen[None], inherit_bindings=False):
                 self.start(self._name_field.value if chosen is None else self.view.options[chosen])
             case steps.Instructions() | steps.Feedback() | steps.Notice():
                 self._submit(None)
+            case steps.Asking() | steps.Changing() if self.pane.takes_typing:
+                self._submit(self.pane.field.value)
             case steps.Asking() | steps.Changing() if chosen is not None:
                 self._submit(chosen + 1)
             case steps.Review() if chosen is not None:
@@ -215,7 +247,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         if isinstance(self.step, steps.Changing):
             self._submit(None)
 
-    def _submit(self, choice: int | None) -> None:
+    def _submit(self, choice: int | str | None) -> None:
         assert self.live and self.step
         self.act(partial(self.live.submit, self.step.id, choice))
 
@@ -228,6 +260,8 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         try:
             with suppress(StaleStep):  # time ran out, which the next step says
                 action()
+        except NoSuchChoice as unclear:
+            self.pane.say(str(unclear))
         except (UcatError, OSError) as error:
             if self.is_active:  # or each tick would add another
                 advice = f"{explain(error)}\n\n{messages.NOT_SAVED}"

@@ -16,6 +16,7 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from ucat.formulas import readable
 from ucat.text import safe
 
 _WIDEST = 96  # longer lines are hard to read
@@ -39,10 +40,11 @@ class QuestionView(ScrollView, can_focus=False):
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {"question--chosen"}
 
-    def __init__(self, *, on_choose: Callable[[int], None] | None = None) -> None:
+    def __init__(self, *, on_choose: Callable[[int], None] | None = None, margin: int = 4) -> None:
         """`on_choose` is called at once: a message could arrive after the next key."""
         super().__init__()
-        self._tell_choice = on_choose
+        self._tell_choice, self._margin = on_choose, margin
+        self.compact = False  # no blank lines between the options
         self.chosen: int | None = None  # from 0
         self.options: Sequence[str] = ()
         self._lead = ""
@@ -69,6 +71,11 @@ class QuestionView(ScrollView, can_focus=False):
         self._wrap()
         top = self.max_scroll_y if after else 0
         self.scroll_to(y=top, animate=False, immediate=True, force=True)
+
+    def rows_needed(self, outer_width: int) -> int:
+        """To show it all at this width, which it is about to be given."""
+        self._wrap(self._text_width_in(outer_width))
+        return len(self._lines)
 
     @property
     def more_below(self) -> bool:
@@ -140,10 +147,13 @@ class QuestionView(ScrollView, can_focus=False):
 
     @property
     def text_width(self) -> int:
-        return max(min((self.outer_size.width or self.app.size.width) - 8, _WIDEST), 12)
+        return self._text_width_in(self.outer_size.width)
 
-    def _wrap(self) -> None:
-        width = self._wrapped_at = self.text_width
+    def _text_width_in(self, outer_width: int) -> int:
+        return max(min((outer_width or self.app.size.width) - 2 * self._margin, _WIDEST), 12)
+
+    def _wrap(self, width: int = 0) -> None:
+        width = self._wrapped_at = width or self.text_width
         above = self._paragraphs([self._lead], bold=True) + self._paragraphs(self._before)
         below = self._paragraphs(self._after)
         options = [
@@ -155,14 +165,16 @@ class QuestionView(ScrollView, can_focus=False):
         ]
         # Options stand apart where there is room for it.
         needed = len(above) + len(below) + sum(map(len, options)) + len(options) + 1
-        spaced = self._numbered and needed <= self.app.size.height - 4
+        spaced = self._numbered and not self.compact and needed <= self.app.size.height - 4
         self._lines = [*above, _BLANK] if above or spaced else []
+        if self.compact:
+            self._lines = self._lines[1:]
         for index, lines in enumerate(options):
             if spaced and index:
                 self._lines.append(_BLANK)
             self._lines += lines
         self._lines += below
-        self.virtual_size = Size(1, max(len(self._lines), self.size.height))
+        self.virtual_size = Size(1, len(self._lines))
         self.refresh()
 
     def _paragraphs(self, texts: Sequence[str], bold: bool = False) -> list[_Line]:
@@ -170,4 +182,4 @@ class QuestionView(ScrollView, can_focus=False):
         return [_Line(row, bold=bold) for row in rows]
 
     def _fold(self, text: str, width: int) -> list[str]:
-        return [line.plain for line in Text(safe(text)).wrap(self.app.console, width)]
+        return [line.plain for line in Text(readable(safe(text))).wrap(self.app.console, width)]

@@ -15,7 +15,7 @@ from ucat.classroom.reports.report import Report, advice_after_mending, make_rep
 from ucat.classroom.reports.scope import Scope
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.results import corrections
-from ucat.classroom.results.keys import mend_key
+from ucat.classroom.results.keys import accept_typed, mend_key
 from ucat.errors import UcatError
 from ucat.progress import Cancelled, Progress
 from ucat.records import Ended, Question
@@ -90,6 +90,9 @@ class Session:
 
     async def mend(self, page: Page, row: QuestionRow) -> None:
         course, question = self._writable(), row.question
+        if question.is_typed:
+            await self._accept_typed(page, row)
+            return
         if question.scores:
             raise UcatError("This question's options carry scores. Change them in the editor.")
         keys = sorted(range(1, len(question.options) + 1), key=lambda n: n != row.suggested_key)
@@ -106,6 +109,22 @@ class Session:
         mended, report = await self._save(page, partial(mend_key, course, question, key))
         advice = advice_after_mending(report, self.row_of(question) or row)
         await page.tell(f"The key is now {key}", "\n".join([*mended.lines(), "", advice]).strip())
+
+    async def _accept_typed(self, page: Page, row: QuestionRow) -> None:
+        wrong = sorted((g for g in row.typed if not g.right), key=lambda group: not group.likely)
+        if not wrong:
+            raise UcatError("Nobody has typed a wrong answer. Change the answers in the editor.")
+        labels = [
+            f"{group.text}  ({count(group.times, 'time')}{', likely' if group.likely else ''})"
+            for group in wrong[:_MOST_OFFERED]
+        ]
+        message = (
+            f"{row.question.text}\n\nPast sittings are marked again, and their results revised."
+        )
+        heading = f"Question {row.question.id}: which answer is right too?"
+        text = wrong[await page.choose(heading, labels, message)].text
+        mended, _ = await self._save(page, partial(accept_typed, self.course, row.question, text))
+        await page.tell(f'"{shorten(text)}" is now accepted', "\n".join(mended.lines()))
 
     async def promote(self, page: Page, row: QuestionRow | None = None) -> None:
         """The one question, or all that are ready."""
@@ -211,6 +230,7 @@ class Session:
 
 
 _RECALIBRATE = "There are enough answers. Recalibrate from the menu first, to set the difficulty."
+_MOST_OFFERED = 100
 _WAIT = (
     f"A trial question needs a range of at most {NARROW} units each way, which takes 20 to 40 "
     "answers, and a key that isn't in doubt."
