@@ -11,6 +11,7 @@ from rich.cells import cell_len, set_cell_size
 from ucat.classroom.display.blocks import Block, Finding, Heading, Map, TextTable
 from ucat.classroom.display.charts import Chart
 from ucat.cli.common import say
+from ucat.formulas import readable
 from ucat.text import shorten
 
 _WIDEST_CELL = 50
@@ -44,7 +45,7 @@ def _lines(
 
 
 def _wrapped(text: str, width: int | None) -> list[str]:
-    lines = text.split("\n")
+    lines = readable(text).split("\n")
     return [textwrap.fill(line, width) for line in lines] if width else lines
 
 

@@ -3,6 +3,7 @@
 Textual is slow to load, so the modules that need it are loaded only where a screen is shown.
 """
 
+from ucat.classroom.course.course import Course
 from ucat.classroom.course.samples import demo_course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
@@ -23,7 +24,7 @@ def run(given: arguments.Run, options: DesignOptions) -> None:
     course = open_course(given.bank, given.history, writing=True)
     settings = chosen_settings(options, course)
     # It finds any fault before a screen opens.
-    room = Room(course, settings, given.seed, shows=_shows(plain=given.plain))
+    room = Room(course, settings, given.seed, shows=_shows(course, plain=given.plain))
     if given.supervisor:
         from ucat.cli import menu
 
@@ -38,12 +39,16 @@ def demo(given: arguments.Demo) -> None:
     _sit(room, plain=given.plain, debug=given.debug, show_summary=True)
 
 
-def _shows(*, plain: bool) -> Shows:
-    return Shows.DESCRIPTIONS if plain or not has_terminal() else Shows.TEXT
+def _shows(course: Course, *, plain: bool) -> Shows:
+    if plain or not has_terminal():
+        return Shows.DESCRIPTIONS
+    from ucat.tui.widgets import graphics
+
+    return graphics.shows_for(course)
 
 
 def _sit(room: Room, *, plain: bool, debug: bool, show_summary: bool) -> None:
-    if said := warning(room.course, room.shows):
+    if said := warning(room.course, room.shows, quick=True):
         warn(said)
     if plain or not has_terminal():
         line_mode.sit(room, debug=debug, show_summary=show_summary)

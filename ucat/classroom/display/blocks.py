@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ucat.classroom.display.charts import Chart
+from ucat.formulas import readable
 
 Row = TypeVar("Row")
 Value = TypeVar("Value")
@@ -24,6 +25,10 @@ class Column(Generic[Row]):
     spare: int = 0  # a narrow screen leaves out the highest first, and never 0
 
     def cell(self, row: Row) -> str:
+        return readable(self.with_latex(row))
+
+    def with_latex(self, row: Row) -> str:
+        """The cell for a page, which typesets its formulas."""
         if self.text:
             return self.text(row)
         value = self.value(row)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from ucat.classroom.display import svg
 from ucat.classroom.display.blocks import Block
 from ucat.files import disk
+from ucat.formulas import as_html
 from ucat.text import safe
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 @cache
 def environment() -> "Environment":
     import jinja2  # slow to load, and most runs write no page
+    from markupsafe import Markup
 
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("ucat.classroom.display"),
@@ -34,6 +36,7 @@ def environment() -> "Environment":
     )
     templates.globals["svg"] = svg
     templates.filters["kind"] = lambda block: type(block).__name__
+    templates.filters["typeset"] = lambda text: Markup(as_html(safe(str(text))))
     return templates
 
 

@@ -13,12 +13,15 @@ class Shows(Enum):
     TEXT = auto()  # any other terminal
 
 
-def held_back(course: Course, shows: Shows) -> frozenset[QuestionId]:
-    """Those with a picture that can't be shown, or that the bank has lost."""
+def held_back(course: Course, shows: Shows, *, quick: bool = False) -> frozenset[QuestionId]:
+    """Those with a picture that can't be shown, or that the bank has lost.
+
+    A `quick` look, for the first screen, doesn't open the file of pictures.
+    """
 
     def is_shown(picture: Picture) -> bool:
         if shows is Shows.PICTURES:
-            return course.pictures.has(picture)
+            return course.pictures.path.exists() if quick else course.pictures.has(picture)
         return shows is Shows.DESCRIPTIONS and bool(picture.description)
 
     return frozenset(q.id for q in _with_pictures(course) if not all(map(is_shown, q.pictures)))
@@ -28,9 +31,9 @@ def _with_pictures(course: Course) -> list[Question]:
     return [q for q in course.bank.questions if (q.picture or q.passage) and q.in_use]
 
 
-def warning(course: Course, shows: Shows) -> str:
+def warning(course: Course, shows: Shows, *, quick: bool = False) -> str:
     """For the teacher, before the test. Empty if nothing is held back."""
-    held = held_back(course, shows)
+    held = held_back(course, shows, quick=quick)
     if not held:
         return ""
     why = {

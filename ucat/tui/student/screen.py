@@ -18,6 +18,7 @@ from textual.widgets import Input, Static
 from ucat.classroom.sitting import messages, steps
 from ucat.classroom.sitting.live import LiveSitting
 from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.showing import warning
 from ucat.classroom.sitting.state import SittingState
 from ucat.classroom.sitting.steps import NoSuchChoice, StaleStep, Step
 from ucat.errors import UcatError, explain
@@ -73,6 +74,9 @@ class StudentScreen(Screen[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.ask_name()
+        # A supervisor has been told already.
+        if not self.SUPERVISED and (said := warning(self.room.course, self.room.shows, quick=True)):
+            self.notify(said, severity="warning", timeout=60, markup=False)
         self.set_interval(_TICK, self._tick)
         for view in (self.view, self.pane.passage_view):
             self.watch(view, "scroll_y", self._show_keys, init=False)
@@ -81,8 +85,8 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         if self.sitting:
             self.sitting.release()
 
-    def on_resize(self) -> None:
-        self.call_after_refresh(self._show_keys)
+    def on_question_view_resized(self) -> None:
+        self._show_keys()
 
     @property
     def sitting(self) -> LiveSitting | None:
@@ -111,6 +115,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
             self._show_problem(explain(error))
             return
         self._show_name_field(False)
+        self.app.clear_notifications()
         self._show_step()
 
     def _show_name_field(self, shown: bool) -> None:
@@ -140,8 +145,6 @@ class StudentScreen(Screen[None], inherit_bindings=False):
             problems = self._file(live) if isinstance(step, steps.Finished) else []
             draw(step, self.view, problems)
             frame(step, self.pane, self._read_picture)
-            if self.pane.has_passage:
-                self.call_after_refresh(self._show_keys)  # by then it knows whether it all fits
             self._show_bars()
             if isinstance(step, steps.Asking):
                 self.call_after_refresh(live.prepare)

@@ -11,6 +11,8 @@ from typing import Any
 from textual.app import App, SuspendNotSupported
 from textual.widget import Widget
 
+from ucat.classroom.course.course import Course
+from ucat.classroom.sitting.showing import Shows
 from ucat.files.bank.pictures import decoded
 
 _LARGEST = 1600, 1200  # pixels: more than a terminal shows, and slower to draw
@@ -18,6 +20,11 @@ _LARGEST = 1600, 1200  # pixels: more than a terminal shows, and slower to draw
 
 class _Terminal:
     has_graphics: bool | None = None  # until it is asked
+
+
+def shows_for(course: Course, app: App[Any] | None = None) -> Shows:
+    """`app` is the one that is running, if any."""
+    return Shows.PICTURES if course.bank.pictures and can_show_pictures(app) else Shows.TEXT
 
 
 def can_show_pictures(app: App[Any] | None = None) -> bool:

@@ -13,6 +13,7 @@ from rich.style import Style
 from rich.text import Text
 from textual import events
 from textual.geometry import Region, Size
+from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -39,6 +40,9 @@ class QuestionView(ScrollView, can_focus=False):
     """Its screen passes it the keys, so it never takes them from a field or after a dialog."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {"question--chosen"}
+
+    class Resized(Message):
+        """More or less of it may now be in view."""
 
     def __init__(self, *, on_choose: Callable[[int], None] | None = None, margin: int = 4) -> None:
         """`on_choose` is called at once: a message could arrive after the next key."""
@@ -115,6 +119,7 @@ class QuestionView(ScrollView, can_focus=False):
     def on_resize(self) -> None:
         if self._wrapped_at != self.text_width:
             self._wrap()
+        self.post_message(self.Resized())
 
     def render_line(self, y: int) -> Strip:
         style, line, width = self.rich_style, self._line_at(y), self.text_width

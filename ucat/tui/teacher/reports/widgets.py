@@ -12,6 +12,7 @@ from textual.widgets import Static
 
 from ucat.classroom.display.blocks import Block, Column, Finding, Heading, Map, TextTable
 from ucat.classroom.display.charts import Chart
+from ucat.formulas import readable
 from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.table import Table
 
@@ -50,7 +51,7 @@ class Prose(VerticalScroll):
                 return plain(block.text, "bold underline")
             case Finding():
                 table = RichTable.grid(padding=(0, 1))
-                table.add_row("!", plain(block.text), style="bold")
+                table.add_row("!", plain(readable(block.text)), style="bold")
                 return table
             case TextTable():
                 return _table(block)
@@ -58,7 +59,7 @@ class Prose(VerticalScroll):
                 return plain("\n".join(block.lines(min(self.size.width, 110) - 5)))
             case Chart():
                 raise TypeError("A chart needs a ChartView.")
-        return plain(block)
+        return plain(readable(block))
 
 
 def _table(block: TextTable[Any]) -> RichTable:
@@ -109,7 +110,7 @@ class Listing(Vertical, Generic[Row]):
             self.describe("")
 
     def describe(self, text: str) -> None:
-        self._about.update(plain(text))
+        self._about.update(plain(readable(text)))
 
     def on_resize(self, event: events.Resize) -> None:
         if _fitting(self._columns, event.size.width, self._room) != self._shown:
