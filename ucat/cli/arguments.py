@@ -245,3 +245,16 @@ class Repair(NamedTuple):
     """Keep the undamaged sittings of a damaged encrypted history."""
 
     history: Annotated[Path, Argument(help="An encrypted history.")]
+
+
+class Resolve(NamedTuple):
+    """Show what is amiss with a bank's files (changed, lost, planted, renamed), and go on."""
+
+    bank: BankArgument
+    history: HistoryOption = None
+    keep: Annotated[
+        bool, Option("--keep", help="Go on, and count the files in doubt as this bank's.")
+    ] = False
+    set_aside: Annotated[
+        bool, Option("--set-aside", help="Go on without the files in doubt. None is deleted.")
+    ] = False

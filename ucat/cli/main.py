@@ -56,6 +56,7 @@ _COMMANDS = {
         "decrypt": _Command(arguments.Decrypt, "protect:decrypt"),
         "passphrase": _Command(arguments.Passphrase, "protect:change_passphrase"),
         "repair": _Command(arguments.Repair, "protect:repair"),
+        "resolve": _Command(arguments.Resolve, "resolve:resolve"),
     },
 }
 

@@ -53,6 +53,7 @@ def keys_of(path: Path, first_try: Keys | None = None) -> Keys | None:
 def new_keys(variable: str = "UCAT_PASSPHRASE") -> Keys:
     """For a passphrase that is being chosen. A script gives it in this environment variable."""
     if scripted := os.environ.get(variable):
+        check_new_passphrase(scripted, scripted)
         return Keys(scripted)
     if not interactive():
         raise UcatError(f"A new passphrase is needed. In a script, put it in {variable}.")

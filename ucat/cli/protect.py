@@ -22,6 +22,8 @@ def encrypt(given: arguments.Encrypt) -> None:
     readable = ", ".join(map(str, encryption.plain_copies(source, target)))
     if readable and not given.remove_plain and not confirm(f"Remove the readable {readable}?"):
         say(f"Students can still read {readable}.")
+        if left := encryption.results_left_behind(source, target):
+            say(f"Its results stay with it, in {left}. --remove-plain would take them along.")
         return
     encryption.remove_plain(source, target, keys)
     say(f"Removed {readable}." if readable else "No readable copy is left.")

@@ -107,11 +107,11 @@ class Cipher:
         self.file = file  # None under a damaged header
 
     @classmethod
-    def create(cls, keys: Keys) -> tuple["Cipher", bytes]:
+    def create(cls, keys: Keys, identifier: str = "") -> tuple["Cipher", bytes]:
         """A cipher for a new file, and its header line."""
         recipe = keys.recipe()
         key = keys.key(recipe)
-        file = secrets.token_hex(8)
+        file = identifier or secrets.token_hex(8)
         settings = (
             f"{VERSION} argon2id t={recipe.passes} m={recipe.kibibytes} p={recipe.lanes} "
             f"salt={recipe.salt.hex()} file={file} check={_check(key).decode()}"

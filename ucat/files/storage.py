@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import chain
 from pathlib import Path
@@ -191,12 +192,44 @@ def read(path: Path, keys: Keys | None = None) -> bytes:
     return data
 
 
-def pack(records: Iterable[bytes], keys: Keys | None) -> Iterator[bytes]:
-    """The bytes of a new file: encrypted if there are keys."""
+def read_secret(path: Path, keys: Keys | None) -> bytes:
+    """As `read`, but with keys the file must be encrypted: anyone can write a plain one."""
+    if keys and is_readable(path):
+        raise UcatError(f"{path}: this file should be encrypted, and isn't.")
+    return read(path, keys)
+
+
+def identifier_of(path: Path, keys: Keys | None) -> str:
+    """An encrypted file's. Every record repeats it, so a forged header opens none of them."""
+    with path.open("rb") as file:
+        return (_cipher(file, keys, path).file or b"").decode()
+
+
+def count_records(path: Path, keys: Keys | None) -> int:
+    """Up to the last sound one, reading only the end of an encrypted file."""
+    with path.open("rb") as file:
+        last = _end_of(file, _cipher(file, keys, path)).last
+    return last.number + 1 if last else 0
+
+
+def overwrite(path: Path, data: bytes, keys: Keys | None) -> None:
+    """Replace an encrypted file's one record by another of the same length, with no sync."""
+    with path.open("r+b") as file:
+        cipher = _cipher(file, keys, path)
+        if cipher.file:
+            file.seek(file.tell())  # from reading to writing
+            file.write(cipher.seal(0, data))
+
+
+def pack(records: Iterable[bytes], keys: Keys | None, identifier: str = "") -> Iterator[bytes]:
+    """The bytes of a new file: encrypted if there are keys.
+
+    Only the same records under a new passphrase keep their file's `identifier`.
+    """
     if keys is None:
         yield from records
         return
-    cipher, header = Cipher.create(keys)
+    cipher, header = Cipher.create(keys, identifier)
     yield header
     # Even an empty file has a record, so that a file with none is known to be cut short.
     rest = iter(records)
@@ -227,7 +260,11 @@ def append(path: Path, record: bytes, keys: Keys | None) -> None:
             cipher = _cipher(file, keys, path)
             if cipher.file is None:
                 raise UcatError(f"{path}:1: the file is damaged. Mend it with `ucat repair`.")
-            number, last_data = _end_of(file, cipher)
+            end = _end_of(file, cipher)
+            if end.torn:
+                file.truncate(file.seek(-end.torn, os.SEEK_END))  # half a token can never be read
+            number = end.damaged + (end.last.number + 1 if end.last else 0)
+            last_data = end.last.data if end.last else b""
             # The file may have been encrypted with its last line unfinished.
             record = cipher.seal(number, _on_a_new_line(record, after=last_data))
         size = file.seek(0, os.SEEK_END)
@@ -242,26 +279,28 @@ def _on_a_new_line(data: bytes, *, after: bytes) -> bytes:
     return data
 
 
-def _end_of(file: BinaryIO, cipher: Cipher) -> tuple[int, bytes]:
-    """The next record's number, and the last sound record's data. A torn last line is cut off."""
+@dataclass(frozen=True, kw_only=True)
+class _End:
+    last: Record | None  # the last sound one
+    damaged: int  # lines after it, each of which had a number
+    torn: int  # bytes of a last line whose writing was cut short
+
+
+def _end_of(file: BinaryIO, cipher: Cipher) -> _End:
     first = file.tell()  # where the records start
     size = file.seek(0, os.SEEK_END)
     window = 1 << 14  # bytes read from the end: more each time, until a sound record is in them
     while True:
         start = file.seek(max(size - window, first))
         *lines, tail = file.read().split(b"\n")
-        if lines or start == first:
-            if _open_line(tail, cipher):
-                lines.append(tail)
-            elif tail:
-                size = file.truncate(size - len(tail))  # half a token can never be read
-        whole_lines = lines if start == first else lines[1:]
-        damaged = 0  # lines after the last sound one, each of which had a number
-        for line in reversed(whole_lines):
+        if (lines or start == first) and _open_line(tail, cipher):
+            lines, tail = [*lines, tail], b""
+        damaged = 0
+        for line in reversed(lines if start == first else lines[1:]):
             if (found := _open_line(line, cipher)) and found[-1].file == cipher.file:
-                return found[-1].number + 1 + damaged, found[-1].data
+                return _End(last=found[-1], damaged=damaged, torn=len(tail))
             if line.strip():
                 damaged += 1
         if start == first:
-            return damaged, b""
+            return _End(last=None, damaged=damaged, torn=len(tail))
         window *= 4

@@ -1,7 +1,7 @@
 """Turning files from readable to encrypted: a history with all that is beside it, or a copy."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -12,7 +12,10 @@ from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
 from ucat.files.history.file import HistoryFile, records_of
-from ucat.files.history.journal import desk, journals
+from ucat.files.history.journal import Journal, desk, journals
+from ucat.files.seal import HISTORY
+
+_UNREAD = (Kind.CACHE, Kind.DRAFT)
 
 
 @contextmanager
@@ -32,37 +35,71 @@ def encrypt_history(history: HistoryFile, *, replacing: Path | None = None) -> N
 
     `replacing` is a readable history of another name. Its sittings move in, and then it goes.
     """
+    if replacing and replacing.exists():
+        move_sittings(replacing, history)
+    # The history itself comes last: while it is readable, the conversion isn't over.
+    files = [file.path for file in reversed(history_files(history)) if file.kind not in _UNREAD]
+    encrypt_in_place(history, files)
+
+
+def encrypt_in_place(history: HistoryFile, files: Sequence[Path]) -> None:
+    """Those of these files of a history that are readable."""
+    assert history.keys, "only a history with keys can be encrypted"
+    if not any(map(storage.is_readable, files)):
+        return
+    with nobody_sitting(history), history.seal.changing([HISTORY]):
+        remove_readable_leftovers(history)
+        for path in filter(storage.is_readable, files):  # another PC may have been quicker
+            disk.write(path, storage.pack(records_of(path, history.keys), history.keys))
+            if path.suffix == ".journal":
+                Journal(history, path.stem).enter_in_seal()
+
+
+def remove_readable_leftovers(history: HistoryFile) -> None:
+    """The caller holds all of the history's locks."""
+    for file in history_files(history):
+        if file.kind in _UNREAD and storage.is_readable(file.path):
+            disk.remove(file.path)
+
+
+def move_sittings(source: Path, history: HistoryFile) -> None:
+    """Into an encrypted history. The source then goes, with its backups."""
     keys = history.keys
     assert keys, "only a history with keys can be encrypted"
-    if replacing and replacing.exists():
-        with nobody_sitting(history):
-            if replacing.exists():  # another PC may have been quicker
-                _move_sittings(replacing, history, keys)
-    if _readable_files(history):
-        with nobody_sitting(history):
-            for file in history_files(history):
-                if file.kind is Kind.DRAFT:
-                    disk.remove(file.path)
-            for path in _readable_files(history):
-                disk.write(path, storage.pack(records_of(path, keys), keys))
+    with nobody_sitting(history):
+        if not source.exists():  # another PC has been quicker
+            return
+        if not history.path.exists():
+            with history.seal.changing([HISTORY]):
+                encrypt_copy(source, history.path, keys)
+        sources = [HistoryFile(source, keys)]
+        added = merge_locked(history, sources).added
+        # A second merge that finds nothing to add has read back what the first one wrote.
+        if added and merge_locked(history, sources).added:
+            raise UcatError(
+                f"{history.path}: the sittings of {source} didn't read back. Try again."
+            )
+        remove_readable_leftovers(history)
+        for path in (*disk.copies_of(source), source):
+            disk.remove(path)
 
 
-def _readable_files(history: HistoryFile) -> list[Path]:
-    """The history itself comes last: while it is readable, the conversion isn't over."""
-    files = [file.path for file in reversed(history_files(history)) if file.kind is not Kind.DRAFT]
-    return [path for path in files if storage.is_readable(path)]
-
-
-def _move_sittings(plain: Path, history: HistoryFile, keys: Keys) -> None:
-    source = HistoryFile(plain, keys)
-    if not history.path.exists():
-        encrypt_copy(plain, history.path, keys)
-    added = merge_locked(history, [source]).added
-    # A second merge that finds nothing to add has read back what the first one wrote.
-    if added and merge_locked(history, [source]).added:
-        raise UcatError(f"{history.path}: the sittings of {plain} didn't read back. Try again.")
-    for path in (*disk.copies_of(plain), plain):
-        disk.remove(path)
+def take_over(source: HistoryFile, history: HistoryFile) -> None:
+    """Encrypt a history under another bank's name, with its journals and memos, and remove it."""
+    keys = history.keys
+    assert keys, "only a history with keys can be encrypted"
+    with nobody_sitting(source):
+        files = history_files(source)
+        for file in files:
+            target = history.folder / file.path.name
+            if file.kind in (Kind.JOURNAL, Kind.MEMO) and not target.exists():
+                encrypt_copy(file.path, target, keys)
+            if file.kind is Kind.JOURNAL:
+                Journal(history, target.stem).enter_in_seal()
+        for file in files:
+            if file.kind is not Kind.HISTORY:
+                disk.remove(file.path)
+        move_sittings(source.path, history)
 
 
 def encrypt_copy(source: Path, target: Path, keys: Keys) -> None:

@@ -1,13 +1,15 @@
 """A bank with its history, settings and passphrase: what every job starts from."""
 
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ucat.classroom.course import conversion, original_sec, paths
+from ucat.classroom.course import conversion, integrity, original_sec, paths
+from ucat.classroom.course.findings import Amiss
 from ucat.classroom.course.plan import Plan
 from ucat.classroom.course.plan_file import plan_from_toml, plan_to_toml
 from ucat.classroom.course.same_question import require_own_history
+from ucat.classroom.course.sealing import BANK, Seals
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_file import text_of
 from ucat.errors import Fault, FaultyFile, UcatError
@@ -18,6 +20,7 @@ from ucat.files.cipher import Keys
 from ucat.files.history.blocks import Amendment, format_sitting
 from ucat.files.history.file import History, HistoryFile
 from ucat.files.history.index import read_index
+from ucat.files.seal import HISTORY
 from ucat.files.storage import Form, form_of
 from ucat.progress import Progress, silent
 from ucat.records import Bank, Sitting
@@ -40,18 +43,30 @@ class Course:
         self._plan = "", Plan()  # the settings file's text when it was last read, and its meaning
         # Kept from now on, so that swapping the bank for a plain one unlocks no plain settings.
         self._form = form_of(bank)
-        self.history = self._find_history()
+        self.seals = Seals(bank, self.bank_keys)
+        self.find_history()
         self.history.recover()  # first, as a save that was cut short may have involved the bank
         self.file = BankFile.read(bank, keys)
         if not bank_only and form_of(self.history.path) is Form.ENCRYPTED:
             storage.try_keys(self.history.path, keys)
 
-    def _find_history(self) -> HistoryFile:
+    def find_history(self) -> None:
         path = paths.find_history(self.path, self._named_history, encrypted=self.encrypted)
         if path.exists() and self.path.exists() and path.samefile(self.path):
             raise UcatError(f"{path}: this is the bank itself. Name another file as the history.")
+        if self.bank_keys and self._is_planted(path):
+            path = paths.encrypted_name(path)
         secret = self.encrypted or form_of(path) is not Form.PLAIN
-        return HistoryFile(path, self.keys if secret else None)
+        self.history = HistoryFile(path, self.keys if secret else None)
+
+    def _is_planted(self, found: Path) -> bool:
+        """Whether a plain history may have been put there to be taken for the encrypted one."""
+        if not storage.is_readable(found):
+            return False
+        if self._named_history:
+            hidden = HistoryFile(paths.encrypted_name(found), self.keys)
+            return hidden.path.exists() and self.seals.knows(hidden)
+        return not self.seals.vouches_for(found)
 
     def reopened(self, keys: Keys | None) -> "Course":
         return Course(self.path, self._named_history, keys)
@@ -89,14 +104,14 @@ class Course:
         return original_sec.needs_passphrase(bank=self.path, history=self.history.path)
 
     @property
-    def _bank_keys(self) -> Keys | None:
+    def bank_keys(self) -> Keys | None:
         """What the bank and its settings are written with. A plain bank may have `keys` too."""
         return self.keys if self._form is Form.ENCRYPTED else None
 
     @property
     def pictures(self) -> PictureFile:
         """Kept, since it remembers what it has read."""
-        wanted = PictureFile.beside(self.path, self._bank_keys)
+        wanted = PictureFile.beside(self.path, self.bank_keys)
         if not self._pictures or self._pictures.path != wanted.path:
             self._pictures = wanted
         return self._pictures
@@ -140,50 +155,91 @@ class Course:
 
     def change_plan(self, change: Callable[[Plan], Plan]) -> Plan:
         """`change` gets the plan as it is under a lock, so no other PC's change is lost."""
-        with disk.locked(disk.lock_of(self._settings_path)):
+        with self._changing_settings():
             plan = change(self.plan())
             self._write_plan(plan)
         return plan
 
     def save_settings(self, settings: Settings) -> None:
         """They may replace faulty ones. The classes and tests stay."""
-        with disk.locked(disk.lock_of(self._settings_path)):
+        with self._changing_settings():
             self._write_plan(plan_from_toml(self._settings_text(), self._settings_path, settings))
+
+    @contextmanager
+    def _changing_settings(self) -> Iterator[None]:
+        if not self.seals.of_bank.exists and self.bank_keys:
+            integrity.require_sound(self)
+            self.seals.establish()
+        lock = disk.lock_of(self._settings_path)
+        with self.seals.of_bank.changing(["settings"]), disk.locked(lock):
+            yield
 
     def _settings_text(self) -> str:
         path = self._settings_path
         if not path.exists():
             return ""
         # Or a student could switch practice mode on, and be shown the keys.
-        if self._bank_keys and form_of(path) is not Form.ENCRYPTED:
+        if self.bank_keys and form_of(path) is not Form.ENCRYPTED:
             advice = "an encrypted bank's settings must be encrypted too. Delete this file."
             raise FaultyFile(path, [Fault(1, advice)])
         return text_of(path, self.keys)
 
     def _write_plan(self, plan: Plan) -> None:
-        storage.write(self._settings_path, plan_to_toml(plan).encode(), self._bank_keys)
+        storage.write(self._settings_path, plan_to_toml(plan).encode(), self.bank_keys)
 
     @property
     def _settings_path(self) -> Path:
-        return paths.settings_of(self.path, encrypted=self._bank_keys is not None)
+        return paths.settings_of(self.path, encrypted=self.bank_keys is not None)
 
     # Its history
 
     def read_history(self, progress: Progress = silent) -> History:
+        if self.guarded:
+            integrity.require_own_hand(self)
         return self.history.read(progress)
+
+    @property
+    def has_own_history(self) -> bool:
+        """Whether it is the one that goes by the bank's name."""
+        return self._named_history is None or any(
+            self.history.path.resolve() == path for path in paths.default_histories(self.path)
+        )
+
+    @property
+    def plain_history(self) -> Path:
+        """Where the history would be, had it not been encrypted."""
+        return self._named_history or paths.default_history(self.path, encrypted=False)
+
+    @property
+    def guarded(self) -> bool:
+        """Whether a plain file among the history's can't be trusted.
+
+        One that the supervisor names for the first time is their own choice.
+        """
+        if self.bank_keys and self.has_own_history:
+            return True
+        return self.seals.knows(self.history)
 
     def refuse_another_bank(self, history: HistoryFile) -> None:
         """Raises AnotherBank. A long history of this bank's is hardly read."""
+        if history is self.history and integrity.is_reworded(self):
+            return
         if history.path.exists():
             with history.open(lock=False) as contents:
                 require_own_history(self.bank, history.sittings(contents))
 
     def prepare_history(self) -> None:
         """Make sure that sittings can be recorded, with nothing readable if that is wanted."""
+        integrity.require_sound(self)
         self.refuse_another_bank(self.history)
+        named_plain = self.bank_keys and not self.guarded and integrity.readable_files(self)
         if self.history.keys:
             self._encrypt_history()
         self.history.make_appendable()
+        self.seals.establish(self.history)
+        if named_plain:
+            what = f"{self.history.path.name} was readable when it was named, and was taken in."
+            self.seals.record(self.history, what)
 
     def _encrypt_history(self) -> None:
         """An encrypted bank's NAME.txt becomes NAME.sec. Any other history keeps its name."""
@@ -191,13 +247,20 @@ class Course:
         if self.encrypted and not self._named_history:
             plain = paths.default_history(self.path, encrypted=False)
             self.history = HistoryFile(paths.default_history(self.path, encrypted=True), self.keys)
-        conversion.encrypt_history(self.history, replacing=plain)
+        if not self.guarded:
+            conversion.encrypt_history(self.history, replacing=plain)
+        elif vouched := list(filter(self.seals.vouches_for, integrity.readable_files(self))):
+            conversion.encrypt_in_place(self.history, [path for path in vouched if path != plain])
+            if plain and plain in vouched:
+                conversion.move_sittings(plain, self.history)
+            self.seals.vouch_for([])
 
     def require_history_unchanged(self) -> None:
         """Another PC may have encrypted it, or changed its passphrase, since it was prepared."""
         found = paths.find_history(self.path, self._named_history, encrypted=self.encrypted)
         if not self.history.keys and form_of(found) is not Form.PLAIN:
             raise UcatError(f"{found}: this history is now encrypted. Start ucat again.")
+        integrity.require_sound(self)
         self.history.make_appendable()
 
     def add_sittings(self, sittings: Iterable[Sitting]) -> None:
@@ -208,11 +271,12 @@ class Course:
 
     def memo(self, name: str) -> bytes:
         """Data kept beside the history, and as secret as it. Empty if there is none."""
-        path = self._memo_path(name)
-        return storage.read(path, self.keys) if path.exists() else b""
-
-    def _memo_path(self, name: str) -> Path:
-        return self.history.folder / f"{name}.memo"
+        path = self.history.memo_path(name)
+        if not path.exists():
+            return b""
+        if self.guarded and not self.seals.vouches_for(path):
+            return storage.read_secret(path, self.keys)
+        return storage.read(path, self.keys)
 
     # Changing several of them at once
 
@@ -237,17 +301,21 @@ class Course:
                 locks.enter_context(self.history.locked())
             had_index = self.history.index.exists()
             if changed:
+                if not self.seals.of_bank.exists and self.bank_keys:
+                    integrity.require_sound(self)  # or the rewrite would take its mark away
+                locks.enter_context(self.seals.of_bank.changing([BANK, "pictures"]))
                 locks.enter_context(disk.locked(disk.lock_of(self.path)))
                 self._before_bank_rewrite()
                 if zipped := self.pictures.with_added(new_pictures):
-                    files[self.pictures.path] = storage.pack([zipped], self._bank_keys)
-                files[self.path] = storage.pack([changed.data], self._bank_keys)
+                    files[self.pictures.path] = storage.pack([zipped], self.bank_keys)
+                files[self.path] = self.seals.packed_bank(changed.data)
             if amendments:
+                locks.enter_context(self.history.seal.changing([HISTORY]))
                 blocks = self.history.amended(amendments, progress)
                 files[self.history.path] = self.history.packed(blocks)
                 self.history.before_rewrite()
             for name, data in (memos or {}).items():
-                files[self._memo_path(name)] = storage.pack([data], self.history.keys)
+                files[self.history.memo_path(name)] = storage.pack([data], self.history.keys)
             if len(files) > 1:
                 disk.write_together(files, self.history.intent)
             elif files:
@@ -257,6 +325,20 @@ class Course:
             self.file = changed
         if amendments and had_index:
             read_index(self.history)  # built anew, so that the next student doesn't wait for it
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """For rewriting, moving or deleting any of the files by other means than `save`.
+
+        It refuses while a student sits, and afterwards seals whatever is there. Whatever was amiss
+        before goes on record first, since this would otherwise cover it up.
+        """
+        for finding in integrity.findings(self):
+            if finding.amiss in (Amiss.CHANGED, Amiss.JOURNAL):
+                integrity.resolve(self, finding)
+        history = self.history
+        with conversion.nobody_sitting(history), history.kept(), self.seals.lifted(history):
+            yield
 
     def _before_bank_rewrite(self) -> None:
         """The caller holds the bank's lock."""
@@ -268,4 +350,5 @@ class Course:
         if self._form is Form.ORIGINAL:
             original_sec.convert_bank(self.path, self.keys)
             self._form = Form.ENCRYPTED
-        storage.keep_backup(self.path, self._bank_keys)
+            self.seals = Seals(self.path, self.keys)
+        storage.keep_backup(self.path, self.bank_keys)

@@ -6,10 +6,12 @@ from pathlib import Path
 from ucat.classroom.course import conversion, paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import Kind, bank_files, history_files
+from ucat.classroom.course.sealing import Seals
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
 from ucat.files.history.file import HistoryFile, is_history, records_of
+from ucat.files.seal import HISTORY, Incident
 from ucat.files.storage import Contents, Form, form_of
 
 MIN_PASSPHRASE = 8
@@ -23,7 +25,9 @@ def check_new_passphrase(first: str, second: str) -> None:
     if first != second:
         raise UcatError("The two passphrases differ. Type them again.")
     if len(first) < MIN_PASSPHRASE:
-        raise UcatError(f"Use at least {MIN_PASSPHRASE} characters. Four words do well.")
+        raise UcatError(
+            f"Use at least {MIN_PASSPHRASE} characters in a passphrase. Four words do well."
+        )
 
 
 def require_not_plain(path: Path) -> None:
@@ -42,8 +46,36 @@ def require_not_encrypted(path: Path) -> None:
 def encrypt(source: Path, target: Path, keys: Keys) -> None:
     """Write and verify an encrypted copy. The caller has asked before overwriting `target`."""
     HistoryFile(source).recover()
-    conversion.encrypt_parts(source, target, keys)
-    conversion.encrypt_copy(source, target, keys)
+    if holds_history(source, keys):
+        with HistoryFile(target, keys).seal.changing([HISTORY]):
+            conversion.encrypt_copy(source, target, keys)
+        return
+    seals, history = Seals(target, keys), _history_of(target, keys)
+    with seals.replacing_bank():
+        conversion.encrypt_parts(source, target, keys)
+        conversion.encrypt_copy(source, target, keys)
+    # The plain results stay until the bank first records one, and only these files are then taken.
+    plain = [
+        paths.default_history(target, encrypted=False),
+        *(f.path for f in history_files(history)),
+    ]
+    readable = list(filter(storage.is_readable, plain))
+    # A bank with nothing to lose stays unsealed, so that it can be copied from PC to PC by itself.
+    if readable or any(
+        f.kind in (Kind.PART, Kind.SEAL) for f in bank_files(target, encrypted=True)
+    ):
+        seals.establish()
+        seals.vouch_for(readable)
+
+
+def _history_of(bank: Path, keys: Keys) -> HistoryFile:
+    return HistoryFile(paths.default_history(bank, encrypted=True), keys)
+
+
+def results_left_behind(source: Path, target: Path) -> Path | None:
+    """The history of a bank that was encrypted under another name."""
+    found = paths.find_history(source, None, encrypted=False)
+    return found if found.exists() and found not in paths.default_histories(target) else None
 
 
 def plain_copies(source: Path, target: Path) -> list[Path]:
@@ -62,8 +94,14 @@ def remove_plain(source: Path, target: Path, keys: Keys) -> None:
         conversion.encrypt_history(HistoryFile(target, keys), replacing=replaced)
     elif storage.read(source, keys) != storage.read(target, keys):
         raise UcatError(f"{source}: this file has changed since it was encrypted, so it stays.")
-    elif any(history.exists() for history in paths.default_histories(target)):
-        Course(target, keys=keys).prepare_history()
+    else:
+        if left := results_left_behind(source, target):
+            course = Course(target, keys=keys)
+            course.prepare_history()
+            course.refuse_another_bank(HistoryFile(left, keys))
+            conversion.take_over(HistoryFile(left, keys), course.history)
+        elif any(history.exists() for history in paths.default_histories(target)):
+            Course(target, keys=keys).prepare_history()
     for path in plain_copies(source, target):
         disk.remove(path)
 
@@ -104,6 +142,10 @@ def change_passphrase(old: Keys, new: Keys, history: Path, bank: Path | None = N
             locks.enter_context(disk.locked(disk.lock_of(bank)))
             files += bank_files(bank, encrypted=True)
         files += history_files(history_file)
+        if not bank and history_file.seal.exists:
+            raise UcatError(
+                f"{history}: this history shares its bank's passphrase. Name the bank instead."
+            )
         encrypted = []
         for file in files:
             if file.kind in (Kind.CACHE, Kind.DRAFT):
@@ -111,7 +153,11 @@ def change_passphrase(old: Keys, new: Keys, history: Path, bank: Path | None = N
             # A damaged copy can't be read whole, so it keeps the old passphrase.
             elif file.path != history_file.damaged_copy and form_of(file.path) is Form.ENCRYPTED:
                 encrypted.append(file.path)
-        anew = {path: storage.pack(records_of(path, old), new) for path in encrypted}
+        # Each keeps its identifier, so the seals hold as they are, and cover nothing up.
+        anew = {
+            path: storage.pack(records_of(path, old), new, storage.identifier_of(path, old))
+            for path in encrypted
+        }
         disk.write_together(anew, history_file.intent)
     return encrypted
 
@@ -121,4 +167,10 @@ def repair(history: HistoryFile) -> None:
     with history.locked():
         disk.copy(history.path, history.damaged_copy)
         disk.remove(history.index)
-        disk.write(history.path, history.packed(history.amended({}, salvage=True)))
+        if history.seal.exists:
+            with history.seal.editing() as sealed:
+                what = f"{history.path.name} was damaged. The supervisor kept its sound sittings."
+                sealed.incidents.append(Incident.now(what))
+                sealed.changing.add(HISTORY)
+        with history.seal.changing([HISTORY]):
+            disk.write(history.path, history.packed(history.amended({}, salvage=True)))

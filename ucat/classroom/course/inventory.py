@@ -10,12 +10,14 @@ from pathlib import Path
 
 from ucat.classroom.course import paths
 from ucat.files import disk
+from ucat.files.decoding import note_of
 from ucat.files.history.file import HistoryFile
 
 
 class Kind(Enum):
     BANK = auto()
     PART = auto()  # beside the bank, and as secret as it: the settings, for one
+    NOTE = auto()  # the encoding that was chosen for the bank: never secret
     HISTORY = auto()
     JOURNAL = auto()
     TALLY = auto()  # how many entries an encrypted journal has
@@ -42,6 +44,7 @@ def bank_files(bank: Path, *, encrypted: bool) -> list[CourseFile]:
     files.append(CourseFile(bank.with_name(f"{bank.name}~"), Kind.BACKUP))  # a text editor's
     for name in paths.PARTS:
         files += _with_copies(paths.part_of(bank, name, encrypted=encrypted), Kind.PART)
+    files.append(CourseFile(note_of(bank), Kind.NOTE))
     files.append(CourseFile(paths.seal_of(bank), Kind.SEAL))
     return [file for file in files if file.path.exists()]
 
@@ -55,6 +58,7 @@ def history_files(history: HistoryFile) -> list[CourseFile]:
         "*.tally": Kind.TALLY,
         "*.memo": Kind.MEMO,
         "*.cache": Kind.CACHE,
+        "*.orders": Kind.CACHE,
         "seal": Kind.SEAL,
         "*.tmp": Kind.DRAFT,
     }

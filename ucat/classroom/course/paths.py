@@ -46,9 +46,6 @@ def is_part_name(path: Path) -> bool:
     return any(path.stem.endswith(f".{name}") for name in PARTS)
 
 
-is_settings_name = is_part_name
-
-
 def seal_of(bank: Path) -> Path:
     return bank.with_name(f"{bank.name}.seal")
 

@@ -44,7 +44,7 @@ def _is_stale(path: Path, banks: list[Path]) -> bool:
 
 def _looks_like_bank(path: Path) -> bool:
     if paths.is_secret_name(path):
-        return not paths.is_settings_name(path)
+        return not paths.is_part_name(path)
     with suppress(OSError):
         if path.suffix.lower() in (paths.PLAIN_SUFFIX, "") and path.is_file():
             with path.open("rb") as file:

@@ -5,6 +5,7 @@ that a history, a journal or a pair of histories offers.
 """
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
@@ -20,13 +21,19 @@ _BEGINNING_DIGITS, _WHOLE_DIGITS = 4, 6  # of a fingerprint
 _LEAST_SHARE = 0.2
 _FEWEST_IN_COMMON = 3  # fewer questions may differ just because they were reworded
 _COMPARED_BEGINNING = 30  # characters, as either history may be the original's
+_SAMPLED = 30  # questions, at most
+_NEIGHBOURS = 20  # on each side, among which a question's options must be unique
+_WORD = re.compile(r"[^\W\d_]{2}")
+
+Sample = Mapping[QuestionId, str]  # fingerprints of a question's text and of its options
 
 
 class AnotherBank(UcatError):
     def __init__(self) -> None:
         super().__init__(
             "This history belongs to another bank: its questions aren't this bank's. "
-            "Name the history that was made with this bank."
+            "Name the history that was made with this bank. If the bank has been replaced or "
+            "reworded throughout, open its menu or use `ucat resolve`."
         )
 
 
@@ -46,28 +53,69 @@ def _is_same_bank(groups: Iterable[Sequence[bool]]) -> bool:
     return nothing_compared
 
 
+def is_own_history(bank: Bank, sittings: Iterable[Sitting]) -> bool:
+    """Takes no more sittings than it needs, which is usually one."""
+    groups = ([_speaks_for(answer, bank) for answer in sitting.answers] for sitting in sittings)
+    return _is_same_bank(groups)
+
+
 def require_own_history(bank: Bank, sittings: Iterable[Sitting]) -> None:
-    """Raises AnotherBank. Takes no more sittings than it needs, which is usually one."""
-    groups = ([still_matches(answer, bank) for answer in sitting.answers] for sitting in sittings)
-    if not _is_same_bank(groups):
+    if not is_own_history(bank, sittings):
         raise AnotherBank
 
 
-def is_own_journal(
-    bank: Bank, *, bank_name: str, begun_on: str, asked: Iterable[tuple[QuestionId, str]]
-) -> bool:
-    """Whether a sitting was begun on this bank, which may have been renamed since.
+def sample_of(bank: Bank) -> Sample:
+    """The bank's identity. A plain bank holds none, so it is known by some of its questions."""
+    step = len(bank) // _SAMPLED + 1
+    return {question.id: _wording_of(question) for question in bank.questions[::step]}
 
-    `begun_on` is the bank's name in the journal, and `asked` has identifiers and texts.
-    """
-    if begun_on == bank_name:
+
+def is_sample_of(bank: Bank, sample: Sample) -> bool:
+    """Whether this is still the bank that was sampled, under any name."""
+    matches = []
+    for identifier, wording in sample.items():
+        if identifier not in bank.position:
+            matches.append(False)
+            continue
+        question = bank[identifier]
+        text, options = wording.split()
+        text_now, options_now = _wording_of(question).split()
+        same_options = options == options_now and _has_own_options(question, bank)
+        matches.append(text == text_now or text in question.was or same_options)
+    return _is_same_bank([matches])
+
+
+def is_begun_on(bank: Bank, sample: Sample, asked: Iterable[Question]) -> bool:
+    """Whether a sitting may go on with this bank. 1.0.0's journals have only what was asked."""
+    return is_sample_of(bank, sample or {question.id: _wording_of(question) for question in asked})
+
+
+def _wording_of(question: Question) -> str:
+    options = "|".join(question.options)
+    return f"{_fingerprint(question.text, _TEXT_SLOT)} {_fingerprint(options, _TEXT_SLOT)}"
+
+
+def _has_own_options(question: Question, bank: Bank) -> bool:
+    """Such options show which question it is, however its text is reworded. "True" doesn't."""
+    if len(question.options) <= 2:
+        return False
+    index = bank.position[question.id]
+    near = bank.questions[max(index - _NEIGHBOURS, 0) : index + _NEIGHBOURS]
+    return sum(other.options == question.options for other in near) == 1
+
+
+def _speaks_for(answer: Answer, bank: Bank) -> bool:
+    """Whether it was given to a question of this bank, though that may have been reworded."""
+    if answer.id not in bank.position:
+        return False
+    question, choice = bank[answer.id], answer.choice
+    if _reads_the_same(answer.text, question, slot=_TEXT_SLOT, may_be_cut=answer.cut):
         return True
-    # The journal lies in this history's own folder, so each question may speak for it alone.
-    groups = [
-        [identifier in bank.position and bank[identifier].text == text]
-        for identifier, text in asked
-    ]
-    return bool(groups) and _is_same_bank(groups)
+    # One chosen option says less than all of them: a number or a letter could be any question's.
+    if not choice or choice > len(question.options) or not _WORD.search(answer.option):
+        return False
+    same_option = _reads_the_same(answer.option, question, slot=choice, may_be_cut=answer.cut)
+    return same_option and _has_own_options(question, bank)
 
 
 def texts_asked(sittings: Iterable[Sitting]) -> dict[QuestionId, str]:

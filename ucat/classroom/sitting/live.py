@@ -132,6 +132,7 @@ class LiveSitting:
     def prepare(self) -> None:
         """Call while the student reads a question, so that the next one comes at once."""
         self.state.engine.prepare()
+        self._journal.sync_tally()
 
     # The clock
 
@@ -193,6 +194,7 @@ class LiveSitting:
 
     def rename(self, name: str) -> None:
         self._record(events.Renamed(name=name))
+        self._journal.enter_in_seal()
 
     def obey(self, ending: Ended = Ended.STOPPED) -> None:
         """Carry out what the teacher has asked from elsewhere. With no orders, it costs a stat."""
@@ -263,10 +265,10 @@ class LiveSitting:
         self.release()
 
     def _record(self, event: Event) -> None:
-        used = self._seconds_used
-        self.state.play(event, used)
+        used, now = self._seconds_used, self._clock.now().replace(microsecond=0)
+        self.state.play(event, used, now)
         number = self._entries[-1].number + 1
-        entry = Entry(number=number, seconds_used=used, event=event, next=self.state.next)
+        entry = Entry(number=number, seconds_used=used, date=now, event=event, next=self.state.next)
         try:
             self._journal.add(entry)
         except (UcatError, OSError):

@@ -7,9 +7,11 @@ from dataclasses import replace
 from threading import Lock
 
 from ucat.adaptive.design.storage import named_design
+from ucat.classroom.course import integrity
 from ucat.classroom.course.classes import Student, code_key
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import NamedTest, Plan, retakes_of
+from ucat.classroom.course.same_question import sample_of
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.sitting.bank_states import BankStates
@@ -18,14 +20,17 @@ from ucat.classroom.sitting.seats import Seats
 from ucat.classroom.sitting.showing import Shows, held_back, warning
 from ucat.classroom.sitting.sign_in import Person, WrongCodes, labelled
 from ucat.classroom.sitting.state import SittingState, with_own_prior
-from ucat.classroom.sitting.unfinished import claim, file_finished, is_own
+from ucat.classroom.sitting.unfinished import can_go_on, claim, file_finished
 from ucat.errors import FaultyFile, UcatError
 from ucat.files import disk
 from ucat.files.history.events import Entry, Opened
 from ucat.files.history.index import Index, Past, read_index
 from ucat.files.history.journal import Journal, desk
+from ucat.files.seal import NeedsSupervisor
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY
 from ucat.text import MAX_NAME, name_key, one_line
+
+_SHORTEST_NUMBER = 5  # characters of a name with no letter, such as a student number
 
 
 class Room:
@@ -106,6 +111,9 @@ class Room:
             raise UcatError("That name isn't on the class list. Check it, or ask your supervisor.")
         if len(name) > MAX_NAME:
             raise UcatError(f"A name has at most {MAX_NAME} characters.")
+        # Or a student who goes on answering after the end begins a test as "5".
+        if len(name) < _SHORTEST_NUMBER and not any(map(str.isalpha, name)):
+            raise UcatError("That isn't a name. Type your name in letters.")
         return Student(id="", name=name)
 
     def _listed(self) -> dict[str, Student]:
@@ -145,6 +153,8 @@ class Room:
             opening = self._opening(person)
             with desk(course.history), ExitStack() as on_failure:
                 course.require_history_unchanged()
+                student = person.student
+                integrity.require_journals_of(course, [student.name, *student.earlier_names])
                 origin: Opened | list[Entry]
                 own = self._journals_of(person)
                 if found := self._claim_unfinished(own, person.student.name):
@@ -207,7 +217,9 @@ class Room:
         """The caller holds the desk."""
         for journal in own:
             seen = journal.read()
-            if not is_own(seen, self.course):
+            if finding := integrity.journal_finding(journal, name):
+                raise NeedsSupervisor(str(finding))
+            if not can_go_on(seen, self.course):
                 continue
             if entries := claim(self.course, journal):
                 if not self._is_finished(entries):
@@ -284,6 +296,7 @@ class Room:
             test=self.test.name if self.test else "",
             purpose=self.test.purpose if self.test else "",
             bank_name=self.course.name,
+            sample=sample_of(self.course.bank),
             seed=secrets.randbelow(10**9) if self._seed is None else self._seed,
             design=vars(design),
             rules=vars(settings.rules),

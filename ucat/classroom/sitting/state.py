@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from ucat import typed
 from ucat.adaptive.design.declaration import from_data, to_data
@@ -10,6 +11,7 @@ from ucat.adaptive.design.design import Design
 from ucat.classroom.course.rules import Rules
 from ucat.classroom.display.result import answer_of
 from ucat.classroom.sitting.bank_states import BankState
+from ucat.classroom.sitting.interruptions import Interruptions
 from ucat.classroom.sitting.shuffling import order_for
 from ucat.files.history import events
 from ucat.files.history.events import Entry, Event, Order, Pending
@@ -52,6 +54,7 @@ class SittingState:
         self.changes = 0  # made in review
         self.cleared = 0  # the supervisor has accepted this many answers as honest
         self.paused = False
+        self._breaks = Interruptions(opened.date)
         self.maybe_filed = False
         self.seconds_allowed = opened.seconds_allowed
         self.seconds_used = 0.0  # as the last entry has it
@@ -63,7 +66,7 @@ class SittingState:
     def replayed(cls, bank: BankState, entries: Sequence[Entry]) -> "SittingState":
         state = cls(bank, events.opening_of(entries))
         for entry in entries:
-            state.play(entry.event, entry.seconds_used)
+            state.play(entry.event, entry.seconds_used, entry.date)
             state._follow(entry.next)
         return state
 
@@ -96,8 +99,9 @@ class SittingState:
         ability, se = float(self.engine.ability[0]), float(self.engine.se[0])
         return Measure(to_units(ability), span_to_units(se))
 
-    def play(self, event: Event, seconds_used: float) -> None:
+    def play(self, event: Event, seconds_used: float, date: datetime | None) -> None:
         self.seconds_used = seconds_used
+        self._breaks.play(event, date, used=seconds_used, answers=len(self.given))
         match event:
             case events.Answered():
                 self._answer(event)
@@ -140,7 +144,7 @@ class SittingState:
             class_name=opened.class_name,
             test=opened.test,
             purpose=opened.purpose,
-            bank_id=opened.bank_id,
+            bank_id=opened.bank_name,
             date=opened.date,
             design=opened.design_line,
             design_data=to_data(with_own_prior(self.design, opened.start)),
@@ -159,6 +163,7 @@ class SittingState:
             seconds=tuple(given.seconds for given in self.given),
             option_orders=orders if any(orders) else (),
             passed_over=tuple(self.bank.questions[n].id for n in self.engine.passed_over(0)),
+            interruptions=tuple(self._breaks.found),
             ended=following if self.finished and isinstance(following, Ended) else Ended.UNFINISHED,
             measure=measure,
             decision=self.design.grades[decision] if decision >= 0 else "",

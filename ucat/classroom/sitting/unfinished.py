@@ -4,17 +4,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
+from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.same_question import is_own_journal
+from ucat.classroom.course.same_question import is_begun_on
 from ucat.classroom.sitting.bank_states import BankStates
 from ucat.classroom.sitting.live import Clock, LiveSitting
 from ucat.classroom.sitting.state import SittingState
 from ucat.errors import UcatError
-from ucat.files.history.events import Answered, Entry, opening_of
+from ucat.files.history.events import Entry, name_in, opening_of, questions_asked
 from ucat.files.history.journal import Journal, desk, journals
 from ucat.records import Ended, Sitting
-
-_DAMAGED = "this unfinished sitting's journal is damaged, and"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,33 +28,36 @@ def read_journals(course: Course) -> Journals:
     sittings, damage = [], []
     for journal in journals(course.history):
         entries = journal.read()
-        if journal.damaged and entries:
-            damage.append(f"{journal.path}: {_DAMAGED} some of its answers may be missing.")
-        elif journal.damaged:
-            damage.append(f"{journal.path}: {_DAMAGED} can't be resumed. Delete it.")
+        if finding := integrity.journal_finding(journal, name_in(entries)):
+            damage.append(str(finding))
         if is_own(entries, course):
             sittings.append(SittingState.replayed(banks.as_it_was(entries), entries).record())
     return Journals(sittings=sittings, damage=damage)
 
 
 def is_own(entries: Sequence[Entry], course: Course) -> bool:
+    """Whether it is reported, and can be closed: the bank may since have been replaced."""
     if not entries:
         return False
-    asked = [entry.event.question for entry in entries if isinstance(entry.event, Answered)]
-    return is_own_journal(
-        course.bank,
-        bank_name=course.name,
-        begun_on=opening_of(entries).bank_name,
-        asked=[(question.id, question.text) for question in asked],
-    )
+    return opening_of(entries).bank_name == course.name or can_go_on(entries, course)
+
+
+def can_go_on(entries: Sequence[Entry], course: Course) -> bool:
+    """Whether the bank has the questions that the sitting began with, whatever its name."""
+    if not entries:
+        return False
+    opened, asked = opening_of(entries), questions_asked(entries)
+    if not opened.sample and not asked:
+        return opened.bank_name == course.name
+    return is_begun_on(course.bank, opened.sample, asked)
 
 
 def claim(course: Course, journal: Journal) -> list[Entry]:
-    """Its entries, or none if it is live elsewhere or gone. The caller holds the desk."""
+    """Its entries, or none if it is live elsewhere, damaged or gone. The caller holds the desk."""
     if not journal.claim():
         return []
     entries = journal.read()
-    if not is_own(entries, course):
+    if journal.damaged or not is_own(entries, course):
         journal.release()
         return []
     return entries
@@ -65,6 +67,8 @@ def file_finished(course: Course, banks: BankStates) -> None:
     """File the sittings that ended, but that a crash or a full disk kept from the history."""
     for journal in journals(course.history):
         entries = journal.read()
+        if journal.left_over:
+            _sweep_away(course, journal)
         if not entries or not isinstance(entries[-1].next, Ended):
             continue
         if live := _take_over(course, journal, banks):
@@ -72,6 +76,17 @@ def file_finished(course: Course, banks: BankStates) -> None:
                 if live.state.finished:
                     live.file(wait=0)
             live.release()
+
+
+def _sweep_away(course: Course, journal: Journal) -> None:
+    with desk(course.history), suppress(OSError):
+        if journal.claim():
+            try:
+                journal.read()  # it may only have been starting
+                if journal.left_over:
+                    journal.delete()
+            finally:
+                journal.release()
 
 
 def close(course: Course, sitting: str) -> None:
@@ -102,7 +117,11 @@ def _take_over(course: Course, journal: Journal, banks: BankStates) -> LiveSitti
 @contextmanager
 def _claimed(course: Course, sitting: str) -> Iterator[LiveSitting]:
     course.prepare_history()
-    live = _take_over(course, Journal(course.history, sitting), BankStates(course.bank))
+    journal = Journal(course.history, sitting)
+    # Settling a damaged sitting is the supervisor's decision on it, and goes on record.
+    if finding := integrity.journal_finding(journal, name_in(journal.read())):
+        integrity.resolve(course, finding)
+    live = _take_over(course, journal, BankStates(course.bank))
     if live is None:
         raise UcatError("This sitting is going on in another window, or has just ended.")
     try:

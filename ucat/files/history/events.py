@@ -26,7 +26,7 @@ class Opened:
     test: str = ""
     purpose: str = ""
     bank_name: str
-    bank_id: str = ""
+    sample: Mapping[QuestionId, str] = field(default_factory=dict)  # tells the bank from another
     seed: int
     design: Mapping[str, Any]  # under the settings' documented keys
     rules: Mapping[str, Any]
@@ -74,6 +74,13 @@ class Resumed:
     date: datetime
 
 
+@dataclass(frozen=True, kw_only=True)
+class Mended:
+    """The journal was found damaged, and the supervisor let the sitting go on."""
+
+    lost: int  # entries, as far as can be told
+
+
 @dataclass(frozen=True)
 class Paused:
     """The supervisor holds the sitting, until it is cleared."""
@@ -117,6 +124,7 @@ Event = (
     | Changed
     | ReviewEnded
     | Resumed
+    | Mended
     | Paused
     | Cleared
     | TimeAdded
@@ -140,6 +148,7 @@ class Pending:
 class Entry:
     number: int  # from 0, which is the opening
     seconds_used: float
+    date: datetime | None = None  # format 1 has none
     event: Event
     next: Pending | Ended  # stored, so that no later engine or bank can ask something else
 
@@ -148,6 +157,17 @@ def opening_of(entries: Sequence[Entry]) -> Opened:
     opened = entries[0].event
     assert isinstance(opened, Opened)
     return opened
+
+
+def name_in(entries: Sequence[Entry]) -> str:
+    for entry in reversed(entries):
+        if isinstance(entry.event, Opened | Renamed):
+            return entry.event.name
+    return ""
+
+
+def questions_asked(entries: Sequence[Entry]) -> list[Question]:
+    return [entry.event.question for entry in entries if isinstance(entry.event, Answered)]
 
 
 def without_past(question: Question) -> Question:

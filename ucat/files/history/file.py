@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
+from threading import get_ident
 
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import disk, storage
@@ -16,6 +17,7 @@ from ucat.files.decoding import encoding_of, guess
 from ucat.files.history.blocks import FORMAT, Amendment, amend
 from ucat.files.history.labels import Label, Wanted
 from ucat.files.history.reader import BadBlock, BlockReader
+from ucat.files.seal import HISTORY, Seal
 from ucat.files.storage import Contents, Form
 from ucat.progress import Progress, silent
 from ucat.records import MAX_SITTINGS, Ended, Sitting
@@ -113,12 +115,28 @@ class HistoryFile:
         self.intent = self.folder / "intent"  # see `disk.write_together`
         self.index = self.folder / "index"
         self.damaged_copy = path.parent / f"{path.name}.damaged"
+        self.seal = Seal(self.folder / "seal", keys, {HISTORY: path})
+        self._keeper: int | None = None  # the thread that is inside `kept`
+
+    def memo_path(self, name: str) -> Path:
+        return self.folder / f"{name}.memo"
 
     @contextmanager
     def locked(self, wait: float = disk.LOCK_WAIT) -> Iterator[None]:
-        with disk.locked(self.folder / "history.lock", wait):
+        with ExitStack() as lock:
+            if self._keeper != get_ident():
+                lock.enter_context(disk.locked(self.folder / "history.lock", wait))
             disk.recover(self.intent)
             yield
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        """For a thread that holds the lock through a long job, whose steps ask for it again."""
+        self._keeper = get_ident()
+        try:
+            yield
+        finally:
+            self._keeper = None
 
     def recover(self) -> None:
         """Complete or undo a rewrite that a crash cut short."""
@@ -229,6 +247,8 @@ class HistoryFile:
         """The caller holds the lock, and has called `make_appendable`."""
         if self.keys is None and storage.form_of(self.path) is not Form.PLAIN:
             raise UcatError(f"{self.path}: this history is now encrypted. Start ucat again.")
+        if self.seal.exists:
+            self.seal.require_unchanged(self.seal.read(), [HISTORY])
         storage.append(self.path, block.encode(), self.keys)
 
     def amended(
@@ -257,8 +277,9 @@ class HistoryFile:
 
     def replace(self, blocks: Iterable[str]) -> None:
         """Rewrite the file, keeping a backup. The caller holds the lock."""
-        self.before_rewrite()
-        disk.write(self.path, self.packed(blocks))
+        with self.seal.changing([HISTORY]):
+            self.before_rewrite()
+            disk.write(self.path, self.packed(blocks))
 
     def extend(self, blocks: Iterable[str]) -> None:
         """Add many sittings, all or none. The caller holds the lock."""

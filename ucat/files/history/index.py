@@ -111,7 +111,9 @@ def _load(history: HistoryFile) -> Index:
     if history.keys and storage.is_readable(history.index):
         return Index()
     with suppress(OSError, UcatError, ValueError, KeyError, TypeError):
-        first, newline, rows = storage.read(history.index, history.keys).decode().partition("\n")
+        first, newline, rows = (
+            storage.read_secret(history.index, history.keys).decode().partition("\n")
+        )
         saved = json.loads(first)
         if saved["format"] == _FORMAT and saved["digest"] == digest_to(history, saved["reach"]):
             return Index(

@@ -5,15 +5,19 @@ A journal is named by its sitting's random identifier, never by the student.
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import replace
+from datetime import datetime
 
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import disk, storage
-from ucat.files.history.events import Entry, Opened
+from ucat.files.history.events import Entry, Mended, Opened, name_in, opening_of
 from ucat.files.history.file import HistoryFile
 from ucat.files.history.journal_format import VERSION, Stored, read_entry, store_entry
 from ucat.files.history.journal_format_1 import migrate
+from ucat.files.history.tally import Tally
+from ucat.files.seal import BrokenSeal
 from ucat.files.storage import Contents, Form
 
 
@@ -29,12 +33,18 @@ def journals(history: HistoryFile) -> Iterator["Journal"]:
 
 class Journal:
     def __init__(self, history: HistoryFile, sitting: str) -> None:
-        self._keys = history.keys
+        self.sitting = sitting
         self.path = history.folder / f"{sitting}.journal"
+        self._keys, self._seal = history.keys, history.seal
+        self._tally, self._tallied = Tally(self.path, history.keys), False
         self._lock = self.path.with_suffix(".lock")
         self._held = ExitStack()
-        self.damaged = False  # set by `read`: a line before the last is unreadable
-        self._migrated: list[Entry] = []  # set by `read`, while the file is in format 1
+        # What `read` found.
+        self.damaged = False  # something other than a crash has taken entries from it
+        self.put_back = False  # it is a copy, and its sitting is over
+        self.left_over = False  # a crash kept it from being deleted, or from ever being used
+        self.began_by = ""  # as the seal has it
+        self._migrated: list[Entry] = []  # while the file is in format 1
 
     def claim(self) -> bool:
         """Take it for this process, unless the sitting is live somewhere."""
@@ -52,24 +62,95 @@ class Journal:
 
     def start(self, opening: Entry) -> None:
         storage.write(self.path, _line(opening), self._keys)
+        self.enter_in_seal()
 
     def add(self, entry: Entry) -> None:
         """The caller has claimed the journal, and then started or read it."""
         if self._migrated:
-            # No file mixes two formats: it is replaced whole, or not at all.
-            lines = b"".join(map(_line, [*self._migrated, entry]))
-            storage.write(self.path, lines, self._keys)
-            self._migrated = []
+            self._rewrite([*self._migrated, entry])  # no file mixes two formats
         else:
             storage.append(self.path, _line(entry), self._keys)
+        if self._tallied:
+            self._tally.update(entry.number + 1)
+
+    def sync_tally(self) -> None:
+        """For a moment when nobody waits. Until then, a power cut may leave the tally behind."""
+        if self._tallied:
+            self._tally.sync()
 
     def read(self) -> list[Entry]:
-        """The opening first. Empty if it has gone, or is under another history's passphrase."""
+        """The opening first. Empty if it has gone, or there is nothing in it to go on with."""
+        entries = self._checked()
+        if self.damaged or self.put_back:  # or another PC began or ended it during the look
+            entries = self._checked()
+        return entries
+
+    def mend(self, entries: Sequence[Entry]) -> None:
+        """Go on with a damaged journal's remaining entries, and note that in it."""
+        last = entries[-1]
+        lost = max(last.number + 1, self._tally.read() or 0) - len(entries)
+        note = replace(last, event=Mended(lost=lost), date=datetime.now().astimezone())
+        self._rewrite([replace(each, number=n) for n, each in enumerate([*entries, note])])
+        self.enter_in_seal()
+
+    def delete(self) -> None:
+        if self._seal.exists:
+            with self._seal.editing() as sealed:
+                sealed.sittings.pop(self.sitting, None)
+                still_there = (each for each in sealed.over if self.path.with_stem(each).exists())
+                sealed.over = {self.sitting, *still_there}
+                self._seal.note_growth(sealed)  # the sitting may just have been filed
+        disk.remove(self._tally.path)
+        disk.remove(self.path)
+
+    def enter_in_seal(self) -> None:
+        """As it is now."""
+        if self._seal.exists:
+            name = self.start_tally()
+            with self._seal.editing() as sealed:
+                sealed.sittings[self.sitting] = name
+
+    def start_tally(self) -> str:
+        """Returns the student's name, for the seal."""
+        entries = self._stored_entries()
+        self._tally.create(entries[-1].number + 1 if entries else 0)
+        self._tallied = True
+        return name_in(entries)
+
+    def _rewrite(self, entries: Sequence[Entry]) -> None:
+        storage.write(self.path, b"".join(map(_line, entries)), self._keys)
+        self._migrated = []
+
+    def _checked(self) -> list[Entry]:
+        """The tally is read before the journal and the seal after, as they are written after."""
+        self.put_back = self.left_over = self._tallied = False
+        if not self._seal.exists:
+            return self._stored_entries()
+        tally = self._tally.read()
+        entries = self._stored_entries()
+        try:
+            sealed = self._seal.read()
+        except (BrokenSeal, FileNotFoundError):  # a finding of its own
+            return entries
+        if self.sitting in sealed.sittings:
+            self._tallied, self.began_by = True, sealed.sittings[self.sitting]
+            if entries and opening_of(entries).sitting != self.sitting:
+                entries = []
+            self.damaged |= not entries or tally is None or tally > entries[-1].number + 1
+            self.damaged &= self.path.exists()
+            return entries
+        if entries and self.path.exists():
+            self.left_over = self.sitting in sealed.over or len(entries) == 1
+            self.put_back, self.began_by = not self.left_over, name_in(entries)
+            self.damaged = False
+        return []
+
+    def _stored_entries(self) -> list[Entry]:
         self.damaged, self._migrated = False, []
         try:
             with Contents(self.path, self._keys) as contents:
                 data = b"".join(contents)
-        except (FileNotFoundError, WrongPassphrase):
+        except (FileNotFoundError, WrongPassphrase):  # gone, or another history's
             return []
         except UcatError:
             self.damaged = True
@@ -82,9 +163,6 @@ class Journal:
             entries = []
         self.damaged = not entries or entries[-1].number >= len(entries)
         return entries
-
-    def delete(self) -> None:
-        disk.remove(self.path)
 
     def _entries(self, lines: dict[int, Stored]) -> list[Entry]:
         version = lines[0]["format"]

@@ -20,6 +20,8 @@ def store_entry(entry: Entry) -> Stored:
     # "event" and "format" stand where format 1 has them, so 1.0.0 can tell that this is newer.
     stored = {"event": entry.number, **_store_event(entry.event)}
     stored["used"] = round(entry.seconds_used, 3)
+    if entry.date:
+        stored["at"] = entry.date.isoformat(timespec="seconds")
     match entry.next:
         case Pending(question=question, role=role, order=order):
             stored["next"] = {"question": question, "role": role, "order": order}
@@ -42,6 +44,7 @@ def read_entry(stored: Stored) -> Entry:
     return Entry(
         number=stored["event"],
         seconds_used=stored["used"],
+        date=datetime.fromisoformat(stored["at"]) if "at" in stored else None,
         event=_read_event(stored),
         next=following,
     )
@@ -67,6 +70,8 @@ def _store_event(event: Event) -> Stored:
             return {"kind": "review ended"}
         case events.Resumed(date=date):
             return {"kind": "resumed", "date": date.isoformat(timespec="seconds")}
+        case events.Mended(lost=lost):
+            return {"kind": "mended", "lost": lost}
         case events.Paused():
             return {"kind": "paused"}
         case events.Cleared(answers=answers):
@@ -105,6 +110,8 @@ def _read_event(stored: Stored) -> Event:
             return events.ReviewEnded()
         case "resumed":
             return events.Resumed(date=datetime.fromisoformat(stored["date"]))
+        case "mended":
+            return events.Mended(lost=stored["lost"])
         case "paused":
             return events.Paused()
         case "cleared":
@@ -132,7 +139,7 @@ def _store_opening(opened: events.Opened) -> Stored:
         "test": opened.test,
         "purpose": opened.purpose,
         "bank": opened.bank_name,
-        "bank_id": opened.bank_id,
+        "sample": _store_table(opened.sample),
         "seed": opened.seed,
         "design": opened.design,
         "rules": opened.rules,
@@ -159,7 +166,7 @@ def _read_opening(stored: Stored) -> events.Opened:
         test=stored.get("test", ""),
         purpose=stored.get("purpose", ""),
         bank_name=stored["bank"],
-        bank_id=stored.get("bank_id", ""),
+        sample=_read_table(stored["sample"]) if "sample" in stored else {},
         seed=stored["seed"],
         design=stored["design"],
         rules=stored["rules"],

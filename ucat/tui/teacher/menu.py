@@ -11,7 +11,7 @@ from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_line import settings_line
 from ucat.errors import UcatError
 from ucat.text import count
-from ucat.tui.teacher import screens, security
+from ucat.tui.teacher import resolving, screens, security
 from ucat.tui.widgets.choices import Choice, ChoicesPage, Groups, SubMenu
 
 
@@ -161,6 +161,7 @@ class MenuScreen(ChoicesPage):
         if writing and self.course.needs_new_passphrase:
             self.course = await security.convert_original(self, self.course)
         await self.wait_for("Reading the bank", lambda _: self.course.reload())
+        await resolving.resolve(self, self.course)
         return self.course
 
     async def _give(self) -> None:
