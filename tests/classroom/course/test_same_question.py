@@ -6,8 +6,9 @@ from tests.support import make_bank, make_sitting
 from ucat.classroom.course.same_question import (
     AnotherBank,
     are_of_one_bank,
-    is_own_journal,
+    is_begun_on,
     require_own_history,
+    sample_of,
     still_matches,
     with_typo_mended,
 )
@@ -67,17 +68,30 @@ def test_a_long_history_is_read_no_further_than_its_first_sitting():
     assert len(list(sittings)) == 2
 
 
+def changed(**fields):
+    return Bank(tuple(replace(question, **fields) for question in BANK))
+
+
 @pytest.mark.parametrize(
-    ("begun_on", "asked", "own"),
+    ("today", "same"),
     [
-        ("quiz", [(1, "Reworded since?")], True),
-        ("old name", [(99, "Gone?"), (2, "Puzzle number 2?")], True),
-        ("sums", [(2, "1 + 1?")], False),
-        ("sums", [], False),
+        (BANK, True),
+        (changed(difficulty=50, key=1), True),
+        (changed(text="Reworded, with its options kept?"), True),
+        (changed(options=("New", "options", "too")), True),
+        (changed(text="1 + 1?", options=("1", "2", "3")), False),
+        (Bank(()), False),
     ],
 )
-def test_a_journal_goes_by_the_banks_name_or_else_its_questions(begun_on, asked, own):
-    assert is_own_journal(BANK, bank_name="quiz", begun_on=begun_on, asked=asked) is own
+def test_a_journal_goes_by_a_sample_of_the_questions_or_else_by_those_asked(today, same):
+    assert is_begun_on(today, sample_of(BANK), asked=[]) is same
+    assert is_begun_on(today, {}, asked=BANK.questions[:2]) is same
+
+
+@pytest.mark.parametrize("options", [("True", "False"), ("Agree", "Unsure", "Disagree")])
+def test_options_that_every_question_has_identify_no_bank(options):
+    sample = sample_of(changed(options=options))
+    assert not is_begun_on(changed(text="Another subject?", options=options), sample, asked=[])
 
 
 @pytest.mark.parametrize(

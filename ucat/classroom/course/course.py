@@ -20,6 +20,7 @@ from ucat.files.cipher import Keys
 from ucat.files.history.blocks import Amendment, format_sitting
 from ucat.files.history.file import History, HistoryFile
 from ucat.files.history.index import read_index
+from ucat.files.history.labels import Wanted
 from ucat.files.seal import HISTORY
 from ucat.files.storage import Form, form_of
 from ucat.progress import Progress, silent
@@ -193,10 +194,10 @@ class Course:
 
     # Its history
 
-    def read_history(self, progress: Progress = silent) -> History:
+    def read_history(self, progress: Progress = silent, wanted: Wanted | None = None) -> History:
         if self.guarded:
             integrity.require_own_hand(self)
-        return self.history.read(progress)
+        return self.history.read(progress, wanted=wanted)
 
     @property
     def has_own_history(self) -> bool:

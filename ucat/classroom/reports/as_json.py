@@ -14,7 +14,7 @@ from ucat.classroom.reports.reteach import most_missed
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import TopicRow, stages, student_topics
 from ucat.classroom.results.load import number_answers
-from ucat.records import Answer, Measure
+from ucat.records import Answer, Interruption, Measure
 
 Json = dict[str, Any]
 _MAP_ROWS = 20
@@ -82,6 +82,7 @@ def _sitting(report: Report, row: SittingRow, notation: Notation) -> Json:
         "seconds": row.seconds,
         "decision": sitting.decision or None,
         "forced": sitting.forced if sitting.decision else None,
+        "interruptions": list(map(_interruption, sitting.interruptions)),
         "band": row.measure and (band_of(row.measure, report.rules.bands) or None),
         "growth": _gap(row.growth, notation),
         "infit": row.infit,
@@ -92,6 +93,15 @@ def _sitting(report: Report, row: SittingRow, notation: Notation) -> Json:
         "rescored": row.rescored,
         "left_out": sitting.left_out,
         "practice": row.practice,
+    }
+
+
+def _interruption(each: Interruption) -> Json:
+    return {
+        "when": each.when.isoformat(),
+        "question": each.question_number,
+        "seconds": each.seconds,
+        "kind": each.kind,
     }
 
 

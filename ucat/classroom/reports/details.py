@@ -28,6 +28,7 @@ from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import student_topics
 from ucat.classroom.reports.typed_answers import TypedGroup
+from ucat.classroom.sitting.interruptions import in_full
 from ucat.formulas import readable
 from ucat.records import Answer, Ended
 from ucat.text import count, shorten
@@ -90,7 +91,7 @@ def sitting_notes(report: Report, row: SittingRow, notation: Notation) -> Iterat
         yield Finding(sitting_finding(row))
     if sitting.ended is Ended.UNFINISHED:
         yield Finding("This sitting is unfinished: its measure is only provisional.")
-    notes = []
+    notes = list(map(in_full, sitting.interruptions))
     if sitting.left_out:
         notes.append("It is left out of the analyses.")
     if row.practice:

@@ -10,6 +10,7 @@ from ucat.classroom.display.result import name_of
 from ucat.classroom.reports.analysis import Analysis, finite_or_none
 from ucat.classroom.reports.growth import Careers, Growth, growth_between, is_practice
 from ucat.classroom.reports.scope import Scope, StudentKey
+from ucat.classroom.sitting.interruptions import in_brief
 from ucat.classroom.sitting.off_test import off_test
 from ucat.measurement.models import Bools
 from ucat.progress import Progress
@@ -76,6 +77,8 @@ def sitting_rows(
         rows.append(row)
         if sitting.ended is not Ended.PAPER and (signs := off_test(sitting, analysis.bank)):
             row.flags["off-test"] = ", and ".join(signs)
+        if said := in_brief(sitting.interruptions):
+            row.flags["interrupted"] = said
     _add_fit(analysis, rows, doubted)
     by_id = {row.sitting.id: row for row in rows}
     for career in careers.values():

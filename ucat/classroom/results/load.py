@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ucat import typed
+from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.recorded import design_of
 from ucat.classroom.course.same_question import require_own_history, still_matches
@@ -71,11 +72,13 @@ class Results:
     history_id: str = ""  # its first sitting's: tells it from an earlier history of the same name
     notes: Sequence[str] = ()  # harmless faults, such as a write cut short
     damage: Sequence[str] = ()  # `sittings` lacks what these lines of the history held
+    surely_own: bool = False  # recorded with a bank of this name, however it has been reworded
 
     @cached_property
     def matching(self) -> Matching:
         """Raises AnotherBank."""
-        require_own_history(self.bank, self.sittings)
+        if not self.surely_own:
+            require_own_history(self.bank, self.sittings)
         return _match(self.bank, self.sittings)
 
     @property
@@ -121,7 +124,7 @@ def load_results(
     # Journals first: a sitting that is filed meanwhile is then found twice, and never missed.
     journals = read_journals(course)
     waiting = {sitting.id: sitting for sitting in journals.sittings}
-    history = course.history.read(progress, wanted=wanted)
+    history = course.read_history(progress, wanted)
     for sitting in history.sittings:
         waiting.pop(sitting.id, None)
     return Results(
@@ -129,7 +132,9 @@ def load_results(
         sittings=[*history.sittings, *waiting.values()],
         in_journals=frozenset(waiting),
         history_id=history.sittings[0].id if history.sittings else "",
-        notes=history.notes + journals.damage,
+        notes=history.notes + integrity.on_record(course),
+        surely_own=course.has_own_history
+        or any(sitting.bank_id == course.name for sitting in history.sittings),
         damage=history.damage,
     )
 

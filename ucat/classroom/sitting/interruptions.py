@@ -1,13 +1,15 @@
 """The breaks in a sitting, as its journal shows them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from ucat.files.history import events
 from ucat.files.history.events import Event
 from ucat.records import Interruption
+from ucat.text import count
 
-_RESUMED, _PAUSED = "resumed", "paused by the supervisor"
+_RESUMED, _PAUSED, _DAMAGED = "resumed", "paused by the supervisor", "journal damaged"
 
 
 class Interruptions:
@@ -26,7 +28,7 @@ class Interruptions:
                 self._add(_RESUMED, self._last_seen, returned, answers)
             case events.Mended(lost=lost):
                 entries = "1 entry" if lost == 1 else f"{lost} entries"
-                what = f"journal damaged, {entries} lost" if lost else "journal damaged"
+                what = f"{_DAMAGED}, {entries} lost" if lost else _DAMAGED
                 self._add(what, now, now, answers)
                 return  # the supervisor's doing, which doesn't end the student's absence
             case events.Renamed():
@@ -49,6 +51,30 @@ class Interruptions:
                 kind=kind,
             )
         )
+
+
+def in_brief(breaks: Sequence[Interruption]) -> str:
+    """Goes on from the student's name. Empty if there were only the supervisor's own pauses."""
+    said = []
+    if resumed := [each for each in breaks if each.kind == _RESUMED]:
+        times = "once" if len(resumed) == 1 else f"{len(resumed)} times"
+        away = _duration(sum(each.seconds for each in resumed))
+        said.append(f"was interrupted {times}, for up to {away}")
+    if any(each.kind.startswith(_DAMAGED) for each in breaks):
+        said.append("may have had answers removed from the record")
+    return ", and ".join(said)
+
+
+def in_full(each: Interruption) -> str:
+    how_long = f" ({_duration(each.seconds)})" if each.seconds else ""
+    return f"At {each.when:%H:%M}, question {each.question_number}: {each.kind}{how_long}."
+
+
+def _duration(seconds: float) -> str:
+    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * size:
+            return count(round(seconds / size), unit)
+    return count(max(round(seconds), 1), "second")
 
 
 def _seconds(start: datetime, end: datetime) -> float:
