@@ -108,7 +108,7 @@ async def test_the_demo_ends_on_the_summary_and_debug_shows_the_key(
         await d.begin()
         assert f"key {key_of(d.question)} · difficulty" in d.text
         await d.answer()
-        shown = await until(d.pilot, "Identifier Difficulty Answer Right/Wrong")
+        shown = await until(d.pilot, "Question Difficulty Answer Right/Wrong")
         assert "A scored" in shown
         await until(d.pilot, "→ question")
 

@@ -14,7 +14,7 @@ from ucat.classroom.reports.words import days, listed, percent_text
 from ucat.records import Ended, Sitting
 from ucat.text import count, shorten
 
-NEEDS_HELP = 50  # percent, in a test that has no grades
+NEEDS_HELP = 50  # percent
 _MOST_NAMES = 40
 _MOST_TOPICS = 4
 _MOST_QUESTIONS = 3
@@ -83,10 +83,8 @@ def _why_help(row: SittingRow) -> str:
     """Empty for a student who is doing well enough."""
     sitting, design = row.sitting, design_of(row.sitting)
     percent = sitting.latest_percent
-    if sitting.decision and design and design.grades:
-        is_low = sitting.decision == design.grades[0]
-    else:
-        is_low = percent is not None and round(percent) < NEEDS_HELP
+    lowest_grade = design is not None and (sitting.decision,) == design.grades[:1]
+    is_low = lowest_grade or (percent is not None and round(percent) < NEEDS_HELP)
     fell = row.growth is not None and row.growth.clear and row.growth.size < 0
     if not is_low and not fell:
         return ""
@@ -127,8 +125,9 @@ def _movement(report: Report) -> Iterator[Block]:
     if mean.clear:
         verdict = "Clearly up" if mean.size > 0 else "Clearly down"
     tests = {each.test for each in befores}
-    since = ", ".join(filter(None, [tests.pop() if len(tests) == 1 else "", days(befores)]))
-    line = f"{verdict} since {since or 'last time'}"
+    line = f"{verdict} since {(tests.pop() if len(tests) == 1 else '') or 'last time'}"
+    if when := days(befores):
+        line += f" ({when})"
     before, now = _average(befores), _average(nows)
     if before is not None and now is not None:
         line += f": from {percent_text(before)} to {percent_text(now)}"

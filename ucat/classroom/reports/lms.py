@@ -15,6 +15,18 @@ from ucat.files.tables.writer import Cell, write_sheet
 from ucat.text import name_key
 
 
+class _Dash(float):
+    """A lone minus sign. As text, it would get the apostrophe that guards against formulas."""
+
+    def __str__(self) -> str:
+        return "-"
+
+    __repr__ = __str__
+
+
+_MOODLES_NO_MARK = _Dash("nan")  # an empty cell isn't taken for none in a new grade item
+
+
 def check_name(path: Path) -> None:
     if path.suffix.lower() != ".csv":
         raise UcatError(f"{path}: end the name in .csv, which is what the importer reads.")
@@ -35,7 +47,7 @@ def write_moodle(path: Path, book: Gradebook) -> str:
     left_out = []
     for key, line in zip(keys, book.lines, strict=True):
         if key and uses[name_key(key)] == 1:
-            rows.append([key, line.student.name, *_percents(line, book, no_mark="-")])
+            rows.append([key, line.student.name, *_percents(line, book, no_mark=_MOODLES_NO_MARK)])
         else:
             left_out.append(line.student.name)
     if not rows:
@@ -81,7 +93,7 @@ def _require_marks(book: Gradebook) -> None:
         raise UcatError("There are no marks to send. Practice gives none.")
 
 
-def _percents(line: Line, book: Gradebook, *, no_mark: str) -> list[Cell]:
+def _percents(line: Line, book: Gradebook, *, no_mark: Cell) -> list[Cell]:
     entries = (line.entries.get(test) for test in book.tests)
     return [entry.percent if entry and entry.status == "done" else no_mark for entry in entries]
 

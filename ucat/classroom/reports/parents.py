@@ -12,6 +12,7 @@ from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import student_topics
 from ucat.classroom.reports.words import percent_text
+from ucat.classroom.sitting.sign_in import labelled
 from ucat.errors import UcatError
 from ucat.progress import Progress, silent
 from ucat.records import Sitting
@@ -39,6 +40,8 @@ class ParentsPage:
 def make_pages(report: Report) -> list[ParentsPage]:
     """Absent students have one too."""
     pages = []
+    classes = report.scope.plan.roster.classes.values()
+    in_class = {each.id: name for members in classes for name, each in labelled(members).items()}
     used: Counter[str] = Counter()
     for line in make_gradebook(report).lines:
         student = line.student
@@ -51,7 +54,7 @@ def make_pages(report: Report) -> list[ParentsPage]:
         career = _up_to(report, marked[-1]) if marked else []
         pages.append(
             ParentsPage(
-                name=student.name,
+                name=in_class.get(student.id, student.name),
                 class_name=student.class_name,
                 file_name=f"{stem or 'student'}.html",
                 lines=_lines(report, marked[-1], career) if marked else [_no_mark(report, rows)],
@@ -89,6 +92,9 @@ def _lines(report: Report, row: SittingRow, career: list[Sitting]) -> list[str]:
                 f"The difference from {_named(career[-2])} is small enough to be chance, "
                 "as marks vary a little from one day to the next."
             )
+    overall = growth_between(career[0], sitting) if len(career) > 2 else None
+    if overall and overall.clear and overall.size > 0:
+        lines.append(f"Since {_named(career[0])}, there has been clear progress.")
     topics = student_topics(report.analysis, row.index)
     for side, words in ((1, "Going especially well"), (-1, "Worth more practice")):
         if names := [each.topic for each in topics if each.side == side]:

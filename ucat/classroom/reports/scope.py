@@ -3,7 +3,6 @@
 Results follow the student: a sitting goes by the name and the class that its student has now.
 """
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +11,7 @@ from typing import Self
 from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import NamedTest, Plan
+from ucat.classroom.sitting.sign_in import labelled
 from ucat.files.history.labels import Label
 from ucat.records import Sitting
 from ucat.text import name_key
@@ -96,21 +96,11 @@ class Scope:
 
     def shown_name(self, student: Student) -> str:
         """With enough after it to tell namesakes apart."""
-        name = name_key(student.name)
-        if self._namesakes[name] < 2:
-            return student.name
-        if student.class_name and self._namesakes[name, student.class_name] < 2:
-            return f"{student.name} ({student.class_name})"
-        return f"{student.name} ({student.school_id or student.email or student.id})"
+        return self._shown_names.get(student.id, student.name)
 
     @cached_property
-    def _namesakes(self) -> Counter[str | tuple[str, str]]:
-        """How many students have each name, and each name in each class."""
-        counts: Counter[str | tuple[str, str]] = Counter()
-        for student in self.plan.roster.students:
-            name = name_key(student.name)
-            counts.update([name, (name, student.class_name)])
-        return counts
+    def _shown_names(self) -> dict[str, str]:
+        return {each.id: name for name, each in labelled(self.plan.roster.students).items()}
 
 
 def key_of_student(student: Student) -> StudentKey:

@@ -28,7 +28,7 @@ class SummaryView(Vertical):
         first, *rest = result.result_lines(sitting, self._rules.bands)
         more = " ".join([*rest, result.ending_line(sitting)]).strip()
         yield Static(plain(first, "bold") + plain(f"\n{more}", "not bold"), classes="lead")
-        identifier, difficulty, choice, verdict = result.COLUMNS
+        identifier, (_, difficulty, choice, verdict) = "Question", result.COLUMNS
         columns: list[Column[Answer]] = [
             number_column(identifier, lambda answer: answer.id),
             number_column(difficulty, lambda answer: answer.difficulty, UNITS.place_text),
