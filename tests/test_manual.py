@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from tests.school import school
 from tests.support import ROOT
 from tests.terminal import Terminal
 from ucat.classroom.course.course import Course
@@ -60,6 +61,10 @@ def test_command(shown, folder, ucat, passphrase, no_sync, monkeypatch):
     if any(word.endswith("quiz.sec") for word in words):
         ucat("encrypt", "quiz.txt", "--remove-plain")
         monkeypatch.setenv("UCAT_NEW_PASSPHRASE", "five other words")
+    if words[0] in ("report", "export", "forget") and {"8A", "Week 1", "s-102"} & set(words):
+        words[1] = school(folder / "school").path
+    if words[0] == "restore":
+        ucat("backup", "quiz.txt", "-o", "quiz.zip")
     if "--supervisor" not in words:
         result = ucat(*words, stdin="Ann\n" + "1\n2\n3\n" * 30)
         assert result.code == 0, result.err
