@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ucat.adaptive import dependence
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import BAYESIAN_SELECTIONS, Design
 from ucat.adaptive.lengths import longest
@@ -47,6 +48,7 @@ class AnswerLog:
         self.prior_mean = prior_mean
         self.asked = np.zeros(len(start), dtype=np.intp)
         self.length = np.zeros(len(start), dtype=np.intp)  # scored questions only
+        self._worth = np.zeros(len(start))  # of the scored answers, where there are passages
         self._points = np.zeros(len(start), dtype=np.intp)
         self._points_lost = np.zeros(len(start), dtype=np.intp)
         # The mean and the variance of a blind guesser's points on the same questions.
@@ -96,7 +98,27 @@ class AnswerLog:
             self._blind[these] += self.arrays.blind.take(questions, axis=0)
         if self._posterior is not None:
             self._posterior.update(rows, questions, scores)
+        if self.arrays.has_passages and len(rows):
+            self._allow_for_passages(rows, questions)
         return NewAnswers(rows=rows, questions=questions, scores=scores)
+
+    def _allow_for_passages(self, rows: Ints, newest: Ints) -> None:
+        """Give every answer on the newest one's passage the weight that their number calls for."""
+        student, question, scores = self.scored_answers(rows)
+        passage = self.arrays.passage[question]
+        together = (passage != NONE) & (passage == self.arrays.passage[newest][student])
+        number = np.maximum(np.bincount(student[together], minlength=len(rows)), 1)
+        now, before = dependence.weight(number), dependence.weight(number - 1)
+        self._worth[rows] += number * now - (number - 1) * before
+        changing = together & (number[student] > 1)
+        if self._posterior is not None and changing.any():
+            student, question, scores = student[changing], question[changing], scores[changing]
+            had = np.where(question == newest[student], 1.0, before[student])
+            self._posterior.reweigh(rows[student], question, scores, now[student] - had)
+
+    def design_effect(self, rows: Ints) -> Floats:
+        """By how much passages widen the variance of an estimate that ignores them."""
+        return np.maximum(self.length[rows], 1) / np.maximum(self._worth[rows], 1)
 
     def extreme(self, rows: Ints) -> Ints:
         """+1 where every scored answer has the top score, −1 where every one has none."""

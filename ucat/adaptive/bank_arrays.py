@@ -28,6 +28,8 @@ class BankArrays:
     pretest: Ints
     topics: tuple[str, ...]  # those of the scored questions
     topic: Ints  # each question's index in `topics`, or −1
+    passage: Ints  # each question's passage, as a number from 0, or −1
+    counted: Ints  # `scored`, with any that this sitting's front end can't show
     # Not arguments, so that `replace(arrays, items=…)` starts with none of the old tables.
     _tables: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
     _building: RLock = field(default_factory=RLock, init=False, repr=False)
@@ -49,7 +51,11 @@ class BankArrays:
             if plain[topic]:
                 spellings.setdefault(plain[topic], topic)
         number = {name: index for index, name in enumerate(spellings)}
+        passages = {name: index for index, name in enumerate(bank.passages)}
+        on_passage = [passages[q.passage.name] if q.passage else -1 for q in questions]
         return cls(
+            passage=np.array(on_passage, dtype=np.intp),
+            counted=np.array(scored, dtype=np.intp),
             model=model,
             items=model.stated,
             blind=_blind_scores(bank),
@@ -61,6 +67,17 @@ class BankArrays:
 
     def __len__(self) -> int:
         return len(self.items)
+
+    def without(self, held_back: Sequence[int]) -> "BankArrays":
+        """These questions are never asked, but the start and the percent still go by them."""
+        if not held_back:
+            return self
+        scored, pretest = (np.setdiff1d(each, held_back) for each in (self.scored, self.pretest))
+        return replace(self, scored=scored, pretest=pretest)
+
+    @cached_property
+    def has_passages(self) -> bool:
+        return bool((self.passage >= 0).any())
 
     def under(self, design: Design) -> "BankArrays":
         """With the curves that this design measures by."""
@@ -111,7 +128,7 @@ class BankArrays:
     def _difficulties(self) -> Floats:
         # Old answers are still measured after every question has been retired.
         listed = self.model.stated.b
-        return listed[self.scored] if len(self.scored) else listed
+        return listed[self.counted] if len(self.counted) else listed
 
     def table(self, name: Hashable, build: Callable[[], T]) -> T:
         """Something worked out from the bank once, and only read from then on.

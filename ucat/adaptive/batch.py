@@ -103,6 +103,7 @@ class Batch:
         if self._pretests.per_sitting:
             # A pretest question that is still owed puts off the end.
             due = self._pretests.due(rows, length=self.log.length[rows], finishing=ended != NONE)
+            due &= (ended != NONE) | ~self.selector.is_reading(rows)
             role[due] = PRETEST
             ended[due] = NONE
 

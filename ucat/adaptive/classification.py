@@ -67,7 +67,7 @@ def _sides(estimator: Estimator, rows: Ints) -> _Sides:
     design, log = estimator.design, estimator.log
     if design.uses_sprt and not (design.guessing or design.cuts_are_percents):
         return _sequential_test(log, rows)  # as published: it takes no heed of the measure
-    estimate = estimator.report(rows)
+    estimate = estimator.measure(rows)
     cuts = cuts_in_logits(log.arrays, design)
     distance = estimate.ability[:, None] - cuts
     if design.uses_sprt:

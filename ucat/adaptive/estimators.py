@@ -69,8 +69,15 @@ class Estimator:
         )
         self.running[new.rows] = np.where(against, before, after)
 
+    def measure(self, rows: Ints) -> Estimate:
+        """What goes on record, and what the stopping rules test."""
+        estimate = self.report(rows)
+        if not self.log.arrays.has_passages or self.design.estimate in ("ucat-eap", "eap"):
+            return estimate  # a posterior has allowed for passages already
+        return estimate._replace(se=estimate.se * np.sqrt(self.log.design_effect(rows)))
+
     def report(self, rows: Ints) -> Estimate:
-        """The measure that goes on record, and that the stopping rules test."""
+        """The method's own estimate, on the answers so far."""
         return maximum_likelihood(self.log.patterns(rows))
 
     def aim(self, rows: Ints) -> Floats:

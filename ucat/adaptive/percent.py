@@ -25,7 +25,7 @@ class PercentCurve:
 
     def __init__(self, arrays: BankArrays) -> None:
         # Old answers are still marked after every question has been retired.
-        items = arrays.scored_items if len(arrays.scored) else arrays.items
+        items = arrays.items.take(arrays.counted) if len(arrays.counted) else arrays.items
         low, high = items.b.min() - _MARGIN, items.b.max() + _MARGIN
         self._abilities = np.linspace(low, high, min(round((high - low) / _SPACING), _MOST_POINTS))
         distinct, kind = items.distinct()

@@ -75,7 +75,7 @@ def marks_of(estimator: Estimator) -> Marks:
     log = estimator.log
     length = log.length.copy()
     rows = np.arange(len(length))
-    estimate = estimator.report(rows)
+    estimate = estimator.measure(rows)
     bound = np.where(estimate.bound == 0, log.extreme(rows), estimate.bound)
     decision = np.full(len(rows), NONE)
     forced = np.zeros(len(rows), dtype=bool)

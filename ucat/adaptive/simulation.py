@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ucat.adaptive.answer_log import NONE, SCORED
 from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.dependence import hanging_together
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.draws import Draws, Purpose
 from ucat.adaptive.engine import Engine
@@ -163,6 +164,11 @@ def sit(engine: Engine, students: Students, progress: Progress = silent) -> None
         questions = pending[rows]
         if students.scores is None:
             uniform = draws.uniform(rows, questions, Purpose.ANSWER)
+            if engine.arrays.has_passages and not students.blind:
+                passages = engine.arrays.passage[questions]
+                uniform = hanging_together(
+                    uniform, draws, rows, questions=questions, passages=passages
+                )
             scores[rows] = items.take(questions).sample(students.ability[rows], uniform)
             if students.blind:
                 scores[rows] = _blind_scores(engine.arrays, questions, uniform, scores[rows])

@@ -73,7 +73,7 @@ class Stopping:
         if not estimator.sequential:
             may_stop &= length >= self._fewest_for_precision
         if design.se and len(tested := np.flatnonzero(may_stop)):
-            estimate = estimator.report(rows[tested])
+            estimate = estimator.measure(rows[tested])
             precise = (span_to_units(estimate.se) <= design.se) & (estimate.bound == 0)
             if design.cuts and precise.any():
                 precise[precise] = ~decide(estimator, rows[tested[precise]]).may_be_luck

@@ -79,10 +79,22 @@ class Posterior:
     def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
         """Take in one answer from each of the students at `rows`."""
         students = slice_if_all(rows, len(self.mean))
+        self.last_chance[students] = self._multiply(rows, self.grid.likelihood(questions, scores))
+
+    def reweigh(self, rows: Ints, questions: Ints, scores: Ints, powers: Floats) -> None:
+        """Multiply by these answers' likelihoods, each to a power. A row may have several."""
+        distinct, which = np.unique(rows, return_inverse=True)
+        logs = np.zeros((len(distinct), len(self.grid.points)))
+        np.add.at(logs, which, powers[:, None] * np.log(self.grid.likelihood(questions, scores)))
+        self._multiply(distinct, np.exp(logs))
+
+    def _multiply(self, rows: Ints, factors: Floats) -> Floats:
+        """Returns each student's mean factor."""
+        students = slice_if_all(rows, len(self.mean))
         weights = self._weights[students]
-        weights *= self.grid.likelihood(questions, scores)
+        weights *= factors
         total, first_moment, second_moment = (weights @ power for power in self.grid.powers)
-        self.last_chance[students] = total / self._total[students]
+        mean_factor: Floats = total / self._total[students]
         underflowing = total < _TINY
         self._total[students] = np.where(underflowing, 1.0, total)
         if underflowing.any():
@@ -93,6 +105,7 @@ class Posterior:
         # A matrix product's last bit depends on the batch's size, and must not break a tie.
         self.mean[students] = mean.round(9)
         self.sd[students] = np.sqrt(second_moment / total - mean**2).round(9)
+        return mean_factor
 
 
 def owen_update(

@@ -27,6 +27,7 @@ class Pretests:
     ) -> None:
         self.per_sitting = pretests_per_sitting(design, arrays)
         self._questions = arrays.pretest
+        self._passage = arrays.passage
         self._draws = draws
         self._slots = usual_shortest(design, arrays) - 1  # one between each two scored questions
         self._given = np.zeros(len(draws), dtype=np.intp)
@@ -38,7 +39,10 @@ class Pretests:
 
     def note_answered(self, rows: Ints, questions: Ints, roles: Ints) -> None:
         self._given[rows[roles == PRETEST]] += 1
-        student, column = np.nonzero(questions[:, None] == self._questions)
+        passage = self._passage[questions, None]
+        # Asking one later would bring its passage back.
+        on_that_passage = (passage >= 0) & (passage == self._passage[self._questions])
+        student, column = np.nonzero(on_that_passage | (questions[:, None] == self._questions))
         self._queue[rows[student], column] = np.inf
 
     def due(self, rows: Ints, *, length: Ints, finishing: Bools) -> Bools:

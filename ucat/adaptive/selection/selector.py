@@ -12,6 +12,7 @@ from ucat.adaptive.draws import Draws, Purpose
 from ucat.adaptive.estimators import Estimator
 from ucat.adaptive.selection.bits import Bits, is_empty, narrow, pack, remove, unpack
 from ucat.adaptive.selection.exposure import ExposureControl, Usage
+from ucat.adaptive.selection.passages import PassageRuns
 from ucat.adaptive.selection.rules import RULES
 from ucat.adaptive.selection.sorted_index import SortedIndex
 from ucat.adaptive.selection.topics import TopicPlan
@@ -26,7 +27,7 @@ _CELLS = 50_000  # students × questions weighed at a time
 
 
 class Selector:
-    """Constraints come in this order: shares, topics not yet met, `avoid`, the exposure cap.
+    """Constraints come in this order: the passage, shares, topics not yet met, `avoid`, the cap.
 
     Each gives way where it would leave a student no question.
     """
@@ -51,6 +52,10 @@ class Selector:
         # A set of places for each of the plan's groups.
         self._in_group = pack(plan.group_of[index.topic] == np.arange(len(plan.shares))[:, None])
 
+        self._passages: PassageRuns | None = None
+        if arrays.has_passages:
+            self._passages = PassageRuns(arrays, design, index, students)
+
         self._exposure: ExposureControl | None = None
         if design.max_exposure is not None:
             self._exposure = ExposureControl(
@@ -59,6 +64,8 @@ class Selector:
 
     def choose_scored(self, estimator: Estimator, rows: Ints) -> Ints:
         eligible = self._unasked_by(rows)
+        if self._passages:
+            eligible = self._passages.keep_to_passage(rows, eligible)
         if (order := self._plan.order) is not None:
             group = order[estimator.log.length[rows] % len(order)]  # a review can outrun the plan
             eligible = narrow(eligible, self._in_group[group])
@@ -68,7 +75,10 @@ class Selector:
 
     def choose_warm_up(self, estimator: Estimator, rows: Ints) -> Ints:
         """An easy question, on any topic."""
-        turn = self._turn(estimator, rows, self._unasked_by(rows))
+        eligible = self._unasked_by(rows)
+        if self._passages:
+            eligible = self._passages.keep_to_passage(rows, eligible, avoid_others=True)
+        turn = self._turn(estimator, rows, eligible)
         easy = replace(turn, aim=estimator.log.start[rows] - _WARM_UP, band=_WARM_UP_BAND)
         return self._choose(RULES["band"], easy)
 
@@ -77,9 +87,19 @@ class Selector:
             scored = roles == SCORED
             self._note_topics(rows[scored], self._arrays.topic[questions[scored]])
         places = self._index.place[questions]
+        placed = rows
         if places.min() == NONE:  # a pretest or retired question has no place
-            rows, places = rows[places != NONE], places[places != NONE]
-        self.remaining[rows] -= remove(self._unasked, rows, places)
+            placed, places = rows[places != NONE], places[places != NONE]
+        self.remaining[placed] -= remove(self._unasked, placed, places)
+        if self._passages:
+            self._passages.note_answered(rows, questions, self._unasked)
+            self.remaining[rows] = np.bitwise_count(self._unasked[rows, 1:-1]).sum(axis=1)
+            # A topic whose last questions went with a passage can no longer be waited for.
+            self._on_unmet_topics[rows] &= self._unasked[rows]
+
+    def is_reading(self, rows: Ints) -> Bools:
+        """Whether more questions on a passage are to come."""
+        return self._passages.is_reading(rows) if self._passages else np.zeros(len(rows), bool)
 
     def topics_covered(self, rows: Ints) -> Bools:
         """Whether every topic has had a scored question."""

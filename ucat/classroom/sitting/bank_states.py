@@ -33,8 +33,8 @@ class BankState:
     def arrays(self) -> "BankArrays":
         from ucat.adaptive.bank_arrays import BankArrays
 
-        held = [replace(self.bank[identifier], retired=True) for identifier in self.held_back]
-        return BankArrays.of(self.bank.with_questions(held) if held else self.bank)
+        held = [self.bank.position[identifier] for identifier in self.held_back]
+        return BankArrays.of(self.bank).without(held)
 
     @cached_property
     def difficulties(self) -> dict[QuestionId, float]:

@@ -1,0 +1,78 @@
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+import pytest
+
+from tests.support import make_bank
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.engine import Engine
+from ucat.adaptive.percent import PercentCurve
+from ucat.adaptive.scoring import score_patterns
+from ucat.adaptive.simulation import Students, sit
+from ucat.classroom.course.settings import Settings
+from ucat.records import Bank, Passage
+
+
+def reading_bank(size=90, passages=12, alone=18):
+    """Each passage has easy and hard questions. Every tenth question is in pretest."""
+    return Bank(
+        tuple(
+            replace(
+                q,
+                passage=Passage(f"P{q.id % passages}", "Text") if q.id > alone else None,
+                topic=f"T{q.id % 4}",
+                pretest=q.id % 10 == 0,
+            )
+            for q in make_bank(size)
+        )
+    )
+
+
+def sat(bank, **settings):
+    arrays, students = BankArrays.of(bank), Students.normal(60, seed=1)
+    engine = Engine(arrays, Settings().override(**settings).design, students.seeds)
+    sit(engine, students)
+    return engine, [row[row >= 0] for row in engine.answers().questions]
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"warm_up": 2, "pretest": 3}, {"select": "mfi", "max_exposure": 0.5}]
+)
+def test_a_passages_questions_come_together_and_it_never_comes_back(settings):
+    engine, sittings = sat(reading_bank(), **settings)
+    for asked in sittings:
+        runs = [(p, len(list(run))) for p, run in groupby(engine.arrays.passage[asked]) if p >= 0]
+        assert len(runs) == len(dict(runs)) > 0
+        assert {length for _, length in runs[:-1]} <= {3} and runs[-1][1] <= 3
+
+
+def test_questions_on_a_passage_are_picked_for_the_student():
+    bank = reading_bank(passages=6, alone=0)
+    engine, sittings = sat(bank, length=12)
+    difficulty = [np.mean([bank.questions[n].difficulty for n in asked]) for asked in sittings]
+    assert np.corrcoef(difficulty, engine.result().ability)[0, 1] > 0.7
+
+
+def test_a_bank_of_two_passages_still_fills_a_test():
+    _, sittings = sat(reading_bank(size=19, passages=2, alone=0), length=18, pretest=0)
+    assert {len(asked) for asked in sittings} == {18}
+
+
+@pytest.mark.parametrize("estimate", ["eap", "mle"])
+def test_answers_on_one_passage_count_for_less_in_any_order(estimate):
+    design = Settings().override(estimate=estimate, select="mfi").design
+    questions, scores = [[8, 9, 10, 11], [11, 8, 10, 9]], [[1, 0, 1, 0], [0, 1, 1, 0]]
+    apart, together = (
+        score_patterns(BankArrays.of(make_bank(20, passage=passage)), design, questions, scores)
+        for passage in (None, Passage("P", "Text"))
+    )
+    assert together.ability[0] == pytest.approx(together.ability[1])
+    assert together.se[0] > apart.se[0]
+    if estimate == "mle":  # Kish: 1 + 3 × 0.15
+        assert (together.se[0] / apart.se[0]) ** 2 == pytest.approx(1.45)
+
+
+def test_questions_that_are_held_back_still_count_in_the_percent():
+    arrays, ability = BankArrays.of(make_bank()), np.zeros(1)
+    assert PercentCurve(arrays.without(range(20))).at(ability) == PercentCurve(arrays).at(ability)

@@ -1,0 +1,85 @@
+"""The questions that typed answers save, and coverage when a passage's answers hang together.
+
+Run with `python -m tests.benchmarks.kinds`. Students come from `tests/world.py`, which shares no
+code with ucat: slopes vary, difficulties are a teacher's guesses, and options are guessed.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+from unittest.mock import patch
+
+import numpy as np
+
+from tests.world import World, abilities
+from ucat.adaptive import dependence
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import named_design
+from ucat.adaptive.simulation import Students, simulate
+from ucat.files.bank.reader import parse_bank
+from ucat.records import Accepted, Kind, Passage
+
+STUDENTS, SIZE, ON_A_PASSAGE = 250, 120, 6
+
+
+class Figures(NamedTuple):
+    length: float
+    error: float  # root mean square, in units
+    coverage: float  # of the range of one standard error each way; 68% is honest
+
+    def __str__(self):
+        return f"{self.length:5.1f} questions, error {self.error:.1f}, coverage {self.coverage:.1%}"
+
+
+def measured(cases):
+    """Each case is a bank, true abilities in units, and every student's score on every question."""
+    lengths, errors, covered = [], [], []
+    for seed, (bank, truth, scores) in enumerate(cases):
+        students = replace(Students.of((truth - 100) / 10, seed), scores=scores.astype(np.int8))
+        marks = simulate(BankArrays.of(bank), named_design(), students).result
+        lengths.append(marks.length)
+        errors.append(10 * (marks.ability - students.ability))
+        covered.append(np.abs(marks.ability - students.ability) <= marks.se)
+    return Figures(np.mean(lengths), np.sqrt(np.mean(np.square(errors))), np.mean(covered))
+
+
+def with_typed(share, options=4, banks=40):
+    def case(seed):
+        world, rng = World.drawn(seed, options=options, size=SIZE), np.random.default_rng(seed)
+        truth, is_typed = abilities(STUDENTS, rng), np.arange(SIZE) < share * SIZE
+        unguessed = replace(world, floor=0).scores(truth, rng)
+        bank = parse_bank(world.bank_text()).bank
+        bank = bank.with_questions(
+            replace(q, options=(), key=0, kind=Kind.NUMBER, accepted=(Accepted("1"),))
+            for q in bank.questions[: is_typed.sum()]
+        )
+        return bank, truth, np.where(is_typed, unguessed, world.scores(truth, rng))
+
+    return measured(map(case, range(banks)))
+
+
+def on_passages(sd, banks=40):
+    """On each passage, a student's ability is off by a normal amount with this SD, in units."""
+
+    def case(seed):
+        world, rng = World.drawn(seed, size=SIZE), np.random.default_rng(seed)
+        truth, scores = abilities(STUDENTS, rng), np.zeros((STUDENTS, SIZE))
+        for first in range(0, SIZE, ON_A_PASSAGE):
+            these = np.s_[:, first : first + ON_A_PASSAGE]
+            scores[these] = world.scores(truth + rng.normal(0, sd, STUDENTS), rng)[these]
+        bank = parse_bank(world.bank_text()).bank
+        bank = bank.with_questions(
+            replace(q, passage=Passage(str((q.id - 1) // ON_A_PASSAGE), "Text")) for q in bank
+        )
+        return bank, truth, scores
+
+    return measured(map(case, range(banks)))
+
+
+if __name__ == "__main__":
+    for options in (4, 5):
+        for share in (0, 0.5, 1):
+            print(f"{options} options, {share:4.0%} typed: {with_typed(share, options)}")
+    for sd in (0, 5, 10, 15):
+        print(f"Passage SD {sd:2}: {on_passages(sd)}")
+        with patch.object(dependence, "CORRELATION", 0):
+            print(f"  if it were ignored: {on_passages(sd)}")
