@@ -139,6 +139,8 @@ def still_matches(answer: Answer, bank: Bank) -> bool:
     question = bank[answer.id]
     if not _reads_the_same(answer.text, question, slot=_TEXT_SLOT, may_be_cut=answer.cut):
         return False
+    if question.is_draft or (answer.typed and not question.is_typed):
+        return False  # nothing could mark it
     if not answer.choice:
         return True
     if answer.choice > len(question.options):

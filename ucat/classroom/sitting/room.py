@@ -27,7 +27,7 @@ from ucat.files.history.events import Entry, Opened
 from ucat.files.history.index import Index, Past, read_index
 from ucat.files.history.journal import Journal, desk
 from ucat.files.seal import NeedsSupervisor
-from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY
+from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, QuestionId
 from ucat.text import MAX_NAME, name_key, one_line
 
 _SHORTEST_NUMBER = 5  # characters of a name with no letter, such as a student number
@@ -59,7 +59,7 @@ class Room:
         self._wrong_codes, self._seats = WrongCodes(self._clock.seconds), Seats()
         self._index: Index | None = None
         settings.people.check()
-        self._banks = self._checked_bank()
+        self._banks = self._checked_bank(held_back(course, shows, quick=True))
         course.prepare_history()
         file_finished(course, self._banks)
         if self._remembers and not course.history.index.exists():
@@ -236,14 +236,15 @@ class Room:
         # A bank that someone is halfway through editing doesn't stop the class.
         with suppress(FaultyFile):
             self.course.reload()
-        if self.course.bank is not self._banks.today.bank:
-            self._banks = self._checked_bank()
+        held, today = held_back(self.course, self.shows), self._banks.today
+        if self.course.bank is not today.bank or held != today.held_back:
+            self._banks = self._checked_bank(held)
 
-    def _checked_bank(self) -> BankStates:
+    def _checked_bank(self, held: frozenset[QuestionId]) -> BankStates:
         """Once for each state of the bank, however many students sit."""
         self.course.require_questions()
         bank, design = self.course.bank, self.settings.design
-        banks = BankStates(bank, held_back(self.course, self.shows))
+        banks = BankStates(bank, held)
         # The default suits any bank with a question that counts, so its start skips numpy.
         counts = any(not q.pretest and banks.today.can_ask(q.id) for q in bank.questions)
         if banks.today.held_back and not counts:
