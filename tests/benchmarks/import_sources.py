@@ -4,8 +4,8 @@ import io
 import zipfile
 from html import escape
 
-from ucat.files.questions.gift import format_gift
-from ucat.files.questions.sheet import question_table
+from ucat.files.questions.gift_writer import format_gift
+from ucat.files.questions.sheet_writer import question_table
 from ucat.files.tables.writer import write_sheet
 from ucat.records import Bank, Question
 

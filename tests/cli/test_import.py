@@ -35,13 +35,16 @@ def test_public_files_give_their_counts_and_pass_check(ucat, shared, tmp_path):
         bank = tmp_path / f"{number}.txt"
         run = ucat("import", folder / row["file"], "-o", bank, "--json")
         imported, skipped = run.json["imported"], run.json["skipped"]
+        questions = bank_at(bank).questions if bank.exists() else ()
+        assert len(questions) == imported + run.json["drafts"]
+        assert len(questions) + len(skipped) == int(row["total"]), row["file"]
         # The expected counts include questions that need a picture or a sound.
         media = sum(each["why"].startswith("it needs a") for each in skipped)
-        assert imported + media == int(row["single_choice"]) + int(row["true_false"]), row["file"]
-        assert imported + len(skipped) == int(row["total"]), row["file"]
-        assert (run.code, bank.exists()) == ((0, True) if imported else (1, False))
-        if imported:
-            assert len(ucat("check", bank, "--json").json["questions"]) == imported
+        keyed = sum(bool(question.key) for question in questions)
+        assert keyed + media == int(row["single_choice"]) + int(row["true_false"]), row["file"]
+        assert run.code == (0 if questions else 1)
+        if questions:
+            assert len(ucat("check", bank, "--json").json["questions"]) == len(questions)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +60,7 @@ def test_public_files_give_their_counts_and_pass_check(ucat, shared, tmp_path):
 )
 def test_keys_as_read_in_the_public_files(shared, file, keys):
     found = [each.question for each in read_source(shared / "question-files" / file).found]
+    found = [question for question in found if question.options]
     assert [q.options[q.key - 1][: len(key)] for q, key in zip(found, keys, strict=False)] == keys
 
 

@@ -22,7 +22,8 @@ def import_questions(given: arguments.Import) -> None:
     if given.as_json:
         print_json(
             {
-                "imported": len(result.added),
+                "imported": len(result.added) - result.drafts,
+                "drafts": result.drafts,
                 "updated": len(result.updated),
                 "format": result.format,
                 **remarks.as_json(skipped=result.skipped, notes=result.notes),

@@ -1,9 +1,13 @@
 """Zip archives from other tools, unpacked in memory and within the limits."""
 
+import html
 import io
+import posixpath
+import re
 import zipfile
 import zlib
 from pathlib import Path
+from typing import NamedTuple
 
 from ucat.errors import UcatError
 from ucat.files.storage import MAX_BYTES
@@ -15,18 +19,62 @@ _MAX_RATIO = 300
 _HARMLESS_SIZE = 4 * 2**20  # bytes, at any ratio
 _XML = (".xml", ".qti", ".rels")
 _PASSWORD_FLAG = 1
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # no other unpacks a bounded piece at a time
+_MAX_MEDIA = 8 * 2**20  # bytes read of one picture: enough to show that it is over its limit
+_RELATIONSHIP = re.compile(r"<(?:\w+:)?Relationship\s([^<>]*)>")
+_ATTRIBUTE = re.compile(r"""(\w{1,20})=(["'])(.*?)\2""")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 
 
-def xml_members(data: bytes, source: Path | str) -> dict[str, bytes]:
-    """The XML files of an archive, by name. Pictures and the like are never unpacked."""
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            members = [member for member in archive.infolist() if _is_wanted(member.filename)]
-            _require_within_limits(members, len(data), source)
-            return {member.filename: _read(archive, member) for member in members}
-    except _DAMAGE:
-        raise UcatError(f"{source}: this file is damaged. Save or export it again.") from None
+class Link(NamedTuple):
+    kind: str
+    target: str  # a member's name, or empty for something outside the archive
+
+
+class Package:
+    """An archive. Its XML is unpacked at once, and a picture only when it is asked for."""
+
+    def __init__(self, data: bytes, source: Path) -> None:
+        self.source = source
+        try:
+            self._archive = zipfile.ZipFile(io.BytesIO(data))
+            self._members = {member.filename: member for member in self._archive.infolist()}
+            wanted = [member for name, member in self._members.items() if _is_wanted(name)]
+            _require_within_limits(wanted, len(data), source)
+            self.xml = {member.filename: _read(self._archive, member) for member in wanted}
+        except _DAMAGE:
+            raise UcatError(f"{source}: this file is damaged. Save or export it again.") from None
+        self._media: dict[str, bytes] = {}
+        self._room = min(max(_HARMLESS_SIZE + _MAX_MEDIA, _MAX_RATIO * len(data)), MAX_BYTES)
+
+    def read(self, name: str) -> bytes | None:
+        """None if the archive has no such member that can be read."""
+        member = self._members.get(name)
+        if not member or member.flag_bits & _PASSWORD_FLAG or member.compress_type not in _METHODS:
+            return None
+        if name not in self._media:
+            try:
+                with self._archive.open(member) as file:
+                    self._media[name] = file.read(_MAX_MEDIA)
+            except _DAMAGE:
+                return None
+            self._room -= len(self._media[name])
+            if self._room < 0:
+                raise UcatError(f"{self.source}: its pictures are over the limit of size.")
+        return self._media[name]
+
+    def links(self, part: str) -> dict[str, Link]:
+        """What a part of an Office file refers to, by identifier."""
+        folder, name = posixpath.split(part)
+        text = self.xml.get(f"{folder}/_rels/{name}.rels", b"").decode(errors="replace")
+        links = {}
+        for found in _RELATIONSHIP.finditer(text):
+            given = {key: html.unescape(value) for key, _, value in _ATTRIBUTE.findall(found[1])}
+            target = posixpath.normpath(posixpath.join(folder, given.get("Target", "")))
+            inside = given.get("TargetMode") != "External"
+            kind = given.get("Type", "").rpartition("/")[2]
+            links[given.get("Id", "")] = Link(kind, target.lstrip("/") if inside else "")
+        return links
 
 
 def _is_wanted(name: str) -> bool:
@@ -47,8 +95,7 @@ def _require_within_limits(members: list[zipfile.ZipInfo], packed: int, source: 
         )
     if any(member.flag_bits & _PASSWORD_FLAG for member in members):
         raise UcatError(f"{source}: this archive has a password. Save it again without one.")
-    # The other methods can't be unpacked a bounded piece at a time.
-    if any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members):
+    if any(member.compress_type not in _METHODS for member in members):
         raise UcatError(f"{source}: this archive is packed in a rare way. Unpack it first.")
 
 

@@ -61,12 +61,8 @@ def test_aiken_text_that_looks_like_its_marks(questions):
 @pytest.mark.parametrize(
     ("bad", "why"),
     [
-        ("Odd?\nA) x\nB) y\nANSWER:", "no key"),
-        ("Odd?\nA) x\nB) y", "no key"),
-        ("Odd?\nA) x\nB) y\nANSWER: D", "none of its options"),
         ("Odd?\nA) x\nB) y\nANSWER: A, B", "several keys"),
         ("Odd?\nA) x\nB) y\nB) z\nANSWER: B", "same letter"),
-        ("Odd?\nA) x\nB) y\nANSWER: " + "A  " * 60 + "?", "none of its options"),
         ("Why is it odd?", "no options"),
     ],
 )
@@ -80,11 +76,10 @@ def test_a_bad_aiken_question_spoils_no_other(read, bad, why):
 @pytest.mark.parametrize(
     ("bad", "why"),
     [
-        ("Odd? {~a ~b}", "no key"),
         ("Odd? {=a =b ~c}", "several keys"),
         ("Odd? {~%50%a ~%50%b ~c}", "several keys"),
-        ("Odd? {=a =b}", "short answer"),
-        ("Odd? {#3:1}", "numerical"),
+        ("Odd? {=a*b}", "wildcard"),
+        ("Odd? {#three}", "no number"),
         ("Odd? {}", "essay"),
         ("Odd? {=a -> b =c -> d}", "matching"),
         ("Odd {=a ~b} and {=c ~d}", "several gaps"),
@@ -116,6 +111,40 @@ def test_a_bad_gift_question_spoils_no_other(read, bad, why):
 )
 def test_gift_marks_in_text(questions, text, question):
     assert questions(text) == [question]
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("Odd?\nA) x\nB) y\nANSWER:", "no key"),
+        ("Odd?\nA) x\nB) y", "no key"),
+        ("Odd?\nA) x\nB) y\nANSWER: D", "none of its options"),
+        ("Odd?\nA) x\nB) y\nANSWER: " + "A  " * 60 + "?", "no key"),
+        ("Odd? {~x ~y}", "no key"),
+    ],
+)
+def test_a_question_with_no_key_is_a_draft(read, text, why):
+    harvest = read((GIFT if "{" in text else AIKEN).replace("\n\n", f"\n\n{text}\n\n"))
+    assert [found.question.key for found in harvest.found] == [1, 0, 2]
+    assert harvest.found[1].question.options == ("x", "y")
+    note = harvest.notes[0]
+    assert note.where == "line 7" and why in note.why
+
+
+@pytest.mark.parametrize(
+    ("answers", "kind", "accepted"),
+    [
+        ("=colour =color#Yes", "text", [("colour", ""), ("color", "")]),
+        ("=%50%near =7 cm", "text", [("7 cm", "")]),
+        ("#1822", "number", [("1822", "")]),
+        ("#3.141..3.142", "number", [("3.1415", "0.0005")]),
+        ("#\n=%0%5:0#No\n=%100%-9:0.5#Yes\n~#No", "number", [("-9", "0.5")]),
+    ],
+)
+def test_gift_typed_answers(read, answers, kind, accepted):
+    [found] = read(f"What? {{{answers}}}").found
+    assert found.question.kind == kind
+    assert [(each.text, each.tolerance) for each in found.question.accepted] == accepted
 
 
 def test_gift_category_and_feedback(read):

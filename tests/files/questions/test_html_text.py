@@ -1,7 +1,7 @@
 import pytest
 
-from ucat.files.questions.harvest import UnusableQuestion
 from ucat.files.questions.html_text import readable
+from ucat.files.questions.reasons import UnusableQuestion
 
 
 @pytest.mark.parametrize(
@@ -22,9 +22,7 @@ from ucat.files.questions.html_text import readable
             "<math><mfrac><mn>1</mn><mrow><mi>x</mi><mo>+</mo><mn>1</mn></mrow></mfrac></math>",
             "(1/(x+1))",
         ),
-        ('<img class="equation_image" data-equation-content="x^2 \\le 4">', "x² ≤ 4"),
-        (r"\(\frac{1}{2} \times \sqrt{x+1}\)", "1/2 × √(x+1)"),
-        (r"\(2\frac{1}{2} + \frac{1}{2}x\)", "2 1/2 + (1/2)x"),
+        ('<img class="equation_image" data-equation-content="x^2 \\le 4">', r"\(x^2 \le 4\)"),
         (r"\(\int_0^1 x\)", r"\(\int_0^1 x\)"),
         ("<b>" * 5000 + "deep", "deep"),
     ],

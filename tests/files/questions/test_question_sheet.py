@@ -1,11 +1,8 @@
 import io
-import zipfile
 from datetime import datetime
 
 import pytest
 from openpyxl import Workbook
-
-from ucat.errors import UcatError
 
 TWO = [("Capital of Peru?", ("Quito", "Lima", "Bogotá"), 2), ("1 + 1?", ("2", "3"), 1)]
 ROWS = "Capital of Peru?,Quito,Lima,Bogotá,{}\n1 + 1?,2,3,,{}\n"
@@ -78,13 +75,14 @@ def test_quizizz(read):
     assert [(s.where, s.why.partition(":")[0]) for s in harvest.skipped] == [
         ("row 4", "another kind"),
         ("row 5", "several keys"),
-        ("row 6", "it needs a picture"),
+        ("row 6", "it needs a picture that isn't in this file"),
     ]
 
 
 def test_a_key_that_reads_two_ways_is_not_guessed(read, questions):
     rows = "Question,A,B,C,{}\n1 + 1?,2,3,4,2\n"
-    assert "place or its text" in read(rows.format("Answer")).skipped[0].why
+    harvest = read(rows.format("Answer"))
+    assert harvest.found[0].question.is_draft and "place or its text" in harvest.notes[0].why
     assert questions(rows.format("Right option"))[0][2] == 2
     assert questions(rows.format("Answer") + "5 + 5?,9,10,11,10\n")[0][2] == 1
     assert questions(rows.format("Answer") + "5 + 5?,9,10,11,2\n")[0][2] == 2
@@ -137,27 +135,6 @@ def test_every_sheet_of_a_workbook_is_read(read):
     assert "no question headings" in harvest.notes[0].why
 
 
-def test_missing_headings_are_named(read):
-    with pytest.raises(UcatError, match="no column gives the key"):
-        read("Question,A,B\nQ?,x,y\n")
-    with pytest.raises(UcatError, match="needs a row of headings"):
-        read("Q?,x,y,A\n")
-
-
-def test_a_picture_on_a_row_leaves_its_question_out(read):
-    rows = [["Question", "A", "B", "Key"], ["Plain?", "x", "y", "A"], ["This?", "x", "y", "A"]]
-    with zipfile.ZipFile(data := io.BytesIO(workbook(rows)), "a") as archive:
-        archive.writestr(
-            "xl/worksheets/_rels/sheet2.xml.rels",
-            '<Relationships><Relationship Id="r" Type="t" Target="../drawings/drawing1.xml"/>'
-            "</Relationships>",
-        )
-        archive.writestr(
-            "xl/drawings/drawing1.xml",
-            "<xdr:wsDr><xdr:twoCellAnchor><xdr:from><xdr:row>2</xdr:row></xdr:from>"
-            "<xdr:to><xdr:row>5</xdr:row></xdr:to><xdr:pic></xdr:pic></xdr:twoCellAnchor>"
-            "</xdr:wsDr>",
-        )
-    assert [(s.where, s.why) for s in read(data.getvalue()).skipped] == [
-        ("row 3", "it needs a picture")
-    ]
+def test_with_no_column_of_keys_the_questions_are_drafts(read):
+    [found] = read("Question,A,B\nQ?,x,y\n").found
+    assert found.question.is_draft and found.question.options == ("x", "y")

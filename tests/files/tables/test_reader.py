@@ -98,7 +98,7 @@ def test_workbook_cells_read_as_they_show(tmp_path):
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"\xd0\xcf\x11\xe0....", "older Excel"), (b"PK\x03\x04 cut short", "damaged")],
+    [(b"\xd0\xcf\x11\xe0....", "damaged workbook"), (b"PK\x03\x04 cut short", "damaged")],
 )
 def test_other_files_are_named(tmp_path, data, cause):
     with pytest.raises(UcatError, match=cause):

@@ -1,13 +1,15 @@
 """A bank out to a spreadsheet, or to Moodle."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.outputs import check_targets
 from ucat.errors import UcatError
 from ucat.files import disk
-from ucat.files.questions.gift import format_gift
-from ucat.files.questions.sheet import question_table
+from ucat.files.questions.gift_writer import format_gift
+from ucat.files.questions.pictures import with_data
+from ucat.files.questions.sheet_writer import question_table
 from ucat.files.tables import writer
 
 SUFFIXES = (*writer.SUFFIXES, ".gift")
@@ -22,7 +24,9 @@ def check_name(course: Course, path: Path) -> None:
 def export(course: Course, path: Path) -> None:
     """In the format of the name's ending. What is written is never encrypted."""
     check_name(course, path)
+    questions = tuple(with_data(question, course.pictures) for question in course.bank)
+    bank = replace(course.bank, questions=questions)
     if path.name.lower().endswith(writer.SUFFIXES):
-        writer.write_sheet(path, *question_table(course.bank))
+        writer.write_sheet(path, *question_table(bank))
     else:
-        disk.write(path, [format_gift(course.bank).encode()])
+        disk.write(path, [format_gift(bank).encode()])

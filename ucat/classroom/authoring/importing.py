@@ -12,6 +12,7 @@ from ucat.errors import UcatError
 from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys
 from ucat.files.questions.harvest import Harvest
+from ucat.files.questions.sources import PASTED
 from ucat.progress import Progress, silent
 from ucat.records import MAX_QUESTIONS, Bank
 
@@ -48,24 +49,30 @@ def into_new_bank(harvest: Harvest, path: Path, keys: Keys | None = None) -> Imp
     return result
 
 
-def into_course(
-    harvest: Harvest, course: Course, update: bool = False, progress: Progress = silent
+def preview(
+    harvest: Harvest, course: Course | None, update: bool = False, progress: Progress = silent
 ) -> Imported:
-    """Appends. With `update`, edited rows of the bank's own export change their questions."""
+    """What importing would do, into this course or into a new bank. Nothing is written."""
+    if course is None:
+        return first_questions(harvest)
     course.reload()
     bank, first_id = course.bank, course.next_id()
-    if course.path.samefile(harvest.source):
+    if harvest.source != PASTED and course.path.samefile(harvest.source):
         raise UcatError(f"{course.path}: this is the bank itself. Choose another file.")
     # Any text with no questions reads as a bank that is all title.
     if not bank.questions and "\n" in bank.title:
         raise UcatError(f"{course.path}: this file exists, and isn't a bank. Choose another name.")
     if not bank.questions and first_id == 1:
-        result = first_questions(harvest)
-    else:
-        result = further_questions(
-            harvest, course, first_id=first_id, update=update, progress=progress
-        )
-    changed = bank.with_questions(found.question for found in result.updated + result.added)
+        return first_questions(harvest)
+    return further_questions(harvest, course, first_id=first_id, update=update, progress=progress)
+
+
+def into_course(
+    harvest: Harvest, course: Course, update: bool = False, progress: Progress = silent
+) -> Imported:
+    """Appends. With `update`, edited rows of the bank's own export change their questions."""
+    result = preview(harvest, course, update, progress)
+    changed = course.bank.with_questions(found.question for found in result.updated + result.added)
     if len(changed.questions) > MAX_QUESTIONS:
         raise UcatError(
             f"{course.path}: it would be over the limit of {MAX_QUESTIONS:,} questions, so "

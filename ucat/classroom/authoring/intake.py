@@ -8,12 +8,13 @@ from ucat.classroom.authoring import editing
 from ucat.classroom.authoring.imported import Imported
 from ucat.classroom.authoring.sheet_edits import Edit, differences, edits_in
 from ucat.classroom.course.course import Course
+from ucat.files.bank.passages import new_passage
 from ucat.files.questions.harvest import Found, Harvest, bank_faults
 from ucat.progress import Progress
-from ucat.records import Question, QuestionId
+from ucat.records import Bank, Passage, Question, QuestionId
 from ucat.text import shorten
 
-_Likeness = tuple[str, frozenset[str]]
+_Likeness = tuple[str, frozenset[str], str, tuple[str, ...]]
 
 
 def first_questions(harvest: Harvest) -> Imported:
@@ -32,10 +33,12 @@ def first_questions(harvest: Harvest) -> Imported:
         else:
             question = replace(found.question, id=next(fresh))
         twin = seen.get(_likeness(question))
-        seen.setdefault(_likeness(question), question)
+        if not question.is_draft:  # a later copy that has a key is the one to ask
+            seen.setdefault(_likeness(question), question)
         if not harvest.ours and (why := _why_unfit(question, twin)):
             question = _retired(found, question, why, result)
         result.added.append(Found(where=found.where, question=question))
+    _name_passages_apart(result, Bank(()))
     return result
 
 
@@ -50,7 +53,7 @@ def further_questions(
     harvest: Harvest, course: Course, *, first_id: int, update: bool, progress: Progress
 ) -> Imported:
     """With `update`, edited rows of the bank's own export change their questions."""
-    edits = edits_in(harvest, course.bank)
+    edits = edits_in(harvest, course)
     answered: Counter[QuestionId] = Counter()
     if update and any(editing.is_reworded(edit.old, edit.new) for edit in edits.values()):
         answered = editing.times_answered(course, progress)
@@ -66,7 +69,24 @@ def further_questions(
             intake.take_edit(found, edit, was_answered=answered[edit.old.id] > 0)
         else:
             intake.leave_edit(found, edit)
+    _name_passages_apart(intake.result, course.bank)
     return intake.result
+
+
+def _name_passages_apart(result: Imported, bank: Bank) -> None:
+    """A bank holds one passage of each name, so another that comes with that name is renamed."""
+    changed = {found.question.id for found in result.updated}
+    named: dict[str, Passage] = {
+        each.passage.name: each.passage for each in bank if each.passage and each.id not in changed
+    }
+    for listed in (result.updated, result.added):
+        for index, found in enumerate(listed):
+            passage = found.question.passage
+            if passage and named.setdefault(passage.name, passage) != passage:
+                renamed = replace(
+                    found.question, passage=new_passage(passage.text, passage.picture)
+                )
+                listed[index] = replace(found, question=renamed)
 
 
 class _Intake:
@@ -74,6 +94,7 @@ class _Intake:
 
     def __init__(self, harvest: Harvest, course: Course, first_id: int) -> None:
         self.result = Imported.of(harvest)
+        self._first_id = first_id
         self._fresh = itertools.count(first_id)
         self._ours = harvest.ours
         # Among twins, one that is still asked comes last, and so stands for them.
@@ -83,8 +104,13 @@ class _Intake:
     def add(self, found: Found) -> Question | None:
         """The question as it comes in, or None for a duplicate."""
         if twin := self._seen.get(_likeness(found.question)):
+            if twin.is_draft and found.question.key and twin.id < self._first_id:
+                key = editing.wording_of(twin).index(_right_option(found.question), 1)
+                self._seen.pop(_likeness(twin))
+                self._update(found, replace(twin, key=key), f"draft {twin.id} takes its key")
+                return None
             why = f"a duplicate of question {twin.id}"
-            if _right_option(twin) != _right_option(found.question):
+            if _right_option(twin) != _right_option(found.question) and not found.question.is_draft:
                 why += ", which has another key"
             self.result.skip(found, why)
             return None
@@ -135,7 +161,7 @@ class _Intake:
 
 def _why_unfit(question: Question, twin: Question | None) -> str:
     """Why no student should be asked it. Empty if it is fit."""
-    if question.options.count(_right_option(question)) > 1:
+    if question.key and question.options.count(question.options[question.key - 1]) > 1:
         return "another option reads the same as the right one"
     if twin is None:
         return ""
@@ -162,8 +188,12 @@ def _fits_rating_scale(found: Found, top_scores: dict[str, int], result: Importe
 def _likeness(question: Question) -> _Likeness:
     """The same for two questions that differ only in spacing or the order of their options."""
     text, *options = editing.wording_of(question)
-    return text, frozenset(options)
+    passage = question.passage.text if question.passage else ""
+    return text, frozenset(options), passage, tuple(picture.name for picture in question.pictures)
 
 
 def _right_option(question: Question) -> str:
-    return question.options[question.key - 1]
+    """Or the answers that it accepts. Empty for a draft."""
+    if question.key:
+        return editing.wording_of(question)[question.key]
+    return "\n".join(accepted.text for accepted in question.accepted)

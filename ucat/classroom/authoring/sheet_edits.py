@@ -3,12 +3,16 @@
 from dataclasses import dataclass, replace
 
 from ucat.classroom.authoring.editing import is_reworded, wording_of
+from ucat.classroom.course.course import Course
 from ucat.files.questions.harvest import Found, Harvest
-from ucat.records import Bank, Earlier, Question, QuestionId
+from ucat.records import Earlier, Picture, Question, QuestionId
 
 # The fields of Question that an export can change, beside its wording, as a teacher calls them.
 _FIELD_NAMES = {
     "key": "key",
+    **dict.fromkeys(["kind", "accepted", "unit"], "answers"),
+    "passage": "passage",
+    "picture": "picture",
     "topic": "topic",
     "difficulty": "difficulty",
     "explanation": "explanation",
@@ -24,8 +28,9 @@ class Edit:
     new: Question  # as the source has it
 
 
-def edits_in(harvest: Harvest, bank: Bank) -> dict[int, Edit]:
+def edits_in(harvest: Harvest, course: Course) -> dict[int, Edit]:
     """By index in `harvest.found`."""
+    bank = course.bank
     rows = {
         index: Edit(old=bank[found.identifier], new=found.question)
         for index, found in enumerate(harvest.found)
@@ -42,9 +47,25 @@ def edits_in(harvest: Harvest, bank: Bank) -> dict[int, Edit]:
     for identifier, index in owners.items():
         old = bank[identifier]
         new = _edited(old, harvest.found[index], lacks=harvest.lacks)
+        new = _with_stored_pictures(new, old, course)
         if new != old:
             edits[index] = Edit(old=old, new=new)
     return edits
+
+
+def _with_stored_pictures(new: Question, old: Question, course: Course) -> Question:
+    """An export doesn't keep a picture's name, so one with the same contents takes it again."""
+
+    def named(picture: Picture | None) -> Picture | None:
+        for stored in filter(course.pictures.has, old.pictures):
+            if picture and picture.data == course.pictures.read(stored):
+                return replace(picture, name=stored.name)
+        return picture
+
+    if not new.pictures:
+        return new
+    passage = replace(new.passage, picture=named(new.passage.picture)) if new.passage else None
+    return replace(new, picture=named(new.picture), passage=passage)
 
 
 def differences(edit: Edit) -> str:

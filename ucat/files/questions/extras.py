@@ -4,13 +4,15 @@ import math
 from dataclasses import replace
 
 from ucat.files.bank import lines
-from ucat.files.questions.harvest import Candidate, UnusableQuestion
+from ucat.files.questions.harvest import Candidate
+from ucat.files.questions.reasons import UnusableQuestion
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, Question, QuestionId
 
 
 def write_attributes(question: Question) -> str:
-    """All but the explanation, as in `pretest; a=1.2`."""
-    line = lines.write_identifier(replace(question, explanation=""), len(question.options))
+    """All but the explanation, the passage and the picture, as in `pretest; a=1.2`."""
+    bare = replace(question, explanation="", passage=None, picture=None)
+    line = lines.write_identifier(bare, len(question.options))
     return line.partition("; ")[2]
 
 
@@ -18,7 +20,8 @@ def read_attributes(entry: Candidate, text: str) -> None:
     values, faults = lines.read_attributes("", text)
     if faults:
         raise UnusableQuestion(faults[0].rstrip("."))
-    values.pop("options", None)
+    for name in ("options", "passage", "picture", "description"):
+        values.pop(name, None)
     entry.fields |= values
 
 

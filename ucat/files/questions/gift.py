@@ -1,22 +1,20 @@
-"""Moodle's GIFT, read and written."""
+"""Moodle's GIFT."""
 
+import json
 import re
-from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import suppress
+from functools import partial
+from html import unescape
 
-from ucat.files.bank.lines import format_number, write_difficulties
-from ucat.files.questions import extras
-from ucat.files.questions.gift_chunks import ANSWERS, Chunk, chunks, unmasked
-from ucat.files.questions.harvest import (
-    TRUE_FALSE,
-    Candidate,
-    Harvest,
-    UnusableQuestion,
-    another_kind,
-    topic_of,
-)
+from ucat.files.bank.answers import read_accepted
+from ucat.files.questions import accepted, extras
+from ucat.files.questions.gift_chunks import ANSWERS, Chunk, chunks, masked, unmasked
+from ucat.files.questions.gift_writer import AS_TYPED, accepted_lines
+from ucat.files.questions.harvest import TRUE_FALSE, Candidate, Harvest, topic_of
 from ucat.files.questions.html_text import readable
-from ucat.records import Bank, Question
+from ucat.files.questions.pictures import checked_picture, from_base64
+from ucat.files.questions.reasons import UnusableQuestion, another_kind
+from ucat.records import Picture, Question
 from ucat.text import MAX_TEXT
 
 _TELLING_LINE = re.compile(r"^[ \t]*(?:\$CATEGORY|::|\[(?:html|markdown|plain|moodle)\]|~)", re.M)
@@ -29,6 +27,9 @@ _BY_LINE = re.compile(r"^ *(~=|[~=])", re.M)
 _BY_WORD = re.compile(r"(~=|~|(?<!\S)=(?=\S))")
 _BY_SIGN = re.compile(r"(~=|[~=])")
 _OURS = re.compile(r"// ucat (?P<id>\S+) \[(?P<difficulties>[^]]*)\] ?(?P<attributes>.*)")
+_ACCEPTS = "// ucat accepts "
+_OUR_PART = AS_TYPED + r'([^<]*)</div>(?:<img alt="([^"]*)" src="([^"]*)">)?'
+_OUR_STEM = re.compile(f'(?:<blockquote title="([^"]*)">{_OUR_PART}</blockquote>)?{_OUR_PART}')
 
 
 def likeness(sample: str) -> float:
@@ -68,14 +69,67 @@ def _read_question(chunk: Chunk, entry: Candidate) -> None:
     stem = unmasked(stem.strip() or title)
     # First without insisting on its pictures, so that a question that is skipped has a name.
     entry.text = readable(stem, markup, essential=False)
-    if truth:
+    if exact := _exact_answers(chunk, body):
+        entry.accept(exact)
+        feedback = ""
+    elif truth:
         entry.options = TRUE_FALSE
         entry.key = 2 if truth[1][0] in "Ff" else 1
         feedback = (truth[3] or "").strip() or truth[2] or ""
     else:
         feedback = _read_answers(body, markup, entry)
-    entry.text = readable(stem, markup)
+    if ours := _OUR_STEM.fullmatch(stem):
+        name, passage, *shown, text, description, address = (
+            unescape(p or "") for p in ours.groups()
+        )
+        entry.text, entry.pictures = text, _our_picture(description, address)
+        entry.set_passage(passage, _our_picture(*shown), name)
+    else:
+        entry.text = readable(stem, markup, pictures=entry.pictures)
     entry.fields["explanation"] = _text(general or feedback, markup, essential=False)
+
+
+def _our_picture(description: str, address: str) -> list[Picture]:
+    return [checked_picture(partial(from_base64, address), description)] if address else []
+
+
+def _exact_answers(chunk: Chunk, body: str) -> list[str]:
+    """Our comment has 1/3 where GIFT has only 0.333…. It lapses if the answers were edited."""
+    for comment in chunk.comments[-1:]:
+        with suppress(ValueError, TypeError, RecursionError):
+            forms = [str(form) for form in json.loads(comment.removeprefix(_ACCEPTS))]
+            kind, answers = read_accepted(forms)
+            question = Question(id=0, text="", options=(), key=0, kind=kind, accepted=answers)
+            written = masked(" ".join(accepted_lines(question)))
+            if comment.startswith(_ACCEPTS) and written.split() == body.split():
+                return forms
+    return []
+
+
+def _read_typed(body: str, markup: str, entry: Candidate) -> str:
+    """Sets the accepted answers, and returns the feedback of the first."""
+    numeric = body.startswith("#")
+    listed = body.removeprefix("#").partition("~")[0].strip()  # ~ is for all other answers
+    texts, credits, feedback = [], [], []
+    for answer in listed.removeprefix("=").split("="):
+        weight = _WEIGHT.match(answer)
+        credit = float(weight[1].replace(",", ".")) if weight else 100
+        text, _, comment = answer[weight.end() if weight else 0 :].partition("#")
+        if credit > 0 and text.strip():
+            texts.append(text.strip() if numeric else _text(text, markup))
+            credits.append(credit)
+            feedback.append(comment)
+    if numeric:
+        forms = [
+            accepted.between(*text.split("..", 1))
+            if ".." in text
+            else accepted.within(*text.split(":", 1))
+            for text in texts
+        ]
+    else:
+        forms = accepted.as_texts([accepted.without_wildcards(text) for text in texts])
+    entry.accept_by_credit(list(zip(forms, credits, strict=True)))
+    return feedback[credits.index(max(credits))]
 
 
 def _parts(source: str) -> tuple[str, str, str]:
@@ -115,10 +169,12 @@ def _brace_groups(source: str) -> tuple[list[tuple[int, int]], bool]:
 
 def _read_answers(body: str, markup: str, entry: Candidate) -> str:
     """Sets the options and the key, and returns the key's feedback."""
-    if not body or body.startswith("#"):
-        raise another_kind("numerical" if body else "essay")
-    if "~" not in body:
-        raise another_kind("matching" if "->" in body else "short answer")
+    if not body:
+        raise another_kind("essay")
+    if "~" not in body and "->" in body:
+        raise another_kind("matching")
+    if body.startswith("#") or "~" not in body:
+        return _read_typed(body, markup, entry)
     if body[0] not in "~=":
         raise UnusableQuestion("its first option has no = or ~ in front")
     if body.count("~") > MAX_TEXT:
@@ -135,7 +191,7 @@ def _read_answers(body: str, markup: str, entry: Candidate) -> str:
         feedback.append(comment)
     entry.key_by_credit(credits)
     entry.options = [_text(option, markup) for option in options]
-    return feedback[entry.key - 1]
+    return feedback[entry.key - 1] if entry.key else ""
 
 
 def _answers(body: str) -> list[tuple[str, str]]:
@@ -161,38 +217,3 @@ def _markup_of(text: str, inherited: str) -> tuple[str, str]:
 def _text(masked: str, inherited: str, *, essential: bool = True) -> str:
     markup, text = _markup_of(masked.strip(), inherited)
     return readable(unmasked(text), markup, essential)
-
-
-def format_gift(bank: Bank) -> str:
-    """Moodle ignores the comment above each question, which holds what GIFT has no place for."""
-    lines, topic = [], ""
-    for question in bank.questions:
-        category = "$course$/top"
-        if question.topic:
-            category += "/" + question.topic.replace("/", "//")
-        if question.topic != topic:
-            lines += [f"$CATEGORY: {category}", ""]
-            topic = question.topic
-        # A topic that its category wouldn't give back goes in the comment too.
-        rest = replace(question, topic="") if topic_of(category) == topic else question
-        comment = f"{format_number(question.id)} [{write_difficulties(question)}]"
-        lines += [f"// ucat {comment} {extras.write_attributes(rest)}".rstrip()]
-        lines += [*_question_lines(question), ""]
-    return "\n".join(lines)
-
-
-def _question_lines(question: Question) -> Iterator[str]:
-    yield f"::Question {format_number(question.id)}::[plain]{_escaped(question.text)} {{"
-    if question.options == TRUE_FALSE:
-        yield f"    {question.options[question.key - 1].upper()}"
-    else:
-        for number, option in enumerate(question.options, 1):
-            guard = "[plain]" if option[0] in "%[" else ""
-            yield f"    {'=' if number == question.key else '~'}{guard}{_escaped(option)}"
-    if question.explanation:
-        yield f"    ####[plain]{_escaped(question.explanation)}"
-    yield "}"
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\:#={}~]", r"\\\g<0>", text).replace("\n", "\\n")

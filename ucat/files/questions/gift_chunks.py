@@ -35,18 +35,22 @@ class Chunk:
             self.answered = bool(ANSWERS.search(line + following[:9]))
 
 
+def masked(text: str) -> str:
+    return _ESCAPE.sub(lambda found: _ESCAPES[found[0]], text)
+
+
 def unmasked(text: str) -> str:
     return text.translate(_UNMASKED)
 
 
 def chunks(text: str) -> Iterator[Chunk]:
     lines = safe(text.replace("\t", "    ")).split("\n")
-    masked = [_ESCAPE.sub(lambda found: _ESCAPES[found[0]], line) for line in lines]
+    hidden = [masked(line) for line in lines]
     chunk = Chunk()
     comments: list[str] = []
     category = ""
     gap = False  # a blank line came since the last line of a question
-    for number, (line, ahead) in enumerate(zip(masked, _look_ahead(masked), strict=True), 1):
+    for number, (line, ahead) in enumerate(zip(hidden, _look_ahead(hidden), strict=True), 1):
         words = line.strip()
         if words.startswith("//"):
             comments.append(lines[number - 1].strip())

@@ -8,26 +8,32 @@ from pathlib import Path
 from typing import Any
 
 from ucat.errors import FaultyFile, UcatError
+from ucat.files.bank.answers import read_accepted
+from ucat.files.bank.passages import new_passage
 from ucat.files.bank.reader import parse_bank
 from ucat.files.bank.writer import format_bank
+from ucat.files.questions import accepted, references
+from ucat.files.questions.pictures import one_picture
+from ucat.files.questions.reasons import NO_KEY, SEVERAL_KEYS, UnclearKey, UnusableQuestion
+from ucat.files.questions.sheet_columns import Table
 from ucat.progress import Progress, silent
-from ucat.records import MAX_OPTIONS, MAX_QUESTIONS, MIN_OPTIONS, Bank, Question, QuestionId
+from ucat.records import (
+    MAX_OPTIONS,
+    MAX_QUESTIONS,
+    MIN_OPTIONS,
+    Bank,
+    Kind,
+    Picture,
+    Question,
+    QuestionId,
+)
 from ucat.text import MAX_NAME, MAX_TEXT, count, one_line, shorten, tidy
 
 TRUE_FALSE = ("True", "False")
-NO_KEY = "no key: no option is marked as right"
-SEVERAL_KEYS = "several keys: more than one option is right"
 # A question with only these needs no trial by the bank's reader, which is slow.
 _EVERYDAY = {"topic", "explanation", "pretest", "retired", "difficulty"}
+_EVERYDAY |= {"kind", "accepted", "unit", "passage", "picture"}
 _CONTEXT = re.compile(r"\$\w+\$\d*")
-
-
-class UnusableQuestion(Exception):
-    """This question can't come in. The argument is the reason."""
-
-
-def another_kind(kind: str) -> UnusableQuestion:
-    return UnusableQuestion(f"another kind: {shorten(kind)}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +62,7 @@ class Harvest:
     found: list[Found] = field(default_factory=list)
     skipped: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)  # to read again with other columns
 
     def require_room(self, questions: int) -> None:
         if questions > MAX_QUESTIONS:
@@ -73,6 +80,8 @@ class Harvest:
         entry = Candidate()
         try:
             yield entry
+            if not self.ours:
+                entry.spell_out_references()
             found = Found(
                 where=where,
                 question=entry.question(),
@@ -97,15 +106,68 @@ class Candidate:
     identifier: QuestionId | None = None
     retyped: bool = False
     fields: dict[str, Any] = field(default_factory=dict)  # the rest of Question
+    pictures: list[Picture] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_draft: bool = False
+
+    def make_draft(self, why: str) -> None:
+        self.key, self.is_draft = 0, True
+        self.notes.append(f"{why}. It comes in as a draft")
+
+    @contextmanager
+    def or_draft(self) -> Iterator[None]:
+        """Look for the key. If UnclearKey is raised meanwhile, the teacher is left to give it."""
+        try:
+            yield
+        except UnclearKey as reason:
+            self.make_draft(str(reason))
+
+    def accept(self, forms: Sequence[str], unit: str = "") -> None:
+        """Make it a typed question. The forms are written as in a bank."""
+        if not forms:
+            raise UnusableQuestion("no key: it has no answer that is right")
+        try:
+            kind, answers = read_accepted(list(dict.fromkeys(forms)), one_line(unit))
+        except ValueError as error:
+            raise UnusableQuestion(f"its answer is unclear: {str(error).rstrip('.')}") from None
+        self.fields |= {"kind": kind, "accepted": answers, "unit": one_line(unit)}
+
+    def accept_as_written(self, answer: str, unit: str = "") -> None:
+        forms, own_unit = accepted.as_written(answer)
+        self.accept(forms, unit or own_unit)
+
+    def accept_by_credit(self, answers: Sequence[tuple[str, float]], unit: str = "") -> None:
+        """Of forms and their percentages, those with full credit."""
+        self.accept([form for form, credit in answers if credit >= 99.5], unit)
+        if any(0 < credit < 99.5 for _, credit in answers):
+            self.notes.append("its part-credit answers count as wrong")
+
+    def set_passage(self, text: str, pictures: Sequence[Picture], name: str = "") -> None:
+        if len(text) > MAX_TEXT:
+            raise UnusableQuestion(f"its passage is over the limit of {MAX_TEXT:,} characters")
+        passage = new_passage(text, one_picture(pictures))
+        if passage.text or passage.picture:
+            name = one_line(name)[:MAX_NAME].strip()
+            self.fields["passage"] = replace(passage, name=name or passage.name)
+
+    def spell_out_references(self) -> None:
+        if self.pictures:
+            return  # its letters may be those of the picture
+        options = references.spelled_out(self.text, self.options)
+        if options != list(self.options):
+            self.options = options
+            self.notes.append("an option that names others by letter now gives their words")
 
     def key_by_credit(self, percentages: Sequence[float]) -> None:
         """The key is the one option with full credit, or else the one with any."""
         full = [n for n, credit in enumerate(percentages, 1) if credit >= 99.5]
         credited = [n for n, credit in enumerate(percentages, 1) if credit > 0]
         keys = full or credited
-        if len(keys) != 1:
-            raise UnusableQuestion(SEVERAL_KEYS if keys else NO_KEY)
+        if len(keys) > 1:
+            raise UnusableQuestion(SEVERAL_KEYS)
+        if not keys:
+            self.make_draft(NO_KEY)
+            return
         self.key = keys[0]
         if len(credited) > 1:
             self.notes.append("its part-credit options count as wrong. The editor can score them")
@@ -115,18 +177,19 @@ class Candidate:
         filled = tuple(filter(None, options))
         if not text:
             raise UnusableQuestion("it has no question text")
-        if not MIN_OPTIONS <= len(filled) <= MAX_OPTIONS:
-            wanted = f"{MIN_OPTIONS} to {MAX_OPTIONS}"
-            raise UnusableQuestion(
-                f"it has {count(len(filled), 'option')}, and a question needs {wanted}"
-            )
-        if not 1 <= self.key <= len(options) or not options[self.key - 1]:
-            raise UnusableQuestion("no key: the option marked as right is empty or missing")
+        if self.is_draft and not filled:
+            self.fields.setdefault("kind", Kind.TEXT)
+        elif "accepted" not in self.fields:
+            self._check_options(options)
+        if self.pictures:
+            self.fields["picture"] = one_picture(self.pictures)
+        if len(self.pictures) > 1:
+            self.notes.append("its pictures are set one above another, as one")
         fields: dict[str, Any] = self.fields | {
             "topic": one_line(self.fields.get("topic", "")[: 4 * MAX_NAME])[:MAX_NAME].strip(),
             "explanation": tidy(self.fields.get("explanation", "")),
         }
-        if max(map(len, (text, *filled))) > MAX_TEXT:
+        if max(map(len, [text, *filled])) > MAX_TEXT:
             raise UnusableQuestion(f"a text is over the limit of {MAX_TEXT:,} characters")
         # The bank doubles an explanation's semicolons.
         if len(fields["explanation"]) + max(fields["explanation"].count(";") - 1000, 0) > MAX_TEXT:
@@ -137,6 +200,16 @@ class Candidate:
         if fields.keys() - _EVERYDAY and (faults := bank_faults(question)):
             raise UnusableQuestion(faults[0].rstrip("."))
         return question
+
+    def _check_options(self, options: list[str]) -> None:
+        filled = sum(map(bool, options))
+        if not MIN_OPTIONS <= filled <= MAX_OPTIONS:
+            wanted = f"{MIN_OPTIONS} to {MAX_OPTIONS}"
+            raise UnusableQuestion(
+                f"it has {count(filled, 'option')}, and a question needs {wanted}"
+            )
+        if not self.is_draft and not (1 <= self.key <= len(options) and options[self.key - 1]):
+            raise UnusableQuestion("no key: the option marked as right is empty or missing")
 
 
 def bank_faults(question: Question) -> list[str]:

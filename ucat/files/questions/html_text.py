@@ -1,16 +1,23 @@
 """HTML as readable text that means the same."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from html.parser import HTMLParser
+from urllib.parse import unquote
 
-from ucat.files.questions.formulas import bracketed, fraction, with_plain_formulas
-from ucat.files.questions.harvest import UnusableQuestion
+from ucat.files.questions.pictures import checked_picture, from_base64
+from ucat.files.questions.reasons import UnusableQuestion, needs
+from ucat.records import Picture
 from ucat.scripts import lowered, raised
+
+# Gives the file at an address, if the source itself holds it.
+Files = Callable[[str], bytes | None]
 
 _MAX_HTML = 300_000
 _MAX_DEPTH = 100
-_EMBEDDED = re.compile(r"base64,[A-Za-z0-9+/=\s]*")
+_EMBEDDED = re.compile(r"(?<=base64,)[A-Za-z0-9+/=\s]*")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<[!?][^<>]*>", re.S)
 # A < that opens no tag is text, as in a<b.
 _STRAY = re.compile(r'<(?!/?[a-zA-Z][\w:-]*+(?:/?>|\s(?:[^<>=]++|="[^"]{0,2000}+"|=){0,99}+>))')
@@ -50,31 +57,55 @@ class _Node:
     children: list["_Node | str"] = field(default_factory=list)
 
 
-def readable(text: str, markup: str, essential: bool = True) -> str:
-    """`markup` is html, plain, or anything else for Moodle's mixture of the two.
+def no_files(address: str) -> None:
+    return None
 
-    An essential text that needs a picture raises UnusableQuestion. Feedback does without.
+
+def readable(
+    text: str,
+    markup: str,
+    essential: bool = True,
+    *,
+    files: Files = no_files,
+    pictures: list[Picture] | None = None,
+) -> str:
+    """`markup` is html, plain, or anything else for Moodle's mixture of the two. LaTeX is kept.
+
+    Its pictures are added to `pictures`. An essential text that needs something which can't be
+    kept raises UnusableQuestion. Feedback does without.
     """
     if markup == "plain":
         return text
     if markup == "markdown" and essential and _MARKDOWN_PICTURE.search(text):
-        raise UnusableQuestion("it needs a picture")
-    if markup == "html":
-        text = _from_html(text, essential) if re.search(r"[<&\n]|  ", text) else text
-    elif _SURELY_HTML.search(text):
-        text = _from_html(re.sub(r"(?<!>)\n(?!<)", "<br>", text), essential)
-    return with_plain_formulas(text)
+        raise needs("a picture that isn't in this file")
+    if markup == "html" and re.search(r"[<&\n]|  ", text):
+        return _from_html(text, essential, files, pictures)
+    if _SURELY_HTML.search(text):
+        return _from_html(re.sub(r"(?<!>)\n(?!<)", "<br>", text), essential, files, pictures)
+    return text
 
 
-def _from_html(html: str, essential: bool) -> str:
-    html = _COMMENT.sub("", _EMBEDDED.sub("", html))
+def _from_html(html: str, essential: bool, files: Files, pictures: list[Picture] | None) -> str:
+    embedded: list[str] = []
+
+    def set_aside(data: re.Match[str]) -> str:
+        embedded.append(data[0])
+        return str(len(embedded) - 1)
+
+    def read(address: str) -> bytes | None:
+        index = re.fullmatch(r"data:.*base64,([0-9]{1,6})", address)
+        if index and int(index[1]) < len(embedded):
+            return from_base64(embedded[int(index[1])])
+        return files(unquote(address.partition("?")[0]))
+
+    html = _COMMENT.sub("", _EMBEDDED.sub(set_aside, html))
     if len(html) > _MAX_HTML:
         raise UnusableQuestion(f"its HTML is over the limit of {_MAX_HTML:,} characters")
     tree = _Tree()
     tree.feed(_STRAY.sub("&lt;", html))
     tree.close()
     words = re.sub("<[^<>]*>", "", html)
-    writer = _Writer(essential=essential, emphasis_matters=bool(_ABOUT_STYLE.search(words)))
+    writer = _Writer(essential, bool(_ABOUT_STYLE.search(words)), read, pictures)
     text = writer.text(tree.root)
     text = re.sub(f"[ {_EDGE}]+", lambda run: _EDGE if _EDGE in run[0] else " ", text)
     text = text.replace(_BREAK + _EDGE, _EDGE).replace(_EDGE, _BREAK)
@@ -110,6 +141,8 @@ class _Tree(HTMLParser):
 class _Writer:
     essential: bool
     emphasis_matters: bool  # the text speaks of "the word in bold"
+    read: Files
+    pictures: list[Picture] | None  # None where there is no place for one
 
     def text(self, node: _Node | str, verbatim: bool = False) -> str:
         if isinstance(node, str):
@@ -120,9 +153,14 @@ class _Writer:
             return ""
         if latex := _equation(node):
             return rf"\({latex}\)"
+        if node.tag == "img" and self.pictures is not None:
+            read = partial(self.read, node.attributes.get("src", ""))
+            alt = node.attributes.get("alt", "")
+            self.pictures.append(checked_picture(read, "" if _LINKED_FILE.search(alt) else alt))
+            return " "
         if needed := _needs(node):
             if self.essential:
-                raise UnusableQuestion(f"it needs {needed}")
+                raise needs("a picture in an option" if node.tag == "img" else needed)
             return ""
         parts = [
             self.text(child, verbatim or node.tag == "pre")
@@ -143,7 +181,7 @@ class _Writer:
         if tag in ("sup", "sub"):
             return raised(text) if tag == "sup" else lowered(text)
         if tag == "msqrt":
-            return "√" + bracketed(text)
+            return "√" + _bracketed(text)
         sign = _ALWAYS_MARKED.get(tag, "*" if tag in _EMPHASIS and self.emphasis_matters else "")
         core = text.strip(f" {_EDGE}{_BREAK}{_SPACE}")
         if sign == "_" and not core and _SPACE in text:
@@ -164,11 +202,16 @@ def _joined(node: _Node, parts: list[str]) -> str:
         return opening + ", ".join(parts) + closing
     first, second, third, *_ = [*parts, "", "", ""]
     if node.tag == "mfrac":
-        return f"({fraction(first, second)})"
+        return f"({_bracketed(first)}/{_bracketed(second)})"
     if node.tag == "mroot":
-        return f"{raised(second)}√{bracketed(first)}"
-    base = first if first.isalpha() or first.endswith(")") else bracketed(first)
+        return f"{raised(second)}√{_bracketed(first)}"
+    base = first if first.isalpha() or first.endswith(")") else _bracketed(first)
     return base + (raised(second) if node.tag == "msup" else lowered(second) + raised(third))
+
+
+def _bracketed(term: str) -> str:
+    term = term.strip()
+    return term if re.fullmatch(r"[0-9.]+|[^\W\d][²³]?", term) else f"({term})"
 
 
 def _bullet(node: _Node, index: int) -> str:

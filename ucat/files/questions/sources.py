@@ -1,93 +1,167 @@
 """Recognising a source of questions by its content, and reading it."""
 
-import re
+import posixpath
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from ucat.errors import UcatError
+from ucat.errors import UcatError, UsageError
 from ucat.files import storage
-from ucat.files.archive import ZIP_START, xml_members
+from ucat.files.archive import ZIP_START, Package
 from ucat.files.bank.layout import lay_out, looks_like_question
+from ucat.files.bank.pictures import PictureFile
 from ucat.files.bank.reader import parse_bank
 from ucat.files.cipher import Keys
-from ucat.files.questions import aiken, gift
-from ucat.files.questions.harvest import Found, Harvest
+from ucat.files.questions import blackboard, gift, qti2
+from ucat.files.questions.harvest import Found, Harvest, Remark
+from ucat.files.questions.html_text import no_files
 from ucat.files.questions.moodle_xml import read_moodle_xml
+from ucat.files.questions.pictures import with_data
 from ucat.files.questions.qti import QtiReader
-from ucat.files.questions.sheet import NEEDS_HEADINGS, read_question_sheets
-from ucat.files.questions.sheet_columns import find_columns
+from ucat.files.questions.sheet import NEEDS_HEADINGS, read_question_sheets, read_tables
+from ucat.files.questions.sheet_columns import Table, find_columns, told_columns
+from ucat.files.questions.sheet_guess import best_columns
+from ucat.files.questions.typed import reader as typed_reader
+from ucat.files.questions.typed.lines import Line
 from ucat.files.questions.xml_stream import root_of
 from ucat.files.storage import Form
 from ucat.files.tables import reader as sheet_reader
+from ucat.files.tables.reader import Row, Sheet
 from ucat.progress import Progress, silent
 from ucat.records import MAX_QUESTIONS
+from ucat.text import shorten
 
-FORMATS = "Aiken, GIFT, Moodle XML, Canvas (QTI 1.2), CSV, TSV, XLSX and ucat's own banks"
+FORMATS = "Word, typed text, spreadsheets, GIFT, Moodle XML, QTI, Blackboard text and its own banks"
+PASTED = Path("the pasted text")
 _SAMPLE = 100_000
 _MAX_LINES = 50 * MAX_QUESTIONS
 _MAX_ROWS = MAX_QUESTIONS + 1_000  # with room for titles and empty templates
-_DECLARED = re.compile(rb"\s*<\?xml[^>]{0,80}encoding=.((?:iso-8859|windows|koi8)-\w{1,4})", re.I)
-_NEWER_QTI = "this is QTI 2 or 3. Export it as QTI 1.2, as Moodle XML or as a spreadsheet."
 
 
 def read_source(path: Path, keys: Keys | None = None, progress: Progress = silent) -> Harvest:
     """Raises WrongPassphrase for an encrypted bank that these keys don't open."""
     harvest = Harvest(path, progress)
     data = storage.read(path, keys)
+    form = storage.form_of(path)
     # Any text that is named .sec passes for one of the original's scrambled banks.
-    if storage.form_of(path) is Form.ORIGINAL and not _is_bank(data[:_SAMPLE].decode("latin-1")):
+    if form is Form.ORIGINAL and not _is_bank(data[:_SAMPLE].decode("latin-1")):
         data = path.read_bytes()
     if data.startswith(ZIP_START):
-        _read_archive(xml_members(data, path), harvest)
+        _read_archive(Package(data, path), harvest)
+    elif data.startswith(sheet_reader.OLD_OFFICE_START):
+        harvest.format = "an Excel workbook"
+        _read_sheets(
+            sheet_reader.old_workbook_sheets(data, path, _MAX_ROWS, as_shown=True), harvest
+        )
     else:
-        _read_text(_text_of(data, path), harvest)
+        _read_text(sheet_reader.plain_text(data, path), harvest)
+        _load_pictures(harvest, PictureFile.beside(path, keys if form is Form.ENCRYPTED else None))
     return harvest
 
 
-def _text_of(data: bytes, source: Path) -> str:
-    """XML may name its encoding, but editors save it as UTF-8 without changing the name."""
-    if declared := _DECLARED.match(data):
-        for encoding in ("utf-8", declared[1].decode().lower()):
-            with suppress(LookupError, UnicodeError):
-                return data.decode("cp1252" if encoding == "iso-8859-1" else encoding)
-    return sheet_reader.plain_text(data, source)
+def read_pasted(text: str, progress: Progress = silent) -> Harvest:
+    harvest = Harvest(PASTED, progress)
+    if not text.strip():
+        raise UcatError("Nothing was pasted. Copy the questions, and paste them here.")
+    _read_text(text, harvest)
+    _load_pictures(harvest, None)
+    return harvest
 
 
-def _read_archive(members: dict[str, bytes], harvest: Harvest) -> None:
-    if sheet_reader.is_workbook(members):
-        harvest.format = "an Excel workbook"
+def read_again(harvest: Harvest, tables: list[Table], progress: Progress = silent) -> Harvest:
+    """The same sheets, with other columns."""
+    again = Harvest(harvest.source, progress, format=harvest.format)
+    read_tables(tables, again)
+    return again
+
+
+def with_columns(harvest: Harvest, holds: Sequence[str]) -> Harvest:
+    """With each column as the teacher says, in every sheet that holds questions."""
+    if not harvest.tables:
+        raise UsageError(f"{harvest.source} is read as {harvest.format}, which has no columns.")
+    known = [table for table in harvest.tables if table.columns] or harvest.tables
+    tables = [
+        Table(sheet, told_columns(columns.header if columns else Row(0, []), holds))
+        for sheet, columns in known
+    ]
+    return read_again(harvest, tables)
+
+
+def why_nothing(harvest: Harvest) -> str:
+    """For a source in which no question was even begun."""
+    advice = NEEDS_HEADINGS
+    if not harvest.tables:
+        advice = "Type each question with its options below it, lettered A, B, C."
+    return f"ucat reads {FORMATS}. {advice}"
+
+
+def _read_archive(package: Package, harvest: Harvest) -> None:
+    members = package.xml
+    if any(name.startswith("word/document") for name in members):
+        from ucat.files.questions.word.document import read_document  # python-docx is slow to load
+
+        harvest.format = "a Word document"
+        read_document(package, harvest)
+        return
+    is_excel = sheet_reader.is_workbook(members)
+    if is_excel or sheet_reader.is_opendocument_sheet(package):
+        harvest.format = "an Excel workbook" if is_excel else "a LibreOffice workbook"
         harvest.require_room(sheet_reader.full_rows(members))
-        sheets = sheet_reader.workbook_sheets(members, harvest.source, _MAX_ROWS)
-        read_question_sheets(sheets, harvest)
+        _read_sheets(sheet_reader.workbook_sheets(package, _MAX_ROWS, as_shown=True), harvest)
         return
-    # Canvas's own dialect says more than the cartridge's copy of the same quiz.
-    names = sorted(members, key=lambda name: not name.endswith(".qti"))
-    texts = {name: _text_of(members.pop(name), harvest.source) for name in names}
-    roots = _read_xml(texts, harvest)
-    if harvest.format:
-        return
-    advice = "Save a table as .xlsx or .csv, and a document as plain text (.txt), unzipped."
-    problem = f"this archive or document holds no Canvas or Moodle export. {advice}"
-    raise UcatError(f"{harvest.source}: {_NEWER_QTI if _is_newer_qti(roots) else problem}")
+    texts = {
+        name: sheet_reader.plain_text(members.pop(name), harvest.source)
+        for name in _in_order(members)
+    }
+    _read_xml(texts, harvest, package)
+    if not harvest.format:
+        raise UcatError(
+            f"{harvest.source}: this archive or document holds no Canvas, Moodle or QTI export. "
+            "Save a table as .xlsx or .csv, and a document as .docx or plain text, unzipped."
+        )
 
 
-def _read_xml(texts: dict[str, str], harvest: Harvest) -> set[str]:
-    """Reads those that hold questions, and returns the root tags of all."""
-    roots = {name: root_of(text) for name, text in texts.items()}
+def _in_order(members: dict[str, bytes]) -> list[str]:
+    """As a QTI 2 package lists them. Canvas's own dialect says more than its cartridge's copy."""
+    lists = [part for part in members.values() if b"temRef " in part or b"item-ref " in part]
+    listing = b" ".join([*lists, members.get("imsmanifest.xml", b"")]).decode(errors="replace")
+    places: dict[str, int] = {}
+    for link in listing.split('href="')[1:]:
+        places.setdefault(posixpath.basename(link.partition('"')[0]), len(places))
+
+    def place(name: str) -> tuple[bool, int]:
+        return not name.endswith(".qti"), places.get(posixpath.basename(name), len(places))
+
+    return sorted(members, key=place)
+
+
+def _read_xml(texts: dict[str, str], harvest: Harvest, package: Package | None = None) -> None:
     qti = QtiReader(harvest)
-    for name, text in texts.items():
-        if roots[name] == "quiz" and "<question" in text:  # Canvas's settings are a <quiz> too
+    for done, (name, text) in enumerate(texts.items()):
+        root = root_of(text)
+        files = partial(_member, package, name) if package else no_files
+        if root == "quiz" and "<question" in text:  # Canvas's settings are a <quiz> too
             harvest.format = "Moodle XML"
             read_moodle_xml(text, harvest, name)
-        elif roots[name] == "questestinterop":
+        elif root == "questestinterop":
             harvest.format = "QTI"
-            qti.read(text, name)
+            qti.read(text, files, name)
+        elif root in qti2.ITEMS:
+            harvest.format = "QTI"
+            harvest.progress(done / len(texts))
+            qti2.read_item(text, harvest, files, name)
     qti.finish()
-    return set(roots.values())
 
 
-def _is_newer_qti(roots: set[str]) -> bool:
-    return bool(roots & {"assessmentItem", "assessmentTest", "qti-assessment-item"})
+def _member(package: Package, naming: str, address: str) -> bytes | None:
+    """The file that an address in the member `naming` means. Canvas starts it with $…$."""
+    path = address.rpartition("$")[2].lstrip("/")
+    for folder in (posixpath.dirname(naming), "web_resources", ""):
+        if data := package.read(posixpath.normpath(posixpath.join(folder, path))):
+            return data
+    return None
 
 
 def _read_text(text: str, harvest: Harvest) -> None:
@@ -95,25 +169,33 @@ def _read_text(text: str, harvest: Harvest) -> None:
     sample = text[:_SAMPLE].replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise UcatError(f"{source}: this file is empty. Check that it was saved.")
-    root = root_of(text)
-    if _is_newer_qti({root}):
-        raise UcatError(f"{source}: {_NEWER_QTI}")
-    if root in ("quiz", "questestinterop"):
+    if root_of(text) in ("quiz", "questestinterop", *qti2.ITEMS):
         _read_xml({"": text}, harvest)
         return
     if max(text.count("\n"), text.count("\r")) > _MAX_LINES:
         raise UcatError(f"{source}: over the limit of {_MAX_LINES:,} lines. Split it.")
-    as_gift, as_aiken = gift.likeness(sample), aiken.likeness(sample)
     if _is_bank(sample):
         _read_bank(text, harvest)
-    elif _has_headings(sample, source) or not (as_gift or as_aiken):
+        return
+    as_gift, as_typed = gift.likeness(sample), typed_reader.likeness(sample)
+    sheet = _sample_sheet(sample, source)
+    if sheet and (
+        find_columns(sheet) or (blackboard.starts_like(sample) and blackboard.is_upload(sheet))
+    ):
         _read_table(text, harvest)
-    elif as_gift >= as_aiken:
+    elif as_gift and as_gift >= as_typed:
         harvest.format = "GIFT"
         gift.read_gift(text, harvest)
+    elif (
+        sheet and _is_regular(sheet) and (not as_typed or _is_keyed(sheet)) and best_columns(sheet)
+    ):
+        _read_table(text, harvest)
     else:
-        harvest.format = "Aiken"
-        aiken.read_aiken(text, harvest)
+        harvest.format = "typed text"
+        typed_reader.read_typed(text, harvest)
+        if not harvest.found and sheet and _is_regular(sheet):
+            harvest.skipped, harvest.notes = [], []
+            _read_table(text, harvest)
 
 
 def _is_bank(sample: str) -> bool:
@@ -136,20 +218,60 @@ def _read_bank(text: str, harvest: Harvest) -> None:
         )
 
 
-def _has_headings(sample: str, source: Path) -> bool:
+def _load_pictures(harvest: Harvest, pictures: PictureFile | None) -> None:
+    """A bank keeps its pictures in a file beside it."""
+    if harvest.format != "a ucat bank":
+        return
+    listed, harvest.found = harvest.found, []
+    for found in listed:
+        if not found.question.pictures:
+            harvest.found.append(found)
+        elif pictures and all(map(pictures.has, found.question.pictures)):
+            harvest.found.append(replace(found, question=with_data(found.question, pictures)))
+        else:
+            why = "it needs a picture that isn't with its bank"
+            harvest.skipped.append(Remark(found.where, why, shorten(found.question.text, 80)))
+
+
+def _sample_sheet(sample: str, source: Path) -> Sheet | None:
     # Without its quotes, since the sample may end inside a cell.
     for text in (sample, sample.replace('"', "")):
         with suppress(UcatError):
-            return find_columns(sheet_reader.text_sheet(text, source)) is not None
-    return False
+            return sheet_reader.text_sheet(text, source)
+    return None
+
+
+def _is_regular(sheet: Sheet) -> bool:
+    """Prose has commas too, but not on nearly every line."""
+    split = sum(len(row.cells) > 1 for row in sheet.rows)
+    return split > 0 and split >= 0.8 * (len(sheet.rows) - 2) and split >= len(sheet.rows) / 2
+
+
+def _is_keyed(sheet: Sheet) -> bool:
+    columns = best_columns(sheet)
+    return bool(columns and "key" in columns.roles and columns.has_options)
 
 
 def _read_table(text: str, harvest: Harvest) -> None:
-    sheet = sheet_reader.text_sheet(text, harvest.source, _MAX_ROWS)
-    if not find_columns(sheet):
-        raise UcatError(
-            f"{harvest.source}: no questions are recognised here. ucat reads {FORMATS}. "
-            + NEEDS_HEADINGS
-        )
     harvest.format = "a table"
-    read_question_sheets([sheet], harvest)
+    sheet = sheet_reader.text_sheet(text, harvest.source, _MAX_ROWS)
+    if sheet.separator == "|":  # Markdown's table, in which stars make a cell bold
+        for row in sheet.rows:
+            for column, cell in enumerate(row.cells):
+                if len(cell) > 4 and cell[:2] == cell[-2:] == "**":
+                    row.cells[column] = cell[2:-2]
+                    sheet.emphasised.add((row.number, column))
+    _read_sheets([sheet], harvest)
+
+
+def _read_sheets(sheets: list[Sheet], harvest: Harvest) -> None:
+    filled = [sheet for sheet in sheets if sheet.rows]
+    if len(filled) == 1 and blackboard.is_upload(filled[0]) and not find_columns(filled[0]):
+        blackboard.read_blackboard(filled[0], harvest)
+    elif len(filled) == 1 and all(len(row.cells) == 1 for row in filled[0].rows):
+        lines = [
+            Line(row.number, text) for row in filled[0].rows for text in row.cells[0].split("\n")
+        ]
+        typed_reader.read_lines(lines, harvest, "row")  # typed text, pasted into one column
+    else:
+        read_question_sheets(sheets, harvest)

@@ -1,19 +1,20 @@
-"""CSV, TSV and XLSX files, as people save them, as rows of text."""
+"""CSV, TSV, XLSX, XLS and ODS files, as people save them, as rows of text."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import storage
-from ucat.files.archive import ZIP_START, xml_members
+from ucat.files.archive import ZIP_START, Package
 from ucat.files.decoding import decode
+from ucat.files.tables.worksheet import Placed, Worksheet
 from ucat.files.tables.writer import unguarded
 from ucat.text import tidy
 
@@ -22,12 +23,14 @@ MAX_CELLS = 20_000_000
 _SEPARATORS = "\t;|,"  # commas are common in texts and numbers too, so they lose a tie
 _DECLARED = re.compile(r'"?sep=([\t;|,])"? *(?:\r\n|\r|\n)', re.I)
 _SAMPLE = 50_000
+OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
+_MAX_ELEMENTS = 6_000_000  # of a workbook's XML, which would take minutes. A cell has two or three
+_MAX_CELL = 2**23  # characters: enough for a picture that is written out in one
 _UNREADABLE = {
-    b"\xd0\xcf\x11\xe0": "an older Excel or Word file, or one with a password",
     b"%PDF": "a PDF",
     b"{\\rtf": "a rich text document",
 }
-_ADVICE = "Save a table as .xlsx or .csv, and a document as plain text (.txt)."
+_ADVICE = "Save a table as .xlsx or .csv, and a document as .docx or plain text."
 
 
 class Row(NamedTuple):
@@ -43,15 +46,19 @@ class Row(NamedTuple):
 class Sheet:
     name: str  # empty for CSV and TSV
     rows: list[Row]  # title rows and the header among them, but no empty ones
-    pictured: frozenset[int] = frozenset()  # the numbers of the rows that a picture lies on
-    separator: str = ""  # empty for XLSX
+    separator: str = ""  # empty for a workbook
+    # By the number of the row that each lies on, or under 0 where that isn't known.
+    pictures: dict[int, list[Placed]] = field(default_factory=dict)
+    emphasised: set[tuple[int, int]] = field(default_factory=set)  # bold or coloured cells
 
 
 def read_sheets(path: Path) -> list[Sheet]:
     """Every sheet of a file, whatever it is named. CSV and TSV give one."""
     data = storage.read(path)
     if data.startswith(ZIP_START):
-        return workbook_sheets(xml_members(data, path), path)
+        return workbook_sheets(Package(data, path))
+    if data.startswith(OLD_OFFICE_START):
+        return old_workbook_sheets(data, path)
     return [text_sheet(plain_text(data, path), path)]
 
 
@@ -63,17 +70,45 @@ def plain_text(data: bytes, source: Path) -> str:
     return decode(data, source)[0].lstrip("\ufeff")
 
 
-def workbook_sheets(members: dict[str, bytes], source: Path, most: int = MAX_ROWS) -> list[Sheet]:
-    """`most` is the limit on rows that hold something."""
-    from ucat.files.tables.workbook import worksheets  # openpyxl is slow to load
+def workbook_sheets(
+    package: Package, most: int = MAX_ROWS, *, as_shown: bool = False
+) -> list[Sheet]:
+    """`most` is the limit on rows that hold something.
 
-    if not is_workbook(members):
-        raise UcatError(f"{source}: this isn't an Excel workbook. {_ADVICE}")
+    With `as_shown`, cells read 12,000 and 7 cm, where a program wants 12000 and 7.
+    """
+    from ucat.files.tables import opendocument, workbook  # openpyxl is slow to load
+
+    source = package.source
+    if sum(part.count(b"<") - part.count(b"</") for part in package.xml.values()) > _MAX_ELEMENTS:
+        raise UcatError(f"{source}: this workbook is over the limit of size. Save it as .csv.")
+    if is_workbook(package.xml):
+        return _sheets(workbook.worksheets(package, as_shown=as_shown), source, most)
+    if is_opendocument_sheet(package):
+        return _sheets(opendocument.worksheets(package, as_shown=as_shown), source, most)
+    raise UcatError(f"{source}: this isn't an Excel or LibreOffice workbook. {_ADVICE}")
+
+
+def old_workbook_sheets(
+    data: bytes, source: Path, most: int = MAX_ROWS, *, as_shown: bool = False
+) -> list[Sheet]:
+    from ucat.files.tables.old_workbook import worksheets  # few runs need xlrd
+
+    return _sheets(worksheets(data, source, as_shown=as_shown), source, most)
+
+
+def _sheets(worksheets: Iterable[Worksheet], source: Path, most: int) -> list[Sheet]:
     tally = _Tally(source, most)
     return [
-        Sheet(name=sheet.name, rows=tally.rows(sheet.records), pictured=sheet.pictured)
-        for sheet in worksheets(members, source)
+        Sheet(
+            each.name, tally.rows(each.records), pictures=each.pictures, emphasised=each.emphasised
+        )
+        for each in worksheets
     ]
+
+
+def is_opendocument_sheet(package: Package) -> bool:
+    return b":spreadsheet>" in package.xml.get("content.xml", b"")
 
 
 def full_rows(members: dict[str, bytes]) -> int:
@@ -125,6 +160,7 @@ def _records(text: str, separator: str, source: Path) -> Iterator[list[str]]:
             yield line
 
     number = 1
+    csv.field_size_limit(_MAX_CELL)
     try:
         for cells in csv.reader(lines(), delimiter=separator, skipinitialspace=True):
             if len(held) > 1:

@@ -6,18 +6,29 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from math import ceil
 from pathlib import Path
+from typing import NamedTuple
 
 from ucat.errors import UcatError
 from ucat.files import disk
 from ucat.text import safe
 
-Cell = str | int | float | None
+
+class PictureCell(NamedTuple):
+    """A picture lies on its cell in a workbook, and is written out as text in a CSV file."""
+
+    data: bytes
+    text: str
+
+
+Cell = str | int | float | PictureCell | None
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 SUFFIXES = (".xlsx", *_SEPARATORS)
 _XLSX_ROWS = 1_048_576
 _XLSX_COLUMNS = 16_384
+_THUMBNAIL = 80  # pixels
 # A spreadsheet would run this as a formula. Apostrophes in front count too, so that taking
 # one off again gives back any text.
 _FORMULA = re.compile(r"'*\s*(?![+-][0-9]+([.,][0-9]+)?\Z)[=+@-]")
@@ -44,6 +55,8 @@ def unguarded(cell: str) -> str:
 
 
 def _guarded(cell: Cell) -> Cell:
+    if isinstance(cell, PictureCell):
+        return cell.text
     if not isinstance(cell, str):
         return cell
     text = safe(cell)
@@ -63,6 +76,7 @@ def _workbook(path: Path, table: Iterator[Sequence[Cell]]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import Cell as ExcelCell
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.drawing.image import Image
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
@@ -77,16 +91,27 @@ def _workbook(path: Path, table: Iterator[Sequence[Cell]]) -> bytes:
             cell.font = Font(bold=True)
         return cell
 
+    def written(cell: Cell, row: int, column: int) -> ExcelCell | int | float | None:
+        if isinstance(cell, str):
+            return text_cell(cell, bold=row == 1)
+        if not isinstance(cell, PictureCell):
+            return cell
+        image = Image(io.BytesIO(cell.data))
+        scale = min(_THUMBNAIL / max(image.width, image.height), 1)
+        image.width, image.height = ceil(image.width * scale), ceil(image.height * scale)
+        sheet.add_image(image, f"{get_column_letter(column)}{row}")
+        sheet.row_dimensions[row].height = _THUMBNAIL * 0.8  # in points, with a margin
+        return None
+
     first = list(islice(table, 50))  # enough to set the widths by
     for column, cells in enumerate(islice(zip(*first, strict=False), _XLSX_COLUMNS), 1):
-        width = max(len(str(cell)) for cell in cells)
+        width = max(12 if isinstance(c, PictureCell) else len(str(c)) for c in cells)
         sheet.column_dimensions[get_column_letter(column)].width = min(width + 2, 50)
     try:
         for number, row in enumerate(chain(first, table)):
             if number >= _XLSX_ROWS or len(row) > _XLSX_COLUMNS:
                 raise UcatError(f"{path}: this table is too large for Excel. Use a .csv name.")
-            bold = number == 0
-            sheet.append([text_cell(c, bold=bold) if isinstance(c, str) else c for c in row])
+            sheet.append([written(cell, number + 1, n) for n, cell in enumerate(row, 1)])
     finally:
         book.save(data)  # also removes openpyxl's temporary file
     return data.getvalue()

@@ -53,7 +53,7 @@ async def import_new_bank(page: Page, folder: Path) -> tuple[Path, Keys | None]:
 
 async def import_questions(page: Page, course: Course) -> None:
     harvest = await _read(page, course.path.parent, course.keys)
-    edits = await page.wait_for("Comparing", lambda _: edits_in(harvest, course.bank))
+    edits = await page.wait_for("Comparing", lambda _: edits_in(harvest, course))
     update = bool(edits) and await page.choose_value(
         "Take the changes?",
         {

@@ -1,0 +1,154 @@
+"""The letter, number or bullet in front of an option, and options that share a line."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from ucat.files.questions.typed import words
+from ucat.files.questions.typed.lines import Line
+
+NUMBERS, ROMAN, BULLETS = "numbers", "roman", "bullets"
+_ALPHABETS = ["abcdefghijk", "абвгдежзи", "αβγδε", "أبجده", "ابجده", "אבגדה"]
+_ALPHABETS += ["कखगघङ", "अबसद", "কখগঘ", "กขคงจ", "アイウエオ", "가나다라마", "甲乙丙丁", "fghjk"]
+_SERIES = {alphabet: list(alphabet) for alphabet in _ALPHABETS}
+_SERIES[NUMBERS] = [str(number) for number in range(1, 13)]
+_SERIES[ROMAN] = ["i", "ii", "iii", "iv", "v", "vi"]
+_PLACES: dict[str, dict[str, int]] = {}
+for _name, _signs in _SERIES.items():
+    for _place, _sign in enumerate(_signs, 1):
+        _PLACES.setdefault(_sign, {})[_name] = _place
+for _sign, _place in {"а": 1, "в": 2, "с": 3, "е": 5}.items():  # Cyrillic, typed for A, B, C, E
+    _PLACES.setdefault(_sign, {})[_ALPHABETS[0]] = _place
+
+TICKS = "✓✔✅☑☒✔️🗸"
+_MARK = rf"\[[xX*✓]\]|\([xX*]\)|[*+=>→►{TICKS}]\ufe0f?|->"
+_BOX = r"\[ ?\]|\( \)|[☐□○◯⚪❌✗✘]"
+_SIGN = r"[^\W\d_]|\d\d?|[iI]{2,3}|[iI][vV]|[vV][iI]"
+_LABEL = re.compile(
+    rf"\s*(?:[-•*–·] +)?(?:(?:(?P<mark>{_MARK})|{_BOX}) *)?(?:(?:Option|Choice) )?"
+    rf"(?:(?P<open>[(\[（])? ?(?P<sign>{_SIGN})"
+    r"(?P<close> ?[)\]）]\.?|\.[)-]|(?<!\d)\.(?![A-Za-z]\.)|\.(?!\d)|[、．]|:(?!\S)| ?[-–/](?= \D)"
+    r"|(?<!\d) ?[-–](?= )|\t|(?<=[A-I]) (?=\S))|(?P<circled>[①-⑨Ⓐ-Ⓘⓐ-ⓘ]))\s*"
+)
+_BULLET = re.compile(
+    rf"\s*(?:(?:[-*+] +)?(?:(?P<mark>\[[xX*✓]\]|\([xX*]\)|[{TICKS}]\ufe0f?)|(?P<box>{_BOX}))\s*"
+    r"|[-*–o]\s+|[•·◦▪●]\s*)(?=\S)"
+)
+_INSIDE = re.compile(
+    rf"(?P<gap>\t\s*+|(?<! ) ++|(?<=[?？。]))(?=[*{TICKS}]?"
+    r"(?:[(（]?(?:[^\W\d_]|\d)(?:[)）．、]|\.(?!\d)(?![A-Za-z]\.))|[①-⑨]|[A-I]\t))"
+)
+_LAST_ANSWER = re.compile(r"\s[(\[]?(?:correct answer|answer|ans)\b ?[:.] ?\S", re.I)
+
+
+class Label(NamedTuple):
+    sign: str  # in lower case
+    places: dict[str, int]  # its place in each series that has it
+    shape: str  # the same for the labels of one list
+    marked: bool  # starred or ticked
+    end: int  # where the option's text starts
+
+    def follows(self, earlier: "Label", by: int = 1) -> bool:
+        return any(earlier.places.get(name) == place - by for name, place in self.places.items())
+
+    @property
+    def first(self) -> bool:
+        return 1 in self.places.values()
+
+    @property
+    def bare(self) -> bool:
+        """A letter and a space, which is also how a sentence may start."""
+        return self.shape == "A "
+
+
+def plain_sign(sign: str) -> str:
+    """The same for B, b, Ｂ and Ⓑ, and for a digit in any script."""
+    sign = unicodedata.normalize("NFKC", sign).lower()
+    return str(int(sign)) if sign.isdecimal() else sign
+
+
+def label_of(text: str) -> Label | None:
+    if found := _LABEL.match(text):
+        typed = found["sign"] or found["circled"]
+        if places := _PLACES.get(sign := plain_sign(typed)):
+            kind = "1" if sign.isdigit() and not found["circled"] else "a"
+            case = kind.upper() if typed.isupper() else kind
+            shape = (found["open"] or "") + case + (found["close"] or "")
+            return Label(sign, places, shape, bool(found["mark"]), found.end())
+    if found := _BULLET.match(text):
+        shape = "box" if found["box"] or found["mark"] else "bullet"
+        return Label("", {BULLETS: 1}, shape, bool(found["mark"]), found.end())
+    return None
+
+
+def one_option_a_line(lines: list[Line]) -> Iterator[Line]:
+    """Cuts each line that holds several options. Its pieces keep its number."""
+    was_cut = False
+    for index, line in enumerate(lines):
+        cuts = []
+        if line.text and not line.verbatim:
+            following = next((each.text for each in lines[index + 1 : index + 3] if each.text), "")
+            cuts = _cuts(line.text, following, was_cut)
+            was_cut = bool(cuts)
+        if not cuts:
+            yield line
+            continue
+        if answer := _LAST_ANSWER.search(line.text, cuts[-1]):
+            cuts.append(answer.start() + 1)
+        for start, end in pairwise([0, *cuts, len(line.text)]):
+            yield line.part(start, end)
+
+
+class _Inside(NamedTuple):
+    at: int
+    label: Label
+    wide: bool  # after a tab or several spaces
+
+
+def _cuts(text: str, following: str, continues: bool) -> list[int]:
+    inside = [
+        _Inside(gap.end(), label, wide=gap["gap"] not in ("", " "))
+        for gap, _ in zip(_INSIDE.finditer(text), range(40), strict=False)
+        if text[: gap.start()].strip()
+        and (label := label_of(text[gap.end() : gap.end() + 12]))
+        and text[gap.end() + label.end :]
+    ]
+    if not inside or words.answer_of(text) is not None or words.explanation_of(text):
+        return []
+    below, own = label_of(following), label_of(text)
+    if below and below.bare:
+        below = None
+    if own and own.sign and (chain := _chain(own, own.end, inside, own.first or continues)):
+        # "A. John B. Watson" is one option if B starts the next line.
+        repeated = below and (below.first or below.sign == chain[0].label.sign)
+        if not repeated or (all(each.wide for each in chain) or len(chain) > 1):
+            return [each.at for each in chain]
+    if below and below.first and not words.number_of(following):
+        return []  # its options are below, so these are a list inside the question
+    for index, first in enumerate(inside):
+        if first.label.first:
+            chain = _chain(first.label, first.at + first.label.end, inside[index + 1 :], True)
+            asked = text[: first.at].rstrip().endswith(("?", ":", "？")) or first.wide
+            goes_on = below and below.follows((chain or [first])[-1].label) and below.sign > "9"
+            if len(chain) > 1 or (asked and (chain or goes_on)):
+                return [each.at for each in (first, *chain)]
+    return []
+
+
+def _chain(label: Label, start: int, inside: list[_Inside], close: bool) -> list[_Inside]:
+    """The labels that go on from this one. Only with `close` may one space part them."""
+    wide = any(each.wide and each.label.follows(label) for each in inside)
+    chain = []
+    for each in inside:
+        if each.at <= start or each.label.shape != label.shape:
+            continue
+        if each.wide:  # columns may run downwards: A beside C, and B beside D
+            fits = any(each.label.follows(label, by) for by in (1, 2, 3))
+        else:
+            fits = close and not wide and each.label.follows(label)
+        if fits:
+            chain.append(each)
+            label, start = each.label, each.at + each.label.end
+    return chain
