@@ -7,7 +7,9 @@ from ucat.files.bank.file import BankFile
 
 def imported(ucat, source, tmp_path):
     bank = tmp_path / f"{source.name}.txt"
-    run = ucat("import", source, "-o", bank, "--json")
+    # One line is too little to tell its encoding by.
+    told = ["--encoding", "cp1254"] if source.name == "turkish-short.txt" else []
+    run = ucat("import", source, "-o", bank, "--json", *told)
     assert run.code == 0, (source.name, run.err)
     return BankFile.read(bank).bank.questions, run.json
 

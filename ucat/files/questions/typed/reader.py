@@ -230,6 +230,9 @@ class _Reader:
             if any(line.text for line in block.tail):
                 self._report(block.tail)
             return
+        if not block.options and not block.numbered and _is_lone_option(block.stem[0].text):
+            self._report([*block.stem, *block.tail])
+            return
         with self._harvest.reading(f"{self._unit} {block.line}") as entry:
             entry.text = _written(block.stem)
             if block.options:
@@ -294,6 +297,11 @@ class _Reader:
             if reason:
                 question.explanation.insert(0, reason)
         entry.options = choices.texts
+
+
+def _is_lone_option(text: str) -> bool:
+    label = label_of(text)
+    return bool(label and label.sign.isalpha() and label.shape.endswith(")"))
 
 
 def _without_wrapped(block: Block) -> list[Line]:
