@@ -91,8 +91,10 @@ async def menu_pictures(bank):
             ("results", "Results", "30 sittings"),
             ("recalibrate", "Recalibrate", "Accept"),
             ("editor", "Edit questions", "capital"),
-            ("settings", "Test settings", "Time limit"),
+            ("settings", "Rules of the open test", "Time limit"),
         ):
+            if name == "settings":
+                await choose(pilot, "Tests")
             await choose(pilot, label)
             await until(pilot, text)
             await pilot.press(*["right"] * (name == "results"))

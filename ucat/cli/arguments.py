@@ -46,6 +46,7 @@ class Run(NamedTuple):
     """Give one student a test from a question file."""
 
     bank: BankArgument
+    test: Annotated[str, Option(metavar="NAME", help="A named test. Default: the open one.")] = ""
     history: HistoryOption = None
     supervisor: Annotated[
         bool, Option("--supervisor", help="Open the menu, to test student after student.")
@@ -84,6 +85,53 @@ class Simulate(NamedTuple):
         bool, Option("--logits", help="Show results in logits. Options stay in units.")
     ] = False
     as_json: JsonOption = False
+
+
+class AddClass(NamedTuple):
+    """Make a class, or bring it up to date. Whoever isn't listed leaves it, keeping results."""
+
+    bank: BankArgument
+    name: Annotated[str, Argument(help="The class's name, such as 8A.")]
+    roster: Annotated[
+        Path, Argument(help="A name a line, a sheet, or a Moodle, Canvas or Classroom export.")
+    ]
+
+
+class Roster(NamedTuple):
+    """List the students with their codes."""
+
+    bank: BankArgument
+    class_name: OnlyClassOption = ""
+    slips: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a page of slips to print, as .html.")
+    ] = None
+    as_json: JsonOption = False
+    force: ForceOption = False
+
+
+class AddTest(NamedTuple):
+    """Make a named test, with the rules that suit its purpose."""
+
+    bank: BankArgument
+    name: Annotated[str, Argument(help="The test's name.")]
+    classes: Annotated[
+        list[str] | None,
+        Option("--class", metavar="NAME", help="Who takes it. Repeat it. Default: anyone."),
+    ] = None
+    purpose: Annotated[
+        str, Option(metavar="P", help="check, graded, pass-fail, placement or practice.")
+    ] = "graded"
+    time_limit: Annotated[float | None, Option(metavar="MINUTES", help="Default: none.")] = None
+    attempts: Annotated[int | None, Option(metavar="N", help="Default: by its purpose.")] = None
+
+
+class Retake(NamedTuple):
+    """Allow a student one more attempt at a test."""
+
+    bank: BankArgument
+    test: Annotated[str, Option(metavar="NAME", help="The test.")]
+    student: Annotated[str, Option(metavar="ID|NAME", help="The student.")]
+    history: HistoryOption = None
 
 
 class Report(NamedTuple):

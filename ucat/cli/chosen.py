@@ -2,6 +2,7 @@
 
 from ucat.adaptive.design.design import Design
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.purposes import keeping_purpose
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_file import with_design
 from ucat.cli.common import warn
@@ -9,10 +10,17 @@ from ucat.cli.options import DesignOptions
 from ucat.errors import UsageError
 
 
-def chosen_settings(options: DesignOptions, course: Course) -> Settings:
+def chosen_settings(
+    options: DesignOptions, course: Course, own: Settings | None = None
+) -> Settings:
+    """`own` are a named test's."""
     if len(options.bases) > 1:
         raise UsageError("Give one --design. Only `ucat simulate` compares several.")
-    return _each(options, course)[0]
+    if own is None:
+        return _each(options, course)[0]
+    for name in options.bases:
+        own = keeping_purpose(own, with_design(own, name, course.keys))
+    return own.override(**options.overrides)
 
 
 def chosen_designs(options: DesignOptions, course: Course | None) -> list[Design]:

@@ -40,6 +40,12 @@ _COMMANDS = {
         ),
         "simulate": _Command(arguments.Simulate, "simulate:simulate", design_options="all"),
     },
+    "Classes and tests": {
+        "add-class": _Command(arguments.AddClass, "classes:add_class"),
+        "roster": _Command(arguments.Roster, "classes:roster"),
+        "add-test": _Command(arguments.AddTest, "classes:add_test", design_options="all"),
+        "retake": _Command(arguments.Retake, "classes:retake"),
+    },
     "Results": {
         "report": _Command(arguments.Report, "report:show_report"),
         "recalibrate": _Command(arguments.Recalibrate, "recalibrate:recalibrate"),
@@ -159,5 +165,5 @@ def _report_crash(error: Exception) -> None:
     where = f" at {Path(frames[-1].filename).name}:{frames[-1].lineno}" if frames else ""
     warn(
         f"ucat stopped on an internal error ({type(error).__name__}{where}). Every confirmed "
-        "answer is saved: start again and type the same name to carry on."
+        "answer is saved: start again and sign in as before to carry on."
     )

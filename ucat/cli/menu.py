@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan import NamedTest
 from ucat.classroom.course.settings import Settings
 from ucat.tui.app import UcatApp
 from ucat.tui.teacher.home import HomeScreen
@@ -14,10 +15,17 @@ def open_home() -> None:
     UcatApp(lambda: HomeScreen(Path.cwd())).run_or_raise()
 
 
-def open_menu(course: Course, *, settings: Settings | None, seed: int | None, debug: bool) -> None:
+def open_menu(
+    course: Course,
+    *,
+    test: NamedTest | None,
+    settings: Settings | None,
+    seed: int | None,
+    debug: bool,
+) -> None:
     """One bank's menu. `settings`, if given, stand in for those saved beside it."""
 
     def first_screen() -> HomeScreen:
-        return HomeScreen(Path.cwd(), MenuScreen(course, settings, seed, debug))
+        return HomeScreen(Path.cwd(), MenuScreen(course, settings, seed, debug, test=test))
 
     UcatApp(first_screen).run_or_raise()

@@ -22,14 +22,15 @@ def run(given: arguments.Run, options: DesignOptions) -> None:
     if given.supervisor:
         require_terminal()
     course = open_course(given.bank, given.history, writing=True)
-    settings = chosen_settings(options, course)
+    test = course.plan().test_named(given.test) if given.test else None
+    settings = chosen_settings(options, course, test.settings if test else None)
     # It finds any fault before a screen opens.
-    room = Room(course, settings, given.seed, shows=_shows(course, plain=given.plain))
+    room = Room(course, settings, given.seed, shows=_shows(course, plain=given.plain), test=test)
     if given.supervisor:
         from ucat.cli import menu
 
         typed = settings if options.bases or options.overrides else None
-        menu.open_menu(course, settings=typed, seed=given.seed, debug=given.debug)
+        menu.open_menu(course, test=test, settings=typed, seed=given.seed, debug=given.debug)
     else:
         _sit(room, plain=given.plain, debug=given.debug, show_summary=False)
 

@@ -66,7 +66,7 @@ PAGES = {
     "home": (lambda course: HomeScreen(course.path.parent), "Choose one", ""),
     "menu": (MenuScreen, "Give tests", ""),
     "check": (MenuScreen, "Give tests", "1 3"),
-    "settings": (MenuScreen, "Give tests", "end enter 5"),
+    "settings": (MenuScreen, "Give tests", "3 2"),
     "editor": (screens.EditorScreen, "Puzzle", ""),
     "search": (screens.EditorScreen, "Puzzle", "slash"),
     "preview": (screens.EditorScreen, "Puzzle", "p"),

@@ -51,15 +51,17 @@ async def test_settings_are_refused_or_saved_beside_the_bank(tmp_path):
     bank = write_bank(tmp_path)
     async with home(tmp_path) as pilot:
         await choose(pilot, "quiz.txt")
-        await choose(pilot, "Test settings")
-        await until(pilot, "Kind of test")
+        await choose(pilot, "Tests")
+        await choose(pilot, "Rules of the open test")
+        await until(pilot, "Time limit")
+        assert len(pilot.app.focused.rows) == 7
         await open_rule(pilot, "Fixed length")
         await fill(pilot, "Leave it empty", "99")
         await until(pilot, "the bank has only 40")
         await type_line(pilot, "12")
         await until(pilot, "12 questions")
         await open_rule(pilot, "Pass mark")
-        for typed, said in (("75%", "not a percent"), ("60", "run from 70 to 130")):
+        for typed, said in (("10%", "Guessing alone"), ("60", "run from 70 to 130")):
             await until(pilot, "Ctrl+S saves")
             pilot.app.focused.text = typed
             await pilot.press("ctrl+s")
@@ -68,16 +70,18 @@ async def test_settings_are_refused_or_saved_beside_the_bank(tmp_path):
         await until(pilot, "Pass mark none")
         await open_rule(pilot, "Practice mode")
         await until(pilot, "Practice mode yes")
+        await open_rule(pilot, "More…")
+        await until(pilot, "Named levels")
         await open_rule(pilot, "Named levels")
         await until(pilot, "Ctrl+S saves")
         pilot.app.focused.text = "Level A2 from 90\nLevel B1: 105,5\n"
         await pilot.press("ctrl+s")
         await until(pilot, "Level A2: 90; Level B1: 105.5")
         assert Course(bank).settings().design.length == 12
-        await open_rule(pilot, "Kind of test")
+        await open_rule(pilot, "Research design")
         await until(pilot, "A quick pass or fail")
         await pilot.press("end", "enter")
-        await until(pilot, "Kind of test A careful pass or fail")
+        await until(pilot, "Research design A careful pass or fail")
     saved = Course(bank).settings()
     assert (saved.design.base, saved.rules.practice) == ("mastery", True)
     assert saved.rules.bands == {"Level A2": 90, "Level B1": 105.5}

@@ -10,7 +10,7 @@ from functools import cached_property
 from ucat.classroom.course.people import People
 from ucat.errors import UcatError
 from ucat.records import Sitting
-from ucat.text import name_key, search_key
+from ucat.text import MAX_NAME, name_key, one_line, search_key
 
 MAX_STUDENTS = 20_000
 CARRIED_OVER = "Class list"  # the class that the open test's list of names becomes
@@ -26,6 +26,21 @@ class Accommodations:
     high_contrast: bool = False
     wide_spacing: bool = False
     read_aloud: bool = False
+
+    @property
+    def extra_time(self) -> str:
+        """As it is typed."""
+        parts = [(self.extra_percent, "%"), (self.extra_minutes, " minutes")]
+        return " and ".join(f"{amount:g}{unit}" for amount, unit in parts if amount)
+
+    def in_words(self) -> str:
+        parts = {
+            f"+{self.extra_time}": self.extra_time,
+            "contrast": self.high_contrast,
+            "spacing": self.wide_spacing,
+            "read aloud": self.read_aloud,
+        }
+        return ", ".join(words for words, wanted in parts.items() if wanted)
 
     def minutes_for(self, time_limit: float) -> float:
         return time_limit * (1 + self.extra_percent / 100) + self.extra_minutes
@@ -149,6 +164,12 @@ def _grouped(pairs: Iterable[tuple[str, Student]]) -> dict[str, list[Student]]:
     for text, student in pairs:
         groups[name_key(text)].append(student)
     return dict(groups)
+
+
+def checked_name(typed: str, of: str) -> str:
+    if not 0 < len(name := one_line(typed)) <= MAX_NAME:
+        raise UcatError(f"Give the {of} a name, of at most {MAX_NAME} characters.")
+    return name
 
 
 def new_id() -> str:

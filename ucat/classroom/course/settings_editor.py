@@ -10,6 +10,8 @@ from ucat.adaptive.design.feasibility import reasons_against
 from ucat.adaptive.design.kinds import Cut, cut_value, is_percent
 from ucat.adaptive.design.storage import named_design
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan import NamedTest, Plan
+from ucat.classroom.course.purposes import check_purpose, keeping_purpose
 from ucat.classroom.course.settings import Settings
 from ucat.errors import UsageError
 from ucat.units import AVERAGE, to_units, whole
@@ -18,12 +20,30 @@ _LOWEST_USUAL_CUT = AVERAGE - 15  # a pass mark may lie this low even where no q
 
 
 class SettingsEditor:
-    def __init__(self, course: Course, settings: Settings) -> None:
-        self._course, self.settings = course, settings
+    def __init__(self, course: Course, settings: Settings, test: NamedTest | None = None) -> None:
+        """With no `test` they are the open test's, and may differ from those saved."""
+        self._course, self.settings, self.test = course, settings, test
+        self._saved = self._in(course.plan())
         self._arrays = BankArrays.of(course.bank)
 
     def change(self, name: str, value: Any) -> Settings:
         """Save one change, unless it brings a new problem. An empty value switches a rule off."""
+
+        def changed(plan: Plan) -> Plan:
+            if self._in(plan) != self._saved:  # on another PC
+                self.settings = self._saved = self._in(plan)
+            settings = self._with(name, value)
+            if self.test:
+                return plan.with_test(replace(plan.test_named(self.test.name), settings=settings))
+            return replace(plan, settings=settings)
+
+        self.settings = self._saved = self._in(self._course.change_plan(changed))
+        return self.settings
+
+    def _in(self, plan: Plan) -> Settings:
+        return plan.test_named(self.test.name).settings if self.test else plan.settings
+
+    def _with(self, name: str, value: Any) -> Settings:
         if name == "base":
             settings = self._with_method(value)
         else:
@@ -35,15 +55,20 @@ class SettingsEditor:
         after = reasons_against(settings.design, self._arrays)
         if new := [reason for reason in after if reason not in before]:
             raise UsageError("\n".join(new))
-        self._course.save_settings(settings)
-        self.settings = settings
+        if self.test:
+            check_purpose(self.test.purpose, settings)
+        if name == "extra_time" and value and not settings.people.class_list:
+            raise UsageError("Make the class list first, so that a misspelt name can be noticed.")
+        if name in ("extra_time", "class_list"):
+            settings.people.check()
         return settings
 
     def _with_method(self, base: str) -> Settings:
         design = self.settings.design
         chosen = differences(named_design(design.base), design)
         kept = {name: value for name, value in chosen.items() if name in ANY_METHOD}
-        return replace(self.settings, design=replace(named_design(base), **kept))
+        settings = replace(self.settings, design=replace(named_design(base), **kept))
+        return keeping_purpose(self.settings, settings) if self.test else settings
 
     def _refuse_percents(self, cuts: tuple[Cut, ...]) -> None:
         """A mark of 60 was surely meant as a percent, and would pass everyone."""

@@ -106,6 +106,18 @@ def rename(course: Course, sitting: str, name: str) -> None:
         live.rename(name)
 
 
+def obey_if_idle(course: Course, sitting: str) -> None:
+    """Carry out the teacher's orders here, if no program holds the sitting to do so."""
+    journal = Journal(course.history, sitting)
+    if live := _take_over(course, journal, BankStates(course.bank)):
+        try:
+            live.obey(ending=Ended.CLOSED)
+            if live.state.finished:
+                live.file()
+        finally:
+            live.release()
+
+
 def _take_over(course: Course, journal: Journal, banks: BankStates) -> LiveSitting | None:
     with desk(course.history):
         entries = claim(course, journal)

@@ -1,6 +1,6 @@
 """Everything a student sees, on one screen, so that nothing behind it ever shows.
 
-It asks for a name. After that it only draws the sitting's step, and passes on the keys.
+It asks for a name or a code. After that it only draws the sitting's step, and passes on the keys.
 """
 
 from collections.abc import Callable
@@ -15,6 +15,7 @@ from textual.containers import Vertical
 from textual.screen import Screen
 from textual.widgets import Input, Static
 
+from ucat.classroom.course.classes import Accommodations, Student
 from ucat.classroom.sitting import messages, steps
 from ucat.classroom.sitting.live import LiveSitting
 from ucat.classroom.sitting.room import Room
@@ -61,12 +62,14 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         self._top, self._keys = TopLine(), KeyLine()
         self.view = QuestionView(on_choose=self._chosen)
         self.pane = QuestionPane(self.view)
-        self._name_field = Input(placeholder="Your name", max_length=1000)
+        self._asks_for = "code" if room.uses_codes else "name"
+        self._name_field = Input(placeholder=f"Your {self._asks_for}", max_length=1000)
+        self._names: list[str] = []
 
     def compose(self) -> ComposeResult:
         yield self._top
         with Vertical(id="name"):
-            yield Static("Please type your name.", classes="heading")
+            yield Static(f"Please type your {self._asks_for}.", classes="heading")
             yield self._name_field
             yield Static(classes="problem")
         yield self.pane
@@ -99,6 +102,9 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         self.live = self.step = None
         frame(None, self.pane, self._read_picture)
         self._name_field.clear()
+        self._accommodate(Accommodations())
+        with suppress(UcatError, OSError):  # signing in will say what is wrong
+            self._names = self.room.names
         self._show_name_field(True)
         self._offer_names()
         self._show_bars()
@@ -107,16 +113,26 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         if self.live is None:
             self._offer_names()
 
-    def start(self, typed: str, listed: bool = False) -> None:
+    def start(self, who: str | Student) -> None:
+        """`who` is what was typed, or a student whom the supervisor vouches for."""
         try:
-            who = typed if listed else self.room.sign_in(typed)
+            if isinstance(who, str):
+                who = self.room.sign_in(who)
             self.live = self.room.begin(who, supervised=self.SUPERVISED, debug=self._debugging)
         except (UcatError, OSError) as error:
             self._show_problem(explain(error))
+            if self.room.uses_codes:  # or the next student would read it
+                with self._name_field.prevent(Input.Changed):
+                    self._name_field.clear()
             return
+        self._accommodate(self.live.accommodations)
         self._show_name_field(False)
         self.app.clear_notifications()
         self._show_step()
+
+    def _accommodate(self, wanted: Accommodations) -> None:
+        self.set_class(wanted.high_contrast, "high-contrast")
+        self.view.roomy = self.pane.passage_view.roomy = wanted.wide_spacing
 
     def _show_name_field(self, shown: bool) -> None:
         self.query_one("#name").display = shown
@@ -126,7 +142,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
     def _offer_names(self) -> None:
         self._show_problem("")
         typed = search_key(self._name_field.value)
-        names = [name for name in self.room.settings.people.class_list if typed in search_key(name)]
+        names = [name for name in self._names if typed in search_key(name)]
         exact = [n for n, name in enumerate(names) if search_key(name) == typed or len(names) == 1]
         hint = ["Or choose it with the arrow keys:"] if names else []
         chosen = exact[0] if exact and typed else None
@@ -165,9 +181,8 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         return []
 
     def _show_bars(self) -> None:
-        course = self.room.course
         self._top.show(
-            title=course.title,
+            title=self.room.title,
             student=self.live.state.name if self.live else "",
             heading=self.step.heading if self.step else "",
         )

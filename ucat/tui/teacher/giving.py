@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from functools import partial
 from threading import current_thread, main_thread
 
+from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan import NamedTest
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.live import LiveSitting
@@ -32,14 +34,14 @@ class SupervisedScreen(StudentScreen):
     AFTERWARDS = "next student"
 
     def __init__(
-        self, room: Room, lock: SupervisorLock, debug: bool = False, resume: str = ""
+        self, room: Room, lock: SupervisorLock, debug: bool = False, resume: Student | None = None
     ) -> None:
         super().__init__(room, debug)
         self._lock_out, self._resume = lock, resume
 
     def on_mount(self) -> None:
         if self._resume:
-            self.call_after_refresh(self.start, self._resume, listed=True)
+            self.call_after_refresh(self.start, self._resume)
 
     def other_keys(self) -> list[KeyHint]:
         return [KeyHint("Ctrl+S", "supervisor", action="stop")]
@@ -81,15 +83,17 @@ class SupervisedScreen(StudentScreen):
 async def give_tests(
     page: Page,
     course: Course,
-    resume: str = "",
+    test: NamedTest | None = None,
+    resume: Student | None = None,
     settings: Settings | None = None,
     seed: int | None = None,
     debug: bool = False,
 ) -> None:
     """Lock the app and hand it to the students. Afterwards, show the last one's summary."""
     shows = graphics.shows_for(course, page.app)
+    chosen = settings or (test or course.plan()).settings
     room = await page.wait_for(
-        "Getting ready", lambda _: Room(course, settings or course.settings(), seed, shows=shows)
+        "Getting ready", lambda _: Room(course, chosen, seed, shows=shows, test=test)
     )
     said = warning(course, shows)
     if said and not await page.confirm("Some questions are held back", said, "Go on without them"):

@@ -7,9 +7,10 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan import NamedTest
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_line import settings_line
-from ucat.errors import UcatError
+from ucat.errors import FaultyFile, UcatError
 from ucat.text import count
 from ucat.tui.teacher import resolving, screens, security
 from ucat.tui.widgets.choices import Choice, ChoicesPage, Groups, SubMenu
@@ -30,11 +31,12 @@ class MenuScreen(ChoicesPage):
         seed: int | None = None,
         debug: bool = False,
         edit_first: bool = False,
+        test: NamedTest | None = None,
     ) -> None:
-        """`settings` come from the command line, and hold until they are changed here."""
+        """`settings` and `test` come from the command line. Give tests then asks nothing."""
         super().__init__(course.title)
         self.course = course
-        self._given = settings
+        self._given, self._given_test = settings, test
         self._seed = seed
         self._debugging = debug
         self._edit_first = edit_first
@@ -49,6 +51,8 @@ class MenuScreen(ChoicesPage):
         parts = [course.path.name, size, "encrypted" if course.encrypted else "not encrypted"]
         if twins := security.readable_twins(course):
             parts[-1] += f", but {twins[0].name} is readable"
+        if self._given_test:
+            parts.append(self._given_test.name)
         if self._given:
             parts.append(f"test: {settings_line(self._given)}")
         return " · ".join(parts)
@@ -63,6 +67,17 @@ class MenuScreen(ChoicesPage):
                     "Questions",
                     "Write, import and check this bank's questions.",
                     partial(self._open, "Questions", self._about_questions),
+                ),
+                Choice(
+                    "Classes",
+                    "Your students, from a pasted list or a sheet, with their codes and any "
+                    "extra time.",
+                    self._open_classes,
+                ),
+                Choice(
+                    "Tests",
+                    "Set a test for a class, change its rules, and watch the room.",
+                    self._tests,
                 ),
                 Choice(
                     "Give tests",
@@ -133,11 +148,6 @@ class MenuScreen(ChoicesPage):
             ],
             [
                 Choice(
-                    "Test settings",
-                    "The rules of the open test, which has no name and no class.",
-                    self._settings,
-                ),
-                Choice(
                     "Try it on simulated students",
                     "How many questions will the test take, and is the bank good enough?",
                     self._simulate,
@@ -164,12 +174,36 @@ class MenuScreen(ChoicesPage):
         await resolving.resolve(self, self.course)
         return self.course
 
+    async def _open_classes(self) -> None:
+        await self.show(screens.ClassesScreen(await self._ready()))
+
+    async def _tests(self) -> None:
+        course = await self._ready()
+        try:
+            course.plan()
+        except FaultyFile:
+            await self._settings()  # which shows the faults, and offers a way on
+        else:
+            await self.show(screens.TestsScreen(course, self._give_test, self._settings))
+
     async def _give(self) -> None:
+        course, test = await self._ready(), self._given_test
+        if test:
+            test = course.plan().test_named(test.name)
+        elif not self._given and (tests := [t for t in course.plan().tests if not t.closed]):
+            named = {f"{t.name} · {', '.join(t.classes) or 'anyone'}": t for t in reversed(tests)}
+            ways = named | {"The open test, for anyone who types a name": None}
+            test = await self.choose_value("Which test?", ways)
+        await self._give_test(test)
+
+    async def _give_test(self, test: NamedTest | None) -> None:
         course = await self._ready()
         if not course.bank.questions:
             raise UcatError("This bank has no questions yet. Add some under Questions.")
+        is_given = (test and test.name) == (self._given_test and self._given_test.name)
+        settings = self._given if is_given else None
         await screens.give_tests(
-            self, course, settings=self._given, seed=self._seed, debug=self._debugging
+            self, course, test, settings=settings, seed=self._seed, debug=self._debugging
         )
 
     async def _report(self) -> None:
@@ -203,7 +237,8 @@ class MenuScreen(ChoicesPage):
         await screens.check_bank(self, course, design)
 
     async def _settings(self) -> None:
-        if await screens.edit_settings(self, await self._ready(), self._given):
+        given = None if self._given_test else self._given
+        if await screens.edit_settings(self, await self._ready(), given) and given:
             self._given = None
 
     async def _simulate(self) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from ucat.tui.teacher.bank_check import check_bank as check_bank
+    from ucat.tui.teacher.classes import ClassesScreen as ClassesScreen
     from ucat.tui.teacher.editor import EditorScreen as EditorScreen
     from ucat.tui.teacher.giving import give_tests as give_tests
     from ucat.tui.teacher.importing import create_bank as create_bank
@@ -19,14 +20,17 @@ if TYPE_CHECKING:
     from ucat.tui.teacher.reports import ReportScreen as ReportScreen
     from ucat.tui.teacher.reports import choose_and_export as choose_and_export
     from ucat.tui.teacher.reports import show_results as show_results
+    from ucat.tui.teacher.room import RoomScreen as RoomScreen
     from ucat.tui.teacher.settings import edit_settings as edit_settings
     from ucat.tui.teacher.simulate import SimulateScreen as SimulateScreen
     from ucat.tui.teacher.summary import SummaryScreen as SummaryScreen
     from ucat.tui.teacher.summary import SummaryView as SummaryView
+    from ucat.tui.teacher.tests import TestsScreen as TestsScreen
     from ucat.tui.widgets.chart import ChartView as ChartView
 
 MODULES = {
     "check_bank": "teacher.bank_check",
+    "ClassesScreen": "teacher.classes",
     "EditorScreen": "teacher.editor",
     "give_tests": "teacher.giving",
     "create_bank": "teacher.importing",
@@ -38,10 +42,12 @@ MODULES = {
     "ReportScreen": "teacher.reports",
     "choose_and_export": "teacher.reports",
     "show_results": "teacher.reports",
+    "RoomScreen": "teacher.room",
     "edit_settings": "teacher.settings",
     "SimulateScreen": "teacher.simulate",
     "SummaryScreen": "teacher.summary",
     "SummaryView": "teacher.summary",
+    "TestsScreen": "teacher.tests",
     "ChartView": "widgets.chart",
 }
 

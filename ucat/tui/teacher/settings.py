@@ -1,5 +1,6 @@
 """The settings screen. Each change is checked against the bank, and saved beside it at once."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from textual import on
@@ -7,8 +8,10 @@ from textual.app import ComposeResult
 from textual.widgets import Static
 
 from ucat.adaptive.design.declaration import ScreenForm
+from ucat.adaptive.design.kinds import cut_text
 from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan import NamedTest
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_editor import SettingsEditor
 from ucat.classroom.display.blocks import Column
@@ -21,53 +24,75 @@ from ucat.tui.widgets.table import Table
 _KIND = Pick(
     "base",
     ScreenForm(
-        "Kind of test",
+        "Research design",
         "How questions are chosen, and when the test stops. Open it for a description of each "
         "kind. The rules below adjust it.",
     ),
     {name: f"{design.description} ({name})" for name, design in named_designs().items()},
 )
-_ORDER = (
-    "se", "min_length", "max_length", "length", "cuts", "grades", "time_limit", "extra_time",
-    "class_list", "feedback", "practice", "review", "success_rate", "warm_up", "start",
-    "start_from_last", "avoid_repeats", "cover_topics", "shares", "pretest", "max_exposure",
-    "pause_off_test", "bands",
+_USUAL = ("length", "cuts", "time_limit", "attempts", "feedback", "review", "practice")
+_REST = (
+    "grades", "codes", "shuffle", "avoid_repeats", "class_list", "extra_time", "pause_off_test",
+    "cover_topics", "shares", "warm_up", "success_rate", "start", "start_from_last", "bands",
+    "se", "min_length", "max_length", "pretest", "max_exposure",
 )  # fmt: skip
+# A named test's purpose and classes settle these.
+_ONLY_OPEN = ("practice", "class_list", "extra_time")
+_ONLY_NAMED = ("attempts", "codes")
+_MORE = Pick(
+    "more",
+    ScreenForm("More…", "Names of grades, topics, where to start and stop, and research designs."),
+    {},
+)
 
 
-async def edit_settings(page: Page, course: Course, settings: Settings | None) -> bool:
+async def edit_settings(
+    page: Page, course: Course, settings: Settings | None, test: NamedTest | None = None
+) -> bool:
     """Whether anything was saved."""
     try:
-        settings = settings or course.settings()
+        saved = (test or course.plan()).settings
     except FaultyFile as error:
         if not await page.confirm("The saved settings have faults", str(error), "Start afresh"):
             return False
-        settings = Settings()
-        course.save_settings(settings)
-    editor = SettingsEditor(course, settings)
-    await page.show(SettingsScreen(editor))
-    return editor.settings != settings
+        saved = Settings()
+        course.save_settings(saved)
+    editor = SettingsEditor(course, settings or saved, test)
+    heading = f"Rules of {test.name}" if test else "Rules of the open test"
+    await page.show(SettingsScreen(heading, editor, [*_rows(_USUAL, editor), _MORE]))
+    return editor.settings != (settings or saved)
+
+
+def _rows(names: Sequence[str], editor: SettingsEditor) -> list[SettingRow]:
+    hidden = _ONLY_OPEN if editor.test else _ONLY_NAMED
+    return [row_for(name) for name in names if name not in hidden]
 
 
 class SettingsScreen(Page):
-    def __init__(self, editor: SettingsEditor) -> None:
-        super().__init__("Test settings")
-        self._editor = editor
+    def __init__(self, heading: str, editor: SettingsEditor, rows: Sequence[SettingRow]) -> None:
+        super().__init__(heading)
+        self._editor, self._rows = editor, rows
 
     def body(self) -> ComposeResult:
         columns: list[Column[SettingRow]] = [
             Column("Rule", lambda rule: rule.form.label, width=28),
             Column("Setting", self._show),
         ]
-        yield Table(columns, [_KIND, *map(row_for, _ORDER)], sorts=False)
+        yield Table(columns, self._rows, sorts=False)
         yield Static(id="rule-help")
 
     def _value(self, rule: SettingRow) -> Any:
         return self._editor.settings.values()[rule.name]
 
     def _show(self, rule: SettingRow) -> str:
-        if rule.name == "grades" and not self._editor.settings.design.cuts:
+        design = self._editor.settings.design
+        if rule is _MORE:
+            return ""
+        if rule.name == "grades" and not design.cuts:
             return "not used"
+        if rule.name == "cuts" and len(design.cuts) > 1:
+            starts = zip(design.grades[1:], map(cut_text, design.cuts), strict=False)
+            return ", ".join(f"{grade} from {cut}" for grade, cut in starts)
         return rule.show(self._value(rule))
 
     @on(Table.Moved)
@@ -83,7 +108,10 @@ class SettingsScreen(Page):
         def change(value: Any) -> Settings:
             return self._editor.change(rule.name, value)
 
-        if isinstance(rule, TypedNumber):
+        if rule is _MORE:
+            rows = [*_rows(_REST, self._editor), _KIND]
+            await self.show(SettingsScreen(f"{self._heading} · More", self._editor, rows))
+        elif isinstance(rule, TypedNumber):
             field = Field(rule.prompt, rule.typed(self._value(rule)))
             await self.ask(
                 rule.form.label, [field], lambda text: change(rule.read(text)), rule.form.help

@@ -49,6 +49,7 @@ class QuestionView(ScrollView, can_focus=False):
         super().__init__()
         self._tell_choice, self._margin = on_choose, margin
         self.compact = False  # no blank lines between the options
+        self.roomy = False  # a blank line between any two, for a student who reads better so
         self.chosen: int | None = None  # from 0
         self.options: Sequence[str] = ()
         self._lead = ""
@@ -171,6 +172,7 @@ class QuestionView(ScrollView, can_focus=False):
         # Options stand apart where there is room for it.
         needed = len(above) + len(below) + sum(map(len, options)) + len(options) + 1
         spaced = self._numbered and not self.compact and needed <= self.app.size.height - 4
+        spaced = spaced or self.roomy
         self._lines = [*above, _BLANK] if above or spaced else []
         if self.compact:
             self._lines = self._lines[1:]
@@ -187,4 +189,5 @@ class QuestionView(ScrollView, can_focus=False):
         return [_Line(row, bold=bold) for row in rows]
 
     def _fold(self, text: str, width: int) -> list[str]:
-        return [line.plain for line in Text(readable(safe(text))).wrap(self.app.console, width)]
+        rows = [line.plain for line in Text(readable(safe(text))).wrap(self.app.console, width)]
+        return "\n\n".join(rows).split("\n") if self.roomy else rows

@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
+from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.recorded import design_of
 from ucat.classroom.display.result import name_of
@@ -167,7 +168,10 @@ class Session:
         await way()
 
     async def _resume(self, page: Page, row: SittingRow) -> None:
-        await give_tests(page, self.course, resume=row.sitting.name)
+        sitting = row.sitting
+        test = self.course.plan().test_named(sitting.test) if sitting.test else None
+        student = Student(id=sitting.student_id, name=sitting.name)
+        await give_tests(page, self.course, test, resume=student)
         await self.refresh(page)
 
     async def _close(self, page: Page, row: SittingRow) -> None:

@@ -1,0 +1,79 @@
+import re
+
+import pytest
+
+from tests.support import make_bank, write_bank
+from ucat.classroom.course.course import Course
+
+pytestmark = pytest.mark.usefixtures("no_sync")
+
+
+@pytest.fixture
+def bank(tmp_path, ucat):
+    bank = write_bank(tmp_path, make_bank(80))
+    (tmp_path / "8a.csv").write_text("ID,Name,Email\n1,Ann <b>,ann@x.example\n2,Ben,\n")
+    assert "8A has 2 students" in ucat("add-class", bank, "8A", tmp_path / "8a.csv").out
+    return bank
+
+
+def test_from_a_roster_to_a_retake(bank, ucat, tmp_path):
+    ann, ben = ucat("roster", bank, "--class", "8a", "--json").json["students"]
+    assert ann == {"id": "1", "name": "Ann <b>", "email": "ann@x.example", "class": "8A"} | {
+        "code": ann["code"]
+    }
+    assert re.search(f"{ben['code']} +8A +Ben", ucat("roster", bank).out)
+    ucat("roster", bank, "--slips", tmp_path / "slips.html")
+    page = (tmp_path / "slips.html").read_text(encoding="utf-8")
+    assert ann["code"] in page and "Ann &lt;b&gt;" in page
+    made = ucat("add-test", bank, "Exam", "--class", "8A", "--purpose", "graded", "--length", 3)
+    assert "Exam: graded test for 8A, 3 questions" in made.out
+
+    def sit():
+        return ucat("run", bank, "--test", "exam", stdin=f"{ann['code']}\n1\n1\n1\n")
+
+    first, refused = sit(), sit()
+    assert "You have finished" in first.out and "Ben" not in first.out
+    assert (refused.code, "already taken" in refused.err) == (1, True)
+    assert ucat("retake", bank, "--test", "Exam", "--student", "1").code == 0
+    assert (sit().code, sit().code) == (0, 1)
+    assert "You have finished" in ucat("run", bank, "--length", 1, stdin="Cy\n1\n").out
+    sittings = Course(bank).read_history().sittings
+    assert [(s.student_id, s.test) for s in sittings] == [("1", "Exam"), ("1", "Exam"), ("", "")]
+
+
+@pytest.mark.parametrize("purpose", ["check", "graded", "pass-fail", "placement", "practice"])
+def test_each_purpose_takes_as_many_questions_as_it_says(bank, ucat, purpose):
+    said = ucat("add-test", bank, "T", "--purpose", purpose).out
+    lengths = [int(number) for number in re.findall(r"\d+", said)]
+    ucat("run", bank, "--test", "T", "--seed", 1, stdin="Ann\n" + "1\n2\n3\n" * 30)
+    (sitting,) = Course(bank).read_history().sittings
+    assert lengths[0] <= len(sitting.answers) <= max(lengths[-1], 60 if len(lengths) > 1 else 0)
+    fair = purpose in ("graded", "pass-fail", "placement")
+    assert (bool(sitting.decision), bool(sitting.option_orders)) == (fair, fair)
+
+
+@pytest.mark.parametrize("options", [["--cut", "50%"], ["--design", "original"], ["--se", 5]])
+def test_design_options_leave_a_graded_test_fair(bank, ucat, options):
+    assert ucat("add-test", bank, "T", "--class", "8A", *options).code == 0
+    settings = Course(bank).plan().test_named("T").settings
+    assert settings.design.cuts and settings.design.avoid_repeats and settings.rules.attempts == 1
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["add-test", "Exam"], "a test 'Exam' already"),
+        (["add-test", "T", "--class", "9Z"], "no class '9Z'. Use 8A"),
+        (["add-test", "T", "--purpose", "fun"], "Use check, graded"),
+        (["add-test", "T", "--purpose", "practice", "--cut", "60%"], "no grade"),
+        (["add-test", "T", "--length", "99"], "only 80"),
+        (["add-test", " "], "Give the test a name"),
+        (["run", "--test", "Quiz"], "no test 'Quiz'. Use Exam"),
+        (["retake", "--test", "Exam", "--student", "Dee"], "isn't among"),
+    ],
+)
+def test_wrong_turns_change_nothing(bank, ucat, words, said):
+    ucat("add-test", bank, "Exam", "--class", "8A", "--length", 3)
+    before = Course(bank).plan()
+    result = ucat(words[0], bank, *words[1:])
+    assert result.code and said in result.err and Course(bank).plan() == before

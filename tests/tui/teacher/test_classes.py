@@ -1,0 +1,129 @@
+import re
+from itertools import pairwise
+
+import pytest
+from textual.color import Color
+
+from tests.menu import choose, fill, home
+from tests.sitting import answer
+from tests.support import until, write_bank
+from ucat.classroom.course.course import Course
+from ucat.classroom.sitting import steps
+from ucat.classroom.sitting.room import Room
+
+pytestmark = pytest.mark.usefixtures("no_sync")
+
+
+@pytest.fixture(autouse=True)
+def no_recent_banks(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("data")
+    monkeypatch.setattr("ucat.classroom.course.preferences.data_folder", lambda: folder)
+
+
+async def test_from_a_bank_and_a_roster_to_the_first_question_in_15_keys(tmp_path):
+    write_bank(tmp_path)
+    (tmp_path / "8A.csv").write_text("First name,Last name\nAnn,Li\nBen,Oz\n")
+    pressed = []
+    async with home(tmp_path) as pilot:
+
+        async def press(shown, key, typed=None):
+            await until(pilot, shown)
+            if typed:
+                pilot.app.focused.value = typed
+            pressed.append(key)
+            await pilot.press(key)
+
+        await press("quiz.txt", "enter")
+        await press("3 Tests", "3")
+        await press("1 New test", "enter")
+        await press("Its name", "enter", "Week 1")
+        await press("A new class, from a file", "enter")
+        await press("The list of students", "enter", "8A.csv")
+        await press("2 students: Ann Li; Ben Oz", "enter")
+        await press("Graded test: usually", "enter")
+        await press("2 Print the code slips", "2")
+        await press("cut up", "enter")
+        await press("to print 2 slips", "1")
+        await press("Choose a PIN", "enter", "2468")
+        await press("Choose a PIN", "enter", "2468")
+        slips = (tmp_path / "quiz-8A-slips.html").read_text(encoding="utf-8")
+        await press("type your code", "enter", re.search(r'"code">(\w+)', slips)[1])
+        await press("Welcome, Ann Li", "enter")
+        await until(pilot, "Question 1")
+    assert len(pressed) <= 15
+
+
+async def test_a_pasted_class_with_accommodations_that_the_screen_honours(tmp_path, ucat):
+    bank = write_bank(tmp_path)
+    async with home(tmp_path) as pilot:
+        await choose(pilot, "quiz.txt")
+        await choose(pilot, "Classes")
+        await choose(pilot, "Paste or type")
+        await until(pilot, "Ctrl+S saves")
+        pilot.app.focused.text = "Anm [/]\nBen"
+        await pilot.press("ctrl+s")
+        await fill(pilot, "Name the class", "8A")
+        await until(pilot, "Open a student")
+        await pilot.press("enter")
+        await choose(pilot, "Extra time: none")
+        await fill(pilot, "Leave it empty", "lots")
+        await fill(pilot, "Type minutes", "50%")
+        await choose(pilot, "High contrast: no")
+        await choose(pilot, "Wider spacing: no")
+        await choose(pilot, "Change the name")
+        await fill(pilot, "Email, if any", "Ann", "S1", "")
+        await until(pilot, "Wider spacing: yes")
+        await pilot.press("escape")
+        await until(pilot, "Ann S1 +50%, contrast, spacing")
+        ucat("add-test", bank, "Quiz", "--class", "8A", "--purpose", "check", "--time-limit", 10)
+        await pilot.press("escape")
+        await until(pilot, "2 students: Ann; Ben")
+        await pilot.press("escape")
+        await choose(pilot, "Give tests")
+        await choose(pilot, "Quiz")
+        await fill(pilot, "Choose a PIN", "2468", "2468")
+        await fill(pilot, "type your name", "Ann")
+        shown = await until(pilot, "You have 15 minutes")
+        lines = [line.strip() for line in shown.splitlines()]
+        assert not any(one and next_one for one, next_one in pairwise(lines[:-1]))
+        assert pilot.app.screen.view.styles.background == Color(0, 0, 0)
+
+
+async def test_the_room_refreshes_by_itself_and_pauses_ends_and_grants(tmp_path, ucat, monkeypatch):
+    monkeypatch.setattr("ucat.tui.teacher.room._EVERY", 0.1)
+    bank = write_bank(tmp_path)
+    (tmp_path / "8A.txt").write_text("Ann\nBen\n")
+    ucat("add-class", bank, "8A", tmp_path / "8A.txt")
+    ucat("add-test", bank, "Exam", "--class", "8A", "--time-limit", 10)
+    plan = Course(bank).plan()
+    other_pc = Room(Course(bank), plan.tests[0].settings, test=plan.tests[0])
+    async with home(tmp_path) as pilot:
+        for label in ("quiz.txt", "Tests", "Exam", "Watch the room"):
+            await choose(pilot, label)
+        await until(pilot, "2 not started")
+        live = other_pc.begin(plan.students[0])
+        answer(live, 1)
+        await until(pilot, "Ann working 1 10 minutes")
+        await pilot.press("e")
+        await choose(pilot, "Pause")
+        await until(pilot, "being told")
+        live.tick()
+        assert isinstance(live.step, steps.Waiting)
+        live.release()
+        await until(pilot, "Ann paused")
+        await pilot.press("enter")
+        await choose(pilot, "Add time")
+        await fill(pilot, "Minutes", "5")
+        await until(pilot, "15 minutes")
+        await pilot.press("enter")
+        await choose(pilot, "End now")
+        await until(pilot, "End Ann's test?")
+        await pilot.press("right", "enter")
+        await until(pilot, "Ann done 1")
+        await pilot.press("enter")
+        await choose(pilot, "Allow a retake")
+        await until(pilot, "may retake")
+        await pilot.press("escape")
+        await choose(pilot, "Delete it")
+        await until(pilot, "stays with their results")
+    assert not other_pc.begin(plan.students[0]).resumed

@@ -1,0 +1,229 @@
+"""The room, live: where each student of a test stands, whichever PC they sit at.
+
+It reads only what has changed since the last look, and never runs the engine.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from enum import StrEnum
+
+from ucat.classroom.course.classes import Student
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan import Plan, retake_key, retakes_of
+from ucat.classroom.course.rules import Rules
+from ucat.classroom.display.result import answer_of
+from ucat.classroom.sitting import orders
+from ucat.classroom.sitting.off_test import off_test
+from ucat.classroom.sitting.seats import Seat
+from ucat.classroom.sitting.sign_in import labelled
+from ucat.classroom.sitting.unfinished import is_own
+from ucat.files.history import events
+from ucat.files.history.events import Entry
+from ucat.files.history.index import digest_to
+from ucat.files.history.journal import Journal, desk, journals
+from ucat.files.history.labels import Label
+from ucat.records import Bank, Ended, Sitting
+from ucat.text import name_key
+
+
+class Standing(StrEnum):
+    NOT_STARTED = "not started"
+    WORKING = "working"
+    PAUSED = "paused"
+    INTERRUPTED = "interrupted"  # it has a journal, which no program holds
+    DONE = "done"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Place:
+    """One student in the room, at their latest sitting."""
+
+    student: Student  # with no ID, if they gave only a name
+    label: str = ""  # their name, told from a namesake's
+    standing: Standing = Standing.NOT_STARTED
+    sitting: str = ""
+    answered: int = 0
+    seconds_left: float | None = None
+    signs: tuple[str, ...] = ()  # of off-test behaviour
+    returns: int = 0  # times that the sitting was taken up again, here or on another device
+    attempts: int = 0  # begun
+    allowed: int | None = None  # attempts
+    order_waits: bool = False  # the sitting has yet to obey the teacher
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.standing not in (Standing.NOT_STARTED, Standing.DONE)
+
+    @property
+    def needs_retake(self) -> bool:
+        """Whether they can't sit again unless the teacher allows it."""
+        used_up = self.allowed is not None and self.attempts >= self.allowed
+        return self.standing is Standing.DONE and used_up
+
+
+class Watch:
+    """One thread may use it at a time. With no test's name, it has the open test's day."""
+
+    def __init__(self, course: Course, test: str = "") -> None:
+        self.course, self.test = course, test
+        self._journals: dict[str, tuple[int, Place | None]] = {}  # with the size that was read
+        self._filed: dict[str, Place] = {}
+        self._reach, self._digest = 0, ""
+
+    def look(self) -> list[Place]:
+        # Journals first: a sitting that is filed meanwhile is then in one or both.
+        unfiled = self._read_journals()
+        self._read_history()
+        unfiled = [place for place in unfiled if place.sitting not in self._filed]
+        unfiled.sort(key=lambda place: place.is_unfinished)
+        return self._in_order(self.course.plan(), [*self._filed.values(), *unfiled])
+
+    def _in_order(self, plan: Plan, sittings: Sequence[Place]) -> list[Place]:
+        test = plan.test_named(self.test) if self.test else None
+        listed = [Student(id="", name=name) for name in plan.settings.people.class_list]
+        places = {
+            retake_key(student): Place(student=student)
+            for student in (plan.students_of(test) if test else listed)
+        }
+        for place in sittings:
+            student = plan.roster.by_id(place.student.id) or place.student
+            before = places.get(retake_key(student), Place(student=student))
+            places[retake_key(student)] = replace(
+                place, student=student, attempts=before.attempts + 1
+            )
+        allowed = (test or plan).settings.rules.attempts
+        found = []
+        for label, student in labelled([place.student for place in places.values()]).items():
+            granted = retakes_of(test, student) if test else 0
+            place = places[retake_key(student)]
+            found.append(replace(place, label=label, allowed=allowed and allowed + granted))
+        return found
+
+    def _read_journals(self) -> list[Place]:
+        history, known = self.course.history, self._journals
+        self._journals = {}
+        places = []
+        for journal in journals(history):
+            sitting = journal.path.stem
+            try:
+                size = journal.path.stat().st_size
+            except FileNotFoundError:
+                continue
+            size_read, place = known.get(sitting, (None, None))
+            if size_read is None or (place and size != size_read):
+                place = self._place_in(journal.read())
+            self._journals[sitting] = size, place
+            if place:
+                places.append(self._as_it_stands(place, journal))
+        return places
+
+    def _place_in(self, entries: Sequence[Entry]) -> Place | None:
+        if not entries or name_key(Seat.of(entries).test) != name_key(self.test):
+            return None
+        return place_of(entries, self.course.bank) if is_own(entries, self.course) else None
+
+    def _as_it_stands(self, place: Place, journal: Journal) -> Place:
+        if place.standing is Standing.DONE:
+            return place
+        history = self.course.history
+        with desk(history):  # or a student who signs in just now would find the journal taken
+            if journal.claim():
+                journal.release()
+                if place.standing is Standing.WORKING and journal.path.exists():
+                    place = replace(place, standing=Standing.INTERRUPTED)
+        return replace(place, order_waits=orders.path_of(history, place.sitting).exists())
+
+    def _read_history(self) -> None:
+        history = self.course.history
+        if not history.path.exists() or digest_to(history, self._reach) != self._digest:
+            self._filed, self._reach = {}, 0
+        if not history.path.exists() or history.path.stat().st_size == self._reach:
+            return
+        with history.open(start=self._reach) as contents:
+            for sitting in history.sittings(contents, wanted=self._is_wanted):
+                if sitting.ended is not Ended.UNFINISHED and self._is_wanted(Label.of(sitting)):
+                    self._filed[sitting.id] = _done(sitting, self.course.bank)
+        self._reach, self._digest = contents.size, digest_to(history, contents.size)
+
+    def _is_wanted(self, label: Label) -> bool:
+        if self.test:
+            return name_key(label.test) == name_key(self.test)
+        return not label.test and label.day == date.today().isoformat()
+
+
+def _done(sitting: Sitting, bank: Bank) -> Place:
+    return Place(
+        student=Student(id=sitting.student_id, name=sitting.name, class_name=sitting.class_name),
+        standing=Standing.DONE,
+        sitting=sitting.id,
+        answered=len(sitting.answers),
+        signs=tuple(off_test(sitting, bank)),
+    )
+
+
+def place_of(entries: Sequence[Entry], bank: Bank) -> Place:
+    """As a journal has it, whether or not anyone holds that."""
+    opened, last = events.opening_of(entries), entries[-1]
+    answers: list[events.Answered] = []
+    cleared = returns = 0
+    paused = False
+    in_review = bool(opened.rules.get("review", Rules.review))
+    for entry in entries:
+        match entry.event:
+            case events.Answered() as answered:
+                answers.append(answered)
+            case events.Paused():
+                paused = True
+            case events.Cleared(answers=cleared):
+                paused = False
+            case events.Resumed():
+                returns += 1
+            case events.ReviewEnded() | events.Stopped():
+                in_review = False
+    standing = Standing.PAUSED if paused else Standing.WORKING
+    if isinstance(last.next, Ended) and not in_review:
+        standing = Standing.DONE
+    allowed = seconds_allowed(entries)
+    return Place(
+        student=Student(
+            id=opened.student, name=Seat.of(entries).name, class_name=opened.class_name
+        ),
+        standing=standing,
+        sitting=opened.sitting,
+        answered=len(answers),
+        seconds_left=None if allowed is None else allowed - last.seconds_used,
+        signs=_signs(answers[cleared:], bank),
+        returns=returns,
+    )
+
+
+def seconds_allowed(entries: Sequence[Entry]) -> float | None:
+    allowed = events.opening_of(entries).seconds_allowed
+    added = (each.event.seconds for each in entries if isinstance(each.event, events.TimeAdded))
+    return None if allowed is None else allowed + sum(added)
+
+
+def _signs(answers: Sequence[events.Answered], bank: Bank) -> tuple[str, ...]:
+    so_far = Sitting(
+        id="",
+        name="",
+        answers=tuple(
+            answer_of(each.question, each.typed or each.choice, None) for each in answers
+        ),
+        seconds=tuple(each.seconds for each in answers),
+        option_orders=tuple(each.order for each in answers),
+        ended=Ended.UNFINISHED,
+        measure=None,
+    )
+    return tuple(off_test(so_far, bank))
+
+
+def head_count(places: Sequence[Place]) -> str:
+    """With no name or mark, so it is safe to project."""
+    standings = Counter(place.standing for place in places)
+    parts = [f"{standings[each]:,} {each}" for each in Standing if standings[each]]
+    if flagged := sum(bool(place.signs) for place in places):
+        parts.append(f"{flagged:,} maybe not trying")
+    return " · ".join(parts) or "Nobody has started."

@@ -1,0 +1,193 @@
+"""A class as teachers have it: pasted names, a sheet, or a Moodle, Canvas or Classroom export."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ucat.errors import Fault, FaultyFile
+from ucat.files import storage
+from ucat.files.tables.headers import label
+from ucat.files.tables.reader import Row, plain_text, read_sheets, text_sheet
+from ucat.text import MAX_NAME, name_key, one_line
+
+MAX_LISTED = 5000
+_HEADER_WITHIN = 10  # rows
+# Of several columns for one thing, the first here that a row has filled is used.
+_HEADINGS = {
+    "first": "firstname first givenname givennames forename vorname prénom nombre voornaam",
+    "last": "lastname last surname familyname nachname nom apellido apellidos achternaam",
+    "name": "fullname studentname pupilname name names student students pupil pupils learner naam",
+    "id": "sisuserid idnumber studentid studentnumber studentno pupilid admissionnumber upn id",
+    "email": "emailaddress email studentemail emailadresse courriel correo sisloginid username",
+    "class": "class classname form group section",
+    "extra": "extratime extraminutes",
+}
+_NOT_STUDENTS = {"pointspossible", "points", "date", "classaverage", "average", "studenttest"}
+_EMAIL = re.compile(r"[^\s<>(),;]+@[^\s<>(),;]+")
+_ID = re.compile(r"[\w/-]*\d[\w/-]*")
+_SHORTEST_ID = 3  # without a heading, a shorter number is a mark or a line's number
+_BULLET = re.compile(r"^(?:\d{1,3}[.)]|[-*•])\s+")
+_EXTRA_TIME = re.compile(r"(\d{1,3}(?:[.,]\d+)?) ?(%|min\w*|)", re.I)
+
+Columns = dict[str, list[int]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Listed:
+    line: int
+    name: str
+    id: str = ""
+    email: str = ""
+    class_name: str = ""
+    extra_minutes: float | None = None
+    extra_percent: float | None = None
+
+
+def read_class_list(path: Path) -> list[Listed]:
+    sheets = [sheet for sheet in read_sheets(path) if sheet.rows]
+    if sheets and not sheets[0].separator:  # a workbook
+        headed = [sheet for sheet in sheets if _header(sheet.rows)]
+        return _students((headed or sheets)[0].rows, path, between_names=" ")
+    return class_list_in(plain_text(storage.read(path), path), path)
+
+
+def class_list_in(text: str, source: Path = Path("The list")) -> list[Listed]:
+    sheet = text_sheet(text, source)
+    # "Lee, Sam" is one name as it was typed, and "Sam,Lee" is two cells.
+    typed_comma = sheet.separator == "," and ", " in text
+    return _students(sheet.rows, source, between_names=", " if typed_comma else " ")
+
+
+def _students(rows: list[Row], source: Path, between_names: str) -> list[Listed]:
+    if len(rows) > MAX_LISTED + _HEADER_WITHIN:
+        raise FaultyFile(source, [Fault(1, f"a class has at most {MAX_LISTED:,} students.")])
+    if header := _header(rows):
+        at, columns = header
+        from_canvas = "sisloginid" in map(label, rows[at].cells)
+        rows = [row for row in rows[at + 1 :] if _is_student(row) and row.cells != rows[at].cells]
+        listed = [_under_headings(row, columns, source) for row in rows]
+        if from_canvas:
+            listed = [replace(each, name=_given_name_first(each.name)) for each in listed]
+    else:
+        listed = _without_headings(rows, between_names)
+    return _checked([each for each in listed if each.name or each.email], source)
+
+
+def _header(rows: Sequence[Row]) -> tuple[int, Columns] | None:
+    for at, row in enumerate(rows[:_HEADER_WITHIN]):
+        labels = [label(cell) for cell in row.cells]
+        columns = {
+            what: [labels.index(word) for word in words.split() if word in labels]
+            for what, words in _HEADINGS.items()
+        }
+        if any(columns[what] for what in ("name", "first", "last", "email")):
+            return at, columns
+    return None
+
+
+def _is_student(row: Row) -> bool:
+    return label(next(filter(None, row.cells))) not in _NOT_STUDENTS
+
+
+def _under_headings(row: Row, columns: Columns, source: Path) -> Listed:
+    def cell(what: str) -> str:
+        cells = (one_line(row.cell(column)) for column in columns[what])
+        return next((each for each in cells if each and (what != "email" or "@" in each)), "")
+
+    first, last, name = cell("first"), cell("last"), cell("name")
+    if name and not (first and last):  # beside "Surname", "Name" is the given name
+        first = "" if name_key(first) in name_key(name) else first
+        last = "" if name_key(last) in name_key(name) else last
+    else:
+        name = ""
+    listed = Listed(
+        line=row.number,
+        name=one_line(f"{first} {name} {last}"),
+        id=cell("id"),
+        email=cell("email"),
+        class_name=cell("class"),
+    )
+    if name_key(cell("extra")) in ("", "no", "none", "-"):
+        return listed
+    if found := _EXTRA_TIME.fullmatch(cell("extra")):
+        minutes, percent = read_extra_time(found[0])
+        return replace(listed, extra_minutes=minutes, extra_percent=percent)
+    advice = "give extra time in minutes, as in 10, or as a percent, as in 25%."
+    raise FaultyFile(source, [Fault(row.number, advice)])
+
+
+def read_extra_time(text: str) -> tuple[float, float]:
+    """Minutes and a percent, one of which is 0. Raises ValueError."""
+    found = _EXTRA_TIME.fullmatch(text.strip() or "0")
+    if not found:
+        raise ValueError(text)
+    amount = float(found[1].replace(",", "."))
+    return (0, amount) if found[2] == "%" else (amount, 0)
+
+
+def _given_name_first(name: str) -> str:
+    last, _, first = name.partition(",")
+    return one_line(f"{first} {last}")
+
+
+def _without_headings(rows: list[Row], between_names: str) -> list[Listed]:
+    # Classroom's sheet of grades has titles, then the class's average, then the students.
+    top = [
+        at
+        for at, row in enumerate(rows[:_HEADER_WITHIN])
+        if "classaverage" in map(label, row.cells)
+    ]
+    rows = [row for row in rows[top[0] + 1 if top else 0 :] if _is_student(row)]
+    if (
+        len(rows) == 1
+        and len(rows[0].cells) > 2
+        and not re.search(r"[\d@]", "".join(rows[0].cells))
+    ):
+        rows = [Row(rows[0].number, [cell]) for cell in rows[0].cells if cell]  # Ann, Ben, Cy
+    listed = [_by_content(row, between_names) for row in rows]
+    # A number that some lack, or that two people share, is a mark.
+    names_with = {each.id: each.name for each in listed}
+    if all(each.id and names_with[each.id] == each.name for each in listed) and not top:
+        return listed
+    return [replace(each, id="") for each in listed]
+
+
+def _by_content(row: Row, between_names: str) -> Listed:
+    email = _EMAIL.search(" ".join(cell[:MAX_NAME] for cell in row.cells))
+    cells = [one_line(cell) for cell in row.cells]
+    if email:
+        cells = [cell.replace(email[0], "").strip(" <>()") for cell in cells]
+    cells = [_BULLET.sub("", cell) for cell in cells if cell]
+    numbers = [cell for cell in cells if len(cell) <= MAX_NAME and _ID.fullmatch(cell)]
+    words = [cell for cell in cells if cell not in numbers and re.search(r"[^\W\d]", cell)]
+    if not words and not email:  # students who are known as S1, S2 and so on
+        return Listed(line=row.number, name=numbers[0] if numbers else "")
+    return Listed(
+        line=row.number,
+        name=between_names.join(words[:2]),
+        id=next((number for number in numbers if len(number) >= _SHORTEST_ID), ""),
+        email=email[0] if email else "",
+    )
+
+
+def _checked(listed: list[Listed], source: Path) -> list[Listed]:
+    """Each once. Rows with one name and nothing else to go by are namesakes."""
+    faults, kept = [], []
+    first_with: dict[tuple[str, ...], Listed] = {}
+    for each in listed:
+        each = replace(each, name=each.name or each.email)
+        key = (name_key(each.id),) if each.id else (name_key(each.email), name_key(each.name))
+        first = first_with.setdefault(key, each)
+        if max(len(each.name), len(each.id), len(each.email)) > MAX_NAME:
+            faults.append(Fault(each.line, f"a name or an ID has at most {MAX_NAME} characters."))
+        elif name_key(first.name) != name_key(each.name):
+            shared = f"{each.name} has the ID {each.id}, as {first.name} does. Change one."
+            faults.append(Fault(each.line, shared))
+        elif first is each or not (each.id or each.email):
+            kept.append(each)
+    if not listed:
+        faults.append(Fault(1, "there are no students here. Give one name a line, or a sheet."))
+    if faults:
+        raise FaultyFile(source, faults)
+    return kept
