@@ -21,7 +21,7 @@ from itertools import count
 import ucat
 from tests.sitting import answer as give_answer
 from tests.support import leaks, make_bank, make_sitting, write_bank
-from ucat.classroom.course import encryption
+from ucat.classroom.course import encryption, integrity
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
@@ -136,7 +136,10 @@ def command(*arguments, stdin=""):
 class School:
     """A bank and a class's history in a folder, with the jobs to interrupt and the checks after."""
 
-    JOBS = ("sit", "recalibrate", "edit", "import_questions", "import_answers", "encrypt", "merge")
+    JOBS = (
+        *("sit", "recalibrate", "edit", "import_questions", "import_answers", "encrypt", "merge"),
+        *("first_sitting", "settings", "changing"),
+    )
 
     def __init__(self, folder, encrypted):
         self.folder, self.encrypted = folder, encrypted
@@ -165,6 +168,27 @@ class School:
     def sit(self):
         typed = "".join(f"{line}\n" for line in ["Ann", *CHOICES])
         return command("run", self.path, "--length", len(CHOICES), "--seed", 1, stdin=typed)
+
+    def first_sitting(self):
+        """In a folder that has no seals yet, as 1.0.0 left it."""
+        if self.encrypted:
+            storage.write(self.path, storage.read(self.path, Keys(OLD)), Keys(OLD))
+            for seal in list(self.folder.rglob("*seal")):
+                seal.unlink()
+        return self.sit()
+
+    def settings(self):
+        return lambda: self.course().save_settings(Settings().override(time_limit=9))
+
+    def changing(self):
+        """As erasing a student or a new year does."""
+
+        def job():
+            course = self.course()
+            with course.changing():
+                course.history.replace(list(course.history.amended({}))[:-1])
+
+        return job
 
     def recalibrate(self):
         return command("recalibrate", self.path)
@@ -207,7 +231,11 @@ class School:
             if path.suffix in (".bak", ".memo", ".sec"):
                 storage.read(path, course.keys)
         figures = [(s.name, s.answers, s.revised, s.note) for s in history.sittings]
-        return course.bank, figures
+        return course.bank, figures, course.settings()
+
+    def check_no_alarm(self):
+        """A crash never looks like tampering."""
+        assert integrity.on_record(self.course()) == []
 
     def check_sitting(self, output):
         """Every confirmed answer is there exactly once, and the sitting can be finished."""
@@ -238,8 +266,11 @@ class School:
 def check(school, job, run, outcomes):
     """After a fault, the files are as before the job or as after it. Returns answers checked."""
     assert run.code in (0, 1, -signal.SIGKILL), run.output
-    if job == "sit":
-        return school.check_sitting(run.output)
+    school.check_no_alarm()
+    if job in ("sit", "first_sitting"):
+        confirmed = school.check_sitting(run.output)
+        school.check_no_alarm()
+        return confirmed
     assert school.state() in (outcomes[1:] if run.code == 0 else outcomes)
     return 0
 

@@ -102,7 +102,7 @@ def test_a_replaced_banks_results_are_set_aside_and_can_be_reported(geo, ucat):
     assert sit(ucat, geo, "Bob", 5).code == 0
     assert sittings(ucat, geo) == [("Bob", 5)]
     old = geo.parent / "histories/set aside 1/geo.txt"
-    assert sittings(ucat, geo, "--history", old) == [("Ann", 5), ("Bob", 2)]
+    assert sittings(ucat, geo, old) == [("Ann", 5), ("Bob", 2)]
 
 
 def reword(path, *, options):

@@ -21,7 +21,9 @@ SITTING = make_sitting(BANK, "Ann", dict.fromkeys(range(1, 11), 2))
 def reworded(*, kept):
     """The bank with only these questions as they were."""
     return BANK.with_questions(
-        replace(question, text="Other?") for question in BANK.questions if question.id not in kept
+        replace(question, text="Other?", options=tuple("vwxyz"))
+        for question in BANK.questions
+        if question.id not in kept
     )
 
 

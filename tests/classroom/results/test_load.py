@@ -29,7 +29,7 @@ def test_answers_meet_todays_key_and_changed_wording_is_left_out():
 
 
 def test_another_bank_is_refused():
-    other = Bank(tuple(replace(q, text="Other") for q in BANK.questions))
+    other = Bank(tuple(replace(q, text="Other", options=tuple("vwxyz")) for q in BANK.questions))
     with pytest.raises(AnotherBank):
         _ = Results(bank=other, sittings=[SITTING]).answers
 

@@ -133,7 +133,7 @@ def test_a_failed_write_leaves_the_question_to_be_answered_again(course, monkeyp
 
 def test_another_banks_history_is_refused_before_the_first_question(course, tmp_path):
     sit(Room(course, UCAT), "Ann")
-    other = Bank(tuple(replace(q, text=f"Sum {q.id}") for q in course.bank.questions))
+    other = Bank(tuple(replace(q, text=f"Sum {q.id}", options=tuple("12345")) for q in course.bank.questions))
     with pytest.raises(AnotherBank):
         Room(Course(write_bank(tmp_path, other, "sums.txt"), course.history.path), UCAT)
 
@@ -200,15 +200,15 @@ def test_unfinished_sittings_can_be_renamed_closed_and_discarded(course):
     assert unfinished.read_journals(course).sittings == []
 
 
-@pytest.mark.parametrize(("line", "said"), [(0, "can't be resumed"), (1, "may be missing")])
-def test_a_damaged_journal_is_reported_and_stops_nobody(course, line, said):
+@pytest.mark.parametrize(("line", "said"), [(0, "can't be read"), (1, "may be missing")])
+def test_a_damaged_journal_is_reported_and_stops_nobody_else(course, line, said):
     answer(Room(course, UCAT).begin("Ann"), 3).release()
     (path,) = course.history.folder.glob("*.journal")
     lines = path.read_bytes().split(b"\n")
     lines[line] = lines[line].replace(b"event", b"evens")
     path.write_bytes(b"\n".join(lines))
     assert said in "".join(make_report(course).notes)
-    assert sit(Room(course, UCAT), "Ann").ended is Ended.PRECISION
+    assert sit(Room(course, UCAT), "Bob").ended is Ended.PRECISION
 
 
 def test_a_sitting_that_ends_while_the_history_is_busy_is_filed_at_the_next_start(course):

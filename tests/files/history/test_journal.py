@@ -110,8 +110,11 @@ def test_a_rewrite_hides_no_damage(tmp_path):
     (journal,) = journals(course.history)
     opening, _, second = journal.path.read_bytes().splitlines(keepends=True)
     journal.path.write_bytes(opening + second)
-    Room(course, Settings()).begin("Ben").release()
-    assert "may be missing" in read_journals(course).damage[0]
+    with pytest.raises(UcatError, match="may be missing"):
+        Room(course, Settings()).begin("Ben")
+    journal.mend(journal.read())
+    (sitting,) = read_journals(course).sittings
+    assert [each.kind for each in sitting.interruptions] == ["journal damaged, 1 entry lost"]
 
 
 @pytest.mark.parametrize(
@@ -158,4 +161,4 @@ def test_a_later_format_asks_for_an_upgrade(every_kind):
 @pytest.mark.parametrize("version", [1, 2])
 def test_a_sound_line_that_is_no_entry_is_damage(every_kind, version):
     with_opening(every_kind, format=version)
-    assert "can't be resumed" in read_journals(every_kind).damage[0]
+    assert "can't be read" in read_journals(every_kind).damage[0]

@@ -132,7 +132,7 @@ def resolve(course: "Course", finding: Finding, *, keep: bool = False) -> str:
             with course.changing():
                 files = history_files(history)
                 folder = _set_aside(history, [f.path for f in files if f.kind is not Kind.TALLY])
-            return f"The old results are in {folder}. `--history` reports on them."
+            return f"The old results are in {folder}. `ucat report BANK HISTORY` shows them."
         case Amiss.READABLE if keep:
             _take_in(course, finding.path)
             done = "The supervisor took it in."
@@ -227,13 +227,7 @@ def readable_files(course: "Course") -> list[Path]:
     files = [file.path for file in history_files(history) if file.kind not in unread]
     if (twin := course.plain_history) != history.path:
         files.append(twin)
-    return [path for path in files if storage.is_readable(path) and _holds_something(path)]
-
-
-def _holds_something(path: Path) -> bool:
-    with suppress(FileNotFoundError):
-        return path.stat().st_size > 0
-    return False
+    return [path for path in files if storage.is_readable(path)]
 
 
 def _readable(course: "Course") -> list[Finding]:

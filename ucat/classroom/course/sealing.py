@@ -189,9 +189,10 @@ class Seals:
             sealed.readable = set(map(_digest, files))
 
     def vouches_for(self, path: Path) -> bool:
+        """An empty file can do no harm."""
         known = self._read_or_empty().readable
         try:
-            return bool(known) and _digest(path) in known
+            return not path.stat().st_size or bool(known) and _digest(path) in known
         except FileNotFoundError:  # another PC has just encrypted it
             return True
 
