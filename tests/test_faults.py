@@ -21,17 +21,24 @@ def quick(passphrase, no_sync, monkeypatch):
 
 @pytest.mark.parametrize("job", School.JOBS)
 def test_a_kill_at_every_write_rename_and_sync_loses_nothing(tmp_path, job):
-    strikes, _ = sweep(tmp_path, job, True, "kill", count())
+    """The first sitting has all of a sitting's steps after its own, so a third of them will do."""
+    steps = count(0, 3 if job == "first_sitting" else 1)
+    strikes, _ = sweep(tmp_path, job, True, "kill", steps)
     assert strikes > 3
 
 
 @pytest.mark.parametrize("fault", FAULTS)
-@pytest.mark.parametrize("job", School.JOBS)
+@pytest.mark.parametrize("job", [job for job in School.JOBS if job != "first_sitting"])
 def test_a_failing_disk_loses_nothing(tmp_path, job, fault):
     """A seeded third of the steps. tests/benchmarks/faults.py strikes them all."""
     first = random.Random(job + fault).randrange(2)
     strikes, _ = sweep(tmp_path, job, False, fault, count(first, 3))
     assert strikes > 0
+
+
+def test_a_full_disk_under_an_encrypted_sitting_raises_no_alarm(tmp_path):
+    strikes, _ = sweep(tmp_path, "sit", True, "full", count(0, 2))
+    assert strikes > 3
 
 
 def test_a_folder_made_read_only_in_mid_test(tmp_path):

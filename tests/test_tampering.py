@@ -247,17 +247,19 @@ def test_a_readable_bank_in_the_encrypted_ones_place_is_refused(exam):
 # Plain files
 
 
-def home_made(tmp_path, ucat, *options, answers):
+def home_made(tmp_path, ucat, *, practice=False, answers):
     bank = write_bank(tmp_path / "home")
-    ucat("run", bank, "--length", 5, *options, stdin="Mallory\n" + "1\n" * answers)
+    if practice:
+        Course(bank).save_settings(Settings().override(practice=True))
+    ucat("run", bank, "--length", 5, stdin="Mallory\n" + "1\n" * answers)
     return tmp_path / "home/histories"
 
 
 def test_a_planted_practice_journal_shows_no_key(exam, tmp_path, ucat):
-    (journal,) = home_made(tmp_path, ucat, "--practice", answers=1).rglob("*.journal")
+    (journal,) = home_made(tmp_path, ucat, practice=True, answers=1).rglob("*.journal")
     shutil.copy(journal, exam.side)
-    sat = exam.sit("Mallory", 5)
-    assert "isn't encrypted" in sat.err
+    exam.sit("Mallory", 5)
+    assert "isn't encrypted" in exam.notes()
     (sitting,) = [each for each in exam.report()["sittings"] if each["name"] == "Mallory"]
     assert (sitting["practice"], sitting["interruptions"], sitting["length"]) == (False, [], 5)
     exam.resolve()

@@ -133,7 +133,9 @@ def test_a_failed_write_leaves_the_question_to_be_answered_again(course, monkeyp
 
 def test_another_banks_history_is_refused_before_the_first_question(course, tmp_path):
     sit(Room(course, UCAT), "Ann")
-    other = Bank(tuple(replace(q, text=f"Sum {q.id}", options=tuple("12345")) for q in course.bank.questions))
+    other = Bank(
+        tuple(replace(q, text=f"Sum {q.id}", options=tuple("12345")) for q in course.bank.questions)
+    )
     with pytest.raises(AnotherBank):
         Room(Course(write_bank(tmp_path, other, "sums.txt"), course.history.path), UCAT)
 

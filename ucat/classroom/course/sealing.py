@@ -192,7 +192,7 @@ class Seals:
         """An empty file can do no harm."""
         known = self._read_or_empty().readable
         try:
-            return not path.stat().st_size or bool(known) and _digest(path) in known
+            return not path.stat().st_size or (bool(known) and _digest(path) in known)
         except FileNotFoundError:  # another PC has just encrypted it
             return True
 

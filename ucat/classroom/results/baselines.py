@@ -16,6 +16,7 @@ import numpy as np
 from ucat import typed
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.difficulty_line import line_of
+from ucat.classroom.results import other_histories
 from ucat.classroom.results.load import Results
 from ucat.errors import UcatError
 from ucat.files.bank.lines import format_number
@@ -49,12 +50,23 @@ class StepsMemo(NamedTuple):
 class BaselinesMemo:
     questions: dict[QuestionId, QuestionMemo] = field(default_factory=dict)
     steps: dict[str, StepsMemo] = field(default_factory=dict)  # by `steps_owner`
+    borrowed: bool = False  # it lies beside another copy of this history
 
     @classmethod
     def read(cls, course: Course, results: Results) -> "BaselinesMemo":
         """Empty if it is missing, unreadable, or left by an earlier history of the same name."""
-        with suppress(UcatError, ValueError, KeyError, TypeError):
-            saved = json.loads(course.memo(BASELINES_MEMO))
+        with suppress(UcatError):
+            if own := cls._from(course.memo(BASELINES_MEMO), results):
+                return own
+        for stored in other_histories.memos(course, BASELINES_MEMO):
+            if theirs := cls._from(stored, results):
+                return replace(theirs, borrowed=True)
+        return cls()
+
+    @classmethod
+    def _from(cls, stored: bytes, results: Results) -> "BaselinesMemo | None":
+        with suppress(ValueError, KeyError, TypeError):
+            saved = json.loads(stored)
             if saved["first"] == results.history_id:
                 questions = {identifier: QuestionMemo(*row) for identifier, row in saved["traces"]}
                 steps = {
@@ -62,7 +74,7 @@ class BaselinesMemo:
                     for owner, (baseline, written) in saved["steps"]
                 }
                 return cls(questions=questions, steps=steps)
-        return cls()
+        return None
 
     def packed(self, results: Results) -> bytes:
         saved = {
