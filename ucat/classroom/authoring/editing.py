@@ -11,7 +11,7 @@ from ucat.progress import Progress, silent
 from ucat.records import Bank, Question, QuestionId
 from ucat.text import name_key
 
-_WORDING = ("text", "options", "key", "scores")
+_WORDING = ("text", "options", "key", "scores", "kind", "accepted", "unit")
 
 
 def search(bank: Bank, query: str) -> list[Question]:
@@ -24,13 +24,17 @@ def search(bank: Bank, query: str) -> list[Question]:
 
 
 def _searched(q: Question) -> str:
-    return "\n".join(
-        [str(q.id), q.text, *q.options, q.topic, q.explanation, state_of(q)]
-    ).casefold()
+    answers = [*q.options, *(accepted.text for accepted in q.accepted)]
+    about = [q.topic, q.explanation, q.passage.name if q.passage else "", state_of(q)]
+    return "\n".join([str(q.id), q.text, *answers, *about]).casefold()
 
 
 def state_of(question: Question) -> str:
-    return "retired" if question.retired else "pretest" if question.pretest else ""
+    if question.retired:
+        return "retired"
+    if question.is_draft:
+        return "no key"
+    return "pretest" if question.pretest else ""
 
 
 def wording_of(question: Question) -> tuple[str, ...]:
@@ -40,6 +44,16 @@ def wording_of(question: Question) -> tuple[str, ...]:
 
 def is_reworded(old: Question, new: Question) -> bool:
     return wording_of(old) != wording_of(new)
+
+
+def asks_something_else(old: Question, new: Question) -> bool:
+    """Whether answers to the old one may not stand for the new."""
+
+    def about(question: Question) -> tuple[object, ...]:
+        pictures = [picture.name for picture in question.pictures]
+        return question.unit, question.passage and question.passage.name, pictures
+
+    return is_reworded(old, new) or about(old) != about(new)
 
 
 def could_be_typo(old: Question, new: Question) -> bool:
@@ -90,5 +104,9 @@ def _rebased(course: Course, old: Question, new: Question) -> tuple[Question, Qu
 
 
 def _save(course: Course, question: Question, *others: Question) -> Question:
-    save_edited_bank(course, course.bank.with_questions([*others, question]))
+    bank = course.bank.with_questions([*others, question])
+    if passage := question.passage:  # it may have been edited, and is shared
+        on_it = (q for q in bank if q.passage and q.passage.name == passage.name)
+        bank = bank.with_questions(replace(q, passage=passage) for q in on_it)
+    save_edited_bank(course, bank)
     return question

@@ -24,8 +24,8 @@ def read_accepted(forms: Sequence[str], unit: str = "") -> tuple[Kind, tuple[Acc
         raise ValueError("with a unit or a tolerance, every accepted answer must be a number.")
     if not any(numbers) and typed.is_number(forms[0].partition(" ")[0]):
         raise ValueError(
-            f"'{shorten(forms[0])}' could be a number with a unit, or a text. Give the unit apart, "
-            "as in unit=cm after the identifier, or put a text in quotes."
+            f"'{shorten(forms[0])}' could be a number with a unit, or a text. Put a text in "
+            "quotes, or give the unit apart (in a file, as unit=cm after the identifier)."
         )
     return Kind.TEXT, tuple(Accepted(_unquoted(form)) for form in forms)
 

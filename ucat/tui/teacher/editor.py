@@ -13,6 +13,7 @@ from ucat.classroom.authoring import editing
 from ucat.classroom.course.course import Course
 from ucat.classroom.display.blocks import Column, number_column, text_column
 from ucat.classroom.display.figures import UNITS
+from ucat.formulas import readable
 from ucat.records import Question
 from ucat.text import count, shorten
 from ucat.tui.teacher.preview import QuestionPreview
@@ -20,6 +21,7 @@ from ucat.tui.teacher.question_form import QuestionForm
 from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import Page, flow
 from ucat.tui.widgets.table import Table
+from ucat.typed import in_words
 
 _COLUMNS: list[Column[Question]] = [
     number_column("No.", lambda question: question.id, width=6),
@@ -138,9 +140,7 @@ class EditorScreen(Page):
 
     @flow
     async def action_preview(self) -> None:
-        preview = QuestionPreview(
-            [(q.text, q.options) for q in self._table.rows], self._table.cursor
-        )
+        preview = QuestionPreview(self._course, self._table.rows, self._table.cursor)
         await self.show(preview)
         self._table.move_to(preview.index)
 
@@ -169,12 +169,15 @@ class EditorScreen(Page):
 
 def _options_of(question: Question) -> Text:
     """A line each. With more than five, the right one is kept in view."""
+    if question.is_typed:
+        accepted = [in_words(each, question.unit) for each in question.accepted[:4]]
+        return plain("\n".join(["The answer is typed:", *(f"✓ {each}" for each in accepted)]))
     numbered = list(enumerate(question.options, 1))
     if len(numbered) > 5:
         numbered = [*numbered[:3], numbered[max(question.key, 4) - 1]]
     lines = []
     for number, text in numbered:
-        line = f"{number}. {shorten(text, 200)}"
+        line = f"{number}. {shorten(readable(text), 200)}"
         lines.append(plain(f"✓ {line}", "bold") if number == question.key else plain(f"  {line}"))
     if more := len(question.options) - len(numbered):
         lines.append(plain(f"  and {more} more"))

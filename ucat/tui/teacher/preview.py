@@ -7,24 +7,30 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from ucat.classroom.course.course import Course
+from ucat.classroom.sitting import messages
+from ucat.records import Question
+from ucat.tui.widgets import graphics
 from ucat.tui.widgets.page import Page
+from ucat.tui.widgets.question_pane import QuestionPane
 from ucat.tui.widgets.question_view import QuestionView
 
 
 class QuestionPreview(Page):
-    """Each question is a text and its options. `index` is the one on show."""
+    """`index` is the one on show."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left", "turn(-1)", "Previous"),
         Binding("right", "turn(1)", "Next"),
     ]
 
-    def __init__(self, questions: Sequence[tuple[str, Sequence[str]]], index: int = 0) -> None:
+    def __init__(self, course: Course, questions: Sequence[Question], index: int = 0) -> None:
         super().__init__("Preview: as a student sees it")
         self._questions, self.index = questions, index
+        self._course, self._pane = course, QuestionPane(QuestionView())
 
     def body(self) -> ComposeResult:
-        yield QuestionView()
+        yield self._pane
 
     def on_mount(self) -> None:
         self.action_turn(0)
@@ -34,14 +40,19 @@ class QuestionPreview(Page):
 
     def action_turn(self, by: int) -> None:
         self.index = (self.index + by) % len(self._questions)
-        text, options = self._questions[self.index]
-        self.query_one(QuestionView).show(text, options)
+        question = messages.shown(self._questions[self.index])
+        if question.pictures:
+            graphics.can_show_pictures(self.app)
+        self._pane.view.show(question.text, question.options)
+        self._pane.frame(question, self._course.pictures.read, "" if question.is_typed else None)
 
     def on_key(self, event: events.Key) -> None:
-        view = self.query_one(QuestionView)
+        view = self._pane.view
         if event.key in ("up", "down"):
             view.step(1 if event.key == "down" else -1)
         elif event.key in ("pageup", "pagedown"):
-            view.page(1 if event.key == "pagedown" else -1)
+            self._pane.page(1 if event.key == "pagedown" else -1)
+        elif event.key == "tab":
+            self._pane.switch_enlarged()
         elif event.key.isdecimal():
             view.choose(int(event.key) - 1)

@@ -1,8 +1,9 @@
 """The form in which one question is typed or changed, and its preview."""
 
 import asyncio
+from dataclasses import replace
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual import events, on
 from textual.actions import SkipAction
@@ -18,15 +19,18 @@ from ucat.classroom.authoring.drafts import Draft, Mistake
 from ucat.classroom.course.course import Course
 from ucat.progress import Cancelled
 from ucat.records import MAX_OPTIONS, Question
-from ucat.text import count, safe
+from ucat.text import count, safe, shorten
+from ucat.tui.teacher import attachments
 from ucat.tui.teacher.preview import QuestionPreview
 from ucat.tui.widgets.dialogs import Buttons, plain
 from ucat.tui.widgets.page import Page, flow
 
 _HELP = {
-    "text": "Enter or ↓ goes to the next field.",
+    "text": "Enter or ↓ goes to the next field. Write a formula as \\(\\frac{1}{2}\\).",
+    "answers": "A number, such as 0.5 or 9.8 +- 0.1, or a short text. Ctrl+N adds another.",
+    "unit": "Optional, for a number. Students see it, and needn't type it.",
     "option": "Two to nine options: more appear as you fill these. Empty ones are dropped.",
-    "key": "The number or the letter of the right option.",
+    "key": "The number or the letter of the right option. With ? the question isn't asked yet.",
     "difficulty": "100 is average, 90 easy and 110 hard. A guess will do: recalibration mends it.",
     "scores": "Only for partial credit: a score for each option in turn, as in 0, 1, 2, 0.",
     "topic": "Optional. Tests can be balanced across topics, and reports split by them.",
@@ -105,6 +109,10 @@ class QuestionForm(Page):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+s", "save", "Save"),
         Binding("ctrl+p", "preview", "Preview"),
+        Binding("f2", "typed", "Typed"),
+        Binding("f2", "options", "Options"),
+        Binding("f3", "passage", "Passage"),
+        Binding("f4", "picture", "Picture"),
         Binding("ctrl+q", "back", show=False),
         # With priority, the focus moves before the next key is sent, however fast the typing.
         Binding("enter,tab", "move(1)", show=False, priority=True),
@@ -117,19 +125,24 @@ class QuestionForm(Page):
         self.saved: Question | None = None
         self._course, self._old = course, question
         self._start = Draft.of(question) if question else Draft(topic=topic)
+        self._unboxed = self._start  # has what no box holds: the kind, passage and picture
         self._wrong = ""  # the field that the advice line complains of
 
     def body(self) -> ComposeResult:
         draft = self._start
         with VerticalScroll(id="fields", can_focus=False):
+            yield _row("Passage", Static(id="passage"))
+            yield _row("Picture", Static(id="picture"))
             yield _row("Question", Box(draft.text, "text"), classes="gap")
+            yield _row("Right answer", Box(draft.answers, "answers"), classes="typed")
+            yield _row("Unit", Box(draft.unit, "unit", lines=False), classes="typed")
             for number, option in enumerate(draft.options, 1):
                 yield _row(f"Option {number}", Box(option, f"option-{number}"))
             yield Static()
             yield _row(
                 "Right option",
                 Box(draft.key, "key", lines=False),
-                Static("Difficulty", classes="label further"),
+                Static("Difficulty", classes="label further", id="difficulty-label"),
                 Box(draft.difficulty, "difficulty", lines=False),
                 Static("Scores", classes="label further"),
                 Box(draft.scores, "scores", lines=False),
@@ -141,12 +154,57 @@ class QuestionForm(Page):
         yield Static(id="advice")
 
     def on_mount(self) -> None:
+        self._show_kind()
+
+    def _show_kind(self) -> None:
+        """Only the fields that this kind of question has."""
+        draft = self._unboxed
+        for row in self.query(".typed"):
+            row.display = draft.is_typed
+        for field in self.query_one("#key").query_ancestor(Horizontal).children:
+            field.display = not draft.is_typed or field.id in ("difficulty-label", "difficulty")
+        self.query_one("#difficulty-label").set_class(not draft.is_typed, "further")
+        passage, picture = draft.passage, draft.picture
+        named = {
+            "#passage": passage and f"{passage.name}: {passage.text}",
+            "#picture": picture and (picture.description or "It has no description"),
+        }
+        for selector, text in named.items():
+            line = self.query_one(selector, Static)
+            line.update(plain(shorten(text or "", 60)))
+            line.query_ancestor(Horizontal).display = bool(text)
         self._show_options()
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != ("typed" if self._unboxed.is_typed else "options")
+
+    def action_typed(self) -> None:
+        """Between options and a typed answer. What was typed for the other is kept till saving."""
+        self._unboxed = replace(self._unboxed, is_typed=not self._unboxed.is_typed)
+        if self.focused is not self.query_one("#text"):
+            self.set_focus(self.query_one("#answers" if self._unboxed.is_typed else "#option-1"))
+        self._show_kind()
+
+    action_options = action_typed
+
+    @flow
+    async def action_passage(self) -> None:
+        passage = await attachments.choose_passage(self, self._course, self._unboxed.passage)
+        self._unboxed = replace(self._unboxed, passage=passage)
+        self._show_kind()
+
+    @flow
+    async def action_picture(self) -> None:
+        picture = await attachments.choose_picture(self, self._course, self._unboxed.picture)
+        self._unboxed = replace(self._unboxed, picture=picture)
+        self._show_kind()
 
     def _draft(self) -> Draft:
-        typed = {box.id or "": box.text for box in self.query(Box)}
+        typed: dict[str, Any] = {box.id or "": box.text for box in self.query(Box)}
         options = tuple(typed.pop(f"option-{n}") for n in range(1, MAX_OPTIONS + 1))
-        return Draft(options=options, pretest=self.query_one(Checkbox).value, **typed)
+        pretest = self.query_one(Checkbox).value
+        return replace(self._unboxed, options=options, pretest=pretest, **typed)
 
     @on(TextArea.Changed)
     def _typed(self) -> None:
@@ -160,7 +218,8 @@ class QuestionForm(Page):
         for number in range(1, MAX_OPTIONS + 1):
             box = self.query_one(f"#option-{number}")
             row = box.query_ancestor(Horizontal)
-            row.display = number <= max(filled + 1, _FEWEST_SHOWN) or box.has_focus
+            wanted = number <= max(filled + 1, _FEWEST_SHOWN) or box.has_focus
+            row.display = wanted and not draft.is_typed
             label = row.query_one(Static)
             keyed = number == draft.keyed
             if label.has_class("keyed") != keyed:
@@ -184,14 +243,12 @@ class QuestionForm(Page):
         self._show_options()
         # Textual's own order waits for a layout, and would pass over an option just revealed.
         fields = [field for row in self.query(".row") if row.display for field in row.children]
-        fields = [field for field in fields if field.can_focus]
+        fields = [field for field in fields if field.can_focus and field.display]
         at = fields.index(self.focused) if self.focused in fields else -1
         self.set_focus(fields[(at + direction) % len(fields)])
 
     def action_preview(self) -> None:
-        draft = self._draft()
-        options = [option for option in draft.options if option.strip()]
-        self.app.push_screen(QuestionPreview([(draft.text, options)]))
+        self.app.push_screen(QuestionPreview(self._course, [self._draft().as_seen()]))
 
     @flow
     async def action_back(self) -> None:
@@ -228,7 +285,7 @@ class QuestionForm(Page):
 
     async def _way_to_change(self, old: Question, new: Question) -> partial[Question]:
         course = self._course
-        if not editing.is_reworded(old, new):
+        if not editing.asks_something_else(old, new):
             return partial(editing.change, course, old, new)
         counting = partial(editing.times_answered, course)
         times = (await self.wait_for("Looking for answers", counting))[old.id]
