@@ -225,6 +225,21 @@ def test_nothing_that_ucat_writes_covers_up_a_lost_sitting(exam, monkeypatch):
     assert exam.names() == ["Ann", "Eve", "Cy"]
 
 
+def test_merging_and_repairing_notice_a_lost_sitting(exam, tmp_path):
+    keep_lines(exam.history, lambda lines: lines[:-1])
+    assert "ucat resolve" in exam.ucat("merge", exam.history, "-o", tmp_path / "all.sec").err
+    assert "ucat resolve" in exam.ucat("repair", exam.history).err
+
+
+def test_a_repair_is_on_record_and_raises_no_alarm(exam):
+    keep_lines(exam.history, lambda lines: [*lines[:-2], lines[-1]])
+    assert exam.ucat("repair", exam.history).code == 0
+    assert exam.sit("Cy", 5).code == 0
+    assert exam.names() == ["Bob", "Cy"]
+    (note,) = exam.report()["notes"]
+    assert re.match("On record, .* was damaged", note)
+
+
 def test_the_record_outlasts_either_seal_and_forgets_an_erased_name(exam):
     exam.left_unfinished().unlink()
     exam.resolve()

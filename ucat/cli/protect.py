@@ -6,6 +6,7 @@ from ucat.cli.common import check_overwrite, confirm, say, warn
 from ucat.cli.opening import keys_of, new_keys
 from ucat.errors import UcatError
 from ucat.files.history.file import HistoryFile
+from ucat.files.seal import HISTORY
 from ucat.text import count
 
 
@@ -64,6 +65,8 @@ def repair(given: arguments.Repair) -> None:
     file = HistoryFile(given.history, keys_of(given.history))
     before = file.read()
     if not before.damage:
+        if file.seal.exists:
+            file.seal.require_unchanged(file.seal.read(), [HISTORY])
         say(f"{file.path} isn't damaged.")
         return
     for line in before.damage:

@@ -142,10 +142,6 @@ def change_passphrase(old: Keys, new: Keys, history: Path, bank: Path | None = N
             locks.enter_context(disk.locked(disk.lock_of(bank)))
             files += bank_files(bank, encrypted=True)
         files += history_files(history_file)
-        if not bank and history_file.seal.exists:
-            raise UcatError(
-                f"{history}: this history shares its bank's passphrase. Name the bank instead."
-            )
         encrypted = []
         for file in files:
             if file.kind in (Kind.CACHE, Kind.DRAFT):

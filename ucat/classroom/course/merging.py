@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from ucat.classroom.course.same_question import are_of_one_bank, texts_asked
 from ucat.errors import UcatError
+from ucat.files import storage
 from ucat.files.history.blocks import amend
 from ucat.files.history.file import HistoryFile, blocks_of
 from ucat.files.history.journal import journals
 from ucat.files.history.reader import BlockReader
+from ucat.files.seal import HISTORY
 from ucat.progress import Progress, part, silent
 from ucat.records import Ended, Sitting
 from ucat.text import count
@@ -71,6 +73,8 @@ def merge_locked(
 
 def _read_whole(file: HistoryFile, progress: Progress) -> list[Sitting]:
     file.path.stat()  # a mistyped name is no empty history
+    if file.seal.exists and not storage.is_readable(file.path):
+        file.seal.require_unchanged(file.seal.read(), [HISTORY])
     history = file.read(progress, lock=False)
     if history.damage:
         raise UcatError("\n".join([*history.damage, "Mend it with `ucat repair`, then merge."]))

@@ -189,10 +189,12 @@ class Seals:
             sealed.readable = set(map(_digest, files))
 
     def vouches_for(self, path: Path) -> bool:
-        """An empty file can do no harm."""
+        """An empty history has nobody in it. An emptied journal is another matter."""
         known = self._read_or_empty().readable
         try:
-            return not path.stat().st_size or (bool(known) and _digest(path) in known)
+            if path.suffix != ".journal" and not path.stat().st_size:
+                return True
+            return bool(known) and _digest(path) in known
         except FileNotFoundError:  # another PC has just encrypted it
             return True
 
