@@ -23,6 +23,7 @@ from pathlib import Path
 
 from tests.benchmarks import tables
 from tests.benchmarks.import_sources import FORMATS, made_up, qti, zipped
+from tests.files.paper.test_tools import BANK, SHEETS
 from tests.sitting import answer
 from tests.support import ROOT, make_bank, write_bank
 from ucat.classroom.authoring import importing
@@ -39,6 +40,7 @@ from ucat.files.archive import ZIP_START
 from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys, Recipe
 from ucat.files.history.file import HistoryFile, records_of
+from ucat.files.paper.meaning import Blank
 from ucat.files.questions.sources import read_source
 from ucat.files.tables.parameters import read_items
 
@@ -100,13 +102,20 @@ def importer(kind, public, folder):
 
 
 def paper_results(folder):
-    course = Course(write_bank(folder, make_bank(3)))
+    course = Course(write_bank(folder, BANK))
     samples = [
-        b"Test 1\nFirst name,Surname,Q1,Q2,Q3,Total\nKey,,B,C,D\nAnn,Lee,b,,A,1\nBo,Li,2,3,4,3\n",
+        b"Test 1\nFirst name,Surname,Q1,Q2,Q3,Total\nKey,,B,A,C\nAnn,Lee,b,,A,1\nBo,Li,2,1,3,3\n",
         b"person;X1;X2;X3\nP1;0;1;1\nP2;1;NA;0\n",
         b"Ann\tA\tB\tC\nBo\tB\tB\t-\n",
     ]
-    return samples, lambda path: paper.mark(course, path, datetime.now(UTC))
+    samples += (text.encode() for text in SHEETS.values())
+
+    def read(path):
+        file = paper.open_results(course, path)
+        file.blank = Blank.WRONG
+        paper.mark(course, file, datetime.now(UTC), paper.Target())
+
+    return samples, read
 
 
 def sat(folder):

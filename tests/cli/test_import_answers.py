@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from tests.support import make_bank, write_bank
+from ucat.classroom.course.classes import Roster, Student
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan import NamedTest, Purpose
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.results.keys import mend_key
 from ucat.files.tables.writer import write_sheet
@@ -25,7 +27,7 @@ def take(ucat, tmp_path):
         path, sheet = write_bank(tmp_path, bank or make_bank(3, 100, 100)), tmp_path / "sheet"
         if content:
             sheet.write_bytes(content.encode() if isinstance(content, str) else content)
-        result = ucat("import-answers", path, sheet, *options)
+        result = ucat("import-answers", path, sheet, "--blank", "not-asked", *options)
         return result, Course(path).read_history().sittings
 
     return run
@@ -93,7 +95,7 @@ def test_marks_settles_it(take):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("Name,1,2,3\nAnn,A,B,C\nBo,A,F,AB\n", "sheet:3: column C has 'F'"),
+        ("Name,1,2,3\nAnn,A,B,C\nBo,A,F,B\n", "sheet:3: column C has 'F'"),
         ("Name,1,2,99\nAnn,A,B,C\n", "'99', names no question"),
         ("Name,1,2,2\nAnn,A,B,C\n", "both name question 2"),
         ("Name,x,y\nAnn,A,B\n", "2 columns of answers, and the bank 3"),
@@ -152,12 +154,62 @@ def test_real_results_calibrate_a_flat_bank_as_tam_does(ucat, shared, tmp_path):
 @pytest.mark.parametrize("options", [{}, {"classify": "sprt", "estimate": "eap", "length": 3}])
 def test_the_pass_mark_and_the_class_list_apply(take, tmp_path, options):
     course = Course(write_bank(tmp_path, make_bank(3, 100, 100)))
-    listed = {"cuts": [100], "grades": ["again", "done"], "class_list": ["Zoe Day", "Bo"]}
+    listed = {"cuts": [100], "grades": ["again", "done"], "class_list": ["Zoey Day", "Bo"]}
     course.save_settings(Settings().override(**listed, **options))
     result, sittings = take("Name,1,2,3\nAnn Lee,B,C,A\nZoë Day,A,A,D\nbo,B,C,D\n")
     assert [s.decision for s in sittings] == ["done", "again", "done"]
     said = " ".join((result.out + result.err).split())
     assert "2 done, 1 again" in said and said.count("isn't on the class list") == 2
-    assert "If it is Zoe Day" in said
+    assert "If it is Zoey Day" in said
     mend_key(course, course.bank[1], 1)
     assert [s.decision for s in course.read_history().sittings] == ["again", "done", "done"]
+
+
+@pytest.fixture
+def school(tmp_path):
+    """Two classes, each with a Sam Ray, and two tests."""
+    students = (
+        Student(id="0041", name="Ann Lee", class_name="7A"),
+        Student(id="0042", name="Zoë Day", class_name="7A", email="zoe@example.org"),
+        Student(id="0043", name="Sam Ray", class_name="7A"),
+        Student(id="0001", name="Bo Li", class_name="7A"),
+        Student(id="0044", name="Sam Ray", class_name="7B"),
+    )
+    course = Course(write_bank(tmp_path, make_bank(3, 100, 100)))
+    course.change_plan(lambda plan: plan.with_roster(Roster(students)))
+    for name in ("Rivers", "Again"):
+        test = NamedTest(name=name, purpose=Purpose.GRADED, classes=("7A", "7B"))
+        course.change_plan(lambda plan, test=test: plan.with_test(test))
+
+
+@pytest.mark.parametrize(
+    ("who", "student"),
+    [
+        ("Student ID\n41", "0041"),
+        ("Email,Name\nZOE@example.org,Zo", "0042"),
+        ('Name\n"DAY, Zoe"', "0042"),
+        ("Player\nann", "0041"),
+        ("Name,Class\nSam Ray,7b", "0044"),
+        ("ZipGrade ID,Name\n700,Ann Lee", "0041"),
+        ("Name\nSam Ray", ""),
+        ("ID,Completion time,Name\n1,3/2/26 9:00,Cy New", ""),
+    ],
+)
+def test_rows_are_matched_to_the_class(take, school, who, student):
+    head, row = who.split("\n")
+    run, [sitting] = take(f"{head},Q1,Q2,Q3\n{row},B,C,D", "--test", "rivers")
+    assert (sitting.student_id, sitting.test, sitting.purpose) == (student, "Rivers", "graded")
+    assert student or "row 2:" in run.out
+
+
+def test_equal_papers_of_namesakes_or_of_another_test_both_count(take, school):
+    sheet = "Name,1,2,3\nSam Ray,B,C,D"
+    take(sheet, "--class", "7a")
+    for test, name in [("Rivers", "7A"), ("Rivers", "7B"), ("Again", "7B")] * 2:
+        _, sittings = take(sheet, "--test", test, "--class", name)
+    assert [(s.test, s.student_id) for s in sittings] == [
+        ("Rivers", "0043"),
+        ("Rivers", "0044"),
+        ("Again", "0044"),
+    ]
+    assert "no test 'Lakes'" in take(sheet, "--test", "Lakes")[0].err

@@ -49,7 +49,7 @@ def test_help_and_a_mistyped_command_load_no_commands_work(tmp_path):
     assert not modules & LIBRARIES
     assert not {name for name in modules if name.startswith(("ucat.files.bank", "ucat.tui"))}
     own = {name.removeprefix("ucat.cli.") for name in modules if name.startswith("ucat.cli.")}
-    assert own == {"main", "arguments", "options", "common", "switches"}
+    assert own == {"main", "arguments", "options", "common", "encoding", "switches"}
 
 
 @pytest.mark.parametrize(

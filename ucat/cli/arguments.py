@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple
 from typer import Argument, Option
 
 from ucat.classroom.reports.choices import Attempt
-from ucat.files.paper.meaning import CellMeaning
+from ucat.files.paper.meaning import Blank, CellMeaning, Students
 from ucat.measurement.calibration.methods import Method
 
 _HISTORY_HELP = "The history. Default: histories/NAME.txt."
@@ -238,11 +238,27 @@ class Import(NamedTuple):
 
 
 class ImportAnswers(NamedTuple):
-    """Add a paper test's answers to the history: letters, option numbers, or 0/1 scores."""
+    """Add results from paper, a scanner, Forms, Moodle, Canvas, ZipGrade or Kahoot."""
 
     bank: BankArgument
-    sheet: Annotated[Path, Argument(help="A row a student, and a column a question.")]
+    sheet: Annotated[Path, Argument(help="A spreadsheet, or the other tool's export.")]
     history: HistoryOption = None
+    test: Annotated[str, Option(metavar="NAME", help="The test that they belong to.")] = ""
+    class_name: Annotated[str, Option("--class", metavar="NAME", help="The class that sat it.")] = (
+        ""
+    )
+    blank: Annotated[
+        Blank | None, Option(case_sensitive=False, help="What an empty cell means.")
+    ] = None
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="LETTER=WHAT", help="What a column holds, as in B=name, F=7 or G=nothing."),
+    ] = None
+    students: Annotated[
+        Students | None, Option(case_sensitive=False, help="Whether each has a row or a column.")
+    ] = None
+    dry_run: Annotated[bool, Option("--dry-run", help="Only show how it is read.")] = False
+    yes: Annotated[bool, Option("--yes", "-y", help="Import without the preview.")] = False
     marks: Annotated[
         CellMeaning | None,
         Option(case_sensitive=False, help="What the numbers are, where they could be either."),

@@ -55,14 +55,3 @@ async def test_export_edit_and_import_again(tmp_path):
         await pilot.press("enter")
         await until(pilot, "updated 1")
     assert Course(course.path).bank[1].key == 5
-
-
-async def test_unclear_paper_results_are_asked_about(tmp_path):
-    course = Course(write_bank(tmp_path, make_bank(3)))
-    (tmp_path / "paper.csv").write_bytes(b"Name,Q1,Q2,Q3\nAnn,0,1,4\n")
-    async with running(importing.import_answers, course) as pilot:
-        await pick(pilot, "paper.csv")
-        await until(pilot, "What are the numbers?")
-        await pilot.press("enter")
-        await until(pilot, "Imported 1 student with 2 answers")
-    assert [answer.choice for answer in course.read_history().sittings[0].answers] == [1, 4]

@@ -1,140 +1,185 @@
-"""A paper test's results as sittings in the history."""
+"""Results from paper or from another tool, as sittings in the history."""
 
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import datetime
-from difflib import get_close_matches
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from pathlib import Path
 
-from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.declaration import to_data
-from ucat.adaptive.design.design import Design
-from ucat.adaptive.design.storage import named_design
-from ucat.adaptive.scoring import score_patterns
+from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan import NamedTest, Plan, Purpose
 from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_line import settings_line
-from ucat.classroom.display.result import is_surprising
+from ucat.classroom.results.paper_marks import measured
+from ucat.classroom.results.paper_students import Match, Matcher
 from ucat.errors import UcatError
 from ucat.files.history.blocks import Amendment
-from ucat.files.paper.cells import PaperAnswer
-from ucat.files.paper.meaning import CellMeaning
-from ucat.files.paper.reader import Paper, read_results
+from ucat.files.paper.meaning import Students
+from ucat.files.paper.reader import ResultsFile
+from ucat.files.paper.sheet import Paper
 from ucat.files.questions.harvest import Remark
 from ucat.progress import Progress, part, silent
-from ucat.records import MAX_SITTINGS, Answer, Bank, Ended, Question, QuestionId, Role, Sitting
+from ucat.records import MAX_SITTINGS, Ended, Sitting
 from ucat.text import count, name_key
 
-_DECIDING = ("cuts", "grades", "classify", "alpha", "beta", "indifference")
-_MOST_GUESSES = 50  # each one searches the whole class list
+
+@dataclass(frozen=True, kw_only=True)
+class Target:
+    """Where results go. With no test, that is the bank's open one."""
+
+    test: NamedTest | None = None
+    class_name: str = ""
+
+    @classmethod
+    def named(cls, plan: Plan, *, test: str, class_name: str) -> "Target":
+        return cls(
+            test=plan.test_named(test) if test else None,
+            class_name=plan.roster.class_named(class_name) if class_name else "",
+        )
+
+    @classmethod
+    def new(cls, plan: Plan, name: str, today: date) -> "Target":
+        """A test that is made along with its results, and that nobody sits at a screen."""
+        settings = Settings(plan.settings.design)
+        test = NamedTest(
+            name=name, purpose=Purpose.GRADED, settings=settings, made=today, closed=True
+        )
+        return cls(test=test)
+
+    def expected(self, plan: Plan) -> list[Student]:
+        if self.class_name:
+            return plan.roster.in_classes([self.class_name])
+        if self.test and self.test.classes:
+            return plan.students_of(self.test)
+        return plan.roster.in_classes(plan.roster.classes)
 
 
 @dataclass(kw_only=True)
 class Marked:
     """A sheet, read and measured but not yet recorded."""
 
-    sittings: list[
-        tuple[str, Sitting]
-    ]  # those that the history lacks, each with its row in the sheet
+    target: Target
     skipped: list[Remark]
     notes: list[Remark]
-    # Sittings in the history with the same name and questions but other answers, by identifier:
+    # Those that the history lacks, each with its place in the sheet.
+    sittings: list[tuple[str, Sitting]] = field(default_factory=list)
+    # Sittings in the history of the same student and questions but other answers, by identifier:
     # either the sheet was corrected, or the student took the paper again.
-    earlier: dict[str, Remark]
+    earlier: dict[str, Remark] = field(default_factory=dict)
+    # Those that were imported with no test before, and now go into one.
+    moved: dict[str, Amendment] = field(default_factory=dict)
+
+    @property
+    def changes_history(self) -> bool:
+        return bool(self.sittings or self.moved or self.earlier)
+
+    @property
+    def prospect(self) -> str:
+        return self._told("This would import", "leave")
 
     @property
     def sentence(self) -> str:
-        answers = sum(len(sitting.answers) for _, sitting in self.sittings)
-        left = f", and left out {count(len(self.skipped), 'row')}" if self.skipped else ""
+        return self._told("Imported", "left")
+
+    def _told(self, imported: str, left: str) -> str:
         students = count(len(self.sittings), "student")
+        answers = count(sum(len(sitting.answers) for _, sitting in self.sittings), "answer")
+        into = f" into {self.target.test.name}" if self.target.test else ""
+        out = f", and {left} out {count(len(self.skipped), 'row')}" if self.skipped else ""
         decided = Counter(sitting.decision for _, sitting in self.sittings if sitting.decision)
         results = ", ".join(f"{number:,} {grade}" for grade, number in decided.most_common())
         graded = f" Results: {results}." if results else ""
-        return f"Imported {students} with {count(answers, 'answer')}{left}.{graded}"
+        return f"{imported} {students} with {answers}{into}{out}.{graded}"
+
+
+def open_results(course: Course, path: Path, students: Students | None = None) -> ResultsFile:
+    course.reload()
+    course.require_questions()
+    return ResultsFile.open(path, course.bank, students)
 
 
 def mark(
-    course: Course,
-    path: Path,
-    now: datetime,
-    kind: CellMeaning | None = None,
-    progress: Progress = silent,
+    course: Course, file: ResultsFile, now: datetime, target: Target, progress: Progress = silent
 ) -> Marked:
-    """Writes nothing. Raises UnclearMarks if `kind` is needed."""
-    course.reload()
-    course.require_questions()
-    sheet = read_results(path, course.bank, kind)
+    """Writes nothing. Raises UnclearMarks or UnclearBlanks until `file` is told."""
+    sheet = file.read()
     if not sheet.papers:
-        raise UcatError(f"{path}: no row here has any answers. Nothing was imported.")
+        why = "".join(f"\n  {each.where}: {each.why}" for each in sheet.skipped[:5])
+        raise UcatError(f"{file.path}: no row here has any answers. Nothing was imported.{why}")
     history = course.read_history(part(progress, 0.1, 0.5)).sittings
     if len(history) + len(sheet.papers) > MAX_SITTINGS:
         raise UcatError(
             f"{course.history.path}: it would be over the limit of {MAX_SITTINGS:,} sittings. "
             "Name another history."
         )
-    known = {sitting.id for sitting in history}
-    marked = Marked(sittings=[], skipped=sheet.skipped, notes=sheet.notes, earlier={})
-    settings = course.settings()
-    design = _paper_design(settings.design)
-    sittings = list(_sittings(sheet.papers, course.bank, design, now, part(progress, 0.5, 1)))
-    others = _papers_by_name(history, {sitting.id for sitting in sittings})
-    for paper, sitting in zip(sheet.papers, sittings, strict=True):
-        if sitting.id in known:
-            marked.skipped.append(Remark(paper.where, "it is in the history already", sitting.name))
-        else:
-            marked.sittings.append((paper.where, sitting))
-        if not paper.name:
-            continue
-        for other in others.get(name_key(sitting.name), ()):
-            if _same_paper(other, sitting):
-                why = "the history has this student on these questions, with other answers"
-                marked.earlier[other.id] = Remark(paper.where, why, sitting.name)
-    marked.notes += _unlisted([p for p in sheet.papers if p.name], settings.people.class_list)
+    plan = course.plan()
+    design = (target.test or plan).settings.design
+    matcher = Matcher(plan.roster, target.expected(plan), sheet.papers)
+    marked = Marked(target=target, skipped=sheet.skipped, notes=sheet.notes)
+    known = {sitting.id: sitting for sitting in history}
+    rows = []
+    sittings = measured(sheet.papers, course.bank, design, now, part(progress, 0.5, 1))
+    for paper, sitting, own in zip(sheet.papers, sittings, _identifiers(sheet.papers), strict=True):
+        match = matcher.match(paper)
+        if match.note:
+            marked.notes.append(Remark(paper.where, match.note, paper.who))
+        sitting = _labelled(replace(sitting, id=own), match, target)
+        if own in known and _is_anothers(known[own], sitting):
+            labels = (sitting.test, sitting.class_name, sitting.student_id)
+            sitting = replace(sitting, id=_digest(repr((own, labels)))[:16])
+        rows.append((paper, sitting))
+    _set_against(known, rows, marked)
     return marked
 
 
-def _paper_design(design: Design) -> Design:
-    """The bank's pass mark, with maximum likelihood: some estimates need their own order."""
-    usual = named_design()
-    if not design.cuts:
-        return usual
-    deciding = {name: getattr(design, name) for name in _DECIDING}
-    return replace(usual, se=None, **deciding)
+def _labelled(sitting: Sitting, match: Match, target: Target) -> Sitting:
+    if target.test:
+        sitting = replace(sitting, test=target.test.name, purpose=target.test.purpose)
+    if student := match.student:
+        return replace(
+            sitting, name=student.name, student_id=student.id, class_name=student.class_name
+        )
+    return replace(sitting, student_id=match.own_id, class_name=target.class_name)
 
 
-def _unlisted(papers: list[Paper], class_list: tuple[str, ...]) -> Iterator[Remark]:
-    listed = {name_key(name): name for name in class_list}
-    strangers = (paper for paper in papers if listed and name_key(paper.name) not in listed)
-    for done, paper in enumerate(strangers):
-        why = "this name isn't on the class list"
-        if done < _MOST_GUESSES:
-            near = get_close_matches(name_key(paper.name), listed, n=1, cutoff=0.8)
-            if near:
-                why += f". If it is {listed[near[0]]}, correct the name in the reports"
-        yield Remark(paper.where, why, paper.name)
+def _is_anothers(known: Sitting, sitting: Sitting) -> bool:
+    """The same name and answers may come again, from a namesake or in another test."""
+    pairs = [(known.test, sitting.test), (known.student_id, sitting.student_id)]
+    if not known.student_id:
+        pairs.append((known.class_name, sitting.class_name))
+    return any(one and other and one != other for one, other in pairs)
 
 
-def record(course: Course, marked: Marked, replace: bool = False) -> None:
-    """With `replace`, the earlier sittings stay in the history but are left out of analyses."""
-    if marked.sittings:
-        course.add_sittings(sitting for _, sitting in marked.sittings)
-    if replace and marked.earlier:
-        superseded = Amendment(left_out=True, note="replaced by a corrected sheet")
-        course.save(amendments=dict.fromkeys(marked.earlier, superseded))
-    outcome = "The earlier sitting is now left out" if replace else "Both count"
-    marked.notes += (
-        Remark(r.where, f"{r.why}. {outcome}", r.text) for r in marked.earlier.values()
-    )
-
-
-def _papers_by_name(history: list[Sitting], in_sheet: set[str]) -> dict[str, list[Sitting]]:
-    papers = defaultdict(list)
-    for sitting in history:
-        if sitting.ended is Ended.PAPER and not sitting.left_out and sitting.id not in in_sheet:
-            papers[name_key(sitting.name)].append(sitting)
-    return papers
+def _set_against(
+    known: dict[str, Sitting], rows: list[tuple[Paper, Sitting]], marked: Marked
+) -> None:
+    in_sheet = {sitting.id for _, sitting in rows}
+    others = defaultdict(list)
+    for other in known.values():
+        if other.ended is Ended.PAPER and not other.left_out and other.id not in in_sheet:
+            others[name_key(other.name)].append(other)
+    for paper, sitting in rows:
+        if sitting.id not in known:
+            marked.sittings.append((paper.where, sitting))
+        elif sitting.test and not known[sitting.id].test:
+            marked.moved[sitting.id] = Amendment(
+                name=sitting.name,
+                student_id=sitting.student_id,
+                class_name=sitting.class_name,
+                test=sitting.test,
+                purpose=sitting.purpose,
+            )
+            why = "it is in the history already, and moves into this test"
+            marked.notes.append(Remark(paper.where, why, sitting.name))
+        else:
+            marked.skipped.append(Remark(paper.where, "it is in the history already", sitting.name))
+        if not paper.who:
+            continue
+        for other in others.get(name_key(sitting.name), ()):
+            if _same_paper(other, sitting) and not _is_anothers(other, sitting):
+                why = "the history has this student on these questions, with other answers"
+                marked.earlier[other.id] = Remark(paper.where, why, sitting.name)
 
 
 def _same_paper(one: Sitting, other: Sitting) -> bool:
@@ -143,68 +188,51 @@ def _same_paper(one: Sitting, other: Sitting) -> bool:
     return 2 * len(first & second) > len(first | second)
 
 
-def _sittings(
-    papers: list[Paper], bank: Bank, design: Design, now: datetime, progress: Progress
-) -> Iterator[Sitting]:
-    scored = [[(q, given) for q, given in paper.answers if not q.pretest] for paper in papers]
-    marks = score_patterns(
-        BankArrays.of(bank),
-        design,
-        questions=[[bank.position[question.id] for question, _ in row] for row in scored],
-        scores=[[given.score for _, given in row] for row in scored],
+def record(course: Course, marked: Marked, replace: bool = False) -> None:
+    """With `replace`, the earlier sittings stay in the history but are left out of analyses."""
+    if marked.target.test and not course.plan().find_test(marked.target.test.name):
+        _add_test(course, marked.target.test, [sitting for _, sitting in marked.sittings])
+    if marked.sittings:
+        course.add_sittings(sitting for _, sitting in marked.sittings)
+    amendments = dict(marked.moved)
+    if replace:
+        superseded = Amendment(left_out=True, note="replaced by a corrected sheet")
+        amendments |= dict.fromkeys(marked.earlier, superseded)
+    if amendments:
+        course.save(amendments=amendments)
+    outcome = "The earlier sitting is now left out" if replace else "Both count"
+    marked.notes += (
+        Remark(r.where, f"{r.why}. {outcome}", r.text) for r in marked.earlier.values()
     )
-    shared: dict[tuple[QuestionId, PaperAnswer, bool], Answer] = {}  # equal answers, to save memory
+
+
+def _add_test(course: Course, test: NamedTest, sittings: list[Sitting]) -> None:
+    """For the classes that turn out to have sat it, so that those absent are listed."""
+    classes = tuple(sorted({sitting.class_name for sitting in sittings} - {""}))
+    course.change_plan(lambda plan: plan.with_test(replace(test, classes=classes)))
+
+
+def _identifiers(papers: list[Paper]) -> Iterator[str]:
+    """From what each student wrote, so the same sheet, however saved or sorted, adds nothing."""
+    written = [_written(paper) for paper in papers]
+    # With no name, two students' equal answers are told apart by their times or their classmates.
+    whole_sheet = _digest(repr(sorted(map(repr, written))))
+    counted = [paper.who for paper in papers] == [str(n + 1) for n in range(len(papers))]
     seen: Counter[str] = Counter()
-    design_line = settings_line(Settings(design)) if design.cuts else ""
-    design_data = to_data(design)
-    for index, paper in enumerate(papers):
-        progress(index / len(papers))
-        mark = marks.mark(design, index)
-        measure, answers = mark.measure, []
-        for question, given in paper.answers:
-            surprising = is_surprising(
-                given.score, question.top_score, question.difficulty, measure
-            )
-            alike = question.id, given, surprising
-            if alike not in shared:
-                shared[alike] = _answer(question, given, surprising)
-            answers.append(shared[alike])
-        name = paper.name or f"Unnamed, {paper.where}"
-        yield Sitting(
-            id=_identifier(paper, seen),
-            name=name,
-            answers=tuple(answers),
-            measure=measure,
-            percent=mark.percent,
-            ended=Ended.PAPER,
-            date=now,
-            design=design_line,
-            design_data=design_data,
-            decision=mark.decision,
-            forced=mark.forced,
-        )
+    for paper, answers in zip(papers, written, strict=True):
+        who = name_key(paper.who)
+        if counted or not who:
+            who += paper.time or whole_sheet
+        digest = _digest(repr((who, answers)))
+        seen[digest] += 1
+        yield _digest(f"{digest}{seen[digest]}")[:16]
 
 
-def _answer(question: Question, given: PaperAnswer, surprising: bool) -> Answer:
-    option = question.options[given.choice - 1] if given.choice else ""
-    role = Role.PRETEST if question.pretest else Role.SCORED
-    return Answer(
-        id=question.id,
-        difficulty=question.difficulty,
-        text=question.text,
-        choice=given.choice,
-        option=option,
-        score=given.score,
-        top_score=question.top_score,
-        role=role,
-        surprising=surprising,
-    )
-
-
-def _identifier(paper: Paper, seen: Counter[str]) -> str:
-    """From what the student wrote, so the same sheet, however saved or sorted, adds nothing."""
+def _written(paper: Paper) -> list[tuple[float, int | str]]:
     # Where there is no choice, the score stands in for it, as a negative number.
-    written = sorted((q.id, given.choice or -1 - given.score) for q, given in paper.answers)
-    digest = hashlib.sha256(repr((name_key(paper.name), written)).encode()).hexdigest()
-    seen[digest] += 1
-    return hashlib.sha256(f"{digest}{seen[digest]}".encode()).hexdigest()[:16]
+    pairs = ((q.id, given.choice or given.typed or -1 - given.score) for q, given in paper.answers)
+    return sorted(pairs, key=lambda pair: pair[0])
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

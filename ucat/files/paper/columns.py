@@ -1,207 +1,198 @@
-"""Finding, in a sheet of paper results, the header, the names and each question's column."""
+"""Guessing what each column of a sheet of results holds."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 
-from ucat.files.bank.lines import read_id
+from ucat.files.paper.cells import looks_like_answer
+from ucat.files.paper.grid import Grid, Misfit, Use, mostly, number_in
+from ucat.files.paper.headings import Numbered, QuestionTexts, identifier_in, numbered
+from ucat.files.paper.meaning import Holds
+from ucat.files.paper.people import describe_people, known_heading
 from ucat.files.tables.headers import column_letters, label
-from ucat.files.tables.reader import MAX_CELLS, Row, Sheet
 from ucat.records import Bank, Question, QuestionId
-from ucat.text import count, name_key, one_line, shorten
+from ucat.text import count, name_key, shorten
 
-_PERSON = "(?:student|pupil|person|candidate|learner|testtaker|participant|respondent|examinee)s?"
-_NAME = re.compile(rf"{_PERSON}(?:name)?|(?:full)?names?")
-_FIRST = re.compile(rf"(?:{_PERSON})?(?:firstname|first|forename|givenname)")
-_LAST = re.compile(rf"(?:{_PERSON})?(?:lastname|last|surname|familyname)")
-_CODE = re.compile(
-    rf"(?:{_PERSON}|roll)?(?:id|number|no|code|#)|idnumber|username|email(?:address)?"
-)
-_TOTAL = "(?:total|raw|scores?|sum|percent(?:age)?|grade|marks?|points|result|correct|right|%)"
-_OTHER = re.compile(
-    rf"(?:final|test|num|number|#|earned|possible)?{_TOTAL}{{1,3}}(?:(?:outof)?[0-9]{{1,3}})?|"
-    r"rank|class|group|form|section|date|time(?:stamp)?|gender|sex|age|year|comments?|notes?"
-)
-_NUMBERED = re.compile(
-    r"(?:question|item|no|[qi#])?[ ._#-]*([0-9]{1,15}(?:[.,][0-9]{1,6})?)[.):]?(?:$| )", re.I
-)
-_PREFIXED = re.compile(r"([^\W\d]{1,20}?)([0-9]{1,15})")
-_ANSWER = re.compile(r"\(?[0-9A-Ia-iTt][.)]?0?|[-.✓✔✗✘]|NA|TRUE|FALSE")
-_TITLE_ROWS = 30
+_CANVAS = re.compile(r"[0-9]+: ")
 _IN_ORDER = "its headings aren't the bank's identifiers, so its columns are the questions in order"
 
-_Named = dict[int, QuestionId]  # the question that each column's heading names
 
-
-class Misfit(Exception):
-    """The sheet doesn't fit the bank."""
-
-    def __init__(self, row: int, message: str) -> None:
-        super().__init__(message)
-        self.row = row
-        self.message = message
-
-
-@dataclass(frozen=True)
+@dataclass(kw_only=True, eq=False)
 class SheetLayout:
-    rows: list[Row]  # those under the header
-    names: list[int]  # the columns that make up a name
-    questions: dict[int, Question]  # by column, from the left
-    notes: list[str]
+    grid: Grid
+    uses: list[Use]  # one for each column
+    notes: list[str] = field(default_factory=list)
+    misfit: Misfit | None = None  # why no column could be given its question
 
-    def name(self, row: Row) -> str:
-        return one_line(" ".join(map(row.cell, self.names)))
+    def columns(self, holds: Holds) -> list[int]:
+        return [column for column, use in enumerate(self.uses) if use.holds is holds]
+
+    def by_question(self, holds: Holds) -> dict[int, Question]:
+        return {
+            column: use.question
+            for column, use in enumerate(self.uses)
+            if use.holds is holds and use.question
+        }
+
+    def glimpse(self, column: int, width: int = 44) -> str:
+        """Its heading and its first cells."""
+        heading = shorten(self.grid.header.cell(column), width // 2)
+        cells = ", ".join(self.grid.sample(column)[:3])
+        return shorten(f"{heading}: {cells}" if heading else cells, width)
+
+    def tell(self, column: int, use: Use) -> None:
+        """Take the teacher's word for a column."""
+        if use.holds is Holds.ANSWER:
+            self.misfit = None
+            self.notes.clear()
+        for other, earlier in enumerate(self.uses):
+            one_only = use.holds in (Holds.ANSWER, Holds.NAME, Holds.FIRST_NAME, Holds.LAST_NAME)
+            if one_only and (earlier.holds, earlier.question) == (use.holds, use.question):
+                self.uses[other] = Use(Holds.NOTHING)
+        self.uses[column] = use._replace(out_of=self.uses[column].out_of)
 
 
-def find_answer_columns(sheet: Sheet, bank: Bank) -> SheetLayout:
-    # Of two questions with one text, the one that is still asked.
-    texts = {name_key(q.text): q.id for q in sorted(bank.questions, key=lambda q: not q.retired)}
-    header, rows = _split(sheet.rows, texts)
-    if not rows:
-        raise Misfit(header.number, "there are no students here. Give each a row, under this one.")
-    width = max(len(row.cells) for row in [header, *rows])
-    if width * len(rows) > MAX_CELLS:
-        raise Misfit(header.number, f"over the limit of {MAX_CELLS:,} cells. Split the sheet.")
-    labels = [label(header.cell(column)) for column in range(width)]
-    # The columns that might hold answers.
-    open_columns = [column for column, heading in enumerate(labels) if not _is_known(heading)]
-    named = _identifiers(header, texts) or _numbered_alike(labels, open_columns, bank)
-    if named and all(identifier in bank.position for identifier in named.values()):
-        questions, notes = _by_identifier(named, header, bank), []
+@dataclass(kw_only=True)
+class _Slot:
+    """One question's columns, before it is known which of the bank's that is."""
+
+    answer: int
+    identifier: QuestionId | None = None
+    out_of: float = 0
+    beside: dict[int, Use] = field(default_factory=dict)
+
+
+def lay_out(grid: Grid, bank: Bank, texts: QuestionTexts) -> SheetLayout:
+    slots = _slots(grid, texts)
+    taken = {column for slot in slots for column in (slot.answer, *slot.beside)}
+    others = [column for column in range(grid.width) if column not in taken]
+    people = describe_people(grid, others, min(taken, default=grid.width))
+    uses = [people.get(column, Use(Holds.NOTHING)) for column in range(grid.width)]
+    layout = SheetLayout(grid=grid, uses=uses)
+    if slots and all(slot.identifier in bank.position for slot in slots):
+        questions = [bank[slot.identifier] for slot in slots if slot.identifier is not None]
     else:
-        headed = (column for column in open_columns if labels[column] or not header.cells)
-        columns = list(named) or [column for column in headed if _holds_answers(column, rows)]
-        questions, notes = _by_position(columns, named, header, bank), [_IN_ORDER]
-    others = [column for column in open_columns if column not in questions]
-    names = _name_columns(labels)
-    if not names:
-        # The name stands left of the answers. With no header, it may be a first and a last name.
-        first = min(questions)
-        before = [column for column in others if column < first]
-        names = before[:1] if header.cells else before[:2]
-    notes += (
-        f"{_column(header, column)}, names no question and is ignored"
-        for column in others
-        if column not in names and labels[column]
-    )
-    rows = [row for row in rows if row.cells != header.cells]  # long sheets repeat the header
-    return SheetLayout(rows=rows, names=names, questions=questions, notes=notes)
+        try:
+            questions = _in_order(slots, grid, bank)
+            layout.notes.append(_IN_ORDER)
+        except Misfit as misfit:
+            layout.misfit = misfit
+            slots = [slot for slot in slots if slot.identifier in bank.position]
+            questions = [bank[slot.identifier] for slot in slots if slot.identifier is not None]
+    for slot, question in zip(slots, questions, strict=True):
+        uses[slot.answer] = Use(Holds.ANSWER, question, slot.out_of)
+        for column, use in slot.beside.items():
+            uses[column] = use._replace(question=question)
+    return layout
 
 
-def _split(rows: list[Row], texts: dict[str, QuestionId]) -> tuple[Row, list[Row]]:
-    """The header and the rows under it. The header is empty if the sheet has none."""
-    filled = [sum(map(bool, row.cells)) for row in rows[:_TITLE_ROWS]]
-    # Titles fill few cells.
-    least = min(max(max(filled) / 2, 3), max(filled))
-    wide = [index for index, size in enumerate(filled) if size >= least]
-    for index in wide:
-        if _is_header(rows[index], texts):
-            return rows[index], rows[index + 1 :]
-        if _is_student(rows[index]):
-            break
-    top = wide[0]
-    if _is_student(rows[top]):
-        above = [n for n in range(top) if filled[n] > 1 and _is_header(rows[n], texts)]
-        if not above:
-            return Row(rows[top].number, []), rows[top:]
-        top = above[-1]
-    return rows[top], rows[top + 1 :]
-
-
-def _is_header(row: Row, texts: dict[str, QuestionId]) -> bool:
-    named = _identifiers(row, texts)
-    numbers = list(named.values())
-    counted = len(numbers) > 2 and numbers == sorted(set(numbers))
-    spelt = sum(not _ANSWER.fullmatch(row.cells[column]) for column in named) > 1
-    return counted or spelt or any(_is_personal(label(cell)) for cell in row.cells)
-
-
-def _is_student(row: Row) -> bool:
-    cells = [cell for cell in row.cells[1:] if cell]
-    # With nothing in the corner, different numbers head the columns.
-    return bool(cells and (row.cells[0] or len(set(cells)) < len(cells))) and _look_like_answers(
-        cells
+def _slots(grid: Grid, texts: QuestionTexts) -> list[_Slot]:
+    if grid.marks_from is not None:
+        return [_Slot(answer=column) for column in range(grid.marks_from, grid.width)]
+    headings = dict(enumerate(grid.header.cells))
+    unknown = [c for c in range(grid.width) if not known_heading(grid.header.cell(c))]
+    return (
+        _by_text(grid, texts)
+        or _by_family({c: found for c in unknown if (found := numbered(headings.get(c, "")))}, grid)
+        or [
+            _Slot(answer=column, identifier=identifier)
+            for column in unknown
+            if (identifier := identifier_in(grid.header.cell(column))) is not None
+        ]
+        or [
+            _Slot(answer=column)
+            for column in unknown
+            if (headings.get(column) or not headings) and _could_be_answers(grid.sample(column))
+        ]
     )
 
 
-def _holds_answers(column: int, rows: list[Row]) -> bool:
-    return _look_like_answers([cell for row in rows[:200] if (cell := row.cell(column))])
+def _could_be_answers(cells: list[str]) -> bool:
+    return not cells or mostly(looks_like_answer, cells)
 
 
-def _look_like_answers(cells: list[str]) -> bool:
-    """At least half of them."""
-    return 2 * sum(bool(_ANSWER.fullmatch(cell)) for cell in cells) >= len(cells)
+def _by_text(grid: Grid, texts: QuestionTexts) -> list[_Slot]:
+    """As forms write them: the question's text, then perhaps its points and its feedback."""
+    headings = grid.header.cells
+    if not any(map(texts.alike, headings)):
+        return []
+    repeats = Counter(map(label, headings))
+    slots: list[_Slot] = []
+    for column, heading in enumerate(headings):
+        slot = slots[-1] if slots else None
+        if question := texts.find(heading, grid.sample(column)):
+            slots.append(_Slot(answer=column, identifier=question.id))
+        elif column and _CANVAS.match(headings[column - 1]) and number_in(heading) is not None:
+            if slot and slot.answer == column - 1:
+                slot.beside[column] = Use(Holds.POINTS, out_of=number_in(heading) or 0)
+        elif (identifier := identifier_in(heading, bare=True)) is not None:
+            slots.append(_Slot(answer=column, identifier=identifier))
+        elif slot and column == slot.answer + len(slot.beside) + 1:
+            use = known_heading(heading)
+            each_has_one = use and use.holds is Holds.TOTAL and repeats[label(heading)] > 1
+            if each_has_one or name_key(headings[slot.answer]) in name_key(heading):
+                slot.beside[column] = Use(_points_or_nothing(grid, column))
+    return slots
 
 
-def _is_known(heading: str) -> bool:
-    """As that of a name, a total, a date or the like."""
-    return _is_personal(heading) or bool(_OTHER.fullmatch(heading))
+def _points_or_nothing(grid: Grid, column: int) -> Holds:
+    counted = mostly(lambda cell: cell[0].isdigit(), grid.sample(column))
+    return Holds.POINTS if counted else Holds.NOTHING
 
 
-def _is_personal(heading: str) -> bool:
-    return any(pattern.fullmatch(heading) for pattern in (_NAME, _FIRST, _LAST, _CODE))
+def _by_family(headings: dict[int, Numbered], grid: Grid) -> list[_Slot]:
+    """For headings with one word throughout, such as `Frage 7`, or `Stu7` beside `PriKey7`."""
+    families: dict[str, list[int]] = defaultdict(list)
+    for column, heading in headings.items():
+        families[heading.words].append(column)
+    largest = max(map(len, families.values()), default=0)
+    whole = [columns for columns in families.values() if len(columns) == largest]
+    # A teacher's own headings may mix Q1 with Question 2.
+    strays = headings.keys() - {column for columns in whole for column in columns}
+    if any(identifier_in(grid.header.cell(column)) is not None for column in strays):
+        return []
+    if largest < 2 and not any(heading.out_of for heading in headings.values()):
+        return []
+
+    def holds(family: list[int]) -> Holds:
+        said = headings[family[0]].holds
+        return _points_or_nothing(grid, family[0]) if said is Holds.POINTS else said
+
+    def fitness(family: list[int]) -> tuple[bool, bool, bool]:
+        is_text = headings[family[0]].words == "question"
+        return holds(family) is Holds.ANSWER, holds(family) is Holds.POINTS, not is_text
+
+    answers = max(whole, key=fitness)
+    slots = [
+        _Slot(answer=column, identifier=headings[column].number, out_of=headings[column].out_of)
+        for column in answers
+    ]
+    for family in whole:
+        if family is not answers and holds(family) in (Holds.POINTS, Holds.KEY):
+            for slot, column in zip(slots, family, strict=True):
+                slot.beside[column] = Use(holds(family))
+    return slots
 
 
-def _name_columns(labels: list[str]) -> list[int]:
-    whole, first, last, code = (
-        [column for column, heading in enumerate(labels) if pattern.fullmatch(heading)]
-        for pattern in (_NAME, _FIRST, _LAST, _CODE)
-    )
-    whole.sort(key=lambda column: "name" not in labels[column])
-    if last:
-        return (first or whole)[:1] + last[:1]
-    return (whole or first or code)[:1]
-
-
-def _identifiers(header: Row, texts: dict[str, QuestionId]) -> _Named:
-    """For headings such as `7`, `Q7` or the question's own text."""
-    named: _Named = {}
-    for column, cell in enumerate(header.cells):
-        if not cell.isdigit() and name_key(cell) in texts:
-            named[column] = texts[name_key(cell)]
-        elif number := _NUMBERED.match(one_line(cell)):
-            named[column] = read_id(number[1].replace(",", "."))
-    return named
-
-
-def _numbered_alike(labels: list[str], columns: list[int], bank: Bank) -> _Named:
-    """For headings such as `Frage 7`, with one word throughout, if the bank has them all."""
-    found = {column: each for column in columns if (each := _PREFIXED.fullmatch(labels[column]))}
-    if len(found) < max(len(columns) / 2, 2) or len({each[1] for each in found.values()}) > 1:
-        return {}
-    named: _Named = {column: int(each[2]) for column, each in found.items()}
-    return named if bank.position.keys() >= set(named.values()) else {}
-
-
-def _by_identifier(named: _Named, header: Row, bank: Bank) -> dict[int, Question]:
-    columns: dict[QuestionId, int] = {}
-    for column, identifier in named.items():
-        if (other := columns.setdefault(identifier, column)) != column:
-            both = f"columns {column_letters(other)} and {column_letters(column)}"
-            raise Misfit(header.number, f"{both} both name question {identifier}. Keep one.")
-    return {column: bank[identifier] for column, identifier in named.items()}
-
-
-def _by_position(
-    columns: Sequence[int], named: _Named, header: Row, bank: Bank
-) -> dict[int, Question]:
-    strangers = [column for column, identifier in named.items() if identifier not in bank.position]
-    asked = [question for question in bank.questions if not question.retired]
+def _in_order(slots: list[_Slot], grid: Grid, bank: Bank) -> list[Question]:
+    # The number in a heading such as X2001 needn't be meant as an identifier.
+    named = [slot for slot in slots if identifier_in(grid.header.cell(slot.answer)) is not None]
+    strangers = [slot for slot in named if slot.identifier not in bank.position]
+    asked = [question for question in bank.questions if question.in_use]
     # Among real identifiers, a stranger is a slip.
-    if len(strangers) == len(named) or list(named.values()) == list(range(1, len(named) + 1)):
-        for questions in (asked, bank.questions):
-            if columns and len(questions) == len(columns):
-                return dict(zip(columns, questions, strict=True))
+    counted = [slot.identifier for slot in named] == list(range(1, len(named) + 1))
+    if len(strangers) == len(named) or counted:
+        for questions in (asked, list(bank.questions)):
+            if slots and len(questions) == len(slots):
+                return questions
     advice = "Head each column with its question's identifier, as in 7 or Q7"
     if 0 < len(strangers) < len(named):
-        column = _column(header, strangers[0])
-        raise Misfit(header.number, f"{column}, names no question here. {advice}, or remove it.")
-    raise Misfit(
-        header.number,
-        f"the sheet has {count(len(columns), 'column')} of answers, "
-        f"and the bank {count(len(asked), 'question')}. {advice}.",
-    )
-
-
-def _column(header: Row, column: int) -> str:
-    return f"column {column_letters(column)}, '{shorten(header.cell(column))}'"
+        stranger = strangers[0].answer
+        column = f"column {column_letters(stranger)}, '{shorten(grid.header.cell(stranger))}'"
+        message = f"{column}, names no question here. {advice}, or remove it."
+    else:
+        message = (
+            f"the sheet has {count(len(slots), 'column')} of answers, "
+            f"and the bank {count(len(asked), 'question')}. {advice}."
+        )
+    raise Misfit(grid.header.number, message)

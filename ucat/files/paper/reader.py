@@ -1,182 +1,191 @@
-"""Paper results: a row a student, and a column a question."""
+"""Results from paper and from other tools: laid out first, for the teacher to see, then read."""
 
 import re
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass
 from pathlib import Path
 
-from ucat.errors import Fault, FaultyFile, UcatError
-from ucat.files.paper.cells import (
-    PaperAnswer,
-    UnclearMarks,
-    is_spelt_out,
-    meaning_of,
-    read_answer,
+from ucat.errors import UcatError
+from ucat.files.paper import cells
+from ucat.files.paper.answers import guess_meaning, read_cells, settle_blanks
+from ucat.files.paper.checks import (
+    check_key_row,
+    check_keys,
+    check_points,
+    check_totals,
 )
-from ucat.files.paper.columns import Misfit, SheetLayout, find_answer_columns
-from ucat.files.paper.meaning import CellMeaning
+from ucat.files.paper.columns import SheetLayout, lay_out
+from ucat.files.paper.grid import Misfit
+from ucat.files.paper.headings import QuestionTexts
+from ucat.files.paper.meaning import Blank, CellMeaning, Holds, Students
+from ucat.files.paper.shapes import grid_of
+from ucat.files.paper.sheet import OpenSheet, Paper, PaperResults, Readings, readings_of
 from ucat.files.questions.harvest import Remark
-from ucat.files.questions.sheet_keys import option_at, option_reading
 from ucat.files.tables.headers import column_letters, label, row_address
 from ucat.files.tables.reader import Row, read_sheets
-from ucat.records import Bank, Question
-from ucat.text import MAX_NAME, count, shorten
+from ucat.records import Bank
+from ucat.text import MAX_NAME, one_line, shorten
 
 _KEY_ROW = re.compile(
     r"(?:answer)?key|(?:correct|right)?answers?|correct|(?:correct|right)option|solutions?"
 )
 _SUMMARY_ROW = re.compile(
-    r"(?:class|grand)?(?:totals?|sum|average|mean|median)(?:score)?|maximum|max(?:score|points|marks?)|"
-    r"(?:percent|%|number|#)(?:correct|right)?|difficulty|pointspossible|outof|topic"
+    r"(?:class|grand|overall|group)?(?:totals?|sum|average|mean|median)(?:score)?|maximum|"
+    r"max(?:score|points|marks?)|(?:percent|%|number|#)(?:correct|right)?|difficulty|"
+    r"pointspossible|outof|topic"
 )
-_MOST_FAULTS = 50
 
 
-@dataclass(frozen=True)
-class Paper:
-    """One student's row."""
+@dataclass(kw_only=True)
+class ResultsFile:
+    """A file's sheets, and what is guessed or told of them. The teacher may change any of it."""
 
-    where: str
-    name: str
-    answers: list[tuple[Question, PaperAnswer]]
+    path: Path
+    layouts: list[SheetLayout]
+    unfit: list[tuple[str, Misfit]]  # sheets that have no students, by name
+    meaning: CellMeaning | None = None
+    blank: Blank | None = None
 
-
-@dataclass
-class PaperResults:
-    papers: list[Paper] = field(default_factory=list)
-    skipped: list[Remark] = field(default_factory=list)
-    notes: list[Remark] = field(default_factory=list)
-
-
-def read_results(path: Path, bank: Bank, kind: CellMeaning | None = None) -> PaperResults:
-    """Every sheet that fits the bank, since a workbook may have one for each class."""
-    sheets = [sheet for sheet in read_sheets(path) if sheet.rows]
-    if not sheets:
-        raise UcatError(f"{path}: this file is empty. Check that it was saved.")
-    results, misfits = PaperResults(), []
-    for sheet in sheets:
-        name = sheet.name if len(sheets) > 1 else ""
-        try:
-            columns = find_answer_columns(sheet, bank)
-            _SheetReader(path, name, columns, results).read(kind)
-        except Misfit as misfit:
-            misfits.append(FaultyFile(_file(path, name), [Fault(misfit.row, misfit.message)]))
-            why = f"the whole sheet: {misfit.message}"
-            results.skipped.append(Remark(row_address(name, misfit.row), why))
-    if len(misfits) == len(sheets):
-        raise UcatError("\n".join(map(str, misfits)))
-    return results
-
-
-def _file(path: Path, sheet: str) -> str:
-    return f"{path} ({sheet})" if sheet else str(path)
-
-
-class _SheetReader:
-    """Adds one sheet's papers and remarks to `results`."""
-
-    def __init__(self, path: Path, sheet: str, columns: SheetLayout, results: PaperResults) -> None:
-        self._file = _file(path, sheet)
-        self._sheet = sheet
-        self._columns = columns
-        self._questions = columns.questions
-        self._results = results
-
-    def read(self, meaning: CellMeaning | None) -> None:
-        students = self._student_rows()
-        answer_in = self._read_cells(students, meaning)
-        whole = f"sheet '{self._sheet}'" if self._sheet else "the sheet"
-        self._results.notes += (Remark(whole, note) for note in self._columns.notes)
-        for row in students:
-            where = row_address(self._sheet, row.number)
-            name = self._columns.name(row)[:MAX_NAME]
-            answers = [
-                (question, answer)
-                for column, question in self._questions.items()
-                if (answer := answer_in[column][row.cell(column)])
-            ]
-            if answers:
-                self._results.papers.append(Paper(where=where, name=name, answers=answers))
-            elif name:
-                self._results.skipped.append(Remark(where, "it has no answers", name))
-
-    def _student_rows(self) -> list[Row]:
-        """Without rows of totals, or the row of keys, which is checked on the way."""
-        students = []
-        first_answer = min(self._questions)
-        for row in self._columns.rows:
-            labels = [label(cell) for cell in row.cells[:first_answer] if cell]
-            if labels and all(map(_KEY_ROW.fullmatch, labels)):
-                self._check_key(row)
-            elif not (labels and _SUMMARY_ROW.fullmatch(labels[0])):
-                students.append(row)
-        return students
-
-    def _check_key(self, row: Row) -> None:
-        """A key that is mostly another's shows a misplaced column."""
-        keys = [
-            (question, cell)
-            for column, question in self._questions.items()
-            if (cell := row.cell(column))
-        ]
-        if all(cell == "1" for _, cell in keys):
-            return  # the scores of a perfect paper
-        wrong = [(question, cell) for question, cell in keys if not _names_key(cell, question)]
-        if len(wrong) > max(len(keys) / 2, 1):
-            raise Misfit(
-                row.number,
-                f"this key differs from the bank's for {count(len(wrong), 'question')}. Check that "
-                "the columns, and each question's options, are in the bank's order.",
-            )
-        for question, cell in wrong:
-            why = (
-                f"its key to question {question.id} is {shorten(cell)}. "
-                f"The bank's counts: option {question.key}"
-            )
-            self._results.notes.append(Remark(row_address(self._sheet, row.number), why))
-
-    def _read_cells(
-        self, rows: list[Row], meaning: CellMeaning | None
-    ) -> dict[int, dict[str, PaperAnswer | None]]:
-        """For each column, what each different cell in it says."""
-        questions = self._questions
-        texts = {column: {row.cell(column) for row in rows} for column in questions}
-        cells = [(questions[column], cell) for column in questions for cell in texts[column]]
-        spelt_out = meaning is not CellMeaning.SCORES and is_spelt_out(cells)
-        if spelt_out:
-            meaning = CellMeaning.OPTIONS
-        elif meaning is None:
+    @classmethod
+    def open(cls, path: Path, bank: Bank, students: Students | None = None) -> "ResultsFile":
+        sheets = [sheet for sheet in read_sheets(path) if sheet.rows]
+        if not sheets:
+            raise UcatError(f"{path}: this file is empty. Check that it was saved.")
+        file, texts = cls(path=path, layouts=[], unfit=[]), QuestionTexts(bank)
+        for sheet in sheets:
+            name = sheet.name if len(sheets) > 1 else ""
             try:
-                meaning = meaning_of(cells)
-            except UnclearMarks as cause:
-                raise UnclearMarks(f"{self._file}: {cause}") from None
+                grid = grid_of(sheet.rows, name, bank, texts, students)
+                file.layouts.append(lay_out(grid, bank, texts))
+            except Misfit as misfit:
+                file.unfit.append((name, misfit))
+        return file
 
-        answers: dict[int, dict[str, PaperAnswer | None]] = {column: {} for column in questions}
-        unreadable: dict[tuple[int, str], str] = {}
-        for column, question in questions.items():
-            for cell in texts[column]:
-                try:
-                    answers[column][cell] = read_answer(
-                        cell, question, meaning, spelt_out=spelt_out
-                    )
-                except ValueError as wanted:
-                    unreadable[column, cell] = (
-                        f"column {column_letters(column)} has '{shorten(cell)}', but question "
-                        f"{question.id} takes {wanted}. Mend the cell, or empty it."
-                    )
-        if unreadable:
-            faults = (
-                Fault(row.number, message)
-                for row in rows
-                for column in questions
-                if (message := unreadable.get((column, row.cell(column))))
-            )
-            raise FaultyFile(self._file, islice(faults, _MOST_FAULTS))
-        if meaning is CellMeaning.SCORES:
-            self._columns.notes.append("its numbers are read as scores, not as the options chosen")
-        return answers
+    @property
+    def wanted(self) -> list[SheetLayout]:
+        """Beside its sheet of every answer, Kahoot has many that sum the same answers up."""
+        raw = [layout for layout in self.layouts if layout.grid.regrouped and not layout.misfit]
+        return raw or self.layouts
+
+    def read(self) -> PaperResults:
+        """Every sheet that fits the bank, since a workbook may have one for each class.
+
+        Raises UnclearMarks or UnclearBlanks until `meaning` or `blank` says.
+        """
+        results, misfits = PaperResults(), list(self.unfit)
+        wanted = self.wanted
+        for layout in wanted:
+            try:
+                opened = OpenSheet(layout, self.named(layout.grid.sheet))
+                sheet = _read_sheet(opened, self.meaning, self.blank)
+            except Misfit as misfit:
+                misfits.append((layout.grid.sheet, misfit))
+            else:
+                results.papers += sheet.papers
+                results.skipped += sheet.skipped
+                results.notes += sheet.notes
+        if len(misfits) == len(self.unfit) + len(wanted):
+            raise UcatError("\n".join(f"{self.named(s)}:{m.row}: {m.message}" for s, m in misfits))
+        if spare := [each.grid.sheet for each in self.layouts if each not in wanted]:
+            spare += (name for name, _ in self.unfit)
+            del misfits[: len(self.unfit)]
+            why = f"these sheets aren't used: {', '.join(map(shorten, spare))}"
+            results.notes.append(Remark("the file", why))
+        results.skipped += (
+            Remark(row_address(name, each.row), f"the whole sheet: {each.message}")
+            for name, each in misfits
+        )
+        return results
+
+    def named(self, sheet: str) -> str:
+        return f"{self.path} ({sheet})" if sheet else str(self.path)
 
 
-def _names_key(cell: str, question: Question) -> bool:
-    named = option_at(cell) or option_reading(cell, question.options)
-    return named == question.key or cell == question.options[question.key - 1]
+def _read_sheet(sheet: OpenSheet, meaning: CellMeaning | None, blank: Blank | None) -> PaperResults:
+    """Raises Misfit."""
+    _check_columns(sheet)
+    rows = _student_rows(sheet)
+    meaning = meaning or guess_meaning(sheet, rows)
+    rows = check_keys(sheet, rows)
+    readings = read_cells(sheet, rows, meaning)
+    if meaning is CellMeaning.SCORES:
+        sheet.note("its numbers are read as scores, not as the options chosen")
+    sat = []
+    for row in rows:
+        if any(each.answer for each in readings_of(row, readings).values()):
+            sat.append(row)
+        else:
+            sheet.skip(row, "it has no answers")
+    check_totals(sheet, sat, readings)
+    check_points(sheet, sat, readings)
+    settle_blanks(sheet, sat, readings, blank)
+    sheet.results.papers = [_paper(sheet, row, readings, blank) for row in sat]
+    return sheet.results
+
+
+def _check_columns(sheet: OpenSheet) -> None:
+    layout, grid = sheet.layout, sheet.grid
+    if layout.misfit:
+        raise layout.misfit
+    if not sheet.questions:
+        raise Misfit(grid.header.number, "no column holds answers to a question with a key.")
+    first: dict[object, int] = {}
+    for column, question in sheet.questions.items():
+        if (other := first.setdefault(question.id, column)) != column:
+            both = f"columns {column_letters(other)} and {column_letters(column)}"
+            why = f"{both} both name question {question.id}. Keep one."
+            raise Misfit(grid.header.number, why)
+    for note in (*grid.notes, *layout.notes):
+        sheet.note(note)
+    for column, question in layout.by_question(Holds.ANSWER).items():
+        if column not in sheet.questions:
+            sheet.note(f"question {question.id} has no key yet, so its answers aren't used")
+    spare = sorted([*sheet.columns[Holds.NOTHING], *sheet.columns[Holds.TIME]])
+    if unused := [c for c in spare if any(row.cell(c) for row in grid.rows)]:
+        sheet.note(f"these columns aren't used: {', '.join(map(grid.column_name, unused))}")
+
+
+def _student_rows(sheet: OpenSheet) -> list[Row]:
+    """Without rows of totals, or the row of keys, which is checked on the way."""
+    students = []
+    first_answer = min(sheet.questions)
+    for row in sheet.grid.rows:
+        labels = [label(cell) for cell in row.cells[:first_answer] if cell]
+        named = [label(name)] if (name := sheet.name_in(row)) else labels
+        if named and all(map(_KEY_ROW.fullmatch, named)):
+            check_key_row(sheet, row)
+        elif (labels and _SUMMARY_ROW.fullmatch(labels[0])) or _is_averages(sheet, row):
+            sheet.note("it isn't a student's, and isn't used", row, row.cell(0))
+        else:
+            students.append(row)
+    return students
+
+
+def _is_averages(sheet: OpenSheet, row: Row) -> bool:
+    """Moodle's last row, in any language: it has a label, but no time, and no address."""
+    about = [*sheet.columns[Holds.TIME], *sheet.columns[Holds.EMAIL]]
+    marked = all(sheet.layout.uses[column].out_of for column in sheet.questions)
+    return marked and bool(about) and row is sheet.grid.rows[-1] and not any(map(row.cell, about))
+
+
+def _paper(sheet: OpenSheet, row: Row, readings: Readings, blank: Blank | None) -> Paper:
+    answers = []
+    for column, reading in readings_of(row, readings).items():
+        question = sheet.questions[column]
+        if reading.answer:
+            answers.append((question, reading.answer))
+        elif reading.blank and blank is Blank.WRONG:
+            answers.append((question, cells.WRONG))
+        if reading.note:
+            cell = shorten(row.cell(column))
+            sheet.note(f"question {question.id} has '{cell}': {reading.note}", row)
+    ids = (one_line(row.cell(column))[:MAX_NAME] for column in sheet.columns[Holds.ID])
+    email = sheet.first(row, Holds.EMAIL)
+    return Paper(
+        where=sheet.grid.where(row),
+        name=sheet.name_in(row),
+        ids=tuple(filter(None, ids)),
+        email=email if "@" in email else "",
+        class_name=sheet.first(row, Holds.CLASS),
+        time=sheet.first(row, Holds.TIME),
+        answers=answers,
+    )

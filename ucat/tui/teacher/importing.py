@@ -1,6 +1,5 @@
 """The menu's steps for making a bank, importing into one, and exporting one."""
 
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 
@@ -9,11 +8,8 @@ from ucat.classroom.authoring.imported import Imported
 from ucat.classroom.authoring.sheet_edits import edits_in
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.paths import is_secret_name
-from ucat.classroom.results import paper
 from ucat.errors import UcatError
 from ucat.files.cipher import Keys
-from ucat.files.paper.cells import UnclearMarks
-from ucat.files.paper.meaning import CellMeaning
 from ucat.files.questions.harvest import Harvest, Remark
 from ucat.files.questions.sources import FORMATS, read_source
 from ucat.files.storage import Form, form_of
@@ -108,39 +104,6 @@ async def _name_bank(
     if is_secret_name(path):
         return path, await new_keys(page, "Choose a passphrase")
     return path, None
-
-
-async def import_answers(page: Page, course: Course) -> None:
-    layout = (
-        "A spreadsheet with a row for each student and a column for each question, headed Name, "
-        "Q1, Q2… Cells hold letters, option numbers or 0/1 scores."
-    )
-    path = await page.pick_file("Import paper results", course.path.parent, layout)
-    mark = partial(paper.mark, course, path, datetime.now().astimezone())
-    try:
-        marked = await page.wait_for("Reading the sheet", partial(mark, None))
-    except UnclearMarks as unclear:
-        kinds = {
-            "The options chosen (1 is the first, 0 is not asked)": CellMeaning.OPTIONS,
-            "Scores (0 is wrong)": CellMeaning.SCORES,
-        }
-        meaning = await page.choose_value("What are the numbers?", kinds, str(unclear))
-        marked = await page.wait_for("Reading the sheet", partial(mark, meaning))
-    replace = bool(marked.earlier) and await page.choose_value(
-        "A correction, or a second try?",
-        {"A correction: leave the earlier answers out": True, "A second try: count both": False},
-        f"The history has {count(len(marked.earlier), 'student')} of this sheet on the same "
-        "questions, with other answers.",
-    )
-    await page.wait_for("Recording", lambda _: paper.record(course, marked, replace))
-    added = [
-        Remark(where, count(len(sitting.answers), "answer"), sitting.name)
-        for where, sitting in marked.sittings
-    ]
-    lead = marked.sentence
-    if added:
-        lead += " Next, choose Recalibrate to give the questions real difficulties."
-    await page.show(ImportReport(path.name, lead, marked.skipped, marked.notes, added))
 
 
 async def export_bank(page: Page, course: Course) -> None:

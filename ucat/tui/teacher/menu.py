@@ -134,9 +134,9 @@ class MenuScreen(ChoicesPage):
                     self._recalibrate,
                 ),
                 Choice(
-                    "Import paper results",
-                    "Read a sheet of marked paper tests, so that recalibration can give a new "
-                    "bank real difficulties.",
+                    "Import results",
+                    "Take in a test that was sat on paper, or in Forms, Moodle, Canvas, ZipGrade "
+                    "or Kahoot. You see how it is read first.",
                     self._paper,
                 ),
                 Choice(

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from ucat.tui.teacher.giving import give_tests as give_tests
     from ucat.tui.teacher.importing import create_bank as create_bank
     from ucat.tui.teacher.importing import export_bank as export_bank
-    from ucat.tui.teacher.importing import import_answers as import_answers
     from ucat.tui.teacher.importing import import_new_bank as import_new_bank
     from ucat.tui.teacher.importing import import_questions as import_questions
+    from ucat.tui.teacher.paper import import_answers as import_answers
     from ucat.tui.teacher.recalibrate import RecalibrateScreen as RecalibrateScreen
     from ucat.tui.teacher.reports import ReportScreen as ReportScreen
     from ucat.tui.teacher.reports import choose_and_export as choose_and_export
@@ -35,7 +35,7 @@ MODULES = {
     "give_tests": "teacher.giving",
     "create_bank": "teacher.importing",
     "export_bank": "teacher.importing",
-    "import_answers": "teacher.importing",
+    "import_answers": "teacher.paper",
     "import_new_bank": "teacher.importing",
     "import_questions": "teacher.importing",
     "RecalibrateScreen": "teacher.recalibrate",
