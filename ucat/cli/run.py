@@ -3,12 +3,13 @@
 Textual is slow to load, so the modules that need it are loaded only where a screen is shown.
 """
 
+from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.samples import demo_course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows, warning
-from ucat.cli import arguments, line_mode
+from ucat.cli import arguments, line_mode, resolve
 from ucat.cli.chosen import chosen_settings
 from ucat.cli.common import has_terminal, require_terminal, warn
 from ucat.cli.opening import open_course
@@ -22,6 +23,9 @@ def run(given: arguments.Run, options: DesignOptions) -> None:
     if given.supervisor:
         require_terminal()
     course = open_course(given.bank, given.history, writing=True)
+    if given.supervisor:
+        resolve.go_through(course)
+    integrity.require_sound(course)  # first: lost settings would show as a test that doesn't exist
     test = course.plan().test_named(given.test) if given.test else None
     settings = chosen_settings(options, course, test.settings if test else None)
     # It finds any fault before a screen opens.
@@ -32,6 +36,8 @@ def run(given: arguments.Run, options: DesignOptions) -> None:
         typed = settings if options.bases or options.overrides else None
         menu.open_menu(course, test=test, settings=typed, seed=given.seed, debug=given.debug)
     else:
+        for line in integrity.warnings(course):
+            warn(line)
         _sit(room, plain=given.plain, debug=given.debug, show_summary=False)
 
 

@@ -43,3 +43,21 @@ async def test_a_renamed_banks_results_are_offered(bank):
         await pilot.press("down", "enter")
         await until(pilot, "1 sitting")
     assert [sitting.name for sitting in course.read_history().sittings] == ["Ann"]
+
+
+async def test_a_student_who_goes_on_answering_after_the_end_stays_on_their_result(
+    bank, ucat, passphrase
+):
+    ucat("encrypt", bank, "--remove-plain")
+    course = Course(bank.with_suffix(".sec"), keys=Keys(passphrase))
+    async with menu_of(course) as pilot:
+        await choose(pilot, "Give tests")
+        await until(pilot, "Please type your name")
+        await pilot.press("B", "o", "enter", "enter", "1", "enter")
+        await until(pilot, "You have finished")
+        await pilot.press("5", "enter", "2", "enter")
+        await until(pilot, "You have finished")
+        await pilot.press("enter", "5", "enter")
+        await until(pilot, "That isn't a name")
+    assert [sitting.name for sitting in course.read_history().sittings] == ["Ann", "Bo"]
+    assert list(course.history.folder.glob("*.journal")) == []

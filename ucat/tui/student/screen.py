@@ -58,6 +58,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         self.live: LiveSitting | None = None
         self.step: Step | None = None  # the one that is drawn; None while asking for a name
         self.last_finished: SittingState | None = None
+        self._after_digit = False
         self._debugging, self._summary = debug, summary
         self._top, self._keys = TopLine(), KeyLine()
         self.view = QuestionView(on_choose=self._chosen)
@@ -200,7 +201,10 @@ class StudentScreen(Screen[None], inherit_bindings=False):
 
     def on_key(self, event: events.Key) -> None:
         # Not bindings: those can overtake a digit typed just before, and confirm the old choice.
-        if event.key == "tab" or self.pane.enlarged:  # no key answers what isn't in view
+        after_digit, self._after_digit = self._after_digit, (event.character or "").isdecimal()
+        if after_digit and event.key == "enter" and isinstance(self.step, steps.Finished):
+            event.stop()  # the student is still answering, and hasn't seen that the test is over
+        elif event.key == "tab" or self.pane.enlarged:  # no key answers what isn't in view
             self.action_zoom()
         elif self.pane.takes_typing and self.pane.field.take(event):
             self._typed()
