@@ -224,6 +224,14 @@ class Role(StrEnum):
     PRETEST = "pretest"
 
 
+class RevisedModel(StrEnum):
+    """What a recalibration assumed when it measured a sitting again."""
+
+    OWN = ""  # whatever the sitting's design does
+    GUESSING = "guessing"
+    RASCH = "rasch"
+
+
 class Ended(StrEnum):
     PRECISION = "precision"
     LENGTH = "length"
@@ -315,7 +323,7 @@ class Sitting:
     percent: float | None = None  # of the whole bank, as reported on the day
     revised: Measure | None = None  # after the latest recalibration
     revised_percent: float | None = None
-    revised_for_guessing: bool = False  # the revision allows for it, though its design didn't
+    revised_model: RevisedModel = RevisedModel.OWN
     decision: str = ""  # "pass", "fail" or a grade's name
     forced: bool = False  # the decision was taken without enough evidence
     incomplete: bool = False  # it ended with too little to go on for a grade

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from ucat.classroom.reports.choices import Attempt
 from ucat.files.paper.meaning import Blank, CellMeaning, Students
-from ucat.measurement.calibration.methods import Method
+from ucat.measurement.calibration.methods import Hold, Method, Model
 
 _HISTORY_HELP = "The history. Default: histories/NAME.txt."
 
@@ -162,6 +162,16 @@ class Recalibrate(NamedTuple):
         Method,
         Option(case_sensitive=False, help="jmle is for paper tests, and comparing with Winsteps."),
     ] = Method.MARGINAL
+    model: Annotated[
+        Model | None, Option(case_sensitive=False, help="The default is the bank's own model.")
+    ] = None
+    hold: Annotated[
+        Hold,
+        Option(case_sensitive=False, help="Keep the students' mean, or the measured questions."),
+    ] = Hold.STUDENTS
+    remark: Annotated[
+        bool, Option("--remark", help="Change grades too. Without it, those marks are kept.")
+    ] = False
     dry_run: Annotated[bool, Option("--dry-run", help="Only show what would change.")] = False
     undo: Annotated[bool, Option("--undo", help="Take back the last recalibration.")] = False
     yes: Annotated[bool, Option("--yes", "-y", help="Save without asking.")] = False

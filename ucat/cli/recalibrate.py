@@ -8,7 +8,7 @@ from ucat.classroom import recalibration
 from ucat.classroom.course.course import Course
 from ucat.classroom.display.blocks import Block, Column, TextTable, number_column, text_column
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.recalibration import Preview, QuestionChange, SittingChange, words
+from ucat.classroom.recalibration import Model, Preview, QuestionChange, SittingChange, words
 from ucat.cli import arguments
 from ucat.cli.common import confirm, interactive, print_json, progress_bar, say, warn
 from ucat.cli.layout import show
@@ -31,10 +31,12 @@ def recalibrate(given: arguments.Recalibrate) -> None:
         return
     notation = Notation(logits=given.logits)
     with progress_bar("Recalibrating") as progress:
-        preview = recalibration.preview(course, given.method, progress)
+        preview = recalibration.preview(
+            course, given.method, progress, model=given.model, hold=given.hold
+        )
     if not preview.converged:
         if given.as_json:
-            print_json(_as_json(preview, notation, written=False))
+            print_json(_as_json(preview, notation, written=False, remarked=False))
         raise UcatError(words.NOT_CONVERGED[preview.method])
 
     asking = interactive() and not given.yes and not given.dry_run
@@ -43,19 +45,25 @@ def recalibrate(given: arguments.Recalibrate) -> None:
         say("\n".join(_account(preview, notation)))
     elif asking:
         warn("\n".join(_account(preview, notation)))
-    saving = preview.changes_anything and not given.dry_run
+    remark = given.remark and bool(preview.regraded)
+    has_news = preview.changes_anything or remark or (asking and bool(preview.regraded))
+    saving = has_news and not given.dry_run
     if saving and asking:
         saving = confirm("Save this?")
+        if saving and preview.regraded and not remark:
+            remark = confirm(
+                "Re-mark those whose grade would change? If not, their marks are kept."
+            )
     if saving:
         with progress_bar("Saving") as progress:
-            recalibration.accept(course, preview, progress)
+            saving = recalibration.accept(course, preview, progress, remark=remark)
 
     if given.as_json:
-        print_json(_as_json(preview, notation, written=saving))
+        print_json(_as_json(preview, notation, written=saving, remarked=saving and remark))
     elif saving:
-        say(f"{words.saved(preview)} --undo takes it back.")
+        say(f"{words.saved(preview, remarked=remark)} --undo takes it back.")
     else:
-        say("Nothing was saved." if preview.changes_anything else words.NOTHING_NEW)
+        say("Nothing was saved." if has_news else words.NOTHING_NEW)
 
 
 def _undo(course: Course, *, as_json: bool) -> None:
@@ -67,13 +75,22 @@ def _undo(course: Course, *, as_json: bool) -> None:
         say(str(undone))
 
 
-def _as_json(preview: Preview, notation: Notation, *, written: bool) -> dict[str, Any]:
+def _as_json(
+    preview: Preview, notation: Notation, *, written: bool, remarked: bool
+) -> dict[str, Any]:
     place, span = notation.place, notation.span
+    comparison = preview.comparison
     before, after = (None if mean is None else place(mean) for mean in preview.means)
     return {
         "method": preview.method,
+        "model": preview.model,
         "converged": preview.converged,
         "written": written,
+        "remarked": remarked,
+        "guessing": preview.new.guessing,
+        "held": preview.held,
+        "cross_validation": comparison
+        and {**asdict(comparison), "worth_it": comparison.is_worth_it},
         "mean_ability_before": before,
         "mean_ability_after": after,
         "questions": [
@@ -84,6 +101,10 @@ def _as_json(preview: Preview, notation: Notation, *, written: bool) -> dict[str
                 "se": span(change.se),
                 "answers": change.answers,
                 "steps": [span(step) for step in change.new.steps] or None,
+                "a": change.new.a,
+                "c": change.new.c,
+                "guess": change.new.guess,
+                "omega": change.new.omega,
             }
             for change in preview.questions
         ],
@@ -95,6 +116,9 @@ def _as_json(preview: Preview, notation: Notation, *, written: bool) -> dict[str
                 "after": place(change.after.ability),
                 "se": span(change.after.se),
                 "bound": change.after.bound or None,
+                "percent": change.percent,
+                "grade_before": change.sitting.decision or None,
+                "grade_after": change.decision or None,
             }
             for change in preview.sittings
         ],
@@ -122,6 +146,12 @@ def _tables(preview: Preview, notation: Notation) -> Iterator[Block]:
         number_column(spread, question_spread),
         number_column("Answers", lambda change: change.answers, "{:,}".format),
     ]
+    if preview.model.has_slopes:
+        questions.append(number_column("Slope", lambda change: change.new.a, "{:.2f}".format))
+    if preview.model is Model.THREE_PL:
+        questions.append(number_column("Floor", lambda change: change.new.c, "{:.2f}".format))
+    if preview.model is Model.ABILITY_GUESSING:
+        questions.append(number_column("Guess", lambda change: change.new.guess, "{:.2f}".format))
     sittings: list[Column[SittingChange]] = [
         text_column("Student", lambda change: shorten(change.sitting.name)),
         number_column("Before", lambda change: change.before, notation.place_text),
@@ -145,12 +175,18 @@ def _table(columns: list[Column[Change]], changes: Sequence[Change]) -> Iterator
 
 
 def _account(preview: Preview, notation: Notation) -> Iterator[str]:
-    yield f"Method: {preview.method}."
+    yield f"Method: {preview.method}. Model: {preview.model}."
     yield from words.overview(preview)
     _, mean = preview.means
     if mean is not None:
         shown = f"{notation.place_text(mean)} logits" if notation.logits else f"{mean:.1f}"
-        yield f"Mean ability stays at {shown}."
+        yield words.what_is_held(preview, shown)
+    if preview.regraded:
+        yield f"{words.grades_would_change(preview)}. --remark re-marks them; else they are kept."
+        for change in preview.regraded:
+            before = "" if change.before is None else f"{notation.place_text(change.before)} to "
+            after = notation.place_text(change.after.ability)
+            yield f"  {words.new_grade(change)} ({before}{after})"
     for each in preview.left_out:
         names = ", ".join(shorten(name, 30) for name in each.which[:_MOST_NAMES])
         more = ", …" if len(each.which) > _MOST_NAMES else ""

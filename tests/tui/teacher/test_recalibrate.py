@@ -47,6 +47,8 @@ async def test_jmle_on_adaptive_sittings_is_asked_about(course):
     async with opened(course) as pilot:
         await until(pilot, "Nothing is saved until")
         await pilot.press("m")
+        await until(pilot, "Choose the method")
+        await pilot.press("down", "down", "down", "enter")
         await until(pilot, "Which method?")
         await pilot.press("down", "enter")
         await until(pilot, "Note: jmle is for paper tests")

@@ -15,7 +15,7 @@ from ucat.adaptive.design.overrides import numbered_grades
 from ucat.classroom.course.rules import Rules
 from ucat.classroom.course.settings import SETTINGS, values_for
 from ucat.errors import UcatError
-from ucat.records import Sitting
+from ucat.records import RevisedModel, Sitting
 
 
 def design_of(sitting: Sitting) -> Design | None:
@@ -25,9 +25,11 @@ def design_of(sitting: Sitting) -> Design | None:
 
 
 def allows_for_guessing(sitting: Sitting) -> bool:
-    """Whether its latest measure does."""
+    """Whether its latest measure does. One that does can't be compared with one that doesn't."""
+    if sitting.revised_model:
+        return sitting.revised_model == RevisedModel.GUESSING
     design = design_of(sitting)
-    return sitting.revised_for_guessing or (design is not None and design.guessing)
+    return design is not None and design.guessing
 
 
 def rules_of(sitting: Sitting) -> Rules:

@@ -5,13 +5,15 @@ from itertools import compress
 
 import numpy as np
 
-from ucat.classroom.recalibration.changes import QuestionChange, SittingChange
+from ucat.classroom.course.recorded import allows_for_guessing
+from ucat.classroom.recalibration.changes import Held, Preview, SittingChange
 from ucat.classroom.recalibration.evidence import MIN_ANSWERS, Evidence
 from ucat.classroom.recalibration.left_out import LeftOut
 from ucat.classroom.results.baselines import Baselines
 from ucat.classroom.results.load import is_analysed
+from ucat.measurement.calibration.banks import own_model
 from ucat.measurement.calibration.calibrate import Calibration
-from ucat.measurement.calibration.methods import Method
+from ucat.measurement.calibration.methods import Method, Model
 from ucat.measurement.models import Ints
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, Bank, Ended
 from ucat.text import count
@@ -22,7 +24,7 @@ _NOTABLE_SHIFT = 3.0  # units
 def questions_left_out(
     bank: Bank, evidence: Evidence, calibration: Calibration, answers_used: Ints
 ) -> Iterator[LeftOut]:
-    question, size = evidence.answers.question, len(bank.questions)
+    question, size = evidence.trusted.question, len(bank.questions)
     asked = np.bincount(question, minlength=size) > 0
     linked = np.bincount(question[calibration.linked], minlength=size) > 0
     active = np.array([not each.retired for each in bank.questions])
@@ -39,7 +41,7 @@ def sittings_left_out(
 ) -> Iterator[LeftOut]:
     results = evidence.results
     is_stray = np.zeros(len(results.sittings), dtype=bool)
-    is_stray[evidence.answers.sitting[~calibration.linked]] = True
+    is_stray[evidence.trusted.student[~calibration.linked]] = True
     strays = compress(results.sittings, is_stray)
     yield LeftOut.sittings(strays, "no question shared with the rest")
 
@@ -53,30 +55,51 @@ def sittings_left_out(
 
 
 def notes_on(
-    method: Method,
-    *,
-    baselines: Baselines,
-    questions: tuple[QuestionChange, ...],
-    sittings: tuple[SittingChange, ...],
-    shift: float,
+    preview: Preview, *, evidence: Evidence, baselines: Baselines, shift: float
 ) -> Iterator[str]:
+    method, questions, sittings = preview.method, preview.questions, preview.sittings
     if method is Method.JMLE and any(c.sitting.ended is not Ended.PAPER for c in sittings):
         yield (
             "jmle is for paper tests. On short adaptive sittings it can double the spread of the "
             "difficulties, and make the bank worse. The marginal method doesn't."
+        )
+    yield from _notes_on_the_model(preview)
+    if evidence.mostly_off_test:
+        yield (
+            "Most of these sittings look off-test: too fast, or one option again and again. All "
+            "are used, since that says more about how the test was given than about any student."
         )
     if overlaid := int(baselines.overlaid().sum()):
         yield (
             f"Another history has recalibrated {count(overlaid, 'question')} since this one did, "
             "and this would replace its results. To use both, merge the histories first."
         )
-    if abs(shift) >= _NOTABLE_SHIFT and len(questions) < len(baselines.questions):
-        yield (
-            f"Holding the mean ability moves every re-estimated question by {shift:+.0f} units. "
-            "The questions that were left out stay where they are."
-        )
+    if preview.held is Held.MEAN_ABILITY and abs(shift) >= _NOTABLE_SHIFT:
+        moves = f"Holding the mean ability moves every re-estimated question by {shift:+.0f} units."
+        as_before = preview.converted or preview.model is Model.RASCH
+        if not as_before and not any(allows_for_guessing(change.sitting) for change in sittings):
+            yield (
+                f"{moves} The old measures didn't allow for guessing. To keep a pass mark's "
+                "meaning, hold the questions instead."
+            )
+        elif len(questions) < len(baselines.questions):
+            yield f"{moves} The questions that were left out stay where they are."
     if at_an_end := sum(c.after in (MIN_DIFFICULTY, MAX_DIFFICULTY) for c in questions):
         yield (
             f"{count(at_an_end, 'question')} would pass the end of the scale "
             f"({MIN_DIFFICULTY} to {MAX_DIFFICULTY}), and will stop there."
         )
+
+
+def _notes_on_the_model(preview: Preview) -> Iterator[str]:
+    if preview.old.guessing and not preview.new.guessing:
+        yield (
+            "This model lets nobody guess, and the bank will say so. Tests will then stop "
+            "allowing for guessing, until you recalibrate with the usual model."
+        )
+    if own_model(preview.old).is_rich and own_model(preview.old) is not preview.model:
+        yield "The slopes and floors that the bank has now will go."
+    elif preview.model.is_rich and (
+        plain := sum(c.old.is_rasch and not c.new.is_rasch for c in preview.questions)
+    ):
+        yield f"{count(plain, 'question')} with only a difficulty will get {preview.model} values."

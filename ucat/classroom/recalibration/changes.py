@@ -1,15 +1,27 @@
 """What a recalibration would change, in units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from enum import StrEnum
 from statistics import fmean
 
 from ucat.classroom.recalibration.left_out import LeftOut
-from ucat.measurement.calibration.methods import Method
-from ucat.records import Bank, Measure, Question, Sitting
+from ucat.classroom.recalibration.memo import ModelMemo
+from ucat.measurement.calibration.methods import Method, Model
+from ucat.measurement.calibration.validation import Comparison
+from ucat.records import Bank, Measure, Question, RevisedModel, Sitting
 from ucat.units import whole
 
 # Measures are stored to four decimals, so a rerun can differ by less than this.
 STORED_PRECISION = 1e-3
+
+
+class Held(StrEnum):
+    """What stayed where it was."""
+
+    MEAN_ABILITY = "mean ability"
+    MEAN_ON_MEASURED = "mean ability on the measured questions"
+    MEASURED_QUESTIONS = "the measured questions"
+    MEAN_DIFFICULTY = "mean difficulty"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -27,9 +39,17 @@ class QuestionChange:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SittingChange:
+    """The new measure, percent and decision belong together: a sitting gets all, or none."""
+
     sitting: Sitting
     before: float | None  # the ability that stands, under today's keys
+    held: float  # what stands for that in the mean: see `holding`
     after: Measure
+    percent: float | None
+    decision: str
+    forced: bool
+    model: RevisedModel
+    kept: float | None  # the ability found last time, if the teacher kept the old mark instead
 
     @property
     def move(self) -> int | None:
@@ -37,8 +57,15 @@ class SittingChange:
         return None if self.before is None else whole(self.after.ability) - whole(self.before)
 
     @property
+    def changes_grade(self) -> bool:
+        return self.decision != self.sitting.decision
+
+    @property
     def is_new(self) -> bool:
-        return not same_measure(self.sitting.revised, self.after)
+        if self.changes_grade:
+            return self.kept is None or abs(self.kept - self.after.ability) >= STORED_PRECISION
+        sitting = self.sitting
+        return not same_measure(sitting.revised, self.after) or sitting.revised_model != self.model
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,27 +73,44 @@ class Preview:
     """If the fit didn't converge, it holds no changes."""
 
     method: Method
+    model: Model
     converged: bool
     old: Bank
     new: Bank
     questions: tuple[QuestionChange, ...] = ()
     sittings: tuple[SittingChange, ...] = ()
     answers: int = 0
+    held: Held = Held.MEAN_ABILITY
+    held_on: int = 0  # how many measured questions that rests on
+    converted: bool = False  # older measures were made to allow for guessing, and then held
+    comparison: Comparison | None = None  # of a richer model with the usual one
     left_out: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()
-    memo: bytes = b""  # the baselines, to be saved beside the history
+    # To be saved beside the history.
+    history_id: str = ""
+    memo: bytes = b""  # the baselines
+    model_memo: ModelMemo = field(default_factory=ModelMemo)
 
     @property
     def changes_anything(self) -> bool:
+        """Without re-marking."""
         return self.new != self.old or any(change.is_new for change in self.sittings)
+
+    @property
+    def regraded(self) -> list[SittingChange]:
+        return [change for change in self.sittings if change.changes_grade]
 
     @property
     def means(self) -> tuple[float, float] | tuple[None, None]:
         """Mean ability before and after, over the sittings that had a measure."""
-        before = [change.before for change in self.sittings if change.before is not None]
-        after = [change.after.ability for change in self.sittings if change.before is not None]
-        if not before:
+        pairs = [
+            (change.held, change.after.ability)
+            for change in self.sittings
+            if change.before is not None
+        ]
+        if not pairs:
             return None, None
+        before, after = zip(*pairs, strict=True)
         return fmean(before), fmean(after)
 
 

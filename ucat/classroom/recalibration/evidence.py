@@ -2,27 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.recalibration.left_out import LeftOut
-from ucat.classroom.results.load import AnswerColumns, Results, load_results
+from ucat.classroom.results.load import AnswerColumns, Results, is_analysed, load_results
+from ucat.classroom.sitting.off_test import off_test
 from ucat.errors import UcatError
-from ucat.files.bank.lines import format_number
 from ucat.measurement.calibration.linking import TooLittleData
+from ucat.measurement.calibration.responses import Responses
 from ucat.progress import Progress
-from ucat.records import Ended, Role
+from ucat.records import Bank, Ended, Role, Sitting
 from ucat.text import count
 
 MIN_SITTINGS = 5
 MIN_ANSWERS = 3  # for a question's line to be rewritten
+OFF_TEST = "off-test, so measured again but not used for the questions"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
     results: Results  # every sitting in the history, set-aside ones too
-    answers: AnswerColumns  # those to calibrate with
+    answers: AnswerColumns  # those to measure sittings by
+    trusted: Responses  # those to calibrate with: the same, without the off-test sittings'
+    mostly_off_test: bool  # so many look off-test that they are trusted after all
     left_out: tuple[LeftOut, ...]
 
 
@@ -39,37 +44,47 @@ def gather(course: Course, progress: Progress) -> Evidence:
     everything = load_undamaged(course, progress)
     results = everything.filed()
     answers, reworded, removed = results.matching
-    _require_rasch(course, answers)
     analysed = results.analysed[answers.sitting]
     warm_up = analysed & answers.asked_as(Role.WARM_UP)
     usable = answers.only(analysed & ~warm_up)
+    flagged = results.where(lambda s: not s.put_back and bool(_signs(s, results.bank)))
+    # Signs that most sittings show say more about the test, such as that a script typed it in.
+    mostly_off_test = bool(2 * flagged.sum() > results.analysed.sum())
+    if mostly_off_test:
+        flagged[:] = False
+    trusted = usable.only(~flagged[usable.sitting])
     unfinished = [s for s in everything.sittings if s.id in everything.in_journals]
     unfinished += (s for s in results.sittings if s.ended is Ended.UNFINISHED)
     kept_out = [s for s in results.sittings if s.left_out]
     left_out = (
         LeftOut.sittings(unfinished, "unfinished"),
         LeftOut.sittings(kept_out, "kept out of analyses by you"),
+        LeftOut.sittings(compress(results.sittings, flagged), OFF_TEST),
         LeftOut.answers(reworded, "the wording has changed"),
         LeftOut.answers(removed, "no longer in the bank"),
         LeftOut(noun="answer", number=int(warm_up.sum()), why="given in a warm-up"),
     )
-    _require_enough(course, usable, left_out)
-    return Evidence(results=results, answers=usable, left_out=left_out)
+    _require_enough(course, trusted, left_out)
+    return Evidence(
+        results=results,
+        answers=usable,
+        trusted=trusted.responses,
+        mostly_off_test=mostly_off_test,
+        left_out=left_out,
+    )
 
 
-def _require_rasch(course: Course, answers: AnswerColumns) -> None:
-    """A difficulty means something else beside a slope or guessing, even where a is 1."""
-    questions = course.bank.questions
-    answered = np.bincount(answers.question, minlength=len(questions))
-    in_use = (q for q, times in zip(questions, answered, strict=True) if times or not q.retired)
-    others = [question.id for question in in_use if not question.is_rasch]
-    if others:
-        raise UcatError(
-            f"{course.path.name} has {count(len(others), 'question')} with a slope or guessing "
-            f"(a, c or guess), starting with question {format_number(others[0])}. "
-            "Recalibration fits the Rasch model, and would damage their values, so nothing was "
-            "changed. To make it a Rasch bank, remove those attributes."
-        )
+def off_test_sittings(course: Course, progress: Progress) -> list[tuple[Sitting, list[str]]]:
+    """Those that the teacher may put back or take out again, each with its signs."""
+    sittings = load_undamaged(course, progress).filed().sittings
+    return [(s, signs) for s in sittings if (signs := _signs(s, course.bank))]
+
+
+def _signs(sitting: Sitting, bank: Bank) -> list[str]:
+    """Of being off-test."""
+    if not is_analysed(sitting) or sitting.ended is Ended.PAPER:
+        return []
+    return off_test(sitting, bank)
 
 
 def _require_enough(course: Course, answers: AnswerColumns, left_out: Sequence[LeftOut]) -> None:

@@ -6,34 +6,48 @@ The undo memo is a stored format, which every later release reads. It is one JSO
     sittings    [identifier, before, after] for each one revised: see `_stored_measure`
     witness     a sitting of this history, or null
     starts      the baselines' memo as it was
+
+Since 1.0.0 it also has these, and each question's `shape`:
+
+    marks       by sitting, the other fields of a Sitting that changed, as they were
+    guessing    the bank's share: [before, after]
+    model       the model's memo as it was
 """
 
 import json
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from ucat.classroom.course.course import Course
-from ucat.classroom.recalibration.changes import Preview, same_measure
+from ucat.classroom.recalibration.changes import Preview, SittingChange, same_measure
 from ucat.classroom.recalibration.evidence import load_undamaged
+from ucat.classroom.recalibration.memo import MODEL_MEMO, Shape
 from ucat.classroom.recalibration.words import NOT_CONVERGED, Undone
 from ucat.classroom.results.baselines import BASELINES_MEMO
 from ucat.errors import UcatError
 from ucat.files.history.blocks import Amendment
 from ucat.progress import Progress, part, silent
-from ucat.records import Measure, Question
+from ucat.records import Measure, Question, Sitting
 
 _UNDO_MEMO = "undo"
 
 
-def accept(course: Course, preview: Preview, progress: Progress = silent) -> bool:
-    """Write the bank and the history. False if there was nothing to write."""
+def accept(
+    course: Course, preview: Preview, progress: Progress = silent, *, remark: bool = False
+) -> bool:
+    """Write the bank and the history. False if there was nothing to write.
+
+    Unless `remark`, a sitting whose grade would change keeps its whole mark as it stands.
+    """
     if not preview.converged:
         raise UcatError(NOT_CONVERGED[preview.method])
     if course.bank != preview.old:
         raise UcatError("The bank has changed since this preview, so nothing was saved. Try again.")
-    if not preview.changes_anything:
+    if not preview.changes_anything and not (remark and preview.regraded):
         return False
-    changes = [change for change in preview.sittings if change.is_new]
+    changes = [c for c in preview.sittings if (remark if c.changes_grade else c.is_new)]
+    marks = {change.sitting.id: _rest_of_mark(change) for change in changes}
+    kept = {} if remark else {c.sitting.id: c.after.ability for c in preview.regraded}
     pairs = zip(preview.old.questions, preview.new.questions, strict=True)
     record = {
         "questions": [
@@ -46,15 +60,27 @@ def accept(course: Course, preview: Preview, progress: Progress = silent) -> boo
             for c in changes
         ],
         "witness": preview.sittings[0].sitting.id if preview.sittings else None,
-        "starts": _baselines_memo(course),
+        "starts": _memo_text(course, BASELINES_MEMO),
+        "marks": {
+            c.sitting.id: {name: getattr(c.sitting, name) for name in marks[c.sitting.id]}
+            for c in changes
+        },
+        "guessing": (preview.old.guessing, preview.new.guessing),
+        "model": _memo_text(course, MODEL_MEMO),
     }
-    course.save(
-        preview.new,
-        {change.sitting.id: Amendment(revised=change.after) for change in changes},
-        {_UNDO_MEMO: json.dumps(record).encode(), BASELINES_MEMO: preview.memo},
-        progress,
-    )
+    memos = {
+        _UNDO_MEMO: json.dumps(record).encode(),
+        BASELINES_MEMO: preview.memo,
+        MODEL_MEMO: replace(preview.model_memo, kept=kept).packed(preview.history_id),
+    }
+    amendments = {c.sitting.id: _amendment(c.after, marks[c.sitting.id]) for c in changes}
+    course.save(preview.new, amendments, memos, progress)
     return True
+
+
+def set_put_back(course: Course, sitting: Sitting, put_back: bool, progress: Progress) -> None:
+    """Whether a sitting that looks off-test is used for the questions."""
+    course.save(amendments={sitting.id: Amendment(put_back=put_back)}, progress=progress)
 
 
 def can_undo(course: Course) -> bool:
@@ -82,24 +108,45 @@ def undo(course: Course, progress: Progress = silent) -> Undone:
         if identifier in sittings and same_measure(
             sittings[identifier].revised, _read_measure(after)
         ):
-            amendments[identifier] = Amendment(revised=_read_measure(before))
+            rest = record.get("marks", {}).get(identifier, {})
+            amendments[identifier] = _amendment(_read_measure(before), rest)
     bank = course.bank
     questions = list(bank.questions)
     for index, question in enumerate(questions):
         if question.id in changed:
             before, after = changed[question.id]
             questions[index] = _restored(question, before=before, after=after)
-    memos = {_UNDO_MEMO: b"", BASELINES_MEMO: record["starts"].encode()}
-    course.save(
-        replace(bank, questions=tuple(questions)), amendments, memos, part(progress, 0.5, 1)
-    )
+    old_share, new_share = record.get("guessing", (None, None))
+    guessing = old_share if bank.guessing == new_share else bank.guessing
+    memos = {
+        _UNDO_MEMO: b"",
+        BASELINES_MEMO: record["starts"].encode(),
+        MODEL_MEMO: record.get("model", "").encode(),
+    }
+    earlier = replace(bank, questions=tuple(questions), guessing=guessing)
+    course.save(earlier, amendments, memos, part(progress, 0.5, 1))
     restored = sum(old != new for old, new in zip(bank.questions, questions, strict=True))
     return Undone(questions=restored, sittings=len(amendments), edited=len(changed) - restored)
 
 
-def _baselines_memo(course: Course) -> str:
+def _rest_of_mark(change: SittingChange) -> dict[str, Any]:
+    """The fields of the sitting that change along with its revised measure."""
+    fields = {
+        "revised_percent": change.percent,
+        "revised_model": change.model,
+        "decision": change.decision,
+        "forced": change.forced,
+    }
+    return {name: new for name, new in fields.items() if new != getattr(change.sitting, name)}
+
+
+def _amendment(revised: Measure | None, rest: dict[str, Any]) -> Amendment:
+    return cast(Amendment, {"revised": revised, **rest})
+
+
+def _memo_text(course: Course, name: str) -> str:
     try:
-        return course.memo(BASELINES_MEMO).decode(errors="replace")
+        return course.memo(name).decode(errors="replace")
     except UcatError:
         return ""
 
@@ -118,14 +165,16 @@ def _read_measure(stored: list[Any] | None) -> Measure | None:
 def _stored_question(question: Question) -> dict[str, Any]:
     """What a recalibration changes, in JSON's types."""
     line = [question.difficulty, *(question.range or ()), len(question.earlier)]
-    return {"line": line, "steps": list(question.steps)}
+    return {"line": line, "steps": list(question.steps), "shape": list(Shape.of(question))}
 
 
 def _restored(question: Question, *, before: dict[str, Any], after: dict[str, Any]) -> Question:
-    """Its steps and its difficulty line each go back, unless they have been edited since."""
+    """Its steps, shape and difficulty line each go back, unless they have been edited since."""
     now = _stored_question(question)
     if now["steps"] == after["steps"]:
         question = replace(question, steps=tuple(before["steps"]))
+    if now["shape"] == after.get("shape"):
+        question = Shape(*before["shape"]).on(question)
     if now["line"] == after["line"] != before["line"]:
         last, *earlier = question.earlier
         question = replace(

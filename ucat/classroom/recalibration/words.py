@@ -2,15 +2,28 @@
 
 from dataclasses import dataclass
 
-from ucat.classroom.recalibration.changes import Preview
+from ucat.classroom.course.recorded import allows_for_guessing
+from ucat.classroom.recalibration.changes import Held, Preview, SittingChange
 from ucat.files.bank.lines import format_number
-from ucat.measurement.calibration.methods import Method
-from ucat.records import Question
+from ucat.measurement.calibration.methods import Hold, Method, Model
+from ucat.measurement.calibration.validation import Comparison
+from ucat.records import Question, RevisedModel
 from ucat.text import count
 
 METHODS = {
     Method.MARGINAL: "marginal (the usual choice, for adaptive and paper tests)",
     Method.JMLE: "jmle (the original's, for paper tests and comparing with Winsteps)",
+}
+MODELS = {
+    Model.GUESSING: "usual (a difficulty each, and how much students guess)",
+    Model.RASCH: "rasch (a difficulty each, and nobody guesses)",
+    Model.TWO_PL: "2pl (a slope each too, and nobody guesses)",
+    Model.THREE_PL: "3pl (a slope and a floor each)",
+    Model.ABILITY_GUESSING: "1pl-ag (a floor each, and abler students guess better)",
+}
+HOLDS = {
+    Hold.STUDENTS: "The students' mean (the usual choice)",
+    Hold.QUESTIONS: "The questions that are already measured (anchoring)",
 }
 NOT_CONVERGED = {
     Method.MARGINAL: (
@@ -49,9 +62,51 @@ def overview(preview: Preview) -> list[str]:
     ]
     if preview.changes_anything:
         lines += [_how_questions_move(preview), _how_students_move(preview)]
-        if any(change.sitting.decision for change in preview.sittings):
+        if preview.model is Model.GUESSING:
+            lines.append(
+                f"A student who doesn't know an answer gets it right {preview.new.guessing:.0%} "
+                "as often as by blind guessing."
+            )
+        if older := sum(
+            change.model is RevisedModel.GUESSING and not allows_for_guessing(change.sitting)
+            for change in preview.sittings
+        ):
+            lines.append(f"{count(older, 'older sitting')} will now allow for guessing too.")
+        if not preview.regraded and any(change.decision for change in preview.sittings):
             lines.append("Every pass, fail or grade stays as it is.")
+    if preview.comparison:
+        lines.append(_whether_worth_it(preview.model, preview.comparison))
     return lines
+
+
+def what_is_held(preview: Preview, mean: str) -> str:
+    """`mean` is the students' new mean, as the front end writes figures."""
+    allowing = ", with guessing allowed for in every sitting," if preview.converted else ""
+    measured = count(preview.held_on, "measured question")
+    return {
+        Held.MEAN_ABILITY: f"Mean ability{allowing} stays at {mean}.",
+        Held.MEAN_ON_MEASURED: (
+            f"Mean ability is held on the {measured}, so that the new ones don't move them. "
+            f"On all questions it is now {mean}."
+        ),
+        Held.MEASURED_QUESTIONS: f"Held as they are: the {measured}. Mean ability is now {mean}.",
+        Held.MEAN_DIFFICULTY: f"Mean difficulty is held. Mean ability is now {mean}.",
+    }[preview.held]
+
+
+def grades_would_change(preview: Preview) -> str:
+    return f"{count(len(preview.regraded), 'grade')} would change"
+
+
+def new_grade(change: SittingChange) -> str:
+    return f"{change.sitting.name}: {change.sitting.decision} to {change.decision}"
+
+
+def _whether_worth_it(model: Model, comparison: Comparison) -> str:
+    tried = f"Tried on {count(comparison.students, 'sitting')} that it wasn't fitted to"
+    if comparison.is_worth_it:
+        return f"The {model} is worth it. {tried}, it predicts clearly better than the usual model."
+    return f"The {model} isn't worth it. {tried}, it isn't clearly better than the usual model."
 
 
 def _how_questions_move(preview: Preview) -> str:
@@ -76,8 +131,13 @@ def range_of(question: Question) -> str:
     return " - ".join(map(format_number, question.range or ()))
 
 
-def saved(preview: Preview) -> str:
-    return (
-        f"Saved {count(len(preview.questions), 'question')} and "
-        f"{count(len(preview.sittings), 'sitting')}, with backups."
+def saved(preview: Preview, *, remarked: bool) -> str:
+    regraded = len(preview.regraded)
+    sittings = len(preview.sittings) - (0 if remarked else regraded)
+    text = (
+        f"Saved {count(len(preview.questions), 'question')} and {count(sittings, 'sitting')}, "
+        "with backups."
     )
+    if regraded:
+        text += f" {'Re-marked' if remarked else 'Kept the marks of'} {count(regraded, 'sitting')}."
+    return text

@@ -6,6 +6,7 @@ from typing import Any
 from ucat.classroom.course.same_question import still_matches
 from ucat.classroom.display.figures import Difference, Notation
 from ucat.classroom.display.result import band_of
+from ucat.classroom.reports import quality
 from ucat.classroom.reports.along import item_map
 from ucat.classroom.reports.promotion import promotable
 from ucat.classroom.reports.questions import QuestionRow
@@ -44,11 +45,28 @@ def as_json(report: Report, notation: Notation, student: str = "") -> Json:
             _topic(row, notation) | {"percent": percents.get(row.topic)} for row in report.topics
         ],
         "most_missed": [each.question.id for each in most_missed(report.questions)],
+        **_quality(report),
         "groups": report.comparison and report.comparison.sizes,
         **_along(report, notation),
         "answers_left_out": matching.reworded.total() + matching.removed.total(),
         "notes": report.notes,
         "damage": report.damage,
+    }
+
+
+def _quality(report: Report) -> Json:
+    found, contrast = quality.reliability_of(report), quality.contrast_of(report)
+    return {
+        "reliability": found and found.value,
+        "separation": found and found.separation,
+        "fit_for": found and quality.fit_for(found),
+        "dimensions": contrast
+        and {
+            "one_thing": contrast.is_one_thing,
+            "first_contrast": contrast.eigenvalue,
+            "by_chance": contrast.by_chance,
+            "poles": quality.poles_of(report, contrast),
+        },
     }
 
 
@@ -145,6 +163,7 @@ def _question(row: QuestionRow, notation: Notation, ready: bool) -> Json:
         "difficulty": notation.place(question.difficulty),
         "infit": row.infit,
         "outfit": row.outfit,
+        "discrimination": row.discrimination,
         "displacement": _gap(row.displacement, notation),
         "displaced": row.displaced,
         "drift": _gap(row.drift, notation),

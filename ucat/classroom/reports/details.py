@@ -236,6 +236,8 @@ def _use(row: QuestionRow, notation: Notation) -> Iterator[str]:
 def _statistics(row: QuestionRow, notation: Notation) -> Iterator[str]:
     if row.infit is not None:
         yield f"infit {row.infit:.2f}; outfit {row.outfit:.2f}"
+    if row.discrimination is not None:
+        yield f"discrimination {row.discrimination:.1f}, where 1 is as expected"
     named = {"displacement": row.displacement, "drift": row.drift}
     named |= {f"DIF for {label}": gap for label, gap in row.dif.items()}
     yield from (f"{name} {notation.gap_text(gap)}" for name, gap in named.items() if gap)

@@ -15,7 +15,8 @@ from ucat.progress import Progress, silent
 MOST_STUDENT_PAGES = 300
 _MOST_QUESTION_DETAILS = 100
 _STATISTICS = (
-    "Infit and outfit are near 1 when answers fit. Displaced is how much harder a question proves "
+    "Infit and outfit are near 1 when answers fit. So is the slope, or discrimination: near 0, a "
+    "question doesn't tell strong students from weak ones. Displaced is how much harder it proves "
     "than its rating, and drift how much harder it has become, each ± its error."
 )
 

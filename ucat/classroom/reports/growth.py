@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from ucat.classroom.course.plan import Purpose
-from ucat.classroom.course.recorded import rules_of
+from ucat.classroom.course.recorded import allows_for_guessing, rules_of
 from ucat.classroom.reports.analysis import rank_in_time
 from ucat.classroom.reports.scope import Scope, StudentKey
 from ucat.classroom.results.load import is_analysed
@@ -56,8 +56,9 @@ def careers_of(scope: Scope, sittings: Sequence[Sitting]) -> Careers:
 
 
 def growth_between(earlier: Sitting, later: Sitting) -> Growth | None:
+    """None across a change of model, until a recalibration has put both under one."""
     before, now = earlier.latest, later.latest
-    if before is None or now is None:
+    if before is None or now is None or allows_for_guessing(earlier) != allows_for_guessing(later):
         return None
     return Growth(
         size=now.ability - before.ability,

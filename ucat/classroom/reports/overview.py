@@ -20,6 +20,7 @@ from ucat.classroom.display.figures import Notation
 from ucat.classroom.reports import tables
 from ucat.classroom.reports.along import item_map
 from ucat.classroom.reports.promotion import promotable
+from ucat.classroom.reports.quality import quality
 from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.reteach import most_missed
@@ -38,6 +39,7 @@ def summary(report: Report, notation: Notation) -> Iterator[Block]:
         yield "Nobody has sat this test yet. The map and the precision show the bank alone."
         return
     yield from _class_lines(report, notation)
+    yield from quality(report)
     yield from _set_aside(report)
     yield Heading("The questions")
     yield from _question_lines(report)
@@ -136,8 +138,10 @@ def _question_lines(report: Report) -> Iterator[Block]:
     yield line
     yield from _some([text for row in rows for text in question_findings(row)], "the questions")
     if displaced := [row.question.id for row in rows if row.displaced]:
-        mend = "Recalibration would mend that." if report.can_recalibrate else ""
-        yield f"Clearly easier or harder than rated: {listed(displaced)}. {mend}".strip()
+        yield (
+            f"Clearly easier or harder than rated: {listed(displaced)}. "
+            "Recalibration would mend that."
+        )
 
 
 def _pretest_lines(report: Report) -> Iterator[Block]:

@@ -7,13 +7,18 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.difficulty_line import with_estimate
 from ucat.classroom.reports.questions import QuestionRow, is_narrow
 from ucat.classroom.reports.report import Report
+from ucat.measurement.calibration.banks import own_model
 from ucat.records import Question
 
 
 def promotable(report: Report) -> list[QuestionRow]:
-    """Where recalibration can be done, it must come first, or these answers would count twice."""
+    """Recalibration must come first, or these answers would count twice.
+
+    A bank of slopes or floors is spared that: they may be published ones, which it would change.
+    """
     settled = (row for row in report.questions if row.settled)
-    return [row for row in settled if is_narrow(row.calibrated) or not report.can_recalibrate]
+    is_spared = own_model(report.bank).is_rich
+    return [row for row in settled if is_narrow(row.calibrated) or is_spared]
 
 
 def promote(course: Course, rows: Sequence[QuestionRow]) -> None:

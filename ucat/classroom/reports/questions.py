@@ -8,6 +8,7 @@ import numpy as np
 from ucat.classroom.course.difficulty_line import line_of
 from ucat.classroom.reports.analysis import Analysis, finite_or_none
 from ucat.classroom.reports.typed_answers import TypedGroup, typed_groups
+from ucat.measurement.discrimination import discriminations
 from ucat.measurement.displacement import Displacement, displacements, drift, fit_after_displacement
 from ucat.measurement.fit import MeanSquares, critical_z
 from ucat.measurement.wrong_keys import suspect_keys
@@ -41,6 +42,7 @@ class QuestionRow:
     typed: list[TypedGroup] = field(default_factory=list)
     infit: float | None = None
     outfit: float | None = None
+    discrimination: float | None = None  # its slope, as a multiple of the model's
     displacement: Gap | None = None
     displaced: bool = False  # no flag: the question is sound, and recalibration mends its rating
     drift: Gap | None = None
@@ -114,6 +116,9 @@ def question_rows(analysis: Analysis, progress: Progress) -> tuple[list[Question
     displacement = displacements(answers, question[earnest], len(rows))
     for row, gap, flagged in zip(rows, gaps(displacement), displacement.flagged(), strict=True):
         row.displacement, row.displaced = gap, bool(flagged) and not row.suggested_key
+    slopes = finite_or_none(discriminations(answers, question[earnest], displacement))
+    for row, slope in zip(rows, slopes, strict=True):
+        row.discrimination = slope
     progress(0.5)
     time = analysis.time_rank[analysis.answers.sitting[earnest]]
     drifts = drift(answers, question[earnest], len(rows), time)

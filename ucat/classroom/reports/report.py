@@ -73,10 +73,6 @@ class Report:
         return [row.measure.ability for row in self.measured if row.measure]
 
     @cached_property
-    def can_recalibrate(self) -> bool:
-        return all(r.question.is_rasch for r in self.questions if r.asked or not r.question.retired)
-
-    @cached_property
     def precision(self) -> along.Precision | None:
         arrays, lengths = self.analysis.arrays, [row.length for row in self.measured]
         length = median_high(lengths) if lengths else usual_shortest(self.design, arrays)
@@ -209,8 +205,6 @@ def _design_notes(results: Results) -> list[str]:
 
 def advice_after_mending(report: Report, row: QuestionRow) -> str:
     """Whether this question's new key calls for a recalibration."""
-    if not report.can_recalibrate:
-        return ""
     if row.calibrated:
         return "Recalibrate now: this question's difficulty was estimated with the old key."
     if row.displaced:

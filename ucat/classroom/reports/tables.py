@@ -170,6 +170,7 @@ def question_statistics(notation: Notation) -> list[Column[QuestionRow]]:
         ),
         number_column("Infit", lambda row: row.infit, "{:.2f}".format),
         number_column("Outfit", lambda row: row.outfit, "{:.2f}".format),
+        number_column("Slope", lambda row: row.discrimination, "{:.1f}".format, spare=2),
         number_column("Displaced", lambda row: row.displacement, notation.gap_text, width=9),
         number_column("Drift", lambda row: row.drift, notation.gap_text, width=9),
         text_column("Note", _note),

@@ -1,5 +1,6 @@
 """Measuring recorded sittings again, each by the design that first measured it.
 
+Only a recalibration changes the model that a sitting is measured by, and the sitting records that.
 A sitting whose design can't be read is passed over, and so keeps the figures that it was given.
 """
 
@@ -12,13 +13,14 @@ import numpy as np
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.design import Design
+from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.classroom.course.recorded import design_of
 from ucat.measurement.calibration.responses import Responses
-from ucat.measurement.models import Ints
+from ucat.measurement.models import Floats, Ints
 from ucat.progress import Progress, silent
-from ucat.records import Measure, Sitting
-from ucat.units import to_logits
+from ucat.records import Measure, RevisedModel, Sitting
+from ucat.units import to_logits, to_units
 
 _BATCH = 2000  # sittings between reports of progress
 
@@ -30,6 +32,12 @@ class _Group:
     design: Design
     indices: list[int] = field(default_factory=list)
     starts: list[float] = field(default_factory=list)  # in logits; NaN for the bank's centre
+
+
+def measuring_design(sitting: Sitting) -> Design | None:
+    """The design as it measures the sitting's latest figures. None if it can't be read."""
+    design = design_of(sitting)
+    return design and _under(sitting.revised_model, design)
 
 
 def measure_again(
@@ -53,11 +61,32 @@ def measure_again(
     return dict(sorted(measures.items()))
 
 
+def abilities_again(
+    arrays: BankArrays,
+    sittings: Sequence[Sitting],
+    responses: Responses,
+    model: RevisedModel | None = None,
+) -> Floats:
+    """In units, for each of `sittings`; NaN for one that can't be measured."""
+    abilities = np.full(len(sittings), np.nan)
+    indices = np.flatnonzero(np.bincount(responses.student)).tolist()
+    for batch, _, marks in score_again(arrays, sittings, responses, indices, model):
+        abilities[batch] = to_units(marks.ability)
+    return abilities
+
+
 def score_again(
-    arrays: BankArrays, sittings: Sequence[Sitting], responses: Responses, indices: Sequence[int]
+    arrays: BankArrays,
+    sittings: Sequence[Sitting],
+    responses: Responses,
+    indices: Sequence[int],
+    model: RevisedModel | None = None,
 ) -> Iterator[tuple[list[int], Design, Marks]]:
-    """Batches of these indices, each with the design that it was sat under, and its marks."""
-    for group in _by_design(sittings, indices):
+    """Batches of these indices, each with the design that measures it, and its marks.
+
+    With no `model`, each sitting keeps the one of its latest measure.
+    """
+    for group in _by_design(sittings, indices, model):
         for first in range(0, len(group.indices), _BATCH):
             batch = group.indices[first : first + _BATCH]
             starts = np.array(group.starts[first : first + _BATCH])
@@ -66,14 +95,30 @@ def score_again(
             yield batch, group.design, marks
 
 
-def _by_design(sittings: Sequence[Sitting], indices: Sequence[int]) -> list[_Group]:
-    as_recorded: dict[tuple[str, str], list[int]] = {}
+def _under(model: RevisedModel, design: Design) -> Design:
+    """The design with this model's way of measuring. Its cuts and grades stay."""
+    if model == RevisedModel.GUESSING and not design.guessing:
+        usual = named_design()
+        return replace(
+            design, guessing=True, estimate=usual.estimate, prior_sd=usual.prior_sd, start=None
+        )
+    if model == RevisedModel.RASCH and design.guessing:
+        return replace(design, guessing=False, estimate="mle")
+    return design
+
+
+def _by_design(
+    sittings: Sequence[Sitting], indices: Sequence[int], model: RevisedModel | None
+) -> list[_Group]:
+    as_recorded: dict[tuple[str, str, RevisedModel], list[int]] = {}
     for index in indices:
         sitting = sittings[index]
-        as_recorded.setdefault((sitting.design_data, sitting.design), []).append(index)
+        wanted = sitting.revised_model if model is None else model
+        as_recorded.setdefault((sitting.design_data, sitting.design, wanted), []).append(index)
     groups: dict[str, _Group] = {}
-    for alike in as_recorded.values():
-        if design := design_of(sittings[alike[0]]):
+    for (_, _, wanted), alike in as_recorded.items():
+        if recorded := design_of(sittings[alike[0]]):
+            design = _under(wanted, recorded)
             start = math.nan if design.start is None else to_logits(design.start)
             shared = replace(design, start=None)
             group = groups.setdefault(to_data(shared), _Group(shared))

@@ -49,7 +49,12 @@ def rewrite_bank(text: str, parsed: ParsedBank, bank: Bank) -> str:
         # Padded, so that the later edits' line numbers still hold.
         lines[first - 1 : last] = [replacement] + [""] * (last - first)
     if bank.guessing != parsed.bank.guessing:
-        if stated := parsed.layout.guessing:
+        stated = parsed.layout.guessing
+        if stated and bank.guessing == Bank.guessing:  # it goes, with the blank line that came too
+            lines[stated.first - 1] = ""
+            if lines[stated.first : stated.first + 1] == [newline]:
+                lines[stated.first] = ""
+        elif stated:
             lines[stated.first - 1] = _guessing_line(bank) + newline
         else:
             top = parsed.layout.blocks[0][0].first - 1 if parsed.layout.blocks else 0

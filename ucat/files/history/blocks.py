@@ -6,7 +6,17 @@ from datetime import datetime
 from typing import Any, TypedDict
 
 from ucat.files.bank.lines import format_number
-from ucat.records import LETTERS, Answer, Bank, Ended, Interruption, Measure, Role, Sitting
+from ucat.records import (
+    LETTERS,
+    Answer,
+    Bank,
+    Ended,
+    Interruption,
+    Measure,
+    RevisedModel,
+    Role,
+    Sitting,
+)
 from ucat.text import one_line, tidy
 from ucat.units import whole
 
@@ -38,7 +48,7 @@ LABELS = {
     "percent": "Percent",
     "revised": "Revised measure",
     "revised_percent": "Revised percent",
-    "revised_for_guessing": "Revised for guessing",
+    "revised_model": "Revised model",
     "decision": "Decision",
     "forced": "Forced",
     "incomplete": "Incomplete",
@@ -64,7 +74,7 @@ class Amendment(TypedDict, total=False):
     bank_id: str
     revised: Measure | None
     revised_percent: float | None
-    revised_for_guessing: bool
+    revised_model: RevisedModel
     ended: Ended
     decision: str
     forced: bool
@@ -157,7 +167,7 @@ def _format_field(field: str, value: Any) -> str:
             return f"{value.ability:.4f} ± {value.se:.4f} {value.bound}".rstrip()
         case "percent" | "revised_percent":
             return f"{value:.4f}"
-        case "forced" | "incomplete" | "left_out" | "put_back" | "revised_for_guessing":
+        case "forced" | "incomplete" | "left_out" | "put_back":
             return "yes"
         case "passed_over":
             return " ".join(map(format_number, value))

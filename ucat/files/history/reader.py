@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from ucat.files.bank.lines import read_id
 from ucat.files.history.blocks import MORE, NAME, RANGE, REVISED, SITTING, VERSION
-from ucat.records import Answer, Ended, Interruption, Measure, Role, Sitting
+from ucat.records import Answer, Ended, Interruption, Measure, RevisedModel, Role, Sitting
 from ucat.text import MAX_NAME, one_line, tidy
 
 T = TypeVar("T")
@@ -30,6 +30,7 @@ _SEED = re.compile("-?[0-9]{1,40}")
 _INDENT = re.compile(r"\n[ \t]+")
 _ENDINGS = {ended.value: ended for ended in Ended}
 _ROLES = {role.value: role for role in Role}
+_MODELS = {model.value: model for model in RevisedModel}
 _BOUNDS = ("at least", "at most")
 
 
@@ -125,7 +126,7 @@ class BlockReader:
             percent=_number(fields.get("Percent", "")),
             revised=_measure(fields, "Revised measure", REVISED),
             revised_percent=_number(fields.get("Revised percent", "")),
-            revised_for_guessing=fields.get("Revised for guessing") == "yes",
+            revised_model=_MODELS.get(fields.get("Revised model", ""), RevisedModel.OWN),
             decision=self._lines[fields.get("Decision", "")],
             forced=fields.get("Forced") == "yes",
             incomplete=fields.get("Incomplete") == "yes",

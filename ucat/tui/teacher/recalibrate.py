@@ -1,6 +1,8 @@
 """The supervisor's preview of a recalibration, to accept or leave."""
 
-from typing import ClassVar, NamedTuple
+from dataclasses import dataclass, replace
+from textwrap import indent
+from typing import ClassVar, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -12,7 +14,15 @@ from ucat.classroom import recalibration
 from ucat.classroom.course.course import Course
 from ucat.classroom.display.blocks import Column, number_column, text_column
 from ucat.classroom.display.figures import UNITS
-from ucat.classroom.recalibration import Method, Preview, QuestionChange, SittingChange, words
+from ucat.classroom.recalibration import (
+    Hold,
+    Method,
+    Model,
+    Preview,
+    QuestionChange,
+    SittingChange,
+    words,
+)
 from ucat.errors import UcatError, explain
 from ucat.progress import Cancelled, Progress
 from ucat.text import count, safe
@@ -20,6 +30,8 @@ from ucat.tui.widgets.page import flow
 from ucat.tui.widgets.tabbed import Tabbed
 from ucat.tui.widgets.table import Table
 from ucat.units import whole
+
+T = TypeVar("T")
 
 
 def _signed(move: float | None) -> str:
@@ -67,6 +79,24 @@ _STUDENTS: list[Column[SittingChange]] = [
 ]
 
 
+_GRADES: list[Column[SittingChange]] = [
+    text_column("Student", lambda change: change.sitting.name),
+    Column("Date", lambda change: change.sitting.date, text=_day, width=10),
+    number_column("Before", lambda change: change.before, UNITS.place_text),
+    text_column("Grade", lambda change: change.sitting.decision, width=12),
+    number_column("After", lambda change: change.after.ability, UNITS.place_text),
+    text_column("New grade", lambda change: change.decision, width=12),
+]
+_MOST_NAMES = 6  # on the summary. The Grades tab has them all.
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Choices:
+    method: Method = Method.MARGINAL
+    model: Model | None = None  # the bank's own
+    hold: Hold = Hold.STUDENTS
+
+
 class _LeftOutRow(NamedTuple):
     what: str
     why: str
@@ -81,17 +111,18 @@ _LEFT_OUT: list[Column[_LeftOutRow]] = [
 class RecalibrateScreen(Tabbed):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "accept", "Accept"),
-        Binding("m", "method", "Method"),
+        Binding("m", "more", "More"),
         Binding("u", "undo", "Undo last"),
     ]
 
     def __init__(self, course: Course) -> None:
         super().__init__(f"Recalibrate {course.name}")
-        self._course, self._method = course, Method.MARGINAL
+        self._course, self._choices = course, _Choices()
         self._preview: Preview | None = None
         self._acceptable = self._undoable = False
         self._questions = Table(_QUESTIONS, opens=False)
         self._students = Table(_STUDENTS, opens=False)
+        self._grades = Table(_GRADES, opens=False)
         self._left_out = Table(_LEFT_OUT, opens=False)
 
     def body(self) -> ComposeResult:
@@ -100,10 +131,15 @@ class RecalibrateScreen(Tabbed):
                 yield Static(id="account", classes="lead")
             yield TabPane("Questions", self._questions, id="questions")
             yield TabPane("Students", self._students, id="students")
+            yield TabPane("Grades", self._grades, id="grades")
             yield TabPane("Left out", self._left_out, id="left-out")
 
     def on_mount(self) -> None:
         self._begin()
+
+    def tab_names(self) -> list[str]:
+        has_grades = bool(self._preview and self._preview.regraded)
+        return [name for name in super().tab_names() if name != "grades" or has_grades]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {"accept": self._acceptable, "undo": self._undoable}.get(action, True)
@@ -111,14 +147,55 @@ class RecalibrateScreen(Tabbed):
     @flow
     async def _begin(self) -> None:
         try:
-            await self._work_out(self._method)
+            await self._work_out(self._choices)
         except Cancelled:
             self.action_back()
 
     @flow
-    async def action_method(self) -> None:
-        chosen = await self.choose("Which method?", list(words.METHODS.values()))
-        await self._work_out(list(words.METHODS)[chosen])
+    async def action_more(self) -> None:
+        ways = {
+            "Put back a sitting that looks off-test": self._put_back,
+            "Choose what stays where it is": self._choose_hold,
+            "Choose the model": self._choose_model,
+            "Choose the method": self._choose_method,
+        }
+        way = await self.choose_value("More", ways)
+        await self._work_out(await way())
+
+    async def _choose_hold(self) -> _Choices:
+        hold = await self.choose_value("What stays where it is?", _by_label(words.HOLDS))
+        return replace(self._choices, hold=hold)
+
+    async def _choose_model(self) -> _Choices:
+        message = "The richer ones need hundreds of sittings. The preview says if one is worth it."
+        model = await self.choose_value("Which model?", _by_label(words.MODELS), message)
+        return replace(self._choices, method=Method.MARGINAL, model=model)
+
+    async def _choose_method(self) -> _Choices:
+        method = await self.choose_value("Which method?", _by_label(words.METHODS))
+        return replace(
+            self._choices, method=method, model=Model.RASCH if method is Method.JMLE else None
+        )
+
+    async def _put_back(self) -> _Choices:
+        course = self._course
+        flagged = await self.wait_for(
+            "Looking", lambda p: recalibration.off_test_sittings(course, p)
+        )
+        if not flagged:
+            await self.tell("No sitting looks off-test.")
+            raise Cancelled
+        labels = [
+            f"{'Take out' if sitting.put_back else 'Put back'}: {sitting.name}, who {signs[0]}"
+            for sitting, signs in flagged
+        ]
+        message = "Their answers aren't used for the questions, unless you put them back."
+        sitting, _ = flagged[await self.choose("Which sitting?", labels, message)]
+        await self.wait_for(
+            "Saving", lambda p: recalibration.set_put_back(course, sitting, not sitting.put_back, p)
+        )
+        self._show("Saved.", None)  # which stays if the new preview is cancelled
+        return self._choices
 
     @flow
     async def action_accept(self) -> None:
@@ -127,8 +204,16 @@ class RecalibrateScreen(Tabbed):
             return
         if preview.notes and not await self.confirm("Save it?", "\n\n".join(preview.notes), "Save"):
             return
-        await self.wait_for("Saving", lambda done: recalibration.accept(course, preview, done))
-        self._show(f"{words.saved(preview)} U takes it back.", preview, saved=True)
+        remark = bool(preview.regraded) and await self.choose_value(
+            words.grades_would_change(preview),
+            {"Keep their marks as they are": False, "Re-mark them": True},
+            f"{_regraded_names(preview)}\n\nA mark is kept or changed whole: its measure, percent "
+            "and grade.",
+        )
+        await self.wait_for(
+            "Saving", lambda done: recalibration.accept(course, preview, done, remark=remark)
+        )
+        self._show(f"{words.saved(preview, remarked=remark)} U takes it back.", preview, saved=True)
 
     @flow
     async def action_undo(self) -> None:
@@ -139,42 +224,60 @@ class RecalibrateScreen(Tabbed):
         if await self.confirm("Undo the last recalibration?", message, "Undo"):
             undone = await self.wait_for("Undoing", lambda p: recalibration.undo(self._course, p))
             self._show(str(undone), None)  # which stays if the new preview is cancelled
-            await self._work_out(self._method, f"{undone}\n\n")
+            await self._work_out(self._choices, f"{undone}\n\n")
 
-    async def _work_out(self, method: Method, lead: str = "") -> None:
+    async def _work_out(self, choices: _Choices, lead: str = "") -> None:
         """A refusal stays on the page, where another method or an undo is still at hand."""
         try:
-            preview = await self.wait_for("Re-estimating", lambda done: self._fresh(method, done))
+            preview = await self.wait_for("Re-estimating", lambda done: self._fresh(choices, done))
         except (UcatError, OSError) as error:
             self._show(lead + explain(error), None)
             return
-        self._method = method
+        self._choices = choices
         if not preview.converged:
-            self._show(lead + words.NOT_CONVERGED[method], None)
-        elif preview.changes_anything:
+            self._show(lead + words.NOT_CONVERGED[choices.method], None)
+        elif preview.changes_anything or preview.regraded:
             self._show(f"{lead}This is a preview. Nothing is saved until you press A.", preview)
         else:
             self._show(lead + words.NOTHING_NEW, preview)
 
-    def _fresh(self, method: Method, progress: Progress) -> Preview:
+    def _fresh(self, choices: _Choices, progress: Progress) -> Preview:
         self._course.reload()
-        return recalibration.preview(self._course, method, progress)
+        return recalibration.preview(
+            self._course, choices.method, progress, model=choices.model, hold=choices.hold
+        )
 
     def _show(self, status: str, preview: Preview | None, saved: bool = False) -> None:
         self._preview = preview
-        self._acceptable = bool(preview and not saved and preview.changes_anything)
+        self._acceptable = bool(
+            preview and not saved and (preview.changes_anything or preview.regraded)
+        )
         self._undoable = recalibration.can_undo(self._course)
         self.refresh_bindings()
-        self.query_one("#account", Static).update(_account(status, preview))
+        self.query_one("#account", Static).update(_account(status, preview, saved=saved))
         self._questions.set_rows(preview.questions if preview else ())
         self._students.set_rows(preview.sittings if preview else ())
+        self._grades.set_rows(preview.regraded if preview else ())
+        tabs = self.query_one(TabbedContent)
+        (tabs.show_tab if preview and preview.regraded else tabs.hide_tab)("grades")
         self._left_out.set_rows(_left_out_rows(preview) if preview else ())
         for table in self.query(Table):
             table.move_to(0)
         self.open_tab("summary")
 
 
-def _account(status: str, preview: Preview | None) -> Text:
+def _by_label(labels: dict[T, str]) -> dict[str, T]:
+    return {label: choice for choice, label in labels.items()}
+
+
+def _regraded_names(preview: Preview) -> str:
+    lines = [safe(words.new_grade(change)) for change in preview.regraded[:_MOST_NAMES]]
+    if more := len(preview.regraded) - len(lines):
+        lines.append(f"and {more:,} more: see the Grades tab")
+    return "\n".join(lines)
+
+
+def _account(status: str, preview: Preview | None, *, saved: bool) -> Text:
     text = Text()
     text.append(safe(status), "bold" if preview else "")
     if preview is None:
@@ -184,11 +287,19 @@ def _account(status: str, preview: Preview | None) -> Text:
     text.append("\n\n" + "\n".join(words.overview(preview)))
     _, mean = preview.means
     if mean is not None and preview.changes_anything:
-        text.append(f"\nThe students' mean stays at {mean:.1f}.")
+        text.append(f"\n{words.what_is_held(preview, f'{mean:.1f}')}")
+    if preview.regraded and not saved:
+        text.append(f"\n\n{words.grades_would_change(preview)}", "bold")
+        text.append(". You choose whether to re-mark.\n")
+        text.append(indent(_regraded_names(preview), "  "))
     if preview.left_out:
         text.append("\n\nLeft out", "bold")
         text.append("".join(f"\n  {each}" for each in preview.left_out))
-    return text.append(f"\n\nMethod: {words.METHODS[preview.method]}")
+    if preview.model is not Model.GUESSING:
+        text.append(f"\n\nModel: {words.MODELS[preview.model]}")
+    if preview.method is not Method.MARGINAL:
+        text.append(f"\nMethod: {words.METHODS[preview.method]}")
+    return text
 
 
 def _left_out_rows(preview: Preview) -> list[_LeftOutRow]:

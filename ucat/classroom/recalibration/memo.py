@@ -1,0 +1,90 @@
+"""What the last recalibration must tell the next one, beside the difficulties' baselines.
+
+The guessing share, slopes and floors keep no earlier values in the bank. Without their baselines
+here, the same answers would count twice: once in the prior, and once as evidence.
+"""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from ucat.classroom.course.course import Course
+from ucat.classroom.results.baselines import Baselines
+from ucat.classroom.results.load import Results
+from ucat.errors import UcatError
+from ucat.records import Bank, Question, QuestionId
+
+MODEL_MEMO = "model"
+
+
+class Shape(NamedTuple):
+    """A question's slope and guessing. The defaults are a plain question's."""
+
+    a: float = 1.0
+    c: float = 0.0
+    guess: float | None = None
+    omega: float = 0.0
+
+    @classmethod
+    def of(cls, question: Question) -> "Shape":
+        return cls(a=question.a, c=question.c, guess=question.guess, omega=question.omega)
+
+    def on(self, question: Question) -> Question:
+        return question if Shape.of(question) == self else replace(question, **self._asdict())
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelMemo:
+    """Each pair is a baseline, and what was written over it."""
+
+    guessing: tuple[float, float] | None = None
+    shapes: dict[QuestionId, tuple[Shape, Shape]] = field(default_factory=dict)
+    # The abilities that were found for the sittings whose old marks the teacher kept.
+    kept: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def read(cls, course: Course, results: Results) -> "ModelMemo":
+        with suppress(UcatError, ValueError, KeyError, TypeError):
+            saved = json.loads(course.memo(MODEL_MEMO))
+            if saved["first"] == results.history_id:
+                baseline, written = map(float, saved["guessing"])
+                return cls(
+                    guessing=(baseline, written),
+                    shapes={id_: (Shape(*old), Shape(*new)) for id_, (old, new) in saved["shapes"]},
+                    kept={id_: float(ability) for id_, ability in saved["kept"]},
+                )
+        if any(sitting.revised_model for sitting in results.sittings):
+            # This history has taught the bank its share, and the memo is lost.
+            return cls(guessing=(Bank.guessing, results.bank.guessing))
+        return cls()
+
+    @classmethod
+    def between(cls, start: Bank, written: Bank) -> "ModelMemo":
+        shapes = (
+            (old.id, Shape.of(old), Shape.of(new)) for old, new in zip(start, written, strict=True)
+        )
+        return cls(
+            guessing=(start.guessing, written.guessing),
+            shapes={id_: (old, new) for id_, old, new in shapes if old != new},
+        )
+
+    def packed(self, history_id: str) -> bytes:
+        saved = {
+            "first": history_id,
+            "guessing": self.guessing,
+            "shapes": list(self.shapes.items()),
+            "kept": list(self.kept.items()),
+        }
+        return json.dumps(saved).encode()
+
+    def starting_bank(self, bank: Bank, baselines: Baselines) -> Bank:
+        """Everything at its baseline. A value that was retyped since is a new start."""
+        questions = []
+        for question in baselines.questions:
+            baseline, written = self.shapes.get(question.id, (Shape(), None))
+            questions.append(baseline.on(question) if Shape.of(question) == written else question)
+        guessing = bank.guessing
+        if self.guessing and self.guessing[1] == guessing:
+            guessing = self.guessing[0]
+        return replace(bank, questions=tuple(questions), guessing=guessing)
