@@ -116,6 +116,8 @@ Total,,,3,1""",
 02/03/2026 09:00,Sept A,Fell,Ida,{IDA}
 02/03/2026 09:01,Sept B,Vale,Omar,{OMAR}""",
     "ones for ticks": "Name,Q1,Q2,Q3\nIda Fell,1,1,1\nOmar Vale,,1,",
+    "a form with room to spare": "Name,Q1,Q2,Q3,Q4,Q5\nIda Fell,B,A,C,,\nOmar Vale,A,A,,,",
+    "the questions last": "Ida Fell,Omar Vale,Question\nB,A,１\nA,A,2\nC,A,3",
     "numbered rows": "No,Who,a,b,c\n1,Ida Fell,B,A,C\n2,Omar Vale,A,A,A",
 }
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from ucat.files.paper.cells import looks_like_answer
 from ucat.files.paper.grid import Grid, Misfit, Use, mostly, number_in
@@ -64,6 +65,9 @@ class _Slot:
 
 def lay_out(grid: Grid, bank: Bank, texts: QuestionTexts) -> SheetLayout:
     slots = _slots(grid, texts)
+    # A scanner's form may have room for more questions than the test has.
+    while len(slots) > len(bank) and not any(row.cell(slots[-1].answer) for row in grid.rows):
+        slots.pop()
     taken = {column for slot in slots for column in (slot.answer, *slot.beside)}
     others = [column for column in range(grid.width) if column not in taken]
     people = describe_people(grid, others, min(taken, default=grid.width))
@@ -117,12 +121,15 @@ def _by_text(grid: Grid, texts: QuestionTexts) -> list[_Slot]:
     if not any(map(texts.alike, headings)):
         return []
     repeats = Counter(map(label, headings))
+    from_canvas = any(  # which heads each question's points with their number
+        _CANVAS.match(one) and number_in(other) is not None for one, other in pairwise(headings)
+    )
     slots: list[_Slot] = []
     for column, heading in enumerate(headings):
         slot = slots[-1] if slots else None
         if question := texts.find(heading, grid.sample(column)):
             slots.append(_Slot(answer=column, identifier=question.id))
-        elif column and _CANVAS.match(headings[column - 1]) and number_in(heading) is not None:
+        elif from_canvas and number_in(heading) is not None:
             if slot and slot.answer == column - 1:
                 slot.beside[column] = Use(Holds.POINTS, out_of=number_in(heading) or 0)
         elif (identifier := identifier_in(heading, bare=True)) is not None:

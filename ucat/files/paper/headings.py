@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
@@ -85,7 +86,7 @@ def _text_key(text: str) -> str:
 
 def identifier_in(heading: str, *, bare: bool = False) -> QuestionId | None:
     """For `7`, `Q7` or `Question 7`. Unless `bare`, words may follow."""
-    heading = one_line(heading[:200])
+    heading = one_line(unicodedata.normalize("NFKC", heading[:200]))
     found = _NUMBERED.match(heading)
     if not found or (bare and found.end() < len(heading)):
         return None

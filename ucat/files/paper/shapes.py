@@ -163,10 +163,12 @@ def _has_students_across(grid: Grid, column: int, bank: Bank, texts: QuestionTex
 def _turned(grid: Grid, column: int) -> Grid:
     rows = [grid.header, *grid.rows]
     header = Row(grid.header.number, ["Name", *(row.cell(column) for row in grid.rows)])
+    # Left of the questions stand their numbers or topics, unless students' letters do.
+    aside = [c for c in range(column) if not mostly(_is_letter, grid.sample(c))]
     students = [
         Row(each + 1, cells)
-        for each in range(column + 1, grid.width)
-        if any(cells := [row.cell(each) for row in rows])
+        for each in range(grid.width)
+        if each != column and each not in aside and any(cells := [row.cell(each) for row in rows])
     ]
     for each, row in enumerate(grid.rows, 1):  # such as "Total", written under the numbers
         header.cells[each] = header.cells[each] or row.cell(0)
@@ -174,8 +176,12 @@ def _turned(grid: Grid, column: int) -> Grid:
         raise Misfit(header.number, "there are no students here. Give each a column.")
     turned = tuple(row.number for row in rows)
     notes = [*grid.notes, "it has a column for each student"]
-    notes += (f"{grid.column_name(each)} isn't used" for each in range(column) if grid.sample(each))
+    notes += (f"{grid.column_name(each)} isn't used" for each in aside if grid.sample(each))
     return replace(grid, header=header, rows=students, turned=turned, notes=notes)
+
+
+def _is_letter(cell: str) -> bool:
+    return len(cell) == 1 and cell.isalpha()
 
 
 def _from_answer_rows(grid: Grid, asked: int, texts: QuestionTexts) -> Grid | None:
