@@ -86,8 +86,11 @@ async def test_each_page_and_tab_is_as_it_was_after_a_dialog(tmp_path, name):
     async with UcatApp(lambda: first(course)).run_test(size=(80, 24)) as pilot:
         await until(pilot, ready)
         opener = pilot.app.screen
-        await pilot.press(*keys.split())
         async with asyncio.timeout(30):
+            for key in keys.split():
+                await pilot.press(key)
+                while getattr(pilot.app.screen, "in_flow", False):  # it is opening the next page
+                    await pilot.pause(0.01)
             while isinstance(pilot.app.screen, Dialog) or (
                 keys.endswith("enter") and pilot.app.screen is opener
             ):
