@@ -11,7 +11,12 @@ from statistics import correlation
 
 import pytest
 
+from ucat import typed
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.samples import copy_sample
+from ucat.classroom.sitting.showing import Shows, held_back
 from ucat.files.bank.reader import parse_bank
+from ucat.formulas import readable
 
 BANKS = Path(__file__).resolve().parents[1] / "banks"
 NUMBER = re.compile(r"(?:\d+ )?\d+/\d+|\d+(?:\.\d+)?%?")
@@ -33,8 +38,13 @@ def text_of(name):
 
 
 @cache
+def bank_of(name):
+    return parse_bank(text_of(name)).bank
+
+
 def questions_of(name):
-    return parse_bank(text_of(name)).bank.questions
+    """Those with options."""
+    return [question for question in bank_of(name) if question.options]
 
 
 def right_option(question):
@@ -65,9 +75,11 @@ def amount(option):
     return evaluate(re.sub(r"£|[a-z°].*", "", option).replace(":", "/").strip())
 
 
-@pytest.mark.parametrize(("name", "least"), [("geography", 150), ("arithmetic", 200)])
+@pytest.mark.parametrize(
+    ("name", "least"), [("geography", 150), ("arithmetic", 200), ("science", 40)]
+)
 def test_every_question_is_read(name, least):
-    assert len(questions_of(name)) == text_of(name).count("; topic=") >= least
+    assert len(bank_of(name)) == text_of(name).count("; topic=") >= least
 
 
 @each_bank
@@ -129,6 +141,20 @@ def test_arithmetic_options_differ_in_value_and_their_size_is_no_clue():
         assert len(set(values)) == 5, question.id
         ranks[sorted(values).index(values[question.key - 1])] += 1
     assert max(ranks.values()) / len(questions) < 0.25
+
+
+def test_the_answers_to_typed_sums_are_right():
+    questions = [question for question in bank_of("arithmetic") if question.is_typed]
+    sums = [(q, PLAIN_SUM.fullmatch(readable(q.text).replace("−", "-"))) for q in questions]
+    checked = [typed.is_right(q, str(evaluate(found[1]))) for q, found in sums if found]
+    assert len(checked) >= 15 and all(checked)
+
+
+def test_a_copy_of_the_science_bank_has_its_diagrams_and_their_descriptions(tmp_path):
+    course = Course(copy_sample("science", tmp_path))
+    assert len({picture.name for picture in course.bank.pictures}) == 5
+    assert held_back(course, Shows.PICTURES) == held_back(course, Shows.DESCRIPTIONS) == set()
+    assert not any("\\" in readable(q.text + q.explanation) for q in course.bank)
 
 
 def test_the_keys_of_plain_sums_are_right():

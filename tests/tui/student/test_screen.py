@@ -91,7 +91,7 @@ async def test_a_held_enter_answers_nothing_and_a_choice_can_change(tmp_path):
         await d.press("enter", "enter", "9", "0", "enter")
         assert "Question 1" in d.text
         await d.press("5", "2", "down", "enter", "enter", "up", "enter")
-        await d.pilot.click("QuestionView", (20, 3))
+        await d.pilot.click(d.screen.view, (20, 3))
         await d.pilot.click("KeyLine", (22, 0))
         await d.press("ctrl+s", "enter")
         assert [(s.ended, [a.choice for a in s.answers]) for s in d.sittings] == [
@@ -288,7 +288,7 @@ async def test_a_name_can_be_typed_after_a_dialog_or_a_click(tmp_path, monkeypat
         await d.press("enter", "B")
         await pin_escape(d, monkeypatch)
         await d.press("e")
-        await d.pilot.click("QuestionView", (20, 3))
+        await d.pilot.click(d.screen.view, (20, 3))
         await d.press("n", "enter")
         assert "Welcome, Ben." in d.text
 

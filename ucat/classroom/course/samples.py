@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.paths import part_of
 from ucat.classroom.course.preferences import data_folder
 from ucat.files import disk
 
 _PACKAGE = Path(__file__).resolve().parents[2]
-NAMES = ("geography", "arithmetic")
+NAMES = ("geography", "arithmetic", "science")
 
 
 def sample_path(name: str) -> Path:
@@ -25,5 +26,8 @@ def copy_sample(name: str, folder: Path) -> Path:
     """A copy that a teacher may change. One made earlier is kept."""
     path = folder / f"{name}.txt"
     if not path.exists():
+        pictures = part_of(sample_path(name), "pictures", encrypted=False)
+        if pictures.exists():
+            disk.copy(pictures, part_of(path, "pictures", encrypted=False))
         disk.write(path, [sample_path(name).read_bytes()])
     return path

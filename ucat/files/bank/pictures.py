@@ -134,7 +134,7 @@ class PictureFile:
         status = self.path.stat()
         state = status.st_mtime_ns, status.st_size
         if state != self._read[0]:
-            self._read = state, self._unpacked(storage.read(self.path, self._keys))
+            self._read = state, self._unpacked(storage.read_secret(self.path, self._keys))
         return self._read[1]
 
     def _unpacked(self, data: bytes) -> dict[str, bytes]:
