@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from tests.support import make_bank, write_bank
+from ucat.adaptive.design.storage import named_design
 from ucat.classroom.course.classes import Roster, Student
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import NamedTest, Purpose
@@ -62,6 +63,8 @@ def test_sheets_as_people_save_them(take, text):
 
 
 def test_a_workbook_and_its_measures(take, tmp_path):
+    course = Course(write_bank(tmp_path, make_bank(3, 100, 100)))
+    course.save_settings(Settings(named_design("original")))
     write_sheet(tmp_path / "a.xlsx", ["Name", 1, 2, 3], [["Ann", 2, 3, 1]])
     _, [sitting] = take((tmp_path / "a.xlsx").read_bytes())
     assert sitting.ended is Ended.PAPER
@@ -155,7 +158,7 @@ def test_real_results_calibrate_a_flat_bank_as_tam_does(ucat, shared, tmp_path):
 def test_the_pass_mark_and_the_class_list_apply(take, tmp_path, options):
     course = Course(write_bank(tmp_path, make_bank(3, 100, 100)))
     listed = {"cuts": [100], "grades": ["again", "done"], "class_list": ["Zoey Day", "Bo"]}
-    course.save_settings(Settings().override(**listed, **options))
+    course.save_settings(Settings(named_design("original")).override(**listed, **options))
     result, sittings = take("Name,1,2,3\nAnn Lee,B,C,A\nZoë Day,A,A,D\nbo,B,C,D\n")
     assert [s.decision for s in sittings] == ["done", "again", "done"]
     said = " ".join((result.out + result.err).split())

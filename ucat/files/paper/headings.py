@@ -100,7 +100,7 @@ def split_out_of(text: str) -> tuple[str, float]:
 
 
 def numbered(heading: str) -> Numbered | None:
-    heading, out_of = split_out_of(heading)
+    heading, out_of = split_out_of(unicodedata.normalize("NFKC", heading[:200]))
     found = _WORDS_AND_NUMBER.fullmatch(heading)
     if not found:
         return None
