@@ -6,6 +6,7 @@ import numpy as np
 
 from tests.support import make_bank, write_bank
 from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
 from ucat.classroom.course.course import Course
@@ -31,10 +32,10 @@ def course_of(folder, bank, sittings=(), keys=None):
 
 def adaptive_class(bank, truth, abilities, random, design=None):
     """Sittings by the engine on `bank`, answered as the `truth` (Items, or logits) has it."""
-    design = design or named_design()
+    design = design or named_design("original")
     truth = truth if isinstance(truth, Items) else Items(truth)
     seeds = random.integers(2**62, size=len(abilities))
-    engine = Engine(BankArrays.from_questions(bank.questions), design, seeds)
+    engine = Engine(BankArrays.of(bank), design, seeds)
     while (engine.question >= 0).any():
         engine.answer(truth.take(engine.question).sample(abilities, random.random(len(seeds))))
     result, sittings = engine.result(), []
@@ -55,6 +56,7 @@ def adaptive_class(bank, truth, abilities, random, design=None):
                 measure=measure,
                 ended=ended,
                 design=settings_line(Settings(design)),
+                design_data=to_data(design),
             )
         )
     return sittings
