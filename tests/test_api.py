@@ -23,7 +23,7 @@ def test_the_manuals_examples_run(monkeypatch):
 
 
 def test_a_pattern_on_equal_questions_gives_the_log_odds():
-    measure = api.score(BANK, {1: 1, 2: 1, 3: 1, 4: 0}).measure
+    measure = api.score(BANK, {1: 1, 2: 1, 3: 1, 4: 0}, "original").measure
     assert measure.ability == pytest.approx(100 + 10 * np.log(3))
 
 

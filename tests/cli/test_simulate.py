@@ -35,7 +35,7 @@ def test_the_same_seed_gives_the_same_figures_in_either_scale(simulate, bank):
     assert (logits["rmse"], logits["bias"]) == pytest.approx(
         (first["rmse"] / 10, first["bias"] / 10)
     )
-    assert 6 < first["rmse"] < 10 and 9 <= first["mean_length"] < 22
+    assert 6 < first["rmse"] < 8 and 13 <= first["mean_length"] < 17
     assert [first[key] for key in DECISIONS] == [None] * 3
 
 
@@ -51,7 +51,7 @@ def test_designs_stand_side_by_side(simulate, bank):
     assert mastery["correct_classification"] > 0.8
     text = simulate(bank, options)
     assert ["In", "units", "ucat", "mastery"] in [line.split() for line in text.splitlines()]
-    assert "A test takes about 10 questions" in text and "█" in text
+    assert "A test takes about 14 questions" in text and "█" in text
     assert max(map(len, text.splitlines())) <= 80
 
 

@@ -164,9 +164,9 @@ def test_options_imply_what_the_commands_promise():
     fixed = design("missouri", length=9)
     assert (fixed.se, fixed.max_length, fixed.alike, fixed.reach) == (None,) * 4
     assert settings(length=9).override(length=False).design == design("ucat")
-    assert settings(length=9).override(se=5).design == design(se=5)
+    assert settings(length=9).override(se=5).design == design("ucat", se=5)
     assert (design(cuts=[105]).se, design(cuts=[105]).grades) == (None, ("fail", "pass"))
-    assert settings(cuts=[105], alpha=0.1).override(cuts=False).design == design()
+    assert settings(cuts=[105], alpha=0.1).override(cuts=False).design == design("ucat")
     assert design(cuts=[110, 90]).grades == ("grade 1", "grade 2", "grade 3")
     assert design(cuts=[100], indifference=3).classify == "sprt"
     assert design("wright", classify="sprt").alpha == 0.05

@@ -1,6 +1,7 @@
 import pytest
 
 from ucat import api
+from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.course.recorded import design_of
 from ucat.classroom.display.path_chart import path_chart
@@ -71,7 +72,12 @@ def test_the_path_ends_at_the_measure_that_the_sittings_own_design_gave(name):
     measure = api.score(bank, points, design).measure
     answers = tuple(answer_of(bank[n], 2 - right, measure) for n, right in points.items())
     sitting = Sitting(
-        id="1", name="Ann", answers=answers, measure=measure, ended=Ended.STOPPED, design=name
+        id="1",
+        name="Ann",
+        answers=answers,
+        measure=measure,
+        ended=Ended.STOPPED,
+        design_data=to_data(design),
     )
     middle = path_chart(sitting, bank, design_of(sitting)).series[2]
     assert middle.y[-1] == pytest.approx(measure.ability, abs=0.01)

@@ -7,6 +7,7 @@ from tests.classes import course_of
 from tests.marked import LEVEL, changed, level_measure, level_sitting, miskeyed_course, whole_class
 from tests.support import key_of, write_bank, wrong_of
 from ucat import api
+from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.storage import named_design
 from ucat.classroom import recalibration
 from ucat.classroom.course.settings import Settings
@@ -147,7 +148,7 @@ def test_a_papers_marks_stand_where_it_has_no_choices(tmp_path):
 def test_each_sitting_is_measured_again_from_its_own_prior(tmp_path):
     designs = [replace(named_design("bayesian"), start=start) for start in (None, 80, 125)]
     sittings = [
-        level_sitting(f"Student {n}", "01100", design=settings_line(Settings(design)))
+        level_sitting(f"Student {n}", "01100", design_data=to_data(design))
         for n, design in enumerate(designs)
     ]
     report = _by_hand(course_of(tmp_path, LEVEL, sittings), MENDED)

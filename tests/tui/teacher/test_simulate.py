@@ -13,7 +13,7 @@ def app_for(folder, bank):
 
 async def test_a_teacher_tries_the_bank_compares_and_changes_the_students(tmp_path):
     async with app_for(tmp_path, make_bank(120)).run_test(size=(80, 24)) as pilot:
-        shown = await until(pilot, "A test takes about 10 questions")
+        shown = await until(pilot, "A test takes about 14 questions")
         assert "The bank is good enough" in shown and "[b]quiz" in shown
         await pilot.press("u")
         await until(pilot, "How many students")

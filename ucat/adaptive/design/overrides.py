@@ -12,11 +12,18 @@ from ucat.text import count
 
 _STOPPING = ("se", "min_length", "max_length", "alike", "reach")
 _DECIDING = ("grades", "classify", "alpha", "beta", "indifference")
+# These are part of that method, so a design that names another estimate starts without them.
+_WITHOUT_UCAT_EAP: dict[str, Any] = {
+    name: getattr(Design, name) for name in ("guessing", "prior_sd", "min_length")
+}
+_POSTERIOR_ALPHA = 0.04  # a pass or a fail is sure at 98% of the posterior
 
 
 def changed(design: Design, base: Design, given: Values) -> Design:
     """The design with the given values and what follows from them. It may be contradictory."""
-    implied = _implied_by_length(design, base, given) | _implied_by_estimate(design, given)
+    if base.estimate == "ucat-eap" != given.get("estimate", design.estimate):
+        base = replace(base, **_WITHOUT_UCAT_EAP)
+    implied = _implied_by_estimate(design, given) | _implied_by_length(design, base, given)
     result = replace(design, **(implied | dict(given)))
     result = replace(result, **(_implied_by_cuts(design, result, given) | dict(given)))
     if "se" not in given:
@@ -25,6 +32,8 @@ def changed(design: Design, base: Design, given: Values) -> Design:
         # It means another thing in each rule.
         alpha = base.alpha if result.classify == base.classify else Design.alpha
         result = replace(result, alpha=alpha)
+    if _decides_by_posterior(result) and not _decides_by_posterior(design) and "alpha" not in given:
+        result = replace(result, alpha=_POSTERIOR_ALPHA)
     result = _with_lengths_in_order(result, given)
     if result.grades == PASS_OR_FAIL and len(result.cuts) > 1:
         result = replace(result, grades=numbered_grades(len(result.cuts)))
@@ -45,13 +54,17 @@ def _implied_by_length(design: Design, base: Design, given: Values) -> dict[str,
     return {}
 
 
+def _decides_by_posterior(design: Design) -> bool:
+    return design.estimate == "ucat-eap" and bool(design.cuts) and design.classify == "aci"
+
+
 def _implied_by_estimate(design: Design, given: Values) -> dict[str, Any]:
     estimate = given.get("estimate", design.estimate)
     if estimate == design.estimate:
         return {}
     implied: dict[str, Any] = {}
-    if design.estimate == "ucat-eap":  # the wide prior is part of that method
-        implied["prior_sd"] = Design.prior_sd
+    if design.estimate == "ucat-eap":
+        implied |= _WITHOUT_UCAT_EAP
     # Without a prior, a floor leaves a guesser's measure with no bottom.
     if estimate not in ("ucat-eap", "eap", "map"):
         implied["guessing"] = False

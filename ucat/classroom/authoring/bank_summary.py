@@ -52,12 +52,16 @@ class BankSummary:
 def summarise(course: Course, design: Design) -> BankSummary:
     course.require_questions()
     questions = course.bank.questions
-    arrays = BankArrays.from_questions(questions)
+    arrays = BankArrays.of(course.bank).under(design)
     spread, findings = [], []
     if difficulties := [questions[index].difficulty for index in arrays.scored]:
         centre = round(to_units(arrays.centre) / _STEP) * _STEP
         spread = _spread(difficulties, centre)
-        findings = [_gaps(difficulties, centre), *_precision(arrays, design, centre)]
+        findings = [
+            _gaps(difficulties, centre),
+            *_precision(arrays, design, centre),
+            *_guessing(arrays, design),
+        ]
     try:
         check_design(design, arrays)
     except UsageError as error:
@@ -148,25 +152,38 @@ def _precision(arrays: BankArrays, design: Design, centre: int) -> list[str]:
     most_questions = longest(design, arrays)
     information_needed = fewest_for_precision(design, _FINE) * _FINE
     lengths = {}  # of the shortest test, at each level where one reaches the target
+    most_information = _FINE
     for level in levels:
         information = arrays.scored_items.information(np.array(to_logits(float(level))))
         best_first = np.sort(information)[::-1]
+        most_information = max(most_information, float(best_first[0]))
         total = np.cumsum(best_first[:most_questions])
         if total[-1] >= information_needed:
             lengths[level] = int(np.searchsorted(total, information_needed)) + 1
     target = f"The target precision of {design.se:g} units"
     if not lengths:
+        needed = fewest_for_precision(design, most_information)
         return [
-            f"{target} can't be reached: it takes at least {fewest_for_precision(design):,} "
+            f"{target} can't be reached: it takes at least {needed:,} "
             f"well-aimed questions, and a test can ask {most_questions:,}. Add questions, allow "
             "a longer test, or raise the target."
         ]
     reached = _runs(levels, lambda level: level in lengths)
-    fewest = count(min(lengths.values()), "question")
+    fewest = count(max(min(lengths.values()), min(design.min_length, most_questions)), "question")
     lines = [f"{target} can be reached for students at {reached}. It takes at least {fewest}."]
     if missed := _runs(levels, lambda level: level not in lengths):
         lines.append(f"It can't be reached at {missed}: add questions of that difficulty.")
     return lines
+
+
+def _guessing(arrays: BankArrays, design: Design) -> list[str]:
+    by_chance = arrays.blind[arrays.scored, 0].sum() / arrays.top[arrays.scored].sum()
+    if not by_chance:
+        return []
+    line = f"Blind guessing gets {by_chance:.0%} right."
+    if design.guessing:
+        return [f"{line} The marks allow for that."]
+    return [f"{line} The {design.name} design doesn't allow for that, so weak students gain."]
 
 
 def _runs(levels: range, is_wanted: Callable[[int], bool], *, width: int = 1) -> str:

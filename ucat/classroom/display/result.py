@@ -1,12 +1,20 @@
 """One sitting's result: Linacre's Figure 5, and the measure in words."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
 
 from ucat import typed
+from ucat.adaptive.design.declaration import from_data
+from ucat.adaptive.design.design import Design
+from ucat.adaptive.design.kinds import cut_value
+from ucat.errors import UcatError
 from ucat.records import Answer, Ended, Measure, Question, Role, Sitting
 from ucat.text import count, shorten
 from ucat.units import span_to_units, whole
 
+YOU = "You"
 SURPRISE = span_to_units(2.0)
 COLUMNS = ("Identifier", "Difficulty", "Answer", "Right/Wrong")
 
@@ -114,24 +122,49 @@ def band_of(measure: Measure, bands: Mapping[str, float]) -> str:
     return names[middle] + (f" (the range also reaches {' and '.join(others)})" if others else "")
 
 
-def decision_of(sitting: Sitting) -> str:
-    if sitting.forced:
-        return f"{sitting.decision} (on too few answers to be sure)"
-    return sitting.decision
+def shown_measure(sitting: Sitting) -> Measure | None:
+    """For whole units: one just under a cut isn't rounded up to a mark that it missed."""
+    measure, design = sitting.latest, _design(sitting.design_data)
+    if measure is None or not sitting.decision or design.cuts_are_percents:
+        return measure
+    rounded = whole(measure.ability)
+    if any(measure.ability < cut_value(cut) <= rounded for cut in design.cuts):
+        return replace(measure, ability=rounded - 0.51)
+    return measure
+
+
+def is_borderline(sitting: Sitting) -> bool:
+    """Its grade was read off a measure that lies next to a cut."""
+    return sitting.forced and _design(sitting.design_data).classify == "measure"
+
+
+@lru_cache(maxsize=256)
+def _design(data: str) -> Design:
+    with suppress(UcatError):
+        return from_data(Design, data or "{}")
+    return Design()
 
 
 def result_lines(sitting: Sitting, bands: Mapping[str, float], who: str = "") -> list[str]:
-    measure = sitting.latest
+    """With `who` as YOU, they are for the student, who isn't told of a borderline grade."""
+    measure = shown_measure(sitting)
     who = who or sitting.name
     if measure is None:
         return [f"{who} answered no question that counts, so there is no measure."]
     length = count(sum(answer.role is Role.SCORED for answer in sitting.answers), "question")
     where = describe(measure) if measure.bound else f"in the range from {describe(measure)}"
     lines = [f"{who} scored {where}, after {length}."]
+    if sitting.incomplete:
+        return [*lines, "Incomplete: that is too little to go on, so there is no mark."]
+    if (percent := sitting.latest_percent) is not None:
+        lines.append(f"That is {measure.bound or 'about'} {whole(percent)}% of the whole bank.")
     if bands:
         lines.append(f"Level: {band_of(measure, bands)}.")
     if sitting.decision:
-        lines.append(f"Result: {decision_of(sitting)}.")
+        doubt = " (on too few answers to be sure)" if sitting.forced else ""
+        if is_borderline(sitting):
+            doubt = "" if who == YOU else " (borderline)"
+        lines.append(f"Result: {sitting.decision}{doubt}.")
     return lines
 
 
@@ -147,4 +180,8 @@ def name_of(sitting: Sitting) -> str:
 
 
 def result_of(sitting: Sitting) -> str:
-    return f"{sitting.decision} (unsure)" if sitting.forced else sitting.decision
+    if sitting.incomplete:
+        return "incomplete"
+    if not sitting.forced:
+        return sitting.decision
+    return f"{sitting.decision} ({'borderline' if is_borderline(sitting) else 'unsure'})"

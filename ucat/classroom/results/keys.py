@@ -104,7 +104,12 @@ def _rekeyed(old: Bank, new: Bank) -> list[QuestionId]:
 
 
 def _outcome(sitting: Sitting) -> Amendment:
-    return Amendment(revised=sitting.revised, decision=sitting.decision, forced=sitting.forced)
+    return Amendment(
+        revised=sitting.revised,
+        revised_percent=sitting.revised_percent,
+        decision=sitting.decision,
+        forced=sitting.forced,
+    )
 
 
 def _without_choice(results: Results, questions: Collection[QuestionId]) -> int:

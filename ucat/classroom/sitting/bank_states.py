@@ -9,13 +9,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ucat.adaptive.design.design import Design
-from ucat.files.history.events import Answered, Entry, Opened, without_past
-from ucat.records import Bank, Question, QuestionId
+from ucat.files.history.events import Answered, Entry, Opened, opening_of, without_past
+from ucat.records import Bank, Ended, Question, QuestionId
 from ucat.units import to_logits
 
 if TYPE_CHECKING:
     from ucat.adaptive.bank_arrays import BankArrays
     from ucat.adaptive.engine import Engine
+    from ucat.adaptive.scoring import Mark
     from ucat.measurement.models import Ints
 
 
@@ -41,6 +42,11 @@ class BankState:
         return {question.id: question.difficulty for question in self.bank.questions}
 
     @cached_property
+    def errors(self) -> dict[QuestionId, float]:
+        """Of the difficulties that have been measured."""
+        return {q.id: se for q in self.bank.questions if (se := q.se) is not None}
+
+    @cached_property
     def thresholds(self) -> dict[QuestionId, tuple[float, ...]]:
         return {question.id: question.steps for question in self.bank.questions if question.scores}
 
@@ -49,6 +55,11 @@ class BankState:
         from ucat.adaptive.design.feasibility import check_design
 
         check_design(design, self.arrays)
+
+    def is_incomplete(self, mark: "Mark", ended: Ended, design: Design) -> bool:
+        from ucat.adaptive.completeness import is_incomplete
+
+        return is_incomplete(mark, ended, design, self.arrays)
 
     def engine(self, design: Design, opened: Opened) -> "Engine":
         """A batch of one student, at the start."""
@@ -83,19 +94,22 @@ class BankStates:
 
     def __init__(self, bank: Bank, held_back: frozenset[QuestionId] = frozenset()) -> None:
         self.today = BankState(bank, held_back)
-        self._by_differences: dict[tuple[Question, ...], BankState] = {(): self.today}
+        self._by_differences: dict[tuple[float, tuple[Question, ...]], BankState] = {
+            (bank.guessing, ()): self.today
+        }
 
     def as_it_was(self, entries: Sequence[Entry]) -> BankState:
         """Today's bank with the figures that a journal began with, and the questions it asked."""
-        differences = self._differences(entries)
+        guessing, questions = differences = opening_of(entries).guessing, self._differences(entries)
         if differences not in self._by_differences:
-            bank = self.today.bank.with_questions(differences)
+            bank = replace(self.today.bank.with_questions(questions), guessing=guessing)
             self._by_differences[differences] = BankState(bank, self.today.held_back)
         return self._by_differences[differences]
 
     def _differences(self, entries: Sequence[Entry]) -> tuple[Question, ...]:
         bank = self.today.bank
         different: dict[QuestionId, Question] = {}
+        errors = opening_of(entries).errors
         for entry in entries:
             match entry.event:
                 case Opened() as opened:
@@ -103,7 +117,7 @@ class BankStates:
                 case Answered(question=asked):
                     known = asked.id in bank.position
                     if not known or without_past(different.get(asked.id, bank[asked.id])) != asked:
-                        different[asked.id] = asked
+                        different[asked.id] = _with_error(asked, errors.get(asked.id))
         return tuple(different.values())
 
     def _recalibrated_since(self, opened: Opened) -> dict[QuestionId, Question]:
@@ -114,6 +128,18 @@ class BankStates:
             steps = opened.thresholds.get(question.id, question.steps)
             if len(steps) not in (0, question.top_score):  # its scores have been edited
                 steps = question.steps
-            if (difficulty, steps) != (question.difficulty, question.steps):
-                found[question.id] = replace(question, difficulty=difficulty, steps=steps)
+            se = (
+                opened.errors.get(question.id)
+                if question.id in opened.difficulties
+                else question.se
+            )
+            if (difficulty, steps, se) != (question.difficulty, question.steps, question.se):
+                then = replace(question, difficulty=difficulty, steps=steps)
+                found[question.id] = _with_error(then, se)
         return found
+
+
+def _with_error(question: Question, se: float | None) -> Question:
+    if se is None:
+        return replace(question, range=None)
+    return replace(question, range=(question.difficulty - se, question.difficulty + se))

@@ -4,7 +4,7 @@ import math
 
 from ucat import typed
 from ucat.classroom.course.plan import Purpose
-from ucat.classroom.display.result import describe, result_lines
+from ucat.classroom.display.result import YOU, describe, result_lines
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.state import Given, SittingState
 from ucat.files.history.events import Order, Pending
@@ -127,7 +127,7 @@ def finished(state: SittingState) -> steps.Finished:
     if state.opened.purpose == Purpose.PRACTICE:
         lines.append("That was practice, so it gives no grade.")
     if rules.feedback != "none":
-        lines += result_lines(sitting, rules.bands, who="You")
+        lines += result_lines(sitting, rules.bands, who=YOU)
     if rules.feedback == "answers":
         for number, given in enumerate(state.given, 1):
             verb = "typed" if given.question.is_typed else "chose"

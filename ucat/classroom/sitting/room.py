@@ -310,4 +310,6 @@ class Room:
             times_passed_over=dict(earlier.passed_over) if counts_use else {},
             difficulties=bank.difficulties,
             thresholds=bank.thresholds,
+            errors=bank.errors,
+            guessing=bank.bank.guessing,
         )

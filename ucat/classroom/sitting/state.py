@@ -49,6 +49,7 @@ class SittingState:
         self.name = opened.name
         self.design = from_data(Design, json.dumps(opened.design))
         self.rules = from_data(Rules, json.dumps(opened.rules))
+        self._bank_state = bank
         self.engine = bank.engine(self.design, opened)
         self.given: list[Given] = []
         self.changes = 0  # made in review
@@ -131,9 +132,12 @@ class SittingState:
     def record(self) -> Sitting:
         """The sitting as the history will hold it."""
         opened, following = self.opened, self.next
-        marks = self.engine.result()
-        measure = marks.measure()
-        decision = int(marks.decision[0]) if self.finished and measure else -1
+        ended = following if self.finished and isinstance(following, Ended) else Ended.UNFINISHED
+        mark = self.engine.result().mark(self.design)
+        measure = mark.measure
+        incomplete = self._bank_state.is_incomplete(mark, ended, self.design)
+        is_marked = ended is not Ended.UNFINISHED and not incomplete
+        decision = mark.decision if is_marked and opened.purpose != "practice" else ""
         orders = tuple(given.order for given in self.given)
         # Answers changed after practice mode gave the keys away say nothing of anyone.
         spoiled = self.rules.practice and any(given.changed for given in self.given)
@@ -164,10 +168,12 @@ class SittingState:
             option_orders=orders if any(orders) else (),
             passed_over=tuple(self.bank.questions[n].id for n in self.engine.passed_over(0)),
             interruptions=tuple(self._breaks.found),
-            ended=following if self.finished and isinstance(following, Ended) else Ended.UNFINISHED,
+            ended=ended,
             measure=measure,
-            decision=self.design.grades[decision] if decision >= 0 else "",
-            forced=decision >= 0 and bool(marks.forced[0]),
+            percent=mark.percent if is_marked else None,
+            decision=decision,
+            forced=bool(decision) and mark.forced,
+            incomplete=incomplete,
             left_out=spoiled,
             note="answers were changed after practice mode showed the keys" if spoiled else "",
         )
@@ -213,4 +219,5 @@ class SittingState:
 
 def with_own_prior(design: Design, start: float | None) -> Design:
     """A student's own start is the prior's mean, which is needed to measure the sitting again."""
-    return replace(design, start=start) if start and design.uses_prior else design
+    is_prior_mean = design.uses_prior and not design.has_common_prior
+    return replace(design, start=start) if start and is_prior_mean else design

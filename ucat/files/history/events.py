@@ -41,6 +41,8 @@ class Opened:
     # The figures that a recalibration could change under the sitting.
     difficulties: Mapping[QuestionId, float]
     thresholds: Mapping[QuestionId, tuple[float, ...]] = field(default_factory=dict)
+    errors: Mapping[QuestionId, float] = field(default_factory=dict)  # of measured difficulties
+    guessing: float = 1.0  # the bank's share
 
 
 @dataclass(frozen=True, kw_only=True)

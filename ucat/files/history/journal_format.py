@@ -152,6 +152,8 @@ def _store_opening(opened: events.Opened) -> Stored:
         "times_passed_over": _store_table(opened.times_passed_over),
         "difficulties": _store_table(opened.difficulties),
         "thresholds": _store_table(opened.thresholds),
+        **({"errors": _store_table(opened.errors)} if opened.errors else {}),
+        **({"guessing": opened.guessing} if opened.guessing != 1 else {}),
     }
 
 
@@ -179,6 +181,8 @@ def _read_opening(stored: Stored) -> events.Opened:
         times_passed_over=_read_table(stored["times_passed_over"]),
         difficulties=_read_table(stored["difficulties"]),
         thresholds={question: tuple(offsets) for question, offsets in thresholds.items()},
+        errors=_read_table(stored["errors"]) if "errors" in stored else {},
+        guessing=stored.get("guessing", 1.0),
     )
 
 
