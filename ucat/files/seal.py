@@ -182,7 +182,7 @@ class Seal:
 
     @property
     def _changers_lock(self) -> Path:
-        return self.path.with_name(f".{self.path.name}.changing.lock")
+        return disk.lock_of(self.path.with_name(f"{self.path.name}.changing"))
 
     def _stamp(self, name: str) -> Stamp | None:
         path = self.files[name]
