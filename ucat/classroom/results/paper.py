@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from pathlib import Path
 
+from ucat.classroom.course import purposes
 from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import NamedTest, Plan, Purpose
-from ucat.classroom.course.settings import Settings
 from ucat.classroom.results.paper_marks import measured
 from ucat.classroom.results.paper_students import Match, Matcher
 from ucat.errors import UcatError
@@ -39,11 +39,14 @@ class Target:
         )
 
     @classmethod
-    def new(cls, plan: Plan, name: str, today: date) -> "Target":
-        """A test that is made along with its results, and that nobody sits at a screen."""
-        settings = Settings(plan.settings.design)
+    def new(cls, course: Course, typed: str, today: date) -> "Target":
+        """A graded test that is made along with its results, and that nobody sits at a screen."""
         test = NamedTest(
-            name=name, purpose=Purpose.GRADED, settings=settings, made=today, closed=True
+            name=purposes.unused_name(course.plan(), typed),
+            purpose=Purpose.GRADED,
+            settings=purposes.settings_for(Purpose.GRADED, course.bank),
+            made=today,
+            closed=True,
         )
         return cls(test=test)
 
@@ -124,7 +127,7 @@ def mark(
         match = matcher.match(paper)
         if match.note:
             marked.notes.append(Remark(paper.where, match.note, paper.who))
-        sitting = _labelled(replace(sitting, id=own), match, target)
+        sitting = _labelled(replace(sitting, id=own, bank_id=course.name), match, target)
         if own in known and _is_anothers(known[own], sitting):
             labels = (sitting.test, sitting.class_name, sitting.student_id)
             sitting = replace(sitting, id=_digest(repr((own, labels)))[:16])

@@ -13,7 +13,6 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import Plan
 from ucat.classroom.display.blocks import Column
 from ucat.classroom.results import paper
 from ucat.errors import UcatError, explain
@@ -25,7 +24,7 @@ from ucat.files.paper.reader import ResultsFile
 from ucat.files.tables.headers import column_letters
 from ucat.progress import Cancelled
 from ucat.records import Bank
-from ucat.text import MAX_NAME, count, one_line, shorten
+from ucat.text import count, shorten
 from ucat.tui.widgets.dialogs import Field, plain
 from ucat.tui.widgets.page import Page
 from ucat.tui.widgets.table import Table
@@ -120,7 +119,7 @@ def _lines(marked: paper.Marked) -> list[_Line]:
 async def import_answers(page: Page, course: Course) -> None:
     path = await page.pick_file("Import results", course.path.parent, _SOURCES)
     file = await page.wait_for("Reading the sheet", lambda _: paper.open_results(course, path))
-    target = await _choose_target(page, course.plan(), suggestion=path.stem)
+    target = await _choose_target(page, course, suggestion=path.stem)
     while True:
         try:
             marked = await _mark(page, course, file, target)
@@ -145,8 +144,9 @@ async def import_answers(page: Page, course: Course) -> None:
     await page.tell("Imported", f"{marked.sentence} {advice}")
 
 
-async def _choose_target(page: Page, plan: Plan, suggestion: str) -> paper.Target:
+async def _choose_target(page: Page, course: Course, suggestion: str) -> paper.Target:
     """A bank with no classes and no tests has only its open test, so nothing is asked."""
+    plan = course.plan()
     if not plan.tests and not plan.students:
         return paper.Target()
     tests = list(reversed(plan.tests))
@@ -157,15 +157,10 @@ async def _choose_target(page: Page, plan: Plan, suggestion: str) -> paper.Targe
     if chosen > len(tests):
         return paper.Target()
 
-    def accept(typed: str) -> str:
-        if not (name := one_line(typed)[:MAX_NAME]):
-            raise UcatError("Type a name for the test.")
-        if plan.find_test(name):
-            raise UcatError("There is a test of that name. Type another.")
-        return name
+    def accept(typed: str) -> paper.Target:
+        return paper.Target.new(course, typed, datetime.now().astimezone().date())
 
-    name = await page.ask("A new test", [Field("Its name", suggestion)], accept)
-    return paper.Target.new(plan, name, datetime.now().astimezone().date())
+    return await page.ask("A new graded test", [Field("Its name", suggestion)], accept)
 
 
 async def _mark(
