@@ -97,7 +97,8 @@ class KeyColumn:
 
     def _means_position(self, cell: str) -> bool:
         positions, texts = self._votes[_kind(cell)], self._votes["text"]
-        if texts > 4 * positions:
+        others_lettered = _kind(cell) == "number" and not positions and self._votes["letter"] > 2
+        if texts > 4 * positions or (others_lettered and not self._by_position):
             return False
         if positions > 4 * texts or self._by_position or (not texts and not cell[0].isdigit()):
             return True
