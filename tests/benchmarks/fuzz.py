@@ -24,6 +24,7 @@ from pathlib import Path
 from tests.benchmarks import tables
 from tests.benchmarks.import_sources import FORMATS, made_up, qti, zipped
 from tests.files.paper.test_tools import BANK, SHEETS
+from tests.files.questions import test_sheet_layouts, test_typed
 from tests.sitting import answer
 from tests.support import ROOT, make_bank, write_bank
 from ucat.classroom.authoring import importing
@@ -88,7 +89,7 @@ def changed_once(data, other, rng):
     return data[:start] + rng.choice(pieces) + (data[end:] if rng.random() < 0.97 else b"")
 
 
-def importer(kind, public, folder):
+def importer(kind, public, folder, more=()):
     def read(path):
         (bank := folder / "imported.txt").unlink(missing_ok=True)
         harvest = read_source(path)
@@ -97,8 +98,20 @@ def importer(kind, public, folder):
         except UcatError as error:
             raise AssertionError(f"what was read makes no bank: {error}") from None
 
-    made = qti(made_up(3)) if kind == "QTI" else FORMATS[kind](made_up(3), folder)
-    return [made, *(p.read_bytes() for p in sorted(PUBLIC.glob(public)))], read
+    samples = [*more, *(path.read_bytes() for path in sorted(PUBLIC.glob(public)))]
+    if kind:
+        samples.append(qti(made_up(3)) if kind == "QTI" else FORMATS[kind](made_up(3), folder))
+    return samples, read
+
+
+def saved(pattern):
+    return [
+        path.read_bytes() for path in sorted(ROOT.glob(f"tests/files/questions/saved/{pattern}"))
+    ]
+
+
+def encoded(layouts):
+    return [text.encode() for text in layouts.values()]
 
 
 def paper_results(folder):
@@ -185,11 +198,15 @@ def parameters(folder):
 
 # Each takes a scratch folder, and gives sample files and a function that reads a path.
 READERS = {
-    "aiken": partial(importer, "Aiken", "aiken/*"),
+    "typed": partial(importer, "Aiken", "aiken/*", more=encoded(test_typed.LAYOUTS)),
+    "word": partial(importer, "Word", "*/*.docx", more=saved("*.docx")),
+    "ods": partial(importer, "", "*/*.ods", more=saved("*.ods")),
+    "xls": partial(importer, "", "*/*.xls", more=saved("*.xls")),
+    "qti2": partial(importer, "QTI 2", "qti2/*"),
     "gift": partial(importer, "GIFT", "gift/*"),
     "moodle": partial(importer, "Moodle XML", "moodlexml/*"),
     "qti": partial(importer, "QTI", "qti/*"),
-    "csv": partial(importer, "CSV", "csv/*"),
+    "csv": partial(importer, "CSV", "csv/*", more=encoded(test_sheet_layouts.LAYOUTS)),
     "xlsx": partial(importer, "XLSX", "*/*.xlsx"),
     "paper": paper_results,
     "bank": bank,

@@ -1,10 +1,12 @@
-"""Importing 50,000 questions against 5,000, in each format; and refusing one too many.
+"""Importing 5,000 questions against 500, in each format.
 
 Processor time from the source to the written bank, without the interpreter's start-up, which
 would flatter the ratio. Each size is the best of three. Name formats to run only those.
+--small sets the smaller size, and --over also times the refusal of 100,001. ODS and XLS files are
+written by LibreOffice, which must be installed.
 """
 
-import sys
+import argparse
 import tempfile
 import time
 from pathlib import Path
@@ -33,14 +35,18 @@ def seconds(write, size, folder, runs=1):
 
 
 def main():
-    tables.head("Format", "5,000", "50,000", "Ratio", "100,001 refused in")
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("formats", nargs="*", metavar="FORMAT", help="; ".join(FORMATS))
+    parser.add_argument("--small", type=int, default=500)
+    parser.add_argument("--over", action="store_true")
+    options = parser.parse_args()
+    sizes = (options.small, 10 * options.small)
+    tables.head("Format", *(f"{size:,}" for size in sizes), "Ratio", "100,001 refused in")
     with tempfile.TemporaryDirectory() as name:
-        for kind in sys.argv[1:] or FORMATS:
-            small, large = (seconds(FORMATS[kind], n, Path(name), runs=3) for n in (5_000, 50_000))
-            over = seconds(FORMATS[kind], 100_001, Path(name))
-            tables.row(
-                kind, f"{small:.2f} s", f"{large:.1f} s", f"{large / small:.1f}", f"{over:.1f} s"
-            )
+        for kind in options.formats or FORMATS:
+            small, large = (seconds(FORMATS[kind], n, Path(name), runs=3) for n in sizes)
+            over = f"{seconds(FORMATS[kind], 100_001, Path(name)):.1f} s" if options.over else ""
+            tables.row(kind, f"{small:.2f} s", f"{large:.2f} s", f"{large / small:.1f}", over)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,9 @@
 """The same made-up questions in each format that ucat imports."""
 
 import io
+import subprocess
 import zipfile
+from functools import partial
 from html import escape
 
 from ucat.files.questions.gift_writer import format_gift
@@ -77,6 +79,80 @@ def zipped(members):
     return data.getvalue()
 
 
+def chatbot(bank):
+    """Markdown, with the keys in a list at the end."""
+    questions = (
+        f"**{q.id}. {q.text}**\n\n" + "".join(map("- {}) {}\n".format, "ABCD", q.options))
+        for q in bank
+    )
+    keys = (f"{q.id}. **{'ABCD'[q.key - 1]}** – {q.explanation}\n" for q in bank)
+    return ("Sure!\n\n" + "\n---\n\n".join(questions) + "\n## Answers\n" + "".join(keys)).encode()
+
+
+def blackboard(bank):
+    def options(q):
+        return (
+            f"{o}\t{'correct' if n == q.key else 'incorrect'}" for n, o in enumerate(q.options, 1)
+        )
+
+    return "\n".join("\t".join(["MC", q.text, *options(q)]) for q in bank).encode()
+
+
+def word(bank):
+    """Numbered by Word, with the keys in bold."""
+    space = 'xmlns="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    space += " " + space.replace("xmlns", "xmlns:w")
+
+    def paragraph(text, depth, bold=False):
+        listed = f'<pPr><numPr><ilvl w:val="{depth}"/><numId w:val="1"/></numPr></pPr>'
+        return f"<p>{listed}<r><rPr>{'<b/>' if bold else ''}</rPr><t>{text}</t></r></p>"
+
+    body = "".join(
+        paragraph(q.text, 0)
+        + "".join(paragraph(o, 1, n == q.key) for n, o in enumerate(q.options, 1))
+        for q in bank
+    )
+    numbering = (
+        f'<numbering {space}><abstractNum w:abstractNumId="0"><lvl w:ilvl="0">'
+        '<lvlText w:val="%1."/></lvl>'
+        '<lvl w:ilvl="1"><numFmt w:val="lowerLetter"/><lvlText w:val="%2)"/></lvl>'
+        '</abstractNum><num w:numId="1"><abstractNumId w:val="0"/></num></numbering>'
+    )
+    link = '<Relationship Id="n" Type="/numbering" Target="numbering.xml"/>'
+    return zipped(
+        {
+            "word/document.xml": f"<document {space}><body>{body}</body></document>",
+            "word/numbering.xml": numbering,
+            "word/_rels/document.xml.rels": f"<Relationships>{link}</Relationships>",
+        }
+    )
+
+
+def qti2(bank):
+    def item(q):
+        choices = map('<simpleChoice identifier="{}">{}</simpleChoice>'.format, "1234", q.options)
+        return (
+            '<assessmentItem><responseDeclaration identifier="R"><correctResponse>'
+            f"<value>{q.key}</value></correctResponse></responseDeclaration><itemBody>"
+            f'<choiceInteraction responseIdentifier="R"><prompt>{q.text}</prompt>{"".join(choices)}'
+            "</choiceInteraction></itemBody></assessmentItem>"
+        )
+
+    return zipped({f"items/{q.id}.xml": item(q) for q in bank})
+
+
+def no_headings(bank):
+    return "\n".join(";".join([q.text, *q.options, "ABCD"[q.key - 1]]) for q in bank).encode()
+
+
+def by_libreoffice(suffix, bank, folder):
+    sheet(bank, folder / "made.xlsx")
+    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", suffix, "made.xlsx"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return (folder / f"made.{suffix}").read_bytes()
+
+
 def sheet(bank, path):
     write_sheet(path, *question_table(bank))
     return path.read_bytes()
@@ -90,4 +166,11 @@ FORMATS = {
     "QTI zip": lambda bank, _: zipped({"quiz/quiz.xml": qti(bank)}),
     "CSV": lambda bank, folder: sheet(bank, folder / "made.csv"),
     "XLSX": lambda bank, folder: sheet(bank, folder / "made.xlsx"),
+    "Markdown": lambda bank, _: chatbot(bank),
+    "Blackboard": lambda bank, _: blackboard(bank),
+    "Word": lambda bank, _: word(bank),
+    "QTI 2": lambda bank, _: qti2(bank),
+    "CSV, no headings": lambda bank, _: no_headings(bank),
+    "ODS": partial(by_libreoffice, "ods"),
+    "XLS": partial(by_libreoffice, "xls"),
 }

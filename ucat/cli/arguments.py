@@ -229,7 +229,7 @@ class Import(NamedTuple):
     """Bring another tool's questions into a bank. The format is recognised from the content."""
 
     source: Annotated[
-        Path, Argument(help="Aiken, GIFT, Moodle XML, QTI, CSV, TSV, XLSX or a ucat bank.")
+        Path, Argument(help="Word, typed text, a sheet, GIFT, Moodle XML, QTI or a ucat bank.")
     ]
     output: Annotated[
         Path,
@@ -243,6 +243,13 @@ class Import(NamedTuple):
     update: Annotated[
         bool, Option("--update", help="Take the edits made to this bank's own export.")
     ] = False
+    preview: Annotated[
+        bool, Option("--preview", help="Show the questions as they are read, and write nothing.")
+    ] = False
+    columns: Annotated[
+        str | None,
+        Option(metavar="LIST", help="What a sheet's columns hold: question,option,option,key."),
+    ] = None
     history: HistoryOption = None
     as_json: JsonOption = False
 

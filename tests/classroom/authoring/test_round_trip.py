@@ -22,12 +22,16 @@ def picture(colour, kind, description):
 
 
 def every_kind():
-    story = Passage("Tea; time", "One <b> & {two}.\n\n  Three: #4", picture("red", "PNG", 'A "cup"'))
+    story = Passage(
+        "Tea; time", "One <b> & {two}.\n\n  Three: #4", picture("red", "PNG", 'A "cup"')
+    )
     numbers = (Accepted("1/3", "2%"), Accepted("-0,5"))
     texts = (Accepted("7 cm"), Accepted("a*b = c"), Accepted("x -> y"))
     return Bank(
         (
-            Question(1, r"What is \(\frac{1}{3}\)?", (), 0, kind=Kind.NUMBER, accepted=numbers, unit="m"),
+            Question(
+                1, r"What is \(\frac{1}{3}\)?", (), 0, kind=Kind.NUMBER, accepted=numbers, unit="m"
+            ),
             Question(2, "Spell\n  it", (), 0, kind=Kind.TEXT, accepted=texts, passage=story),
             Question(3, "This?", ("x", "y"), 2, passage=story, picture=picture("blue", "JPEG", "")),
             Question(4, "Alone?", ("x", "y", "Both A and B"), 3),
@@ -53,7 +57,9 @@ def test_every_kind_comes_back(tmp_path, suffix):
     importing.into_new_bank(harvest, tmp_path / "new.txt")
     new = Course(tmp_path / "new.txt")
     assert new.bank.questions == bank.questions
-    assert [new.pictures.read(each) for each in new.bank.pictures] == [p.data for p in bank.pictures]
+    assert [new.pictures.read(each) for each in new.bank.pictures] == [
+        p.data for p in bank.pictures
+    ]
     again = importing.into_course(harvest, old, update=True)
     assert (again.added, again.updated) == ([], [])
 

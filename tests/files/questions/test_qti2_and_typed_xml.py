@@ -46,7 +46,11 @@ def test_a_qti_2_package_in_its_own_order(read):
     assert (pictured.picture.data, pictured.picture.description) == (PNG, "Red")
     assert mapped.key == 1
     assert (typed.text, typed.accepted[0].text) == ("In _____.", "York")
-    assert [each.why[:13] for each in harvest.skipped] == ["several keys:", "another kind:", "it needs a pi"]
+    assert [each.why[:13] for each in harvest.skipped] == [
+        "several keys:",
+        "another kind:",
+        "it needs a pi",
+    ]
 
 
 def test_one_qti_3_item(questions):
@@ -74,7 +78,11 @@ def test_moodles_typed_answers_and_pictures(read):
         '<answer fraction="50"><text>Near</text></answer></question></quiz>'
     )
     number, text = (found.question for found in harvest.found)
-    assert (number.accepted[0].text, number.accepted[0].tolerance, number.unit) == ("9.8", "0.1", "m")
+    assert (number.accepted[0].text, number.accepted[0].tolerance, number.unit) == (
+        "9.8",
+        "0.1",
+        "m",
+    )
     assert (number.text, number.picture.data) == ("How far?", PNG)
     assert [each.text for each in text.accepted] == ["Far"]
     assert "part-credit" in harvest.notes[0].why

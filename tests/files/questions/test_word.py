@@ -58,18 +58,39 @@ def test_a_paper_that_libreoffice_numbered():
 
 
 LAYOUTS = {
-    "highlighted": lambda d: write(d, "*1. A river?*", "a) Alps", "=b) Nile=", "*2. A desert?*", "a) |=Gobi=", "b) Po"),
-    "letter underlined": lambda d: write(
-        d, "Câu 1. A river?", "*A.*| Alps\t|_B._| Nile", "Câu 2. A desert?", "_A._| Gobi\t|*B.*| Po", "Đáp án: A"
+    "highlighted": lambda d: write(
+        d, "*1. A river?*", "a) Alps", "=b) Nile=", "*2. A desert?*", "a) |=Gobi=", "b) Po"
     ),
-    "line breaks": lambda d: write(d, "A river?\nA. Alps\nB. Nile\nKey: B", "A desert?\nA. Gobi\nB. Po\nKey: A"),
+    "letter underlined": lambda d: write(
+        d,
+        "Câu 1. A river?",
+        "A. Alps\t|_B._| Nile",
+        "Câu 2. A desert?",
+        "_A._| Gobi\tB. Po",
+        "Đáp án: A",
+    ),
+    "line breaks": lambda d: write(
+        d, "A river?\nA. Alps\nB. Nile\nKey: B", "A desert?\nA. Gobi\nB. Po\nKey: A"
+    ),
     "no letters": lambda d: write(d, "A river?", "Alps", "*Nile*", "", "A desert?", "*Gobi*", "Po"),
-    "no letters or gaps": lambda d: write(d, "A river?", "Alps", "*Nile*", "A desert?", "*Gobi*", "Po"),
+    "no letters or gaps": lambda d: write(
+        d, "A river?", "Alps", "*Nile*", "A desert?", "*Gobi*", "Po"
+    ),
     "a row each": lambda d: with_table(
-        d, [["Question", "A", "B", "Answer"], ["A river?", "Alps", "Nile", "B"], ["A desert?", "Gobi", "Po", "A"]]
+        d,
+        [
+            ["Question", "A", "B", "Answer"],
+            ["A river?", "Alps", "Nile", "B"],
+            ["A desert?", "Gobi", "Po", "A"],
+        ],
     ),
     "a row each, in Spanish": lambda d: with_table(
-        d, [["Pregunta", "Opción A", "Opción B"], ["A river?", "Alps", "*Nile*"], ["A desert?", "*Gobi*", "Po"]]
+        d,
+        [
+            ["Pregunta", "Opción A", "Opción B"],
+            ["A river?", "Alps", "*Nile*"],
+            ["A desert?", "*Gobi*", "Po"],
+        ],
     ),
     "a cell each": lambda d: with_table(
         d, [["1", "A river?\nA. Alps\n*B. Nile*"], ["2", "A desert?\n*A. Gobi*\nB. Po"]]
@@ -78,11 +99,22 @@ LAYOUTS = {
         d, [["1", "A river?", "A. Alps\nB. Nile", "B"], ["2", "A desert?", "A. Gobi\nB. Po", "A"]]
     ),
     "options in tables": lambda d: with_table(
-        write(with_table(write(d, "1. A river?"), [["a.", "Alps", "b.", "*Nile*"]]), "2. A desert?"),
+        write(
+            with_table(write(d, "1. A river?"), [["a.", "Alps", "b.", "*Nile*"]]), "2. A desert?"
+        ),
         [["A", "*Gobi*"], ["B", "Po"]],
     ),
     "keys in a table": lambda d: with_table(
-        write(d, "1. A river?", "A. Alps", "B. Nile", "2. A desert?", "A. Gobi", "B. Po", "Mark scheme"),
+        write(
+            d,
+            "1. A river?",
+            "A. Alps",
+            "B. Nile",
+            "2. A desert?",
+            "A. Gobi",
+            "B. Po",
+            "Mark scheme",
+        ),
         [["Question", "Answer"], ["1", "B"], ["2", "A"]],
     ),
 }
@@ -143,7 +175,9 @@ def test_a_picture_outside_the_document_is_not_read(read, tmp_path):
         "word/_rels/document.xml.rels",
         lambda part: part.replace(b"media/image1.png", outside.as_posix().encode()),
     )
-    assert [each.why for each in read(data).skipped] == ["it needs a picture that isn't in this file"]
+    assert [each.why for each in read(data).skipped] == [
+        "it needs a picture that isn't in this file"
+    ]
 
 
 @pytest.mark.parametrize(

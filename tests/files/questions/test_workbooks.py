@@ -41,7 +41,9 @@ def test_unknown_headings_and_keys_in_bold_or_colour(name):
 def test_a_small_file_of_endless_cells_is_refused(read, repeated):
     times = {"rows": "", "columns": ""} | {repeated: f't:number-{repeated}-repeated="999999999999"'}
     names = {"o": "office", "t": "table", "x": "text"}
-    spaces = (f'xmlns:{k}="urn:oasis:names:tc:opendocument:xmlns:{v}:1.0"' for k, v in names.items())
+    spaces = (
+        f'xmlns:{k}="urn:oasis:names:tc:opendocument:xmlns:{v}:1.0"' for k, v in names.items()
+    )
     content = (
         f"<o:d {' '.join(spaces)}><o:spreadsheet><t:table><t:table-row {times['rows']}>"
         f"<t:table-cell {times['columns']}><x:p>a</x:p></t:table-cell></t:table-row></t:table>"

@@ -30,6 +30,8 @@ async def test_from_an_empty_folder_to_a_finished_sitting(tmp_path):
     async with home(folder) as pilot:
         await choose(pilot, "Import questions")
         await fill(pilot, "Type a name or a path", tmp_path / "sums.csv")
+        await until(pilot, "This will import 3 questions")
+        await pilot.press("enter")
         await fill(pilot, "Name the new bank", "sums")
         await until(pilot, "The new bank is sums.txt")
         await pilot.press("escape")

@@ -27,7 +27,7 @@ _BY_LINE = re.compile(r"^ *(~=|[~=])", re.M)
 _BY_WORD = re.compile(r"(~=|~|(?<!\S)=(?=\S))")
 _BY_SIGN = re.compile(r"(~=|[~=])")
 _OURS = re.compile(r"// ucat (?P<id>\S+) \[(?P<difficulties>[^]]*)\] ?(?P<attributes>.*)")
-_ACCEPTS = "// ucat accepts "
+_ACCEPTS = "// accepts "
 _OUR_PART = AS_TYPED + r'([^<]*)</div>(?:<img alt="([^"]*)" src="([^"]*)">)?'
 _OUR_STEM = re.compile(f'(?:<blockquote title="([^"]*)">{_OUR_PART}</blockquote>)?{_OUR_PART}')
 

@@ -34,7 +34,7 @@ def format_gift(bank: Bank) -> str:
         comment = f"{format_number(question.id)} [{write_difficulties(question)}]"
         lines += [f"// ucat {comment} {extras.write_attributes(rest)}".rstrip()]
         if question.is_typed:
-            lines.append(f"// ucat accepts {json.dumps(write_accepted(question))}")
+            lines.append(f"// accepts {json.dumps(write_accepted(question))}")
         lines += [*_question_lines(question), ""]
     return "\n".join(lines)
 

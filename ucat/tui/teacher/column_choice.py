@@ -36,7 +36,9 @@ class ColumnsPage(Page):
         self.chosen: sheet_columns.Table | None = None
 
     def body(self) -> ComposeResult:
-        yield Static("Change what is wrong, then press Ctrl+S to see the questions.", classes="lead")
+        yield Static(
+            "Change what is wrong, then press Ctrl+S to see the questions.", classes="lead"
+        )
         yield self._table
 
     @flow

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from rich.text import Text
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input, Static
@@ -16,6 +16,7 @@ from ucat.classroom.display.figures import UNITS
 from ucat.formulas import readable
 from ucat.records import Question
 from ucat.text import count, shorten
+from ucat.tui.teacher.importing import paste_questions
 from ucat.tui.teacher.preview import QuestionPreview
 from ucat.tui.teacher.question_form import QuestionForm
 from ucat.tui.widgets.dialogs import plain
@@ -47,6 +48,7 @@ class EditorScreen(Page):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a,A", "add", "Add"),
+        Binding("v,V", "paste", "Paste"),
         Binding("slash,ctrl+f", "search", "Search", priority=True),
         Binding("p,P", "preview", "Preview"),
         Binding("r,R", "retire", "Retire"),
@@ -87,7 +89,7 @@ class EditorScreen(Page):
         self.set_heading(f"{self._course.name} · {shown}")
         if not found:
             nothing = "No question has those words." if bank.questions else "No questions yet."
-            self._options.update(f"{nothing} Press A in the list to add one.")
+            self._options.update(f"{nothing} Press A in the list to add one, or V to paste some.")
         self.refresh_bindings()
 
     @on(Input.Changed)
@@ -129,6 +131,14 @@ class EditorScreen(Page):
 
     def action_add(self) -> None:
         self._edit(None)
+
+    def on_paste(self, event: events.Paste) -> None:
+        self.action_paste(event.text)
+
+    @flow
+    async def action_paste(self, text: str = "") -> None:
+        await paste_questions(self, self._course, text)
+        self._list(self._course.bank.questions[-1])
 
     @flow
     async def _edit(self, question: Question | None) -> None:

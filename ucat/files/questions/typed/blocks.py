@@ -237,21 +237,33 @@ def _unnumbered(lines: list[Line], blocks: list[Block], *, leave_stem: bool) -> 
         below = [line for line in lines[end : end + 2] if line.text][:1]
         inner = next((n for n in range(start + 1, end) if words.answer_of(lines[n].text)), None)
         answered = inner or (below and words.answer_of(below[0].text))
-        listed = lines[start].text.endswith("?") and _are_plain_options(lines[start + 1 : end], 2)
+        listed = lines[start].text.endswith("?") and _are_plain_options(
+            lines[start + 1 : _question_end(lines, start, end)], 2
+        )
         if not answered and not listed:
             continue
         if answered and not inner:
             end += 2
-        while start < end:  # with no blank lines, each answer ends a question
-            answers = (n for n in range(start + 1, end) if words.answer_of(lines[n].text))
-            stop = next(answers, end - 1) + 1
-            while stop < end and _is_tail(lines[stop]):
-                stop += 1
+        while start < end:
+            stop = _question_end(lines, start, end)
             block = Block(stem=lines[start:stop], above=lines[done:start])
             _without_options(block, leave_stem=False)
             blocks.append(block)
             start = done = stop
     return lines[done:]
+
+
+def _question_end(lines: list[Line], start: int, end: int) -> int:
+    """With no blank lines, a question ends after its answer, or where another is asked."""
+    asked = False
+    for index in range(start, end):
+        if index > start and words.answer_of(lines[index].text):
+            return next((n for n in range(index + 1, end) if not _is_tail(lines[n])), end)
+        if lines[index].text.endswith("?"):
+            if asked and index > start + 2:
+                return index
+            asked = True
+    return end
 
 
 def _paragraphs(lines: list[Line]) -> list[tuple[int, int]]:

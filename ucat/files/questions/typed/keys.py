@@ -131,7 +131,11 @@ def read_answer(answer: str, choices: Choices) -> Reading:
         return Reading(by_sign=place, reason=reason if after.strip(_PUNCTUATION) else "")
     if _SEVERAL.fullmatch(answer) or _ALSO.match(found["rest"]):
         raise UnusableQuestion(SEVERAL_KEYS)
-    set_apart = found["rest"].lstrip()[0] in _PUNCTUATION or answer[found.start("rest") - 1] in ")]"
+    set_apart = (
+        found["rest"].lstrip()[0] in _PUNCTUATION
+        or answer[found.start("rest") - 1] in ")]"
+        or found["rest"][0] == "\t"
+    )
     return Reading(by_sign=place, reason=reason) if set_apart or _REASON.match(rest) else Reading()
 
 

@@ -18,9 +18,6 @@ from ucat.files.questions.harvest import Harvest
 from ucat.files.questions.pictures import checked_picture
 from ucat.files.questions.reasons import needs
 from ucat.files.questions.sheet import read_question_sheets
-from ucat.files.questions.sheet_columns import find_columns
-from ucat.files.questions.typed import words
-from ucat.files.questions.typed.labels import label_of
 from ucat.files.questions.typed.lines import (
     BOLD,
     PICTURE,
@@ -31,13 +28,13 @@ from ucat.files.questions.typed.lines import (
     with_tabs,
 )
 from ucat.files.questions.typed.reader import PictureLoader, read_lines
+from ucat.files.questions.word import tables
 from ucat.files.questions.word.equations import M, equation_text
 from ucat.files.questions.word.numbering import Numbering, W, value, whole
-from ucat.files.tables.reader import Row, Sheet
+from ucat.files.tables.reader import Sheet
 from ucat.files.tables.worksheet import Placed, is_colour
 from ucat.records import Picture
 from ucat.scripts import lowered, raised
-from ucat.text import tidy
 
 _MAX_ELEMENTS = 6_000_000
 _R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
@@ -233,25 +230,10 @@ class _Document:
             [self._cell(cell) for cell in row.iterchildren(W + "tc")]
             for row in table.iterchildren(W + "tr")
         ]
-        sheet = self._as_sheet(rows)
-        columns = find_columns(sheet)
-        if columns and columns.has_options:
+        if sheet := tables.as_sheet(rows, f"table {len(self.tables) + 1}", self._embedded):
             self.tables.append(sheet)
-            return
-        firsts = [cell[0].text for row in rows for cell in row[:2] if cell]
-        lays_out = any(map(_is_layout, firsts))
-        for row in rows:
-            cells = [cell for cell in row if cell]
-            if not cells:
-                continue
-            if not lays_out:
-                yield replace(_joined([_joined(cell, " ") for cell in cells], " | "), verbatim=True)
-                continue
-            # A cell's first paragraph stands beside the last one of the cell before it.
-            lines = list(cells[0])
-            for first, *others in cells[1:]:
-                lines[-1:] = [_joined([lines[-1], first], "\t"), *others]
-            yield from lines
+        else:
+            yield from tables.as_lines(rows)
 
     def _cell(self, cell: Any) -> list[Line]:
         shading = _shading(cell.find(W + "tcPr"))
@@ -260,33 +242,6 @@ class _Document:
             for line in self.lines_in(cell)
             if line.text
         ]
-
-    def _as_sheet(self, rows: list[list[list[Line]]]) -> Sheet:
-        sheet = Sheet(f"table {len(self.tables) + 1}", [])
-        for number, row in enumerate(rows, 1):
-            cells = [tidy("\n".join(line.written() for line in cell)) for cell in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                sheet.rows.append(Row(number, cells))
-            for column, cell in enumerate(row):
-                if cell and cell[0].whole_styles() - {PICTURE}:
-                    sheet.emphasised.add((number, column))
-                for index in (n for line in cell for n in line.pictures() if n is not None):
-                    placed = self._embedded[index]._replace(column=column)
-                    sheet.pictures.setdefault(number, []).append(placed)
-        return sheet
-
-
-def _is_layout(text: str) -> bool:
-    """Whether a cell shows that its table lays out questions or keys, and isn't one of data."""
-    label = label_of(text + " ")
-    lettered = label and label.sign.isalpha() and not label.bare
-    numbered = words.number_of(text) and not text.replace(".", "").isdigit()
-    return (
-        bool(lettered or numbered or (text.endswith("?") and text[1:]))
-        or words.answer_of(text) is not None
-    )
 
 
 def _sign(code: int, font: str) -> str:
@@ -328,11 +283,3 @@ def _lines(pieces: list[_Piece], number: int, *, heading: bool) -> Iterator[Line
             else:
                 last[style] = len(spans)
                 spans.append(Span(style, start, len(text), piece.picture))
-
-
-def _joined(lines: list[Line], joint: str) -> Line:
-    spans, offset = [], 0
-    for line in lines:
-        spans += [s._replace(start=s.start + offset, end=s.end + offset) for s in line.spans]
-        offset += len(line.text) + len(joint)
-    return Line(lines[0].number, joint.join(line.text for line in lines), tuple(spans))
