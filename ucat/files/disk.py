@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from ucat.errors import InUse, UcatError
 from ucat.files import access
@@ -81,7 +82,11 @@ def write(path: Path, chunks: Iterable[bytes]) -> None:
 
 def copy(source: Path, target: Path) -> None:
     with source.open("rb") as file:
-        _replace(_draft(target, iter(lambda: file.read(_PIECE), b""), like=source), target)
+        _replace(_draft(target, pieces_of(file), like=source), target)
+
+
+def pieces_of(file: IO[bytes]) -> Iterator[bytes]:
+    return iter(lambda: file.read(_PIECE), b"")
 
 
 def append(path: Path, data: bytes) -> None:

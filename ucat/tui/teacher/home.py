@@ -54,6 +54,7 @@ class HomeScreen(ChoicesPage):
                 ),
                 Choice("Create a new bank", "Type your questions here, one by one.", self._create),
                 Choice("Open another file", "Find a bank in another folder.", self._browse),
+                Choice("Restore a backup", "Get back a bank with its results.", self._restore),
                 Choice(
                     "Try a sample bank",
                     "Copy the geography or the arithmetic bank into this folder, and open it.",
@@ -77,6 +78,9 @@ class HomeScreen(ChoicesPage):
 
     async def _browse(self) -> None:
         await self._open(await self.pick_file("Open a bank", self._folder))
+
+    async def _restore(self) -> None:
+        await self._open(*await screens.restore_backup(self, self._folder))
 
     async def _sample(self) -> None:
         names = {name.capitalize(): name for name in samples.NAMES}

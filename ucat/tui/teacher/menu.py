@@ -87,7 +87,8 @@ class MenuScreen(ChoicesPage):
                 ),
                 Choice(
                     "Results",
-                    "How the class and each student did, and which questions need a look.",
+                    "Who is missing, who needs help and what to reteach. From there, E writes "
+ "the gradebook and the parents' pages.",
                     self._report,
                 ),
             ],
@@ -124,7 +125,7 @@ class MenuScreen(ChoicesPage):
             [
                 Choice(
                     "Export results",
-                    "Grades or answers as a spreadsheet, a page to print, or files for Winsteps.",
+                    "A gradebook, pages for parents, marks for Moodle or Canvas, and more.",
                     self._export,
                 ),
                 Choice(
@@ -159,6 +160,11 @@ class MenuScreen(ChoicesPage):
                     "Hide the answer key and the results behind a passphrase, change it, or "
                     "write a readable copy.",
                     self._encryption,
+                ),
+                Choice(
+                    "Housekeeping",
+                    "Back up or restore everything, erase a student, or start a new year.",
+                    self._housekeeping,
                 ),
             ],
         ]
@@ -246,6 +252,9 @@ class MenuScreen(ChoicesPage):
 
     async def _encryption(self) -> None:
         self.course = await security.manage(self, await self._ready(writing=False))
+
+    async def _housekeeping(self) -> None:
+        self.course = await screens.housekeeping(self, await self._ready())
 
     async def _merge(self) -> None:
         await security.merge_into(self, await self._ready())

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from ucat.tui.teacher.classes import ClassesScreen as ClassesScreen
     from ucat.tui.teacher.editor import EditorScreen as EditorScreen
     from ucat.tui.teacher.giving import give_tests as give_tests
+    from ucat.tui.teacher.housekeeping import housekeeping as housekeeping
+    from ucat.tui.teacher.housekeeping import restore_backup as restore_backup
     from ucat.tui.teacher.importing import create_bank as create_bank
     from ucat.tui.teacher.importing import export_bank as export_bank
     from ucat.tui.teacher.importing import import_new_bank as import_new_bank
@@ -33,6 +35,8 @@ MODULES = {
     "ClassesScreen": "teacher.classes",
     "EditorScreen": "teacher.editor",
     "give_tests": "teacher.giving",
+    "housekeeping": "teacher.housekeeping",
+    "restore_backup": "teacher.housekeeping",
     "create_bank": "teacher.importing",
     "export_bank": "teacher.importing",
     "import_answers": "teacher.paper",

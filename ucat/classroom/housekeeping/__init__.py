@@ -1,0 +1,1 @@
+"""Backing up and restoring a course, erasing a student, and starting a new year."""
