@@ -29,6 +29,7 @@ DebugOption = Annotated[
 ]
 OnlyTestOption = Annotated[str, Option("--test", metavar="NAME", help="Only this test.")]
 OnlyClassOption = Annotated[str, Option("--class", metavar="NAME", help="Only this class.")]
+ConsentOption = Annotated[bool, Option("--yes", "-y", help="Go ahead without asking.")]
 SeedOption = Annotated[
     int | None, Option(metavar="N", min=0, help="Repeat the same random choices.")
 ]
@@ -294,6 +295,42 @@ class ExportBank(NamedTuple):
         Path, Option("-o", "--output", metavar="FILE", help="A .xlsx, .csv or .gift name.")
     ]
     force: ForceOption = False
+
+
+class Backup(NamedTuple):
+    """Write a bank with its classes, tests and results as one .zip. Default: in backups/."""
+
+    bank: BankArgument
+    output: OutputOption = None
+    history: HistoryOption = None
+    force: ForceOption = False
+
+
+class Restore(NamedTuple):
+    """Put a backup's files back. Whatever they replace is kept, as another backup."""
+
+    backup: Annotated[Path, Argument(help="A file that `ucat backup` or `new-year` wrote.")]
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="FOLDER", help="Where the bank goes.")
+    ] = Path()
+    yes: ConsentOption = False
+
+
+class Forget(NamedTuple):
+    """Erase a student for good: from the classes, the results, and the bank's backups."""
+
+    bank: BankArgument
+    student: Annotated[str, Option(metavar="ID|NAME", help="Namesakes need the ID.")]
+    history: HistoryOption = None
+    yes: ConsentOption = False
+
+
+class NewYear(NamedTuple):
+    """Move the results, classes and tests into a backup. The difficulties stay."""
+
+    bank: BankArgument
+    history: HistoryOption = None
+    yes: ConsentOption = False
 
 
 class Encrypt(NamedTuple):

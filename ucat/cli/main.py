@@ -57,6 +57,12 @@ _COMMANDS = {
         "import-answers": _Command(arguments.ImportAnswers, "import_answers:import_answers"),
         "export-bank": _Command(arguments.ExportBank, "export_bank:export_bank"),
     },
+    "Housekeeping": {
+        "backup": _Command(arguments.Backup, "housekeeping:backup"),
+        "restore": _Command(arguments.Restore, "housekeeping:restore"),
+        "forget": _Command(arguments.Forget, "housekeeping:forget"),
+        "new-year": _Command(arguments.NewYear, "housekeeping:new_year"),
+    },
     "Encryption": {
         "encrypt": _Command(arguments.Encrypt, "protect:encrypt"),
         "decrypt": _Command(arguments.Decrypt, "protect:decrypt"),
