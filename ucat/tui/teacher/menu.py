@@ -88,7 +88,7 @@ class MenuScreen(ChoicesPage):
                 Choice(
                     "Results",
                     "Who is missing, who needs help and what to reteach. From there, E writes "
- "the gradebook and the parents' pages.",
+                    "the gradebook and the parents' pages.",
                     self._report,
                 ),
             ],
