@@ -1,17 +1,21 @@
 """Typed answers, passages and formulas on the student's screen."""
 
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
 import pytest
+from textual_image.widget import SixelImage
 
 from tests.kinds import course_of_every_kind, typed_question
 from tests.support import FakeClock, screen_text, until, write_bank
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.showing import Shows
 from ucat.records import Bank, Passage, Question
 from ucat.tui.app import UcatApp
 from ucat.tui.student.screen import StudentScreen
+from ucat.tui.widgets import graphics
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 LONG = Passage("Long", "\n\n".join(f"Paragraph {n} begins. {'Words ' * 30}" for n in range(12)))
@@ -53,6 +57,23 @@ async def test_a_passage_stands_beside_its_question_on_a_wide_screen(tmp_path):
         await until(pilot, "PgDn more")
         lines = screen_text(pilot.app).splitlines()
         assert any("Paragraph 0" in line and "Which is it?" in line for line in lines)
+
+
+async def test_a_picture_is_drawn_in_sixels_and_no_key_answers_while_it_is_zoomed(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(graphics._Terminal, "has_graphics", True)
+    monkeypatch.setattr("textual_image.widget.Image", SixelImage)
+    course = course_of_every_kind(tmp_path)
+    course.save(course.bank.with_questions(replace(q, retired=q.id != 5) for q in course.bank))
+    room = Room(course, Settings(), shows=Shows.PICTURES)
+    async with UcatApp(lambda: StudentScreen(room)).run_test() as pilot:
+        await pilot.press("A", "enter", "enter")
+        await until(pilot, "#0;2;100;0;0#0", 5)  # red, defined and then selected
+        await pilot.press("1", "tab")
+        assert "Colour?" not in await until(pilot, "back to the question", 5)
+        await pilot.press("enter")
+        await until(pilot, "Colour?", 5)
 
 
 async def test_the_first_screen_says_what_is_held_back(tmp_path):

@@ -159,7 +159,7 @@ def _question(row: QuestionRow, notation: Notation, ready: bool) -> Json:
         "id": question.id,
         "asked": row.asked,
         "right": row.right,
-        "key": question.key,
+        "key": question.key or None,
         "difficulty": notation.place(question.difficulty),
         "infit": row.infit,
         "outfit": row.outfit,
@@ -171,6 +171,16 @@ def _question(row: QuestionRow, notation: Notation, ready: bool) -> Json:
         "options": [
             {"chosen": chosen, "ability": None if ability is None else notation.place(ability)}
             for chosen, ability in row.options
+        ],
+        "typed": [
+            {
+                "text": group.text,
+                "times": group.times,
+                "right": group.right,
+                "ability": notation.place(group.ability),
+                "likely": group.likely,
+            }
+            for group in row.typed
         ],
         "flags": list(row.flags),
         "findings": list(row.flags.values()),

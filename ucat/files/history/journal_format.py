@@ -213,7 +213,13 @@ def _store_question(question: Question) -> Stored:
         "scores": question.scores,
         "thresholds": question.steps,
         "rating_scale": question.scale,
-        "kind": question.kind,
+        **{name: value for name, value in _store_beyond_options(question).items() if value},
+    }
+
+
+def _store_beyond_options(question: Question) -> Stored:
+    return {
+        "kind": question.kind if question.is_typed else None,
         "accepted": [[accepted.text, accepted.tolerance] for accepted in question.accepted],
         "unit": question.unit,
         "passage": _store_passage(question.passage),

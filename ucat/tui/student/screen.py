@@ -191,8 +191,10 @@ class StudentScreen(Screen[None], inherit_bindings=False):
 
     def _show_keys(self) -> None:
         keys = keys_of(self.step, self.AFTERWARDS) if self.step else [GO_ON]
-        if self.pane.can_enlarge:
-            keys.append(KeyHint("Tab", "back" if self.pane.enlarged else "zoom", action="zoom"))
+        if self.pane.enlarged:
+            keys = [KeyHint("Tab", "back to the question", action="zoom")]
+        elif self.pane.can_enlarge:
+            keys.append(KeyHint("Tab", "zoom", action="zoom"))
         if self.pane.more_below:
             keys.append(KeyHint("PgDn", "more", action="page_down"))
         self._keys.show(keys + self.other_keys())

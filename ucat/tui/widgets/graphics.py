@@ -52,11 +52,14 @@ def picture_widget(data: bytes) -> Widget:
     from PIL import Image, ImageOps
     from textual_image import widget
 
+    from ucat.tui.widgets.sixel import SixelPicture
+
     image = ImageOps.exif_transpose(decoded(data)).convert("RGBA")
     image.thumbnail(_LARGEST)
     # Diagrams are often black lines on nothing, which a dark screen would hide.
     on_white = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image)
-    return widget.Image(on_white.convert("RGB"), classes="picture")
+    kind = widget.TGPImage if widget.Image is not widget.SixelImage else SixelPicture
+    return kind(on_white.convert("RGB"), classes="picture")
 
 
 def has_graphics() -> bool:

@@ -166,6 +166,11 @@ class QuestionPane(Container):
         self.passage_view.display = self.has_passage and not self.enlarged
         self._pictures.display = bool(self._drawn)
 
+        self.passage_view.styles.height = None
+        if wide and self._drawn:  # the pictures get what a short text leaves
+            text_rows = self.passage_view.rows_needed(self.size.width // 2 - 1)
+            self.passage_view.styles.height = min(text_rows, self.size.height // 2)
+
         self.view.compact = stacked
         rows = self.view.rows_needed(self.size.width // 2 if wide else self.size.width)
         field_rows = _FIELD_ROWS if self.takes_typing else 0
