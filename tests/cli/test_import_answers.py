@@ -144,6 +144,7 @@ def test_pretest_partial_credit_and_true_or_false(take):
 def test_real_results_calibrate_a_flat_bank_as_tam_does(ucat, shared, tmp_path):
     bank, history = write_bank(tmp_path, make_bank(100, 100, 100)), tmp_path / "history.txt"
     sheet = shared / "reference" / "medical_responses.csv"
+    Course(bank).save_settings(Settings(named_design("original")))  # TAM's model has no guessing
     assert (
         ucat("import-answers", bank, sheet, "--history", history, "--json").json["imported"] == 2392
     )

@@ -21,8 +21,8 @@ _DECIDING = ("cuts", "grades", "classify", "alpha", "beta", "indifference")
 
 
 def _paper_design(design: Design) -> Design:
-    """The bank's pass mark, with maximum likelihood: some estimates need their own order."""
-    usual = named_design()
+    """The test's model and pass mark, with UCAT's estimate: some others need their own order."""
+    usual = named_design() if design.guessing else named_design("original")
     if not design.cuts:
         return usual
     deciding = {name: getattr(design, name) for name in _DECIDING}
