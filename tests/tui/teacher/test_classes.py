@@ -77,7 +77,7 @@ async def test_a_pasted_class_with_accommodations_that_the_screen_honours(tmp_pa
         await until(pilot, "Ann S1 +50%, contrast, spacing")
         ucat("add-test", bank, "Quiz", "--class", "8A", "--purpose", "check", "--time-limit", 10)
         await pilot.press("escape")
-        await until(pilot, "2 students: Ann; Ben")
+        await until(pilot, "1 8A")
         await pilot.press("escape")
         await choose(pilot, "Give tests")
         await choose(pilot, "Quiz")

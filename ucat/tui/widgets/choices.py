@@ -52,12 +52,15 @@ class ChoicesPage(Page):
 
     def update(self) -> None:
         groups = [group for group in self.groups() if group]
+        before = [choice.label for choice in self._choices]
         self._choices = [choice for group in groups for choice in group]
         self.query_one(".lead", Static).update(plain(self.lead()))
         listed = self.query_one(OptionList)
         labels, highlighted = [choice.label for choice in self._choices], listed.highlighted
         if highlighted is None:
             highlighted = labels.index(self.first_choice()) if self.first_choice() in labels else 0
+        elif before[highlighted] in labels and labels[: highlighted + 1] != before[: highlighted + 1]:
+            highlighted = labels.index(before[highlighted])  # an entry came or went above it
         listed.clear_options()
         for group in groups:
             if listed.options:
