@@ -57,7 +57,7 @@ async def test_settings_are_refused_or_saved_beside_the_bank(tmp_path):
         await choose(pilot, "Rules of the open test")
         await until(pilot, "Time limit")
         assert len(pilot.app.focused.rows) == 7
-        await open_rule(pilot, "Fixed length")
+        await open_rule(pilot, "Number of questions")
         await fill(pilot, "Leave it empty", "99")
         await until(pilot, "the bank has only 40")
         await type_line(pilot, "12")

@@ -98,9 +98,9 @@ class Design:
         off=None,
         option=Option("N", "Ask exactly N questions, with no other stopping rule."),
         form=ScreenForm(
-            "Fixed length",
-            "Everyone gets exactly this many questions, whatever the precision.",
-            off="no",
+            "Number of questions",
+            "The same number for everyone, or as many as it takes to be sure of each student.",
+            off="as many as it takes",
             unit=" questions",
         ),
     )
@@ -177,7 +177,7 @@ class Design:
         off=0,
         form=ScreenForm(
             "New questions to try out",
-            "Questions marked pretest are slipped in unnoticed, and don't count.",
+            "Questions on trial are slipped in unnoticed, and don't count.",
             unit=" a test, at most",
         ),
     )

@@ -38,7 +38,7 @@ def reasons_against(design: Design, pool: BankArrays) -> list[str]:
     if not len(pool.scored):
         reasons.append(
             "The bank has no question that counts towards a measure. "
-            "Add some, or take the pretest or retired mark off some."
+            "Add some, or take the trial or retired mark off some."
         )
         return reasons
     for faults in (_lengths, model_faults, _out_of_range, _percents, _shares):

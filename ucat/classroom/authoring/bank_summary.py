@@ -79,7 +79,7 @@ def _heading(course: Course, arrays: BankArrays) -> str:
     questions = course.bank.questions
     parts = [count(len(questions), "question")]
     if pretests := len(arrays.pretest):
-        parts.append(f"{pretests:,} of them pretest")
+        parts.append(f"{pretests:,} of them on trial")
     if retired := sum(question.retired for question in questions):
         parts.append(f"{retired:,} retired")
     if drafts := sum(question.is_draft for question in questions):

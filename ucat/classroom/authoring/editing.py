@@ -34,7 +34,7 @@ def state_of(question: Question) -> str:
         return "retired"
     if question.is_draft:
         return "no key"
-    return "pretest" if question.pretest else ""
+    return "trial" if question.pretest else ""
 
 
 def wording_of(question: Question) -> tuple[str, ...]:

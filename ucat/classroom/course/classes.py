@@ -2,8 +2,8 @@
 
 import hashlib
 import secrets
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -164,6 +164,23 @@ def _grouped(pairs: Iterable[tuple[str, Student]]) -> dict[str, list[Student]]:
     for text, student in pairs:
         groups[name_key(text)].append(student)
     return dict(groups)
+
+
+def labelled(students: Sequence[Student]) -> dict[str, Student]:
+    """Each under their name. Namesakes get their class, or within a class their ID or a number."""
+    named = Counter(name_key(each.name) for each in students)
+    in_class = Counter((name_key(each.name), each.class_name) for each in students)
+    so_far: Counter[tuple[str, str]] = Counter()
+    labels = {}
+    for student in students:
+        key, label = (name_key(student.name), student.class_name), student.name
+        so_far[key] += 1
+        if in_class[key] > 1:
+            label += f" ({student.school_id or f'{student.class_name} no. {so_far[key]}'.strip()})"
+        elif named[name_key(student.name)] > 1:
+            label += f" ({student.class_name or 'no class'})"
+        labels[label] = student
+    return labels
 
 
 def checked_name(typed: str, of: str) -> str:

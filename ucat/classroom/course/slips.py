@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ucat.classroom.course.classes import Student
+from ucat.classroom.course.classes import Student, labelled
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import Plan
 from ucat.classroom.display import html
@@ -20,4 +20,4 @@ def with_codes_saved(course: Course) -> Plan:
 
 
 def write_slips(path: Path, title: str, students: Sequence[Student]) -> None:
-    html.write(path, "slips.html", title=title, students=students)
+    html.write(path, "slips.html", title=title, students=labelled(students))

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from ucat.classroom.course.classes import labelled
 from ucat.classroom.display import html
 from ucat.classroom.reports.gradebook import make_gradebook
 from ucat.classroom.reports.growth import growth_between, has_mark, is_practice
@@ -12,7 +13,6 @@ from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import student_topics
 from ucat.classroom.reports.words import percent_text
-from ucat.classroom.sitting.sign_in import labelled
 from ucat.errors import UcatError
 from ucat.progress import Progress, silent
 from ucat.records import Sitting

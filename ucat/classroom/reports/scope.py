@@ -8,10 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from ucat.classroom.course.classes import Student
+from ucat.classroom.course.classes import Student, labelled
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import NamedTest, Plan
-from ucat.classroom.sitting.sign_in import labelled
 from ucat.files.history.labels import Label
 from ucat.records import Sitting
 from ucat.text import name_key

@@ -8,7 +8,7 @@ from threading import Lock
 
 from ucat.adaptive.design.storage import named_design
 from ucat.classroom.course import integrity
-from ucat.classroom.course.classes import Student, code_key
+from ucat.classroom.course.classes import Student, code_key, labelled
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import NamedTest, Plan, retakes_of
 from ucat.classroom.course.same_question import sample_of
@@ -18,7 +18,7 @@ from ucat.classroom.sitting.bank_states import BankStates
 from ucat.classroom.sitting.live import Clock, LiveSitting
 from ucat.classroom.sitting.seats import Seats
 from ucat.classroom.sitting.showing import Shows, held_back, warning
-from ucat.classroom.sitting.sign_in import Person, WrongCodes, labelled
+from ucat.classroom.sitting.sign_in import Person, WrongCodes
 from ucat.classroom.sitting.state import SittingState, with_own_prior
 from ucat.classroom.sitting.unfinished import can_go_on, claim, file_finished
 from ucat.errors import FaultyFile, UcatError

@@ -1,8 +1,7 @@
 """Who is at the keyboard: by a personal code, a name from a list, or any name."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from threading import Lock
 
@@ -90,18 +89,3 @@ class WrongCodes:
             delay = 0 if wrong < _FREE_TRIES else min(wrong - _FREE_TRIES + 1, _LONGEST_DELAY)
             self._tries[device] = _Tries(wrong=wrong, not_before=now + delay)
         raise UcatError("That code isn't right for this test. Check your slip, or ask for help.")
-
-
-def labelled(students: Sequence[Student]) -> dict[str, Student]:
-    """Each under their name. Namesakes get their class too, and their ID if they share that."""
-    named = Counter(name_key(each.name) for each in students)
-    in_class = Counter((name_key(each.name), each.class_name) for each in students)
-    labels = {}
-    for student in students:
-        key, label = name_key(student.name), student.name
-        if in_class[key, student.class_name] > 1:
-            label += f" ({student.school_id or student.email or student.id})"
-        elif named[key] > 1:
-            label += f" ({student.class_name})"
-        labels[label] = student
-    return labels

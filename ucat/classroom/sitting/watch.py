@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
 
-from ucat.classroom.course.classes import Student
+from ucat.classroom.course.classes import Student, labelled
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import Plan, retake_key, retakes_of
 from ucat.classroom.course.rules import Rules
@@ -17,7 +17,6 @@ from ucat.classroom.display.result import answer_of
 from ucat.classroom.sitting import orders
 from ucat.classroom.sitting.off_test import off_test
 from ucat.classroom.sitting.seats import Seat
-from ucat.classroom.sitting.sign_in import labelled
 from ucat.classroom.sitting.unfinished import is_own
 from ucat.files.history import events
 from ucat.files.history.events import Entry

@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from ucat.classroom.course import enrolling, slips
-from ucat.classroom.course.classes import Student, checked_name
+from ucat.classroom.course.classes import Student, checked_name, labelled
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.outputs import check_targets
 from ucat.classroom.display.blocks import Column, filled, text_column
@@ -159,8 +159,9 @@ class ClassScreen(Page):
         self._say()
 
     def _columns(self) -> list[Column[Student]]:
+        labels = {student.id: label for label, student in labelled(self._students).items()}
         columns: list[Column[Student]] = [
-            text_column("Name", lambda student: student.name),
+            text_column("Name", lambda student: labels[student.id]),
             text_column("ID", lambda student: student.school_id, width=10),
             text_column("Email", lambda student: student.email),
             text_column("Support", lambda student: student.accommodations.in_words()),

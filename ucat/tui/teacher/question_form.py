@@ -35,7 +35,7 @@ _HELP = {
     "scores": "Only for partial credit: a score for each option in turn, as in 0, 1, 2, 0.",
     "topic": "Optional. Tests can be balanced across topics, and reports split by them.",
     "explanation": "Optional. Students see it after answering, if the test gives feedback.",
-    "pretest": "Space switches this. A pretest question is asked, but never scored.",
+    "pretest": "Space switches this. A question on trial is asked, but never scored.",
 }
 _FEWEST_SHOWN = 4
 
@@ -148,7 +148,7 @@ class QuestionForm(Page):
                 Box(draft.scores, "scores", lines=False),
                 classes="gap",
             )
-            pretest = Tick("Pretest", draft.pretest, id="pretest", compact=True)
+            pretest = Tick("On trial", draft.pretest, id="pretest", compact=True)
             yield _row("Topic", Box(draft.topic, "topic", lines=False), pretest, classes="gap")
             yield _row("Explanation", Box(draft.explanation, "explanation"))
         yield Static(id="advice")

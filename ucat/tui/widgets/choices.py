@@ -59,7 +59,7 @@ class ChoicesPage(Page):
         labels, highlighted = [choice.label for choice in self._choices], listed.highlighted
         if highlighted is None:
             highlighted = labels.index(self.first_choice()) if self.first_choice() in labels else 0
-        elif before[highlighted] in labels and labels[: highlighted + 1] != before[: highlighted + 1]:
+        elif len(labels) != len(before) and before[highlighted] in labels:
             highlighted = labels.index(before[highlighted])  # an entry came or went above it
         listed.clear_options()
         for group in groups:
