@@ -64,6 +64,8 @@ def in_turn(course: "Course") -> Iterator[Finding]:
 
 def described(finding: Finding) -> str:
     """For the supervisor to decide by: a readable file's students are named."""
+    if finding.amiss is Amiss.CHANGED:
+        return f"{finding} To put things back from a backup or a copy, do that first."
     names = list(dict.fromkeys(_names_in(finding.path))) if finding.amiss is Amiss.READABLE else []
     if not any(names):
         return str(finding)
