@@ -176,6 +176,9 @@ class Recalibrate(NamedTuple):
     dry_run: Annotated[bool, Option("--dry-run", help="Only show what would change.")] = False
     undo: Annotated[bool, Option("--undo", help="Take back the last recalibration.")] = False
     yes: Annotated[bool, Option("--yes", "-y", help="Save without asking.")] = False
+    force: Annotated[
+        bool, Option("--force", help="Save even if that replaces another history's results.")
+    ] = False
     as_json: JsonOption = False
     logits: LogitsOption = False
 

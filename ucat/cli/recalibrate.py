@@ -1,5 +1,6 @@
 """`ucat recalibrate`."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any, TypeVar
@@ -40,9 +41,12 @@ def recalibrate(given: arguments.Recalibrate) -> None:
         raise UcatError(words.NOT_CONVERGED[preview.method])
 
     asking = interactive() and not given.yes and not given.dry_run
-    if not given.as_json:
-        show(_tables(preview, notation))
-        say("\n".join(_account(preview, notation)))
+    if preview.discards and not (asking or given.dry_run or given.force):
+        raise UcatError(f"{preview.discards} Nothing was saved. --force saves it all the same.")
+    # Otherwise it is shown once it is saved: a pipe that closes early would end the program.
+    shown_first = asking and not given.as_json and sys.stdout.isatty()
+    if shown_first:
+        _show(preview, notation)
     elif asking:
         warn("\n".join(_account(preview, notation)))
     remark = given.remark and bool(preview.regraded)
@@ -60,10 +64,18 @@ def recalibrate(given: arguments.Recalibrate) -> None:
 
     if given.as_json:
         print_json(_as_json(preview, notation, written=saving, remarked=saving and remark))
-    elif saving:
+        return
+    if not shown_first:
+        _show(preview, notation)
+    if saving:
         say(f"{words.saved(preview, remarked=remark)} --undo takes it back.")
     else:
         say("Nothing was saved." if has_news else words.NOTHING_NEW)
+
+
+def _show(preview: Preview, notation: Notation) -> None:
+    show(_tables(preview, notation))
+    say("\n".join(_account(preview, notation)))
 
 
 def _undo(course: Course, *, as_json: bool) -> None:

@@ -16,7 +16,7 @@ from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.history.events import name_in
 from ucat.files.history.file import HistoryFile
-from ucat.files.history.journal import Journal, desk, journals
+from ucat.files.history.journal import Journal, desk, journals, sittings_in_journals
 from ucat.files.seal import BrokenSeal, NeedsSupervisor
 from ucat.text import name_key
 
@@ -39,7 +39,7 @@ def findings(course: "Course") -> list[Finding]:
     return found + journal_findings(course.history)
 
 
-def _about_files(course: "Course") -> list[Finding]:
+def _about_files(course: "Course", *, only_stopping: bool = False) -> list[Finding]:
     if not course.bank_keys and paths.is_secret_name(course.path) and course.history.seal.exists:
         raise UcatError(
             f"{course.path}: this bank was encrypted, and a readable file has taken its place. "
@@ -48,7 +48,8 @@ def _about_files(course: "Course") -> list[Finding]:
     renamed = _renamed(course)
     if renamed and renamed.stops_all:
         return [renamed]
-    found = _readable(course) + course.seals.findings(course.history)
+    found = _readable_history(course) if only_stopping else _readable(course)
+    found += course.seals.findings(course.history)
     return [renamed, *found] if renamed else found
 
 
@@ -75,14 +76,14 @@ def described(finding: Finding) -> str:
 
 def require_sound(course: "Course") -> None:
     """Before anything is recorded. It takes the same time however long the history is."""
-    if stopping := [str(finding) for finding in _about_files(course) if finding.stops_all]:
+    found = _about_files(course, only_stopping=True)
+    if stopping := [str(finding) for finding in found if finding.stops_all]:
         raise NeedsSupervisor(*stopping)
 
 
 def require_own_hand(course: "Course") -> None:
     """Before a guarded history is read: a plain one in its place is nobody's results."""
-    path = course.history.path
-    if storage.is_readable(path) and (found := [f for f in _readable(course) if f.path == path]):
+    if found := _readable_history(course):
         raise NeedsSupervisor(str(found[0]))
 
 
@@ -168,10 +169,10 @@ def require_journals_of(course: "Course", names: Iterable[str]) -> None:
     if not history.seal.exists:
         return
     found, began = _deleted_journals(history), history.seal.read().sittings
-    for journal in journals(history):
-        if journal.sitting not in began or name_key(began[journal.sitting]) in wanted:
-            name = name_in(journal.read())
-            if finding := journal_finding(journal, name):
+    for sitting in sittings_in_journals(history):
+        if sitting not in began or name_key(began[sitting]) in wanted:
+            journal = Journal(history, sitting)
+            if finding := journal_finding(journal, name_in(journal.read())):
                 found.append(finding)
     if own := [str(finding) for finding in found if name_key(finding.student) in wanted]:
         raise NeedsSupervisor(*own)
@@ -182,7 +183,7 @@ def _deleted_journals(history: HistoryFile) -> list[Finding]:
         return []
     with suppress(BrokenSeal, FileNotFoundError), history.seal.locked(to_read=True):
         began = history.seal.read().sittings
-        gone = began.keys() - {path.stem for path in history.folder.glob("*.journal")}
+        gone = began.keys() - set(sittings_in_journals(history))
         return [_of_journal(Journal(history, s).path, _DELETED, began[s]) for s in sorted(gone)]
     return []
 
@@ -246,6 +247,15 @@ def _readable(course: "Course") -> list[Finding]:
         for path in readable_files(course)
         if not course.seals.vouches_for(path)
     ]
+
+
+def _readable_history(course: "Course") -> list[Finding]:
+    path = course.history.path
+    return (
+        [each for each in _readable(course) if each.path == path]
+        if storage.is_readable(path)
+        else []
+    )
 
 
 def _holding(path: Path) -> str:

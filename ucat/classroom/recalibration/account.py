@@ -54,6 +54,21 @@ def sittings_left_out(
     yield LeftOut.sittings(rest, "too few answers still count")
 
 
+def discarded_by(baselines: Baselines) -> str:
+    """Other answers' work on the bank that saving would undo, in words. Usually there is none."""
+    if overlaid := int(baselines.overlaid().sum()):
+        return (
+            f"Another history has recalibrated {count(overlaid, 'question')} since this one did, "
+            "and this would replace its results. To use both, merge the histories first."
+        )
+    if lacking := baselines.sittings_lacking():
+        return (
+            f"This history has {count(lacking, 'sitting')} fewer than when the bank was last "
+            "recalibrated from it. If it is an older copy, use the newer one."
+        )
+    return ""
+
+
 def notes_on(
     preview: Preview, *, evidence: Evidence, baselines: Baselines, shift: float
 ) -> Iterator[str]:
@@ -69,11 +84,8 @@ def notes_on(
             "Most of these sittings look off-test: too fast, or one option again and again. All "
             "are used, since that says more about how the test was given than about any student."
         )
-    if overlaid := int(baselines.overlaid().sum()):
-        yield (
-            f"Another history has recalibrated {count(overlaid, 'question')} since this one did, "
-            "and this would replace its results. To use both, merge the histories first."
-        )
+    if preview.discards:
+        yield preview.discards
     if preview.held is Held.MEAN_ABILITY and abs(shift) >= _NOTABLE_SHIFT:
         moves = f"Holding the mean ability moves every re-estimated question by {shift:+.0f} units."
         as_before = preview.converted or preview.model is Model.RASCH

@@ -88,6 +88,7 @@ class Preview:
     notes: tuple[str, ...] = ()
     # To be saved beside the history.
     history_id: str = ""
+    discards: str = ""  # the note that says so, if saving would undo other answers' work
     memo: bytes = b""  # the baselines
     model_memo: ModelMemo = field(default_factory=ModelMemo)
 

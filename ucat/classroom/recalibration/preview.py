@@ -10,7 +10,12 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.recorded import allows_for_guessing
 from ucat.classroom.recalibration import holding
-from ucat.classroom.recalibration.account import notes_on, questions_left_out, sittings_left_out
+from ucat.classroom.recalibration.account import (
+    discarded_by,
+    notes_on,
+    questions_left_out,
+    sittings_left_out,
+)
 from ucat.classroom.recalibration.changes import Preview, SittingChange
 from ucat.classroom.recalibration.evidence import MIN_ANSWERS, Evidence, gather
 from ucat.classroom.recalibration.memo import ModelMemo
@@ -116,6 +121,7 @@ def preview(
             starting_bank, baselines, evidence.trusted.only(calibration.used), model, progress
         ),
         left_out=tuple(each for each in left_out if each.number),
+        discards=discarded_by(baselines) if new != bank else "",
         history_id=results.history_id,
         memo=baselines.memo(new).packed(results),
         model_memo=ModelMemo.between(starting_bank, new),

@@ -23,6 +23,7 @@ from ucat.classroom.recalibration.changes import Preview, SittingChange, same_me
 from ucat.classroom.recalibration.evidence import load_undamaged
 from ucat.classroom.recalibration.memo import MODEL_MEMO, Shape
 from ucat.classroom.recalibration.words import NOT_CONVERGED, Undone
+from ucat.classroom.results import other_histories
 from ucat.classroom.results.baselines import BASELINES_MEMO
 from ucat.errors import UcatError
 from ucat.files.history.blocks import Amendment
@@ -74,6 +75,7 @@ def accept(
         MODEL_MEMO: replace(preview.model_memo, kept=kept).packed(preview.history_id),
     }
     amendments = {c.sitting.id: _amendment(c.after, marks[c.sitting.id]) for c in changes}
+    other_histories.note_use(course)
     course.save(preview.new, amendments, memos, progress)
     return True
 

@@ -50,35 +50,46 @@ class StepsMemo(NamedTuple):
 class BaselinesMemo:
     questions: dict[QuestionId, QuestionMemo] = field(default_factory=dict)
     steps: dict[str, StepsMemo] = field(default_factory=dict)  # by `steps_owner`
-    borrowed: bool = False  # it lies beside another copy of this history
+    sittings: int = 0  # how many the history had
 
     @classmethod
     def read(cls, course: Course, results: Results) -> "BaselinesMemo":
-        """Empty if it is missing, unreadable, or left by an earlier history of the same name."""
+        """This history's, or else that of a copy of it. Empty if there is none to be read.
+
+        A history is known by its first sitting, so an earlier one of the same name doesn't count.
+        """
+        stored = list(other_histories.memos(course, BASELINES_MEMO))
         with suppress(UcatError):
-            if own := cls._from(course.memo(BASELINES_MEMO), results):
-                return own
-        for stored in other_histories.memos(course, BASELINES_MEMO):
-            if theirs := cls._from(stored, results):
-                return replace(theirs, borrowed=True)
-        return cls()
+            stored.insert(0, course.memo(BASELINES_MEMO))
+        memos = list(filter(None, map(cls._from, stored)))
+        own = next((memo for first, memo in memos if first == results.history_id), cls())
+        # What a history that has since been merged into this one wrote is this one's own work.
+        identifiers = {sitting.id for sitting in results.sittings}
+        for merged in (memo for first, memo in memos if first in identifiers):
+            for identifier in own.questions.keys() & merged.questions.keys():
+                known, theirs = own.questions[identifier], merged.questions[identifier]
+                depth = max(known.written_depth, theirs.written_depth)
+                own.questions[identifier] = known._replace(written_depth=depth)
+        return own
 
     @classmethod
-    def _from(cls, stored: bytes, results: Results) -> "BaselinesMemo | None":
+    def _from(cls, stored: bytes) -> "tuple[str, BaselinesMemo] | None":
+        """With the identifier of its history's first sitting."""
         with suppress(ValueError, KeyError, TypeError):
             saved = json.loads(stored)
-            if saved["first"] == results.history_id:
-                questions = {identifier: QuestionMemo(*row) for identifier, row in saved["traces"]}
-                steps = {
-                    owner: StepsMemo(baseline=tuple(baseline), written=tuple(written))
-                    for owner, (baseline, written) in saved["steps"]
-                }
-                return cls(questions=questions, steps=steps)
+            questions = {identifier: QuestionMemo(*row) for identifier, row in saved["traces"]}
+            steps = {
+                owner: StepsMemo(baseline=tuple(baseline), written=tuple(written))
+                for owner, (baseline, written) in saved["steps"]
+            }
+            memo = cls(questions=questions, steps=steps, sittings=saved.get("sittings", 0))
+            return saved["first"], memo
         return None
 
     def packed(self, results: Results) -> bytes:
         saved = {
             "first": results.history_id,
+            "sittings": len(results.sittings),
             "traces": list(self.questions.items()),
             "steps": list(self.steps.items()),
         }
@@ -148,6 +159,10 @@ class Baselines:
                 for q, depth in zip(self._today, self._depths, strict=True)
             ]
         )
+
+    def sittings_lacking(self) -> int:
+        """How many fewer this history has than when the bank was last recalibrated from it."""
+        return max(self._memo.sittings - len(self._results.sittings), 0)
 
     def memo(self, written: Bank) -> BaselinesMemo:
         """What to remember, once `written` has replaced the bank."""

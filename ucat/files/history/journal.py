@@ -26,9 +26,13 @@ def desk(history: HistoryFile) -> AbstractContextManager[None]:
     return disk.locked(history.folder / "sittings.lock")
 
 
+def sittings_in_journals(history: HistoryFile) -> list[str]:
+    return sorted(path.stem for path in history.folder.glob("*.journal"))
+
+
 def journals(history: HistoryFile) -> Iterator["Journal"]:
-    for path in sorted(history.folder.glob("*.journal")):
-        yield Journal(history, path.stem)
+    for sitting in sittings_in_journals(history):
+        yield Journal(history, sitting)
 
 
 class Journal:
