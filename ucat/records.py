@@ -300,7 +300,7 @@ class Sitting:
     test: str = ""
     purpose: str = ""
     site: str = ""
-    bank_name: str = ""  # on the day
+    bank_id: str = ""  # stays the same when the bank is renamed or reworded
     date: datetime | None = None
 
     # How it was given.

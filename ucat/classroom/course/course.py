@@ -254,7 +254,7 @@ class Course:
             conversion.encrypt_in_place(self.history, [path for path in vouched if path != plain])
             if plain and plain in vouched:
                 conversion.move_sittings(plain, self.history)
-            self.seals.vouch_for([])
+            self.seals.stop_vouching()
 
     def require_history_unchanged(self) -> None:
         """Another PC may have encrypted it, or changed its passphrase, since it was prepared."""

@@ -50,22 +50,14 @@ def encrypt(source: Path, target: Path, keys: Keys) -> None:
         with HistoryFile(target, keys).seal.changing([HISTORY]):
             conversion.encrypt_copy(source, target, keys)
         return
-    seals, history = Seals(target, keys), _history_of(target, keys)
-    with seals.replacing_bank():
+    # The plain results stay until the bank first records one, and only these files are then taken.
+    results = [file.path for file in history_files(_history_of(target, keys))]
+    results.append(paths.default_history(target, encrypted=False))
+    readable = list(filter(storage.is_readable, results))
+    has_parts = any(file.kind is Kind.PART for file in bank_files(source, encrypted=False))
+    with Seals(target, keys).encrypting(readable, has_parts=has_parts):
         conversion.encrypt_parts(source, target, keys)
         conversion.encrypt_copy(source, target, keys)
-    # The plain results stay until the bank first records one, and only these files are then taken.
-    plain = [
-        paths.default_history(target, encrypted=False),
-        *(f.path for f in history_files(history)),
-    ]
-    readable = list(filter(storage.is_readable, plain))
-    # A bank with nothing to lose stays unsealed, so that it can be copied from PC to PC by itself.
-    if readable or any(
-        f.kind in (Kind.PART, Kind.SEAL) for f in bank_files(target, encrypted=True)
-    ):
-        seals.establish()
-        seals.vouch_for(readable)
 
 
 def _history_of(bank: Path, keys: Keys) -> HistoryFile:

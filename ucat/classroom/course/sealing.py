@@ -7,7 +7,7 @@ journal, whose tally covers its end. Nothing here reads more than the ends of a 
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -131,16 +131,22 @@ class Seals:
                 self.establish(history)
 
     @contextmanager
-    def replacing_bank(self) -> Iterator[None]:
-        """While a bank is encrypted over one that may have been sealed."""
-        try:
-            if self.of_bank.exists:
-                with self.of_bank.editing() as sealed:
-                    sealed.changing.update(self.of_bank.files)
-        except BrokenSeal:  # under the earlier bank's passphrase
-            disk.remove(self.of_bank.path)
+    def encrypting(self, readable: Collection[Path], *, has_parts: bool) -> Iterator[None]:
+        """While the bank is written from a plain one. `readable` are its results, as they are now.
+
+        A bank with nothing to lose stays unsealed, so that it can go from PC to PC by itself.
+        """
+        if not (readable or has_parts or self.of_bank.exists):
+            yield
+            return
+        with self.of_bank.locked():
+            sealed = self._read_or_empty()  # an earlier bank's may be under another passphrase
+            sealed.changing.update(self.of_bank.files)
+            sealed.readable = set(map(_digest, readable))
+            self.of_bank.write(sealed)
         with self.of_bank.changing(self.of_bank.files):
             yield
+            self.establish()
 
     def _seal_bank(self, sealed: Sealed) -> None:
         self.of_bank.restamp(sealed, self.of_bank.files)
@@ -184,9 +190,10 @@ class Seals:
 
     # Plain files that were there when the bank was encrypted
 
-    def vouch_for(self, files: Iterable[Path]) -> None:
-        with self.of_bank.editing() as sealed:
-            sealed.readable = set(map(_digest, files))
+    def stop_vouching(self) -> None:
+        if self._read_or_empty().readable:
+            with self.of_bank.editing() as sealed:
+                sealed.readable = set()
 
     def vouches_for(self, path: Path) -> bool:
         """An empty history has nobody in it. An emptied journal is another matter."""

@@ -42,6 +42,7 @@ def load_undamaged(course: Course, progress: Progress) -> Results:
 def gather(course: Course, progress: Progress) -> Evidence:
     """Raises UcatError if there is nothing sound to recalibrate with."""
     everything = load_undamaged(course, progress)
+    course.refuse_another_bank(course.history)  # which reports would still show
     results = everything.filed()
     answers, reworded, removed = results.matching
     analysed = results.analysed[answers.sitting]

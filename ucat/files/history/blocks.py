@@ -39,7 +39,7 @@ LABELS = {
     "test": "Test",
     "purpose": "Purpose",
     "site": "Site",
-    "bank_name": "Bank",
+    "bank_id": "Bank",
     "date": "Date",
     "design": "Design",
     "seed": "Seed",
@@ -71,7 +71,7 @@ class Amendment(TypedDict, total=False):
     test: str
     purpose: str
     site: str
-    bank_name: str
+    bank_id: str
     revised: Measure | None
     revised_percent: float | None
     revised_model: RevisedModel
