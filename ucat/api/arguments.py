@@ -103,7 +103,10 @@ def _faults(question: Question) -> Iterator[str]:
         if not _is_within(step, *_STEPS):
             yield _out_of_range("each step", step, *_STEPS)
     options = len(question.options)
-    if not isinstance(question.key, int | np.integer) or not 1 <= question.key <= options:
+    if question.is_typed or question.is_draft:
+        if question.scores or question.steps:
+            yield "partial credit needs options and a key."
+    elif not isinstance(question.key, int | np.integer) or not 1 <= question.key <= options:
         yield f"key must be an option's number, from 1 to {options}, not {question.key!r:.40}."
     elif not all(isinstance(score, int | np.integer) for score in question.scores):
         yield "'scores' must be whole numbers."

@@ -4,6 +4,7 @@ from itertools import groupby
 import numpy as np
 import pytest
 
+from tests.benchmarks import kinds
 from tests.support import make_bank
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.engine import Engine
@@ -76,3 +77,11 @@ def test_answers_on_one_passage_count_for_less_in_any_order(estimate):
 def test_questions_that_are_held_back_still_count_in_the_percent():
     arrays, ability = BankArrays.of(make_bank()), np.zeros(1)
     assert PercentCurve(arrays.without(range(20))).at(ability) == PercentCurve(arrays).at(ability)
+
+
+def test_ranges_stay_honest_when_a_passages_answers_hang_together():
+    assert 0.64 < kinds.on_passages(sd=10, banks=8).coverage < 0.73
+
+
+def test_typed_answers_shorten_the_test():
+    assert kinds.with_typed(1, banks=2).length < 0.85 * kinds.with_typed(0, banks=2).length

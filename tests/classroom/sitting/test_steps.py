@@ -45,7 +45,15 @@ def test_a_question_is_handed_out_with_nothing_but_what_is_shown(room):
     assert shown == {
         "id": f"question-1-{n}",
         "heading": "Question 1",
-        "question": {"id": n, "text": f"Puzzle number {n}?", "options": options},
+        "question": {
+            "id": n,
+            "text": f"Puzzle number {n}?",
+            "options": options,
+            "kind": "choice",
+            "unit": "",
+            "passage": None,
+            "picture": None,
+        },
         "debug": "",
     }
 

@@ -79,6 +79,12 @@ def test_a_rewrite_changes_kinds_and_passages_in_place():
     assert parse_bank(rewrite_bank(BY_HAND, parsed, bank)).bank == bank
 
 
+def test_a_guessing_share_goes_above_a_passage_that_opens_the_bank():
+    text = BY_HAND[BY_HAND.index("passage=") :]
+    bank = replace(parse_bank(text).bank, guessing=0.5)
+    assert parse_bank(rewrite_bank(text, parse_bank(text), bank)).bank == bank
+
+
 def test_a_plain_bank_stays_ten_lines_a_question():
     bank = Bank((Question(1, "Which?", tuple("abcde"), 2),))
     assert format_bank(bank) == "1\nWhich?\na\nb\nc\nd\ne\n2\n100\n\n"

@@ -127,6 +127,7 @@ def _answer(report: Report, answer: Answer) -> Json:
     return {
         "id": answer.id,
         "choice": answer.choice,
+        "typed": answer.typed or None,
         "right": answer.right,
         "score": answer.score,
         "first_choice": answer.first_choice,

@@ -59,7 +59,7 @@ def question_in_brief(row: QuestionRow, notation: Notation) -> str:
     if findings := question_findings(row):
         return " ".join(findings)
     topic, known = shorten(row.question.topic, 30), row.trial or row.calibrated
-    parts = [shorten(row.question.text, 150)]
+    parts = [shorten(readable(row.question.text), 150)]
     if topic:
         parts.append(f"Topic: {topic}.")
     if known:

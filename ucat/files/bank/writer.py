@@ -57,7 +57,8 @@ def rewrite_bank(text: str, parsed: ParsedBank, bank: Bank) -> str:
         elif stated:
             lines[stated.first - 1] = _guessing_line(bank) + newline
         else:
-            top = parsed.layout.blocks[0][0].first - 1 if parsed.layout.blocks else 0
+            below = [*parsed.layout.blocks[:1], *parsed.layout.passages[:1]]
+            top = min((block[0].first - 1 for block in below), default=0)
             lines.insert(top, _guessing_line(bank) + 2 * newline)
     text = "".join(lines)
     added = [question for question in bank.questions if question.id not in parsed.bank.position]

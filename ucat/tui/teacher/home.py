@@ -57,7 +57,7 @@ class HomeScreen(ChoicesPage):
                 Choice("Restore a backup", "Get back a bank with its results.", self._restore),
                 Choice(
                     "Try a sample bank",
-                    "Copy the geography or the arithmetic bank into this folder, and open it.",
+                    "Copy a geography, arithmetic or science bank into this folder, and open it.",
                     self._sample,
                 ),
             ],
