@@ -27,6 +27,7 @@ from ucat.classroom.course.plan import NamedTest, Purpose
 from ucat.files.cipher import Keys
 from ucat.tui.app import UcatApp
 from ucat.tui.teacher.menu import MenuScreen
+from ucat.tui.widgets.dialogs import Working
 
 REPEATS = 3
 # Each screen: the keys that lead up to it, the key that opens it, and a text that then shows.
@@ -34,6 +35,8 @@ STEPS = [
     ("Classes", "", "2", "Class 0"),
     ("A class", "", "enter", "Pupil 0-0"),
     ("Tests", "MENU", "3", "Test "),
+    ("A test", "down", "enter", "Watch the room"),
+    ("The room", "down", "enter", "30 done"),
     ("Give tests", "MENU", "4", "Test "),
     ("The list of results", "MENU", "5", "Missing"),
     ("A test's results", "", "enter", "What to reteach"),
@@ -70,6 +73,7 @@ def make_course(folder, keys, classes, tests, all_sit):
                 date=date,
                 design_data=design,
                 percent=50.0,
+                purpose=Purpose.GRADED,
                 seconds=(9.0,) * len(sitting.answers),
             )
             for student, sitting in zip(sit, made, strict=True)
@@ -81,7 +85,8 @@ async def settle(app, text=""):
     """Pilot's own waits would hide ours."""
     for _ in range(6000):
         await asyncio.sleep(0.01)
-        if text in screen_text(app):
+        # Drawing the screen as text takes time too, so it isn't done behind a progress bar.
+        if not isinstance(app.screen, Working) and text in screen_text(app):
             return
     raise AssertionError(f"{text!r} never showed:\n{screen_text(app)}")
 

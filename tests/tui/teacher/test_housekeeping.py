@@ -31,14 +31,14 @@ async def test_backing_up_erasing_a_new_year_and_restoring(tmp_path):
     async with home(tmp_path) as pilot:
         await choose(pilot, "quiz.txt")
         await _start(pilot, "Back up")
-        await fill(pilot, "Anyone can read it", "spring")
+        await fill(pilot, "Back up to", "spring")
         await until(pilot, "Backed up")
         await pilot.press("enter")
 
         await _start(pilot, "Erase a student")
         await fill(pilot, "Their name or ID", "ann lee")
         await choose(pilot, "Ann Lee, 8B")
-        await _agree(pilot, "Erase this student?", "with 1 sitting. The same is done in 1 backup")
+        await _agree(pilot, "Erase this student?", "with 1 sitting")
 
         await _start(pilot, "Start a new year")
         await _agree(pilot, "Start a new year?", "A new year has begun")
@@ -48,7 +48,7 @@ async def test_backing_up_erasing_a_new_year_and_restoring(tmp_path):
         await fill(pilot, "Which backup?", "spring.zip")
         await until(pilot, "Restore to")
         await pilot.press("enter")
-        await _agree(pilot, "settings have changed since", "What it replaced is in")
+        await _agree(pilot, "Go back?", "Restored")
     sittings = Course(course.path).read_history().sittings
     assert {sitting.student_id for sitting in sittings} == {ANN_A.id, BEN.id}
 
