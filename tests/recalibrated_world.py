@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ucat import api
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.storage import named_design
@@ -66,3 +67,12 @@ def recalibrate(course, remark=False, **choices):
 def errors_of(marks, abilities):
     """In units: each measure less the truth, and each standard error."""
     return 100 + 10 * marks.ability - abilities, 10 * marks.se
+
+
+def replayed_percents(scores, options):
+    """Every other student calibrates. The bank, and the others' percents: as marked, and real."""
+    scores, texts = np.nan_to_num(scores), tuple(map(str, range(options)))
+    flat = api.Bank(tuple(api.Question(n, "?", texts, key=1) for n in range(scores.shape[1])))
+    bank = api.calibrate(flat, scores[::2])
+    marks = engine_after(bank, scores[1::2], np.random.default_rng(0)).result()
+    return bank, marks.percent, 100 * scores[1::2].mean(axis=1)

@@ -168,7 +168,8 @@ def test_a_bayesian_design_does_not_push_the_scale(tmp_path):
     truth = np.linspace(-2, 4, 60)
     design = Settings().override(estimate="eap", prior_sd=6.0, length=8).design
     bank = bank_at(truth)
-    found = preview(course_of(tmp_path, bank, pupils(bank, 0, 200, truth, 2.0, design)))
+    course = course_of(tmp_path, bank, pupils(bank, 0, 200, truth, 2.0, design))
+    found = preview(course, model=Model.RASCH)
     assert abs(np.mean([change.after - change.old.difficulty for change in found.questions])) < 0.7
     assert max(abs(change.after.ability - change.before) for change in found.sittings) < 2
 
@@ -425,9 +426,9 @@ def test_too_few_sittings_are_refused(tmp_path, size):
 
 
 def test_another_banks_history_is_refused(course, tmp_path):
-    other = Bank(tuple(replace(q, text=f"Other {q.id}?") for q in BANK.questions))
+    other = Bank(tuple(replace(q, text=f"Other {q.id}?", options=tuple("VWXYZ")) for q in BANK))
     with pytest.raises(AnotherBank):
-        preview(Course(course_of(tmp_path / "other", other).path, course.history.path))
+        preview(Course(write_bank(tmp_path, other, "other.txt"), course.history.path))
 
 
 @pytest.mark.parametrize("method", Method)

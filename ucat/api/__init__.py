@@ -15,7 +15,7 @@ from ucat.adaptive.engine import Engine
 from ucat.adaptive.figures import Figures
 from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.api import arguments
-from ucat.api.matrices import calibrate
+from ucat.api.matrices import Analysis, analyse, calibrate
 from ucat.classroom import simulation
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_file import with_design
@@ -27,6 +27,7 @@ from ucat.records import Bank, Ended, Measure, Question, QuestionId, Role
 from ucat.units import to_logits
 
 __all__ = [
+    "Analysis",
     "Bank",
     "Design",
     "Question",
@@ -34,6 +35,7 @@ __all__ = [
     "Simulation",
     "Sitting",
     "UcatError",
+    "analyse",
     "calibrate",
     "load_bank",
     "load_design",

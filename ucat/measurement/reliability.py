@@ -20,15 +20,11 @@ class Reliability(NamedTuple):
         return math.sqrt(self.value / (1 - self.value))
 
 
-def reliability(ability: Floats, se: Floats, prior_sd: Floats) -> Reliability | None:
-    """R = 1 − mean(k·SE²)/Var(measures), where k = 1 − SE²/σ². None for too few students.
-
-    With no prior, σ is infinite and this is Wright and Masters' (1982) person reliability. A prior
-    draws measures together by the factor k, and their scatter about the truth with them.
-    """
+def reliability(ability: Floats, se: Floats) -> Reliability | None:
+    """R = 1 − mean(SE²)/Var(measures) (Wright and Masters, 1982). None for too few students."""
     if len(ability) < _MIN_STUDENTS:
         return None
-    error_variance = float((np.maximum(1 - (se / prior_sd) ** 2, 0) * se**2).mean())
+    error_variance = float(np.mean(se**2))
     variance = float(ability.var(ddof=1))
     return Reliability(
         min(1 - error_variance / variance, _HIGHEST) if variance > error_variance else 0.0

@@ -9,7 +9,7 @@ from ucat.classroom.recalibration.changes import STORED_PRECISION, QuestionChang
 from ucat.classroom.recalibration.evidence import MIN_ANSWERS
 from ucat.classroom.recalibration.memo import Shape
 from ucat.classroom.results.baselines import steps_owner
-from ucat.measurement.calibration.banks import own_model, with_shape
+from ucat.measurement.calibration.banks import own_model, shape_at
 from ucat.measurement.calibration.calibrate import Calibration
 from ucat.measurement.calibration.methods import Model
 from ucat.measurement.calibration.responses import shifted
@@ -41,7 +41,7 @@ class Rewriting:
         for index in np.flatnonzero(self.calibration.estimated & ~self.anchors).tolist():
             question, difficulty, se = questions[index], difficulties[index], errors[index]
             if self.model.is_rich:
-                question = with_shape(question, items, index)
+                question = replace(question, **shape_at(items, index))
             steps = question.steps
             if items.steps is not None and question.top_score > 1:
                 steps = tuple(span_to_units(items.steps[index, : question.top_score]).tolist())

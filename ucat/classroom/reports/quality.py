@@ -1,18 +1,15 @@
 """What the test as a whole is fit for: its reliability, and whether it measures one thing."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from ucat.adaptive.design.design import BAYESIAN_ESTIMATORS
 from ucat.classroom.display.blocks import Block, Finding
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.words import listed
-from ucat.classroom.results.remeasuring import measuring_design
 from ucat.measurement.dimensions import Contrast, first_contrast
 from ucat.measurement.reliability import Reliability, reliability
-from ucat.records import QuestionId, Sitting
+from ucat.records import QuestionId
 
 _POLE = 5  # questions named at each end of a contrast
 _FIT_FOR = (
@@ -33,7 +30,6 @@ def reliability_of(report: Report) -> Reliability | None:
     return reliability(
         np.array([measure.ability for measure in measures]),
         np.array([measure.se for measure in measures]),
-        np.array([_prior_sd(row.sitting) for row in rows]),
     )
 
 
@@ -66,8 +62,3 @@ def quality(report: Report) -> Iterator[Block]:
             f"The bank may measure two things ({strength}). See what sets questions {one} apart "
             f"from {other}."
         )
-
-
-def _prior_sd(sitting: Sitting) -> float:
-    design = measuring_design(sitting)
-    return design.prior_sd if design and design.estimate in BAYESIAN_ESTIMATORS else math.inf

@@ -12,7 +12,7 @@ import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.declaration import to_data
-from ucat.adaptive.design.design import Design
+from ucat.adaptive.design.design import BAYESIAN_ESTIMATORS, Design
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.classroom.course.recorded import design_of
@@ -32,12 +32,6 @@ class _Group:
     design: Design
     indices: list[int] = field(default_factory=list)
     starts: list[float] = field(default_factory=list)  # in logits; NaN for the bank's centre
-
-
-def measuring_design(sitting: Sitting) -> Design | None:
-    """The design as it measures the sitting's latest figures. None if it can't be read."""
-    design = design_of(sitting)
-    return design and _under(sitting.revised_model, design)
 
 
 def measure_again(
@@ -98,6 +92,8 @@ def score_again(
 def _under(model: RevisedModel, design: Design) -> Design:
     """The design with this model's way of measuring. Its cuts and grades stay."""
     if model == RevisedModel.GUESSING and not design.guessing:
+        if design.estimate in BAYESIAN_ESTIMATORS:  # another prior would move every measure
+            return replace(design, guessing=True, estimate="eap")
         usual = named_design()
         return replace(
             design, guessing=True, estimate=usual.estimate, prior_sd=usual.prior_sd, start=None

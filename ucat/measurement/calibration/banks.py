@@ -1,7 +1,7 @@
 """From a bank to a calibration's start, and from its estimates back to the bank's questions."""
 
 import math
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -42,15 +42,15 @@ def start_of(bank: Bank, model: Model) -> Start:
     )
 
 
-def with_shape(question: Question, items: Items, index: int) -> Question:
-    """The question with the slope and guessing at `index`, and none that `items` lacks."""
-    shape = {"a": 1.0, "c": 0.0, "guess": None, "omega": 0.0}
+def shape_at(items: Items, index: int) -> dict[str, Any]:
+    """A question's slope and guessing, as its fields. What `items` lacks is a plain question's."""
+    shape: dict[str, Any] = {"a": 1.0, "c": 0.0, "guess": None, "omega": 0.0}
     for name, (low, high) in PARAMETER_RANGES.items():
         if (values := getattr(items, name)) is not None:
             shape[name] = min(max(float(values[index]), low), high)
     if items.guess is None or items.guess[index] == -math.inf:
         shape |= {"guess": None, "omega": 0.0}
-    return replace(question, **shape)  # type: ignore[arg-type]
+    return shape
 
 
 def _chance(question: Question, bank: Bank, model: Model) -> float:

@@ -26,6 +26,7 @@ _ROUGH_TOLERANCE = 0.5  # standard errors
 _FINE_TOLERANCE = 3e-3
 _MAX_FINE_ROUNDS = 5
 _FIRST_RANGE = 4.0  # logits from the middle question, within which the search begins
+_FLATTENED = 1.2  # a difficulty over its log-odds in a class whose SD is one logit
 _FIRST_WIDTH = 0.8  # logits
 # A line search may try anything. Within these, the arithmetic stays exact.
 _LOG_SD_LIMITS = (-20, 4)
@@ -145,13 +146,19 @@ class _Fitter:
         answers, points = tally.sum(axis=1), tally @ np.arange(tally.shape[1])
         earned = (points.sum() + 0.5) / (answers @ start.top + 1)
         centred = start.b - np.quantile(start.b, 0.5, weights=answers, method="inverted_cdf")
+        if (answers == self._likelihood.students).all():
+            # On a paper test, each question's own share of the points is a far better guess.
+            log_odds = np.log((answers * start.top - points + 0.5) / (points + 0.5))
+            first = _FLATTENED * (log_odds + math.log(earned / (1 - earned)))
+        else:
+            first = centred
         # From a wild value, such as 1000 typed for 100, the search would lose its way.
         clipped = np.clip(centred, -_FIRST_RANGE, _FIRST_RANGE)
         width = math.hypot(_FIRST_WIDTH, float((centred - clipped).std()))
         groups = 0 if self.prior is None else len(self.prior.group_sizes)
         return _MarginalParameters(
             **vars(shapes),
-            intercepts=clipped * self._slopes(shapes),
+            intercepts=np.clip(first, -_FIRST_RANGE, _FIRST_RANGE) * self._slopes(shapes),
             common_b=np.array([-math.log(earned / (1 - earned))]),
             step_changes=np.zeros(self._steps.size),
             log_sd=np.zeros(1),

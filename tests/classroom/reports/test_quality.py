@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from tests.recalibrated_world import course_in, sittings_of
+from tests.world import World, abilities
+from ucat.adaptive.design.storage import named_design
+
+pytestmark = pytest.mark.usefixtures("no_sync")
+
+
+@pytest.mark.parametrize(("design", "guessing"), [("ucat", 1), ("original", 0)])
+def test_reliability_is_the_share_of_variance_that_is_true(ucat, tmp_path, design, guessing):
+    rng, world = np.random.default_rng(0), World.drawn(0, guessing=guessing)
+    course, truth = course_in(tmp_path, world), abilities(600, rng)
+    scores = world.scores(truth, rng)
+    scores[:, 7] = rng.random(600) < 0.6  # a question that tells nothing
+    course.add_sittings(sittings_of(course.bank, scores, rng, named_design(design)))
+    report = ucat("report", course.path, "--json").json
+    measures = [row["ability"] for row in report["sittings"]]
+    reliability = report["reliability"]
+    assert reliability == pytest.approx(np.corrcoef(measures, truth)[0, 1] ** 2, abs=0.08)
+    assert report["separation"] ** 2 == pytest.approx(reliability / (1 - reliability))
+    assert report["dimensions"]["one_thing"]
+    slopes = [row["discrimination"] for row in report["questions"]]
+    assert slopes[7] < 0.4 and 0.8 < np.median([each for each in slopes if each]) < 1.3
+    assert f"Reliability {reliability:.2f}" in ucat("report", course.path).out
+
+
+def test_a_few_sittings_give_no_reliability(ucat, tmp_path):
+    rng, world = np.random.default_rng(0), World.drawn(0)
+    course = course_in(tmp_path, world)
+    course.add_sittings(sittings_of(course.bank, world.scores(abilities(3, rng), rng), rng))
+    report = ucat("report", course.path, "--json").json
+    assert report["reliability"] is None and report["dimensions"] is None
