@@ -2,7 +2,7 @@
 
 If option o is the right one, the likelihood of a question's choices has two independent parts:
 
-    the curve:      P(chose o | θ) = logistic(intercept + slope·θ)
+    the curve:      P(chose o | θ) = c + (1 − c)·logistic(intercept + slope·θ)
     the division:   those who didn't choose o divide among the rest in Dirichlet shares
 
 The intercept, the slope and the shares are integrated out, so a question that is merely
@@ -12,7 +12,7 @@ mis-rated, blunt or has one tempting distractor isn't blamed. docs/reports.md ha
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
-from math import lgamma
+from math import lgamma, log1p
 
 import numpy as np
 
@@ -43,12 +43,20 @@ class Suspicion:
 
 
 def suspect_keys(
-    question: Ints, choice: Ints, ability: Floats, *, key: Ints, options: Ints, rated: Floats
+    question: Ints,
+    choice: Ints,
+    ability: Floats,
+    *,
+    key: Ints,
+    options: Ints,
+    rated: Floats,
+    floor: Floats | float = 0.0,
 ) -> Suspicion:
     """The first three have an entry an answer, and the rest an entry a question.
 
     `ability` comes from the student's other answers. `rated` is the ability with an even chance,
     as rated before any recalibration, which would have bent the rating to fit a wrong key.
+    `floor` is c, if students guess.
     """
     questions = len(key)
     option, chance = np.zeros(questions, dtype=np.intp), np.full(questions, np.nan)
@@ -65,10 +73,12 @@ def suspect_keys(
     exists = np.arange(max_options) < options[judged, None]
     is_key = np.arange(max_options) == key[judged, None] - 1
     rated_intercept = np.clip(mean_ability - rated, -4, 4)[judged]
-    batches = [slice(first, first + _BATCH) for first in range(0, len(counts), _BATCH)]
-    curves = np.concatenate(
-        [_curve_log_likelihoods(counts[batch], rated_intercept[batch]) for batch in batches], axis=1
-    )
+    floors = np.broadcast_to(floor, questions)[judged]
+    curves = np.empty((len(_RATING_ERRORS), *exists.shape))
+    for c in np.unique(floors).tolist():
+        alike = np.flatnonzero(floors == c)
+        for batch in np.array_split(alike, len(alike) // _BATCH + 1):
+            curves[:, batch] = _curve_log_likelihoods(counts[batch], rated_intercept[batch], c)
     posterior = _posterior(curves, chosen=counts.sum(axis=2), exists=exists, is_key=is_key)
 
     rivals = np.where(is_key, 0, posterior)
@@ -90,7 +100,7 @@ def _tally(
     return np.bincount(cell, minlength=np.prod(shape)).reshape(shape).astype(float)
 
 
-def _curve_log_likelihoods(counts: Floats, rated_intercept: Floats) -> Floats:
+def _curve_log_likelihoods(counts: Floats, rated_intercept: Floats, floor: float) -> Floats:
     """Rating errors × questions × options: of who chose the option and who didn't.
 
     It is ln Σ prior(slope)·prior(intercept)·∏ P^chose·(1 − P)^didn't, over both grids. The
@@ -98,8 +108,11 @@ def _curve_log_likelihoods(counts: Floats, rated_intercept: Floats) -> Floats:
     """
     chose_another = counts.sum(axis=1, keepdims=True) - counts
     by_slope = []
-    for slope, prior in _SLOPE_PRIOR.items():
-        log_p, log_q = np.log(logistic(slope * _ABILITIES[:, None] + _INTERCEPTS))
+    # A tempting distractor takes the floor away, so a question may have it or not.
+    for c, (slope, prior) in product({0.0, floor}, _SLOPE_PRIOR.items()):
+        to_even_chance = log1p(-2 * c) if c < 1 / 3 + 1e-9 else 0.0
+        known, unknown = logistic(slope * _ABILITIES[:, None] + _INTERCEPTS + to_even_chance)
+        log_p, log_q = np.log(c + (1 - c) * known), np.log((1 - c) * unknown)
         by_slope.append(counts @ log_p + chose_another @ log_q + np.log(prior))
     log_joint = np.stack(by_slope)  # slopes × questions × options × intercepts
     peak = log_joint.max(axis=(0, 3))

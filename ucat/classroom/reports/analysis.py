@@ -39,7 +39,8 @@ class Analysis:
         self.results, self.bank = results, results.bank
         self.arrays = BankArrays.of(results.bank)
         # A history that no design with guessing has touched is analysed as Winsteps would.
-        if not standing or any(map(allows_for_guessing, standing)):
+        self.allows_for_guessing = not standing or any(map(allows_for_guessing, standing))
+        if self.allows_for_guessing:
             self.arrays = self.arrays.with_guessing
         self.time_rank = rank_in_time(standing)  # of each sitting
         self.answers = results.answers.only(results.analysed[results.answers.sitting])
@@ -47,7 +48,7 @@ class Analysis:
         self.scored = self.answers.asked_as(Role.SCORED)
         self.in_earnest = ~self.answers.asked_as(Role.WARM_UP)
         self.leave_one_out = leave_one_out(self._patterns(self.answers.responses), self.scored)
-        if self.arrays.items is not self.arrays.model.stated:
+        if self.allows_for_guessing:
             # Each question is judged as if its own difficulty were exact: that is what is tested.
             exact = self.arrays.model.with_floors().take(self.answers.question)
             self.leave_one_out = replace(self.leave_one_out, items=exact)
@@ -71,7 +72,7 @@ class Analysis:
         scored = self.answers.responses.only(self.scored)
         ability, _, bound = maximum_likelihood(self._patterns(scored))
         ability[bound != 0] = np.nan
-        if self.arrays.items is not self.arrays.model.stated:
+        if self.allows_for_guessing:
             return ability  # a revised measure may be on other curves
         for index in np.flatnonzero(np.isfinite(ability)).tolist():
             if revised := standing[index].revised:

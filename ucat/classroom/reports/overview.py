@@ -17,6 +17,7 @@ from ucat.classroom.display.blocks import (
 )
 from ucat.classroom.display.charts import Chart, Series
 from ucat.classroom.display.figures import Notation
+from ucat.classroom.display.result import is_borderline
 from ucat.classroom.reports import tables
 from ucat.classroom.reports.along import item_map
 from ucat.classroom.reports.promotion import promotable
@@ -86,9 +87,11 @@ def _class_lines(report: Report, notation: Notation) -> Iterator[Block]:
     yield line
     tests = [row.sitting for row in report.measured if row.sitting.decision and not row.practice]
     if decided := Counter(sitting.decision for sitting in tests):
-        forced = sum(sitting.forced for sitting in tests)
+        borderline = sum(map(is_borderline, tests))
+        forced = sum(sitting.forced for sitting in tests) - borderline
         results = ", ".join(f"{number:,} {grade}" for grade, number in decided.most_common())
         unsure = f" Unsure, on too few answers: {forced:,}." if forced else ""
+        unsure += f" Borderline: {borderline:,}." if borderline else ""
         yield f"Results: {results}.{unsure}"
     if names := [row.sitting.name for row in report.sittings if row.practice]:
         apart = ", and not among the results" if decided else ""

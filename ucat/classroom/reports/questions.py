@@ -165,6 +165,7 @@ def _add_keys(analysis: Analysis, rows: list[QuestionRow]) -> None:
         key=np.array([q.key or 1 for q in questions]),
         options=np.array([len(q.options) or MIN_OPTIONS for q in questions]),
         rated=to_logits(np.array([_as_typed(q) for q in questions], dtype=float)),
+        floor=analysis.arrays.model.floor if analysis.allows_for_guessing else 0.0,
     )
     for row, option, chance in zip(
         rows, found.option.tolist(), finite_or_none(found.chance), strict=True

@@ -2,7 +2,7 @@
 
 from ucat.classroom.display.blocks import Column, number_column, text_column
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.display.result import band_of, ended_in_brief, result_of
+from ucat.classroom.display.result import band_of, ended_in_brief, result_of, shown_measure
 from ucat.classroom.reports.growth import Growth
 from ucat.classroom.reports.questions import QuestionRow
 from ucat.classroom.reports.report import Report
@@ -60,7 +60,10 @@ def class_columns(report: Report, notation: Notation) -> list[Column[SittingRow]
         *_where_they_differ(report),
         number_column("Percent", lambda row: row.sitting.latest_percent, percent_text),
         number_column(
-            "Measure", lambda r: r.measure, notation.measure_text, order=lambda m: m.ability
+            "Measure",
+            lambda r: r.measure if notation.logits else shown_measure(r.sitting),
+            notation.measure_text,
+            order=lambda m: m.ability,
         ),
         number_column(
             "Range",
