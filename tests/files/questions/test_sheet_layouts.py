@@ -1,5 +1,7 @@
 """Sheets whose headings are unknown, missing or misleading."""
 
+import json
+
 import pytest
 
 from ucat.errors import UsageError
@@ -53,6 +55,9 @@ LAYOUTS = {
     "with the question": sheet("Question,Answer", '"{q}\nA. {a}\nB. {b}\nC. {c}",{L}'),
     "prefixed": sheet("Question,A,B,C,Answer", "{q},(a) {a},(b) {b},(c) {c},({L}) {t}"),
     "prefixed by number": sheet("Question,A,B,C,Answer", "{q},1) {a},2) {b},3) {c},{t}"),
+    "JSON": json.dumps(
+        {"quiz": [{"question": q, "options": os, "answer": os[key - 1]} for q, os, key in THREE]}
+    ),
     "Markdown": sheet(
         "Here you are:\n\n| # | Question | A | B | C | Answer |\n|---|---|---|---|---|---|",
         "| {n} | {q} | {a} | {b} | {c} | **{L}** |",

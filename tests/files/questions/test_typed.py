@@ -125,6 +125,22 @@ LAYOUTS = {
     "remarks": laid_out(
         answer="\nHint: think\nFrom the 2019 paper" + ANSWER + "\nPage 4", between="\n"
     ),
+    "letters above options": laid_out("{n}. {text}\n1 point", "{L}\n{text}", answer=ANSWER),
+    "numbers with no stops": laid_out("{n} {text}", "{L} {text}", end="\n\nAnswers\nB\nA\nD"),
+    "two columns, tabs lost": columns([0, 2, 1, 3], " "),
+    "semicolons": laid_out(joint="; ", answer="\n__Answer:__ {L}"),
+    "no colon": laid_out(answer="\nAnswer {L}"),
+    "a sentence in Finnish": laid_out(answer="\nValinta on {L}"),
+    "unknown word, numbers": laid_out(option="{L}) {text}", labels="1234", answer="\nAteb: {L}"),
+    "letter and remark": laid_out(answer="\n{L} - the atlas says so."),
+    "dash and word": laid_out(right="{L}. {text} - Correct"),
+    "key in the question": laid_out("{n}. {text} (X)")
+    .replace("X", "B", 1)
+    .replace("X", "A", 1)
+    .replace("X", "D"),
+    "a title and remarks, no gaps": laid_out(
+        "{text}", answer=ANSWER + "\nSee page 11.", between="\n", top="Spring quiz\n"
+    ),
     "keys on one line": laid_out(end="\n\nAnswers: 1-b, 2-a, 3-d"),
     "keys with no heading": laid_out(end="\n\n1.B 2.A 3.D"),
     "keys under an unknown heading": laid_out(end="\n\nAtebion\n1) b\n2) a\n3) d"),
@@ -249,6 +265,14 @@ def test_every_stray_line_is_named(read):
         "@ Not so",
         "The end",
     ]
+
+
+def test_a_line_that_could_go_either_way_is_named(read):
+    harvest = read(
+        "One?\nA. x\nB. y\nturn over\nAnswer: A\nIt is so.\nTwo?\nA. x\nOr z\nB. y\nKey: A"
+    )
+    assert as_read(harvest) == [("One?", ("x", "y"), 1), ("It is so.\nTwo?", ("x Or z", "y"), 1)]
+    assert [note.text for note in harvest.notes] == ["turn over", "Or z", "It is so."]
 
 
 def test_parts_that_number_from_one_again(questions):

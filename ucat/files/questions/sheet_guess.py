@@ -10,6 +10,7 @@ from ucat.files.questions.sheet_columns import Columns, columns_of, find_columns
 from ucat.files.questions.sheet_keys import option_at
 from ucat.files.questions.sheet_options import split_options
 from ucat.files.questions.typed.words import (
+    NOT_A_KEY,
     answer_of,
     explanation_of,
     heads_questions,
@@ -22,11 +23,6 @@ from ucat.text import name_key
 _SAMPLE = 200
 _MAX_WIDTH = 40
 _MOST = 0.75
-_NOT_A_KEY = re.compile(
-    r"p[ou][iu]?n[ktc]|pts|mark|score|skor|weight|level|nive|diffi|dific|schwier|time|year|grade|"
-    r"class|klas|unit|chapter|балл",
-    re.I,
-)
 _NUMBERED_HEADING = re.compile(r"(?P<stem>.*?)[\s_(]*(?:(?<![^\W\d])[^\W\d_]|(?<!\d)\d)\)?")
 
 
@@ -166,7 +162,7 @@ class _Guess:
             return found if len(found) == 1 else []
         digits = [n for n in varied if self._share(n, re.compile("[0-9]").fullmatch) > _MOST]
         digits = [n for n in digits if n > self._roles["text"]]
-        digits = [n for n in digits if not _NOT_A_KEY.search(header.cell(n))]
+        digits = [n for n in digits if not NOT_A_KEY.search(header.cell(n))]
         if len(digits) == 1 and self._fits_as_places(digits[0]):
             return digits
         return free if len(free) == 1 and not self._options and not digits else []

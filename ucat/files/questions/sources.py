@@ -14,7 +14,7 @@ from ucat.files.bank.layout import lay_out, looks_like_question
 from ucat.files.bank.pictures import PictureFile
 from ucat.files.bank.reader import parse_bank
 from ucat.files.cipher import Keys
-from ucat.files.questions import blackboard, gift, qti2
+from ucat.files.questions import blackboard, gift, json_list, qti2
 from ucat.files.questions.harvest import Found, Harvest, Remark
 from ucat.files.questions.html_text import no_files
 from ucat.files.questions.moodle_xml import read_moodle_xml
@@ -176,6 +176,10 @@ def _read_text(text: str, harvest: Harvest) -> None:
         raise UcatError(f"{source}: over the limit of {_MAX_LINES:,} lines. Split it.")
     if _is_bank(sample):
         _read_bank(text, harvest)
+        return
+    if listed := json_list.as_sheet(text):
+        harvest.format = "a JSON list"
+        read_question_sheets([listed], harvest)
         return
     as_gift, as_typed = gift.likeness(sample), typed_reader.likeness(sample)
     sheet = _sample_sheet(sample, source)

@@ -12,6 +12,12 @@ from ucat.files.questions.typed.runs import Option, Run, find_runs
 
 _SENTENCE_ENDS = tuple('.?!:;"…。？')
 _NAMED = re.compile(r"\W*[^\W\d][\w' ]{0,30} ?[:：]\s*\S.{0,200}")
+_REMARK = re.compile(
+    r"\W*(?:see (?:also|page|p\.|chapter|unit)|page \d|note:|source|because\b)", re.I
+)
+_TITLE = re.compile(
+    r"(?=.{0,40}\b(?:quiz|test|exam|section|part|unit|chapter|questions)\b).{0,49}\w", re.I
+)
 _BLANK_TO_FILL = re.compile(r"[^\W\d]+ ?: ?[_.…]{4,}")
 _MAX_PLAIN_OPTION = 100  # characters of an option that has no letter or bullet
 
@@ -26,6 +32,7 @@ class Block:
     options: list[Option] = field(default_factory=list)
     tail: list[Line] = field(default_factory=list)  # its answer, its explanation and remarks
     above: list[Line] = field(default_factory=list)  # headings, chat or a passage
+    runs_on: bool = False  # nothing shows where the question above ends and this one starts
 
     @property
     def line(self) -> int:
@@ -79,6 +86,13 @@ def _share_out(gap: list[Line], previous: Block | None, run: Run | None) -> list
     start = _stem_start(loose)
     block = _numbered_block(loose[start:])
     block.above = loose[:start]
+    follows_at_once = previous and not blocks and all(line.text for line in gap)
+    block.runs_on = bool(
+        follows_at_once
+        and len(block.stem) > 1
+        and not block.numbered
+        and block.stem[0].text.endswith(".")
+    )
     _finish_stem(block)
     return [*blocks, block]
 
@@ -128,11 +142,16 @@ def _finish_stem(block: Block) -> None:
     for line in block.stem[1:]:
         if line.verbatim:
             stem.append(line)
-        elif len(words.answer_of(line.text) or "") in (1, 2, 3) or _is_detail(line.text):
+        elif _is_key(line.text) or _is_detail(line.text):
             block.tail.append(line)
         elif not words.heads_options(line.text):
             stem.append(line)
     block.stem = stem
+
+
+def _is_key(text: str) -> bool:
+    answer = words.answer_of(text)
+    return bool(answer) and not text.endswith(("?", ":", "_"))
 
 
 def _is_detail(text: str) -> bool:
@@ -175,8 +194,11 @@ def _take_tail(lines: list[Line], block: Block | None, *, leave_stem: bool) -> l
         runs_on = lines[end:paragraph_end]
         if not any(line.heading or line.text.endswith("?") for line in runs_on):
             end = paragraph_end
-    elif end and words.answer_of(lines[end - 1].text) is None:
-        while end < paragraph_end - 1 and lines[end].text[:1].islower():
+    else:
+        explaining = end and words.explanation_of(lines[end - 1].text) is not None
+        while end < paragraph_end - 1 and (
+            _REMARK.match(lines[end].text) or (explaining and lines[end].text[0].islower())
+        ):
             end += 1
     block.tail += lines[:end]
     return lines[end:]
@@ -291,10 +313,11 @@ def _stem_start(lines: list[Line]) -> int:
         if not last.verbatim and not last.pictures() and (heading or chat or last.text[-1] == "?"):
             break
         start = first
-    while start < paragraphs[-1][1] - 1 and _is_heading(lines[start]):
+    while start < paragraphs[-1][1] - 1 and _is_heading(lines[start], lines[start + 1]):
         start += 1
     return start
 
 
-def _is_heading(line: Line) -> bool:
-    return not line.text or line.heading or bool(_BLANK_TO_FILL.match(line.text))
+def _is_heading(line: Line, below: Line) -> bool:
+    titled = _TITLE.fullmatch(line.text) and below.text[:1].isupper()
+    return not line.text or line.heading or bool(titled or _BLANK_TO_FILL.match(line.text))

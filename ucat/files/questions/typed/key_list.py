@@ -118,6 +118,8 @@ def _starts_list(index: int, lines: list[Line], lettered: bool) -> bool:
     below = _below(index, lines)
     if not below or _is_first_option(below[0]):
         return False
+    if len(below) > 1 and all(re.fullmatch(_LETTER, text) for text in below[:2]):
+        return True
     if any(map(_is_key, below[:2])) or len(_letters(text, below[0])) > 1:
         return True
     if _OF_ONE_QUESTION.fullmatch(text) or _opens_question(index + 1, lines, within=4):
@@ -171,6 +173,8 @@ def _read_list(start: int, lines: list[Line]) -> tuple[list[Key], int]:
         number = words.number_of(text)
         if pairs := _pairs(text):
             keys += [Key(line, number, answer) for number, answer in pairs]
+        elif re.fullmatch(_LETTER, text) and not (keys and keys[-1].number):
+            keys.append(Key(line, None, text))
         elif not keys and (letters := _letters("Keys", text)):
             return [Key(line, None, letter) for letter in letters], index + 1
         elif index > start and (_is_first_option(text) or number) and _opens_question(index, lines):

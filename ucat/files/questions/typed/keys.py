@@ -16,7 +16,7 @@ _SAID = r"(?:the )?(?:correct|right)(?: answer)?|answer|key"
 _MARK_AFTER = re.compile(
     rf"(?:{_TICK} ?)?[(\[](?P<bracketed>[^()\[\]]{{1,24}})[)\]]$"
     rf"|(?:{_TICK}|<-+|←|⬅\ufe0f?|<=)(?: ?(?:{_SAID}))?$"
-    r"|(?<= )[-–—] (?:correct|right answer)\b.{{0,7}}$",
+    r"|(?<= )[-–—] (?:correct|right answer)\b.{0,7}$|(?<= )√$",
     re.I,
 )
 _MARK_BEFORE = re.compile(rf"{_TICK} *")
@@ -76,7 +76,12 @@ def _without_tick(text: str) -> tuple[str, bool]:
         return text[before.end() :], True
     after = _MARK_AFTER.search(text, max(len(text) - 40, 1))
     inside = after["bracketed"] if after else None
-    if after and (inside is None or words.says_right(inside) or inside in ("*", *TICKS)):
+    if after and (
+        inside is None
+        or words.says_right(inside)
+        or inside in ("*", "+", *TICKS)
+        or after[0] == "[x]"
+    ):
         return text[: after.start()].rstrip(), True
     return _CROSS.sub("", text[-200:]) if len(text) <= 200 and text[1:] else text, False
 
@@ -227,17 +232,24 @@ def find_key(stem: str, choices: Choices, answers: list[str], habit: Habit) -> t
     return keys.pop(), reason
 
 
-_NAMED = re.compile(r"\W*(?P<name>[^\W\d][^:：=]{0,30}?) ?[:：=]\s*(?P<value>\S.*)")
+_NAMED = re.compile(r"\W*(?P<name>[^\W\d][^:：=]{0,30}?) ?(?:[:：=]| [-–](?= ))\s*(?P<value>\S.*)")
+_ENDS_IN_A_LETTER = re.compile(r"\W*(?P<name>[^\W\d]+(?: [^\W\d]+){0,3}) (?P<value>\(?[A-E][.)]?)")
+LETTER_AND_REMARK = "a letter and a remark"
 
 
 def unworded_answer(line: Line, choices: Choices) -> tuple[str, str] | None:
-    """A key with no word before it, or with a word that isn't known: that word, and the key."""
+    """A key with no word before it, or with a word that isn't known: that word, and the key.
+
+    Only where the word is empty is it surely a key. The other questions must bear out the rest.
+    """
     text = line.text.strip().lstrip("→>=- " + TICKS)
     name = ""
-    if (found := _NAMED.fullmatch(text)) and len(found["name"]) > 1:
+    found = _NAMED.fullmatch(text) or _ENDS_IN_A_LETTER.fullmatch(text)
+    if found and not _POINTER.fullmatch(text):
         name, text = found["name"], found["value"]
     pointer = _POINTER.fullmatch(text)
-    if pointer and pointer["sign"].isdigit() and not text.startswith("("):
+    numbered = pointer and pointer["sign"] in choices.signs
+    if pointer and pointer["sign"].isdigit() and not numbered:
         return None  # it may as well be the points, or the level
     try:
         reading = read_answer(text, choices)
@@ -247,6 +259,8 @@ def unworded_answer(line: Line, choices: Choices) -> tuple[str, str] | None:
         own = choices.texts[reading.by_sign - 1].casefold()
         rest = pointer["rest"].strip(_PUNCTUATION).casefold()
         bracketed = text.startswith("(") and re.match(r" ?[-–—:]", pointer["rest"])
-        return (name, text) if not rest or rest.startswith(own) or bracketed else None
+        if name or not rest or rest.startswith(own) or bracketed:
+            return name, text
+        return LETTER_AND_REMARK, text
     exact = reading.by_text and not reading.reason and not text[0].isdigit()
     return (name, text) if exact and name else None

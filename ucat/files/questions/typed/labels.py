@@ -98,7 +98,10 @@ def one_option_a_line(lines: list[Line]) -> Iterator[Line]:
         if answer := _LAST_ANSWER.search(line.text, cuts[-1]):
             cuts.append(answer.start() + 1)
         for start, end in pairwise([0, *cuts, len(line.text)]):
-            yield line.part(start, end)
+            piece = line.part(start, end)
+            if not line.text.endswith((",", ";")):  # in code, the last option has one too
+                piece = piece.part(0, len(piece.text.rstrip(",;")))
+            yield piece
 
 
 class _Inside(NamedTuple):
@@ -120,6 +123,11 @@ def _cuts(text: str, following: str, continues: bool) -> list[int]:
     below, own = label_of(following), label_of(text)
     if below and below.bare:
         below = None
+    if own and own.sign and len(inside) == 1 and inside[0].label.shape == own.shape:
+        # Two columns that run downwards, with their tabs lost.
+        far = any(inside[0].label.follows(own, by) for by in (2, 3))
+        if far and (continues or (below and below.follows(own) and _INSIDE.search(following, 3))):
+            return [inside[0].at]
     if own and own.sign and (chain := _chain(own, own.end, inside, own.first or continues)):
         # "A. John B. Watson" is one option if B starts the next line.
         repeated = below and (below.first or below.sign == chain[0].label.sign)

@@ -21,6 +21,8 @@ _HEADING = re.compile(r" {0,3}#{1,6} +")
 _QUOTE = re.compile(r" {0,3}> (?=\D)")
 _RULE = re.compile(r"\s*(?:[-*=─—]\s?){3,}\s*|\|[-:| ]+\|\s*|</?details>|<summary>.*</summary>")
 _ESCAPED_NUMBER = re.compile(r"^(\W{0,6}\w{1,4})\\([.)])(?= )")
+# Underscores also name things in code and mark gaps, so only these are taken for Markdown's.
+_UNDERSCORED = re.compile(r"^(_{1,2})([^\W_][^_]{0,30}:[^_]{0,300})\1(?!\w)")
 _FENCED_QUIZ = re.compile(r"^\W{0,3}[Aa][.)].*\n\W{0,3}[Bb][.)]", re.M)
 
 
@@ -79,6 +81,14 @@ def _weight(text: str) -> int:
     return sum(map(str.isalnum, text))
 
 
+def joined(lines: list[Line], joint: str) -> Line:
+    spans, offset = [], 0
+    for line in lines:
+        spans += [s._replace(start=s.start + offset, end=s.end + offset) for s in line.spans]
+        offset += len(line.text) + len(joint)
+    return Line(lines[0].number, joint.join(line.text for line in lines), tuple(spans))
+
+
 def with_tabs(text: str) -> str:
     """Safe text that keeps its tabs, which part options that share a line."""
     return "\t".join(map(safe, text.split("\t")))
@@ -110,6 +120,7 @@ def _without_markdown(number: int, row: str) -> Line:
         row = row[lead.end() :]
     if "\\" in row:
         row = _ESCAPED_NUMBER.sub(r"\1\2", row)
+    row = _UNDERSCORED.sub(r"\2", row)
     if "*" not in row and "![" not in row:
         return Line(number, row, heading=bool(heading))
     text, spans, done = "", [], 0

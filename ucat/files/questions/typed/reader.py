@@ -11,6 +11,7 @@ from ucat.files.questions.harvest import Candidate, Harvest
 from ucat.files.questions.reasons import UnusableQuestion, needs
 from ucat.files.questions.typed import keys, words
 from ucat.files.questions.typed.blocks import Block, blocks_of
+from ucat.files.questions.typed.habits import in_the_usual_way
 from ucat.files.questions.typed.key_list import Key, parts_of
 from ucat.files.questions.typed.labels import label_of
 from ucat.files.questions.typed.lines import PICTURE_SIGN, Line, lines_of
@@ -44,7 +45,7 @@ def read_lines(
     """`unit` is what the lines' numbers count."""
     reader = _Reader(harvest, unit, pictures)
     questions = []
-    for part in parts_of(_with_answers_named(lines)):
+    for part in parts_of(in_the_usual_way(lines)):
         harvest.progress(0)
         blocks = list(blocks_of(part.lines))
         _place_pictures(blocks)
@@ -55,17 +56,6 @@ def read_lines(
     for done, question in enumerate(questions):
         harvest.progress(done / len(questions))
         reader.read(question)
-
-
-def _with_answers_named(lines: list[Line]) -> list[Line]:
-    """In a list of "Q:" and "A:", where no line starts with "B:", each A is an answer."""
-    starts = {line.text[:2] for line in lines}
-    if "A:" not in starts or "B:" in starts:
-        return lines
-    return [
-        Line(line.number, "Answer" + line.text[1:]) if line.text.startswith("A:") else line
-        for line in lines
-    ]
 
 
 @dataclass
@@ -202,11 +192,7 @@ class _Reader:
             if question.unworded:
                 named.setdefault(question.unworded[0].casefold(), []).append(question.unworded[1])
         most = sum(bool(question.block.options) for question in questions) / 2
-        trusted = {
-            name
-            for name, values in named.items()
-            if not name or (len(values) > most and (len(values) < 4 or len(set(values)) > 1))
-        }
+        trusted = {name for name, values in named.items() if _heads_keys(name, values, most)}
         for question in questions:
             if question.unworded:
                 name, answer, line = question.unworded
@@ -216,7 +202,8 @@ class _Reader:
                     continue
                 question.answers.append(answer)
                 if name:
-                    self._note_once(line, f"lines that start with '{name}' are taken for keys")
+                    shown = name if name == keys.LETTER_AND_REMARK else f"'{name}'"
+                    self._note_once(line, f"lines like this, with {shown}, are taken for keys")
             for answer in question.answers:
                 try:
                     self._habit.learn(keys.read_answer(answer, question.choices))
@@ -246,6 +233,14 @@ class _Reader:
             entry.fields["topic"] = question.details.get("topic", "")
             if "difficulty" in question.details:
                 entry.fields["difficulty"] = difficulty.of_word(question.details["difficulty"])
+        for line in (line for option in block.options for line in option.wrapped):
+            if not line.text.lstrip()[0].islower():
+                self._note(line, "this is taken for the rest of the option above it")
+        if block.runs_on:
+            self._note(
+                block.stem[0],
+                "this is taken for the start of a question, not for a remark on the one above",
+            )
         for line in question.strays:
             self._note(line, "this stands under the options but is none of them, so it is left out")
 
@@ -299,6 +294,17 @@ class _Reader:
         entry.options = choices.texts
 
 
+def _heads_keys(name: str, values: list[str], most: float) -> bool:
+    if not name:
+        return True
+    signs = {value.lstrip("([")[0] for value in values}
+    if len(values) <= most or (len(values) > 3 and len(signs) == 1):
+        return False
+    if any(map(str.isdigit, signs)):  # points and levels are digits too, but seldom this varied
+        return len(signs) > 2 and not words.NOT_A_KEY.search(name)
+    return name != keys.LETTER_AND_REMARK or len(values) > 1
+
+
 def _is_lone_option(text: str) -> bool:
     label = label_of(text)
     return bool(label and label.sign.isalpha() and label.shape.endswith(")"))
@@ -315,7 +321,11 @@ def _without_wrapped(block: Block) -> list[Line]:
         if not text or ":" in text[:30] or label_of(text) or words.answer_of(text) is not None:
             return block.tail[count:]
         full = len(above) >= _WRAPS_AT and not above.endswith((".", "*"))
-        if not (full or _GOES_ON.search(above[-9:]) or (text[0].islower() and text[1:])):
+        indented = len(line.text) - len(text) >= (last.label.end if last.label else 0)
+        goes_on = _GOES_ON.search(above[-9:]) and len(above.split()) > 2
+        if not (
+            full or goes_on or (text[0].islower() and (indented or len(above) > _WRAPS_AT / 2))
+        ):
             return block.tail[count:]
         last.wrapped.append(line)
         above = text

@@ -18,16 +18,17 @@ _ANSWER = _any(
 )
 _RIGHT = _any(
     "correct[aoe]?s? right corret[ta]{1,2} richtige? bonne juiste? benar betul doğru poprawna "
+    "prawidłowa "
     "správná helyes corect rätt riktig oikea правильн(?:ый|а|ые) верный σωστή الصحيحة صحيح सही đúng"
 )
 _FILLER = _any(
-    "the la el die de a best final option choice letter opci[oó]n alternativa yang sheet anahtarı "
+    "the la el die de best final option choice letter opci[oó]n alternativa yang sheet anahtarı "
     "and with & explanations"
 )
 _WORD = f"(?:{_ANSWER}|{_RIGHT}|{_FILLER})"
 _LEAD = r"[^\w(\[]{0,6}"
 _ANSWER_LINE = re.compile(
-    rf"{_LEAD}[(\[【]?(?P<label>{_WORD}(?: {_WORD}){{0,4}})(?!\w)[】]?"
+    rf"{_LEAD}[(\[【]?(?P<label>(?:a )?{_WORD}(?: {_WORD}){{0,4}})(?!\w)[】]?"
     r"(?P<joint> ?\.? ?(?:[:=：]-?|->|[-–—→](?!\d))|\.| (?:is|es|est|ist|é|è|adalah|là)\b:?|)"
     r"\s*(?P<value>.*)",
     re.I,
@@ -50,6 +51,7 @@ _DETAIL_NAME = _any(
     "loc msc not type title hint source reference tags? bloom's section part chapter unit skill"
 )
 _DETAIL = re.compile(rf"(?:^|(?<=\s))({_DETAIL_NAME}):\s*", re.I)
+_POINTS = re.compile(r"\s*[(\[]?\d{1,3} (?:points?|marks?)[)\]]?|Marked out of [\d.,]+", re.I)
 _CAPITAL_DETAIL = re.compile(r"\s(?:PTS|DIF|REF|OBJ|TOP|KEY|NAT|STA|LOC|MSC|NOT):")
 _QUESTION = _any(
     "q question ques qn no item problem pregunta frage aufgabe questão pergunta domanda vraag "
@@ -68,6 +70,12 @@ _NUMBERED = re.compile(
 _OPTIONS_HEADING = re.compile(
     _any("options? choices answer_(?:choices|options) answers? opciones select_one choose_one")
     + " ?:",
+    re.I,
+)
+# Words for points, levels and the like, whose digits could pass for keys.
+NOT_A_KEY = re.compile(
+    r"p[ou][iu]?n[ktc]|pts|mark|score|skor|weight|level|nive|diffi|dific|schwier|time|year|grade|"
+    r"class|klas|unit|chapter|балл",
     re.I,
 )
 _TRUTHS = (
@@ -92,6 +100,8 @@ def number_of(text: str) -> Number | None:
 
 def answer_of(text: str) -> str | None:
     """What an answer line gives, which may be nothing. None for any other line."""
+    if text.startswith("^ "):  # trivia collections
+        return text[2:]
     found = _ANSWER_LINE.fullmatch(text.strip())
     if not found or not _TELLING.search(found["label"]):
         return None
@@ -118,6 +128,8 @@ def explanation_of(text: str) -> str | None:
 
 def details_of(text: str) -> dict[str, str]:
     """`PTS: 1  DIF: Easy` by name, in lower case. Empty for any other line."""
+    if _POINTS.fullmatch(text):
+        return {"points": text}
     if not _DETAIL.match(text := text.strip()) or text.endswith("?"):
         return {}
     _, *parts = _DETAIL.split(text)

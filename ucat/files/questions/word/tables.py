@@ -7,7 +7,7 @@ from dataclasses import replace
 from ucat.files.questions.sheet_guess import best_columns
 from ucat.files.questions.typed import words
 from ucat.files.questions.typed.labels import label_of
-from ucat.files.questions.typed.lines import PICTURE, Line
+from ucat.files.questions.typed.lines import PICTURE, Line, joined
 from ucat.files.tables.reader import Row, Sheet
 from ucat.files.tables.worksheet import Placed
 from ucat.text import tidy
@@ -45,13 +45,13 @@ def as_lines(rows: list[Cells]) -> Iterator[Line]:
     firsts = [row[0][0].text for row in rows]
     lettered = firsts[:2] == ["A", "B"] or firsts[1:3] == ["A", "B"]
     for row in rows:
-        cells = [_joined(cell, " ") for cell in row]
+        cells = [joined(cell, " ") for cell in row]
         if lays_out:
             yield from _laid_out(row)
         elif lettered and len(row) > 1 and _ONLY_A_LABEL.fullmatch(cells[0].text):
-            yield _joined([cells[0], _joined(cells[1:], " | ")], "\t")  # each row is an option
+            yield joined([cells[0], joined(cells[1:], " | ")], "\t")  # each row is an option
         else:
-            yield replace(_joined(cells, " | "), verbatim=True)
+            yield replace(joined(cells, " | "), verbatim=True)
 
 
 def _laid_out(row: Cells) -> list[Line]:
@@ -60,9 +60,9 @@ def _laid_out(row: Cells) -> list[Line]:
     for first, *others in row[1:]:
         before = lines[-1].text
         if _ONLY_A_LABEL.fullmatch(before.rpartition("\t")[2]) or words.heads_questions(before):
-            lines[-1:] = [_joined([lines[-1], first], "\t"), *others]
+            lines[-1:] = [joined([lines[-1], first], "\t"), *others]
         elif words.answer_of(before) == "":
-            lines[-1:] = [_joined([lines[-1], first], " " if ":" in before else ": "), *others]
+            lines[-1:] = [joined([lines[-1], first], " " if ":" in before else ": "), *others]
         else:
             lines += [first, *others]
     return [replace(line, number=lines[0].number) for line in lines]
@@ -76,11 +76,3 @@ def _is_layout(text: str) -> bool:
     if words.number_of(text) and not text.isdigit():
         return True
     return (text.endswith("?") and len(text) > 1) or words.answer_of(text) is not None
-
-
-def _joined(lines: list[Line], joint: str) -> Line:
-    spans, offset = [], 0
-    for line in lines:
-        spans += [s._replace(start=s.start + offset, end=s.end + offset) for s in line.spans]
-        offset += len(line.text) + len(joint)
-    return Line(lines[0].number, joint.join(line.text for line in lines), tuple(spans))
