@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from ucat.tui.teacher.importing import export_bank as export_bank
     from ucat.tui.teacher.importing import import_new_bank as import_new_bank
     from ucat.tui.teacher.importing import import_questions as import_questions
+    from ucat.tui.teacher.importing import key_drafts as key_drafts
+    from ucat.tui.teacher.importing import paste_new_bank as paste_new_bank
+    from ucat.tui.teacher.importing import paste_questions as paste_questions
     from ucat.tui.teacher.paper import import_answers as import_answers
     from ucat.tui.teacher.recalibrate import RecalibrateScreen as RecalibrateScreen
     from ucat.tui.teacher.reports import ReportScreen as ReportScreen
@@ -42,6 +45,9 @@ MODULES = {
     "import_answers": "teacher.paper",
     "import_new_bank": "teacher.importing",
     "import_questions": "teacher.importing",
+    "key_drafts": "teacher.importing",
+    "paste_new_bank": "teacher.importing",
+    "paste_questions": "teacher.importing",
     "RecalibrateScreen": "teacher.recalibrate",
     "ReportScreen": "teacher.reports",
     "choose_and_export": "teacher.reports",
