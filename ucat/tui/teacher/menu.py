@@ -103,12 +103,22 @@ class MenuScreen(ChoicesPage):
         ]
 
     def _about_questions(self) -> Groups:
+        keying = []
+        if any(q.is_draft and q.options and not q.retired for q in self.course.bank):
+            about = "Some questions came in with no key. No student is asked them until they have one."
+            keying.append(Choice("Give drafts their keys", about, self._key_drafts))
         return [
             [
                 Choice("Edit questions", "Search, add, change, preview and retire.", self._edit),
+                *keying,
+                Choice(
+                    "Paste questions",
+                    "Add questions copied from a document, a website or a chatbot.",
+                    self._paste,
+                ),
                 Choice(
                     "Import or export questions",
-                    "Add questions from a spreadsheet or another tool, or write the bank out "
+                    "Add questions from Word, a spreadsheet or another tool, or write the bank out "
                     "to edit it in a spreadsheet.",
                     self._exchange,
                 ),
@@ -223,6 +233,12 @@ class MenuScreen(ChoicesPage):
 
     async def _edit(self) -> None:
         await self.show(screens.EditorScreen(await self._ready()))
+
+    async def _paste(self) -> None:
+        await screens.paste_questions(self, await self._ready())
+
+    async def _key_drafts(self) -> None:
+        await screens.key_drafts(self, await self._ready())
 
     async def _exchange(self) -> None:
         ways = {
