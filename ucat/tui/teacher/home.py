@@ -48,9 +48,14 @@ class HomeScreen(ChoicesPage):
             [
                 Choice(
                     "Import questions",
-                    "Make a bank from a spreadsheet, or from a Moodle, Canvas, Kahoot, Blooket "
-                    "or Quizizz export.",
+                    "Make a bank from a Word document, a spreadsheet, or a Moodle, Canvas, Kahoot, "
+                    "Blooket or Quizizz export.",
                     self._import,
+                ),
+                Choice(
+                    "Paste questions",
+                    "Make a bank from questions copied from a document, a website or a chatbot.",
+                    self._paste,
                 ),
                 Choice("Create a new bank", "Type your questions here, one by one.", self._create),
                 Choice("Open another file", "Find a bank in another folder.", self._browse),
@@ -71,6 +76,9 @@ class HomeScreen(ChoicesPage):
     async def _import(self) -> None:
         path, keys = await screens.import_new_bank(self, self._folder)
         await self._open(path, keys)
+
+    async def _paste(self) -> None:
+        await self._open(*await screens.paste_new_bank(self, self._folder))
 
     async def _create(self) -> None:
         path, keys = await screens.create_bank(self, self._folder)

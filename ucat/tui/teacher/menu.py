@@ -105,7 +105,7 @@ class MenuScreen(ChoicesPage):
     def _about_questions(self) -> Groups:
         keying = []
         if any(q.is_draft and q.options and not q.retired for q in self.course.bank):
-            about = "Some questions came in with no key. No student is asked them until they have one."
+            about = "These came in with no key, and aren't asked until they have one."
             keying.append(Choice("Give drafts their keys", about, self._key_drafts))
         return [
             [
