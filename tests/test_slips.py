@@ -133,7 +133,7 @@ def test_what_was_recorded_is_reported_though_no_word_is_left(geo, ucat, tmp_pat
     assert sit(ucat, geo, "Cy", 5).code == 0
 
 
-@pytest.mark.parametrize("name", ["5", "2", "12", "3.", "?"])
+@pytest.mark.parametrize("name", ["5", "2", "12", "3."])
 def test_a_stray_key_is_no_name(geo, ucat, name):
     sit(ucat, geo, name, 5)
     assert [each for each, _ in sittings(ucat, geo)] == ["Ann", "Bob"]

@@ -118,7 +118,9 @@ def test_the_originals_history_is_reported_and_another_banks_refused(ucat, tmp_p
     )
     (george,) = ucat("report", write_bank(tmp_path), history, "--json").json["sittings"]
     assert (george["ability"], george["se"], george["answers"][0]["right"]) == (108, 7, True)
-    other = write_bank(tmp_path, changed(LEVEL, 1, text="Other?"), "other.txt")
+    other = write_bank(
+        tmp_path, changed(LEVEL, 1, text="Other?", options=tuple("VWXYZ")), "other.txt"
+    )
     assert "another bank" in ucat("report", other, history).err
     assert "no such file" in ucat("report", other, tmp_path / "typo.txt").err
 

@@ -12,7 +12,7 @@ from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.unfinished import read_journals
 from ucat.files.questions.harvest import Remark
-from ucat.records import Bank, Ended
+from ucat.records import Bank, Ended, Question
 from ucat.tui.app import UcatApp
 from ucat.tui.teacher.import_report import ImportReport
 from ucat.tui.teacher.reports import ReportScreen
@@ -174,7 +174,8 @@ async def test_a_narrow_screen_gives_questions_room(tmp_path):
 
 async def test_another_banks_history_is_explained(tmp_path):
     course = course_of(tmp_path, LEVEL, [level_sitting("Ann", "10")])
-    write_bank(tmp_path, changed(changed(LEVEL, 1, text="A?"), 2, text="B?"))
+    other = Bank((Question(1, "A?", ("Yes", "No"), 1),))
+    course = Course(write_bank(tmp_path, other, "other.txt"), course.history.path)
     async with _reports(course, "belongs to another bank") as pilot:
         assert "Export" not in await _step(pilot, "right t k e", "belongs to another bank")
 

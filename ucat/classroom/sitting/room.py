@@ -30,7 +30,7 @@ from ucat.files.seal import NeedsSupervisor
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, QuestionId
 from ucat.text import MAX_NAME, name_key, one_line
 
-_SHORTEST_NUMBER = 5  # characters of a name with no letter, such as a student number
+_SHORTEST_NUMBER = 5  # characters of a student number that stands for a name
 
 
 class Room:
@@ -112,7 +112,8 @@ class Room:
         if len(name) > MAX_NAME:
             raise UcatError(f"A name has at most {MAX_NAME} characters.")
         # Or a student who goes on answering after the end begins a test as "5".
-        if len(name) < _SHORTEST_NUMBER and not any(map(str.isalpha, name)):
+        is_number = any(map(str.isdecimal, name)) and not any(map(str.isalpha, name))
+        if is_number and len(name) < _SHORTEST_NUMBER:
             raise UcatError("That isn't a name. Type your name in letters.")
         return Student(id="", name=name)
 
