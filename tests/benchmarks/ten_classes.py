@@ -25,6 +25,7 @@ from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import NamedTest, Purpose
 from ucat.files.cipher import Keys
+from ucat.files.history.index import read_index
 from ucat.tui.app import UcatApp
 from ucat.tui.teacher.menu import MenuScreen
 from ucat.tui.widgets.dialogs import Working
@@ -78,7 +79,9 @@ def make_course(folder, keys, classes, tests, all_sit):
             )
             for student, sitting in zip(sit, made, strict=True)
         )
-    return school(folder, sittings, students, named, bank, keys).path
+    course = school(folder, sittings, students, named, bank, keys)
+    read_index(course.history)  # as signing in does
+    return course.path
 
 
 async def settle(app, text=""):

@@ -3,9 +3,9 @@
 Results follow the student: a sitting goes by the name and the class that its student has now.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Self
 
 from ucat.classroom.course.classes import Student, labelled
@@ -69,12 +69,16 @@ class Scope:
         return roster.in_classes(classes)
 
     def holds(self, sitting: Sitting | Label) -> bool:
-        if self.test and name_key(sitting.test) != name_key(self.test):
+        if self.test and not _is_same(sitting.test, self.test):
             return False
-        return not self.class_name or name_key(self.class_of(sitting)) == name_key(self.class_name)
+        return not self.class_name or _is_same(self.class_of(sitting), self.class_name)
 
     def student_of(self, sitting: Sitting | Label) -> Student | None:
-        return self.plan.roster.owner(identifier=sitting.student_id, name=sitting.name)
+        return self._owner(identifier=sitting.student_id, name=sitting.name)
+
+    @cached_property
+    def _owner(self) -> Callable[..., Student | None]:
+        return cache(self.plan.roster.owner)  # a student has many sittings
 
     def class_of(self, sitting: Sitting | Label) -> str:
         student = self.student_of(sitting)
@@ -89,9 +93,11 @@ class Scope:
         student = self.student_of(sitting)
         if student is None:
             return sitting
-        return replace(
-            sitting, name=student.name, student_id=student.id, class_name=self.class_of(sitting)
-        )
+        class_name = self.class_of(sitting)
+        recorded = sitting.name, sitting.student_id, sitting.class_name
+        if recorded == (student.name, student.id, class_name):
+            return sitting
+        return replace(sitting, name=student.name, student_id=student.id, class_name=class_name)
 
     def shown_name(self, student: Student) -> str:
         """With enough after it to tell namesakes apart."""
@@ -106,5 +112,10 @@ def key_of_student(student: Student) -> StudentKey:
     return student.id, ""
 
 
+@lru_cache(maxsize=1024)  # asked of every sitting, about a few names
+def _is_same(one: str, other: str) -> bool:
+    return name_key(one) == name_key(other)
+
+
 def _spelling(typed: str, names: Iterable[str]) -> str:
-    return next((name for name in names if name_key(name) == name_key(typed)), "")
+    return next((name for name in names if _is_same(name, typed)), "")

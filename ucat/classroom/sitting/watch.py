@@ -20,7 +20,7 @@ from ucat.classroom.sitting.seats import Seat
 from ucat.classroom.sitting.unfinished import is_own
 from ucat.files.history import events
 from ucat.files.history.events import Entry
-from ucat.files.history.index import digest_to
+from ucat.files.history.index import digest_to, start_of_test
 from ucat.files.history.journal import Journal, desk, journals
 from ucat.files.history.labels import Label
 from ucat.records import Bank, Ended, Sitting
@@ -140,7 +140,7 @@ class Watch:
             self._filed, self._reach = {}, 0
         if not history.path.exists() or history.path.stat().st_size == self._reach:
             return
-        with history.open(start=self._reach) as contents:
+        with history.open(start=self._reach or start_of_test(history, self.test)) as contents:
             for sitting in history.sittings(contents, wanted=self._is_wanted):
                 if sitting.ended is not Ended.UNFINISHED and self._is_wanted(Label.of(sitting)):
                     self._filed[sitting.id] = _done(sitting, self.course.bank)

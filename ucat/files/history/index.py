@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from ucat.errors import UcatError
@@ -48,6 +49,11 @@ class Index:
         keys = [*(_who(identifier, "") for identifier in ids), *(_who("", name) for name in names)]
         found = re.findall(f"\n(?:{'|'.join(map(re.escape, keys))})\t(.*)", self.rows)
         return Past([Row(*row.split("\t")) for row in found])
+
+    def sittings_before(self, test: str) -> int:
+        """How many stand above this test's first: all of them, if it has none."""
+        first = re.search(f"\n[^\t]*\t[^\t]*\t{re.escape(name_key(test))}\t", self.rows)
+        return self.rows.count("\n", 0, first.start() if first else None)
 
     def count(self, sitting: Sitting) -> str:
         """Add a sitting to the totals, and return its line."""
@@ -103,6 +109,16 @@ def read_index(history: HistoryFile, known: Index | None = None) -> Index:
         with suppress(OSError), history.locked():
             _save(history, index)
     return index
+
+
+def start_of_test(history: HistoryFile, test: str) -> int:
+    """A byte to read from, that none of this test's sittings is before. It spares decrypting."""
+    if storage.form_of(history.path) is not storage.Form.ENCRYPTED:
+        return 0
+    earlier = read_index(history).sittings_before(test)
+    with history.path.open("rb") as file:
+        # After the header, no line holds more than one sitting.
+        return sum(map(len, islice(file, 1 + earlier))) if earlier else 0
 
 
 def _load(history: HistoryFile) -> Index:
