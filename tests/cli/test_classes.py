@@ -1,9 +1,13 @@
 import re
+import subprocess
+import sys
 
 import pytest
 
-from tests.support import make_bank, write_bank
+from tests.support import ROOT, make_bank, write_bank
 from ucat.classroom.course.course import Course
+from ucat.classroom.sitting import controls
+from ucat.classroom.sitting.watch import Watch
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 
@@ -77,3 +81,26 @@ def test_wrong_turns_change_nothing(bank, ucat, words, said):
     before = Course(bank).plan()
     result = ucat(words[0], bank, *words[1:])
     assert result.code and said in result.err and Course(bank).plan() == before
+
+
+def test_the_teacher_pauses_and_ends_a_sitting_in_another_process(bank, ucat):
+    ucat("add-test", bank, "Exam", "--class", "8A")
+    course, pipe = Course(bank), subprocess.PIPE
+    command = [sys.executable, "-m", "ucat", "run", bank, "--test", "Exam"]
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, encoding="utf-8", cwd=ROOT) as student:
+
+        def shows(text):
+            return any(text in line for line in student.stdout)
+
+        print(course.plan().students[0].code, 1, sep="\n", file=student.stdin, flush=True)
+        assert shows("(Question 2)")
+        place = Watch(course, "Exam").look()[0]
+        assert (place.standing, place.answered) == ("working", 1)
+        controls.pause(course, place.sitting)
+        assert shows("The test is paused")
+        controls.resume(course, place.sitting)
+        assert shows("(Question 2)")
+        controls.end(course, place.sitting)
+        assert shows("ended early")
+        assert student.wait() == 0
+    assert len(course.read_history().sittings[0].answers) == 1

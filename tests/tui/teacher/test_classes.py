@@ -47,7 +47,9 @@ async def test_from_a_bank_and_a_roster_to_the_first_question_in_15_keys(tmp_pat
         await press("Choose a PIN", "enter", "2468")
         await press("Choose a PIN", "enter", "2468")
         slips = (tmp_path / "quiz-8A-slips.html").read_text(encoding="utf-8")
-        await press("type your code", "enter", re.search(r'"code">(\w+)', slips)[1])
+        await until(pilot, "type your code")
+        await pilot.press("x", "enter")  # a wrong turn, which isn't counted
+        await press("That code isn't right", "enter", re.search(r'"code">(\w+)', slips)[1])
         await press("Welcome, Ann Li", "enter")
         await until(pilot, "Question 1")
     assert len(pressed) <= 15
@@ -127,3 +129,38 @@ async def test_the_room_refreshes_by_itself_and_pauses_ends_and_grants(tmp_path,
         await choose(pilot, "Delete it")
         await until(pilot, "stays with their results")
     assert not other_pc.begin(plan.students[0]).resumed
+
+
+async def test_classes_are_copied_renamed_and_added_to_and_students_moved(tmp_path, ucat):
+    bank, other = write_bank(tmp_path), write_bank(tmp_path, name="other.txt")
+    for where, name, students in ((other, "8A", "Ann\nSam"), (bank, "8B", "Sam")):
+        (tmp_path / "list.csv").write_text(students)
+        ucat("add-class", where, name, tmp_path / "list.csv")
+    ucat("add-test", bank, "Exam", "--class", "8B")
+    async with home(tmp_path) as pilot:
+        for label in ("quiz.txt", "Classes", "Copy one"):
+            await choose(pilot, label)
+        await fill(pilot, "from which bank", "other.txt")
+        await until(pilot, "Which class?")
+        await pilot.press("enter")
+        await until(pilot, "Open a student")
+        await pilot.press("down", "enter")
+        await choose(pilot, "Move to another class")
+        await choose(pilot, "To 8B")
+        await until(pilot, "1 student.")
+        await pilot.press("escape")
+        await choose(pilot, "8B")
+        await until(pilot, "Sam (8B no. 2)")
+        await pilot.press("m")
+        await choose(pilot, "Rename")
+        await fill(pilot, "Its name", "8a")
+        await fill(pilot, "already", "9B")
+        await until(pilot, "Class 9B")
+        await pilot.press("a")
+        await until(pilot, "Ctrl+S saves")
+        pilot.app.focused.text = "Cy"
+        await pilot.press("ctrl+s")
+        await until(pilot, "3 students. New: Cy.")
+    plan, sam = Course(bank).plan(), Course(other).plan().students[1]
+    assert [each.name for each in plan.students_of(plan.tests[0])] == ["Sam", "Sam", "Cy"]
+    assert plan.roster.by_code(sam.code).id == sam.id

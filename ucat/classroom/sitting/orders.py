@@ -36,11 +36,8 @@ def path_of(history: HistoryFile, sitting: str) -> Path:
 
 def waiting_for(history: HistoryFile, sitting: str) -> Orders | None:
     """None too for a file that the teacher can't have written."""
-    path = path_of(history, sitting)
-    if not path.exists() or (history.keys and storage.is_readable(path)):
-        return None
     try:
-        orders = Orders(**json.loads(storage.read(path, history.keys)))
+        orders = Orders(**json.loads(storage.read_secret(path_of(history, sitting), history.keys)))
     except (FileNotFoundError, UcatError, ValueError, TypeError):
         return None
     return orders if orders.sitting == sitting else None

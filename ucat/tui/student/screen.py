@@ -111,7 +111,8 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         self._show_bars()
 
     def on_input_changed(self) -> None:
-        if self.live is None:
+        # A refused code is cleared, and the news of its last keys may come after the refusal.
+        if self.live is None and (self._name_field.value or not self.room.uses_codes):
             self._offer_names()
 
     def start(self, who: str | Student) -> None:
@@ -123,8 +124,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         except (UcatError, OSError) as error:
             self._show_problem(explain(error))
             if self.room.uses_codes:  # or the next student would read it
-                with self._name_field.prevent(Input.Changed):
-                    self._name_field.clear()
+                self._name_field.clear()
             return
         self._accommodate(self.live.accommodations)
         self._show_name_field(False)
