@@ -54,7 +54,7 @@ def test_public_files_give_their_counts_and_pass_check(ucat, shared, tmp_path):
         ("csv/qas_kahoot.csv", ["2.5", "Teaching with Moodle", "The workshop module"]),
         ("gift/pegjs_mc5.gift", ["no one", "entombed", "fourth", "China"]),
         ("gift/moodle_questions.gift.txt", ["yellow", "False", "True"]),
-        ("moodlexml/amc2moodle_bank.xml", ["the good answer is", "the good answer"]),
+        ("moodlexml/amc2moodle_bank.xml", ["This is the good", "the good answer is"]),
         ("qti/instructure_bank.xml.qti", ["C", "True"]),
     ],
 )

@@ -3,6 +3,7 @@
 import json
 
 from ucat.files.bank.file import BankFile
+from ucat.text import tidy
 
 
 def imported(ucat, source, tmp_path):
@@ -59,3 +60,21 @@ def test_cells_as_excel_shows_them(ucat, shared, tmp_path):
         ("3:30 PM", "3:30 AM", "9:00 AM"),
     ]
     assert [row["where"] for row in report["skipped"]] == ["row 2", "row 3", "row 4"]
+
+
+def test_a_real_collection_in_its_own_layout(ucat, shared, tmp_path):
+    source = shared / "question-files" / "real" / "opentriviaqa_geography.txt"
+    lines = source.read_text(encoding="utf-8").splitlines()
+    keys = [" ".join(line[2:].split()) for line in lines if line.startswith("^ ")]
+    questions, _ = imported(ucat, source, tmp_path)
+    assert len(questions) == len(keys) == 842
+    pairs = [(right(q), key) for q, key in zip(questions, keys, strict=True) if q.key]
+    assert len(pairs) >= 840
+    assert [pair for pair in pairs if tidy(pair[1]).split() != pair[0].split()] == []
+
+
+def test_a_preview_with_the_teachers_columns_writes_nothing(ucat, tmp_path):
+    (sheet := tmp_path / "a.csv").write_bytes(b"River?,Nile,Alps\nPeak?,Everest,Po\n")
+    run = ucat("import", sheet, "-o", tmp_path / "b.txt", "--preview", "--columns", "question,key,wrong")
+    assert "River?\n  1. Alps\n✓ 2. Nile" in run.out and "This will import 2 questions" in run.out
+    assert not (tmp_path / "b.txt").exists()

@@ -53,6 +53,18 @@ def test_a_qti_2_package_in_its_own_order(read):
     ]
 
 
+def test_a_drawing_becomes_a_picture_unless_it_names_a_file(read, tmp_path):
+    def harvest(shape):
+        svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="1000" height="4000">{shape}</svg>'
+        return read(zipped({"a.xml": item(right("a"), f'<img src="a.svg"/>{CHOICES}'), "a.svg": svg}))
+
+    [found] = harvest('<rect width="4000" height="4000" fill="red"/>').found
+    image = Image.open(io.BytesIO(found.question.picture.data))
+    assert max(image.size) == 800 and image.getpixel((0, 400))[:3] == (255, 0, 0)
+    (outside := tmp_path / "outside.png").write_bytes(PNG)
+    assert "SVG" in harvest(f'<image href="{outside}"/>').skipped[0].why
+
+
 def test_one_qti_3_item(questions):
     text = (
         '<qti-assessment-item><qti-response-declaration identifier="R"><qti-correct-response>'

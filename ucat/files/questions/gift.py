@@ -34,9 +34,10 @@ _OUR_STEM = re.compile(f'(?:<blockquote title="([^"]*)">{_OUR_PART}</blockquote>
 
 def likeness(sample: str) -> float:
     """About how many GIFT questions this text holds."""
-    if "~" not in sample and not re.search(r"\{\s*[=#TFtf]|^::|^\$CATEGORY", sample, re.M):
-        return 0.1 if ANSWERS.search(sample) else 0  # empty braces are a set, or code, as well
-    return len(ANSWERS.findall(sample)) + len(_TELLING_LINE.findall(sample)) / 4
+    answers, telling = ANSWERS.findall(sample), len(_TELLING_LINE.findall(sample))
+    if answers and not telling and all(each[1:].strip() == "}" for each in answers):
+        return 0.1  # empty braces are a set, or code, as well
+    return len(answers) + telling / 4
 
 
 def read_gift(text: str, harvest: Harvest) -> None:

@@ -19,6 +19,10 @@ def checked_picture(read: Callable[[], bytes | None], description: str = "") -> 
     data = read()
     if data is None:
         raise needs("a picture that isn't in this file")
+    if b"<svg" in data[:2000] and data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):
+        from ucat.files.questions.svg import drawn  # few sources need resvg
+
+        data = drawn(data)
     try:
         return new_picture(data, description)
     except UcatError as error:

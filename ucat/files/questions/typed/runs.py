@@ -157,9 +157,10 @@ def _of_options(runs: list[Run], lines: list[Line]) -> list[Run]:
         below = [line.text for line in lines[run.end : following.start if following else None]]
         above, below = list(filter(None, above)), list(filter(None, below))
         keyed = run.marked or _is_answered(below)
-        if following and not keyed and _is_inside(run, following, above, below):
+        key_comes_first = not run.lettered and len(below) == 1  # above the real options
+        if following and (not keyed or key_comes_first) and _is_inside(run, following, above, below):
             continue
-        if not keyed and kept and _explains(above):
+        if not keyed and kept and kept[-1] is runs[index - 1] and _explains(above):
             continue
         if run.lettered or _is_options(run, above, keyed, among_letters=lettered > len(runs) / 3):
             kept.append(run)
