@@ -157,8 +157,9 @@ def _of_options(runs: list[Run], lines: list[Line]) -> list[Run]:
         below = [line.text for line in lines[run.end : following.start if following else None]]
         above, below = list(filter(None, above)), list(filter(None, below))
         keyed = run.marked or _is_answered(below)
-        key_comes_first = not run.lettered and len(below) == 1  # above the real options
-        if following and (not keyed or key_comes_first) and _is_inside(run, following, above, below):
+        # An answer right below a list may stand above the real options.
+        ends = keyed and (run.lettered or len(below) > 1)
+        if following and not ends and _is_inside(run, following, above, below):
             continue
         if not keyed and kept and kept[-1] is runs[index - 1] and _explains(above):
             continue
