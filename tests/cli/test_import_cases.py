@@ -75,6 +75,8 @@ def test_a_real_collection_in_its_own_layout(ucat, shared, tmp_path):
 
 def test_a_preview_with_the_teachers_columns_writes_nothing(ucat, tmp_path):
     (sheet := tmp_path / "a.csv").write_bytes(b"River?,Nile,Alps\nPeak?,Everest,Po\n")
-    run = ucat("import", sheet, "-o", tmp_path / "b.txt", "--preview", "--columns", "question,key,wrong")
+    run = ucat(
+        "import", sheet, "-o", tmp_path / "b.txt", "--preview", "--columns", "question,key,wrong"
+    )
     assert "River?\n  1. Alps\n✓ 2. Nile" in run.out and "This will import 2 questions" in run.out
     assert not (tmp_path / "b.txt").exists()

@@ -56,7 +56,8 @@ def test_a_qti_2_package_in_its_own_order(read):
 def test_a_drawing_becomes_a_picture_unless_it_names_a_file(read, tmp_path):
     def harvest(shape):
         svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="1000" height="4000">{shape}</svg>'
-        return read(zipped({"a.xml": item(right("a"), f'<img src="a.svg"/>{CHOICES}'), "a.svg": svg}))
+        text = item(right("a"), f'<img src="a.svg"/>{CHOICES}')
+        return read(zipped({"a.xml": text, "a.svg": svg}))
 
     [found] = harvest('<rect width="4000" height="4000" fill="red"/>').found
     image = Image.open(io.BytesIO(found.question.picture.data))
