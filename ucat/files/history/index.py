@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple
 
 from ucat.errors import UcatError
@@ -115,10 +114,14 @@ def start_of_test(history: HistoryFile, test: str) -> int:
     """A byte to read from, that none of this test's sittings is before. It spares decrypting."""
     if storage.form_of(history.path) is not storage.Form.ENCRYPTED:
         return 0
-    earlier = read_index(history).sittings_before(test)
+    index = read_index(history)
     with history.path.open("rb") as file:
-        # After the header, no line holds more than one sitting.
-        return sum(map(len, islice(file, 1 + earlier))) if earlier else 0
+        header, *records = map(len, file)
+    earlier = index.sittings_before(test)
+    # A record is one sitting, unless the file was encrypted whole.
+    if not earlier or len(records) < index.rows.count("\n"):
+        return 0
+    return header + sum(records[:earlier])
 
 
 def _load(history: HistoryFile) -> Index:
