@@ -6,6 +6,7 @@ import numpy as np
 
 from tests.support import make_bank, make_sitting
 from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.off_test import off_test
@@ -22,7 +23,7 @@ def flagged_share(students, options, settings, one_key):
     ]
     bank, difficulty = Bank(tuple(questions)), np.array([q.difficulty for q in questions])
     lures = rng.dirichlet(np.ones(options - 1), 200).cumsum(axis=1)
-    design = Settings().override(**settings).design
+    design = Settings(named_design("original")).override(**settings).design
     engine = Engine(
         BankArrays.from_questions(questions), design, np.arange(students, dtype=np.uint64)
     )

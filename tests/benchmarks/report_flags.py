@@ -12,6 +12,7 @@ import numpy as np
 
 from tests.classes import adaptive_class, bank_at, course_of
 from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.reports.report import make_report
@@ -33,7 +34,7 @@ def report_on(folder, seed, students, planted=False, length=None):
     """Two groups, half a logit apart in ability. The later sittings are half a logit up too."""
     random = np.random.default_rng(seed)
     bank = _bank()
-    design = Settings().override(length=length).design
+    design = Settings(named_design("original")).override(length=length).design
     true = Items.from_questions(bank.questions).b + random.normal(0, 0.3, SIZE)
     sittings, lines = [], ["Name,Group"]
     for later, group in np.ndindex(2, 2):
@@ -89,7 +90,7 @@ def planted(runs, students):
 def giving_up(length, students=2000):
     """Students who answer honestly, then at random from half-way."""
     random, pool = np.random.default_rng(1), BankArrays.from_questions(_bank().questions)
-    design = Settings().override(length=length).design
+    design = Settings(named_design("original")).override(length=length).design
     engine, ability = Engine(pool, design, np.arange(students)), random.normal(0, 1, students)
     for turn in range(length):
         chance = pool.items.take(engine.question).expected(ability) if 2 * turn < length else 0.2

@@ -5,7 +5,7 @@ import numpy as np
 from tests.adaptive.banks import WIDE, arrays_of, design, sat
 from tests.adaptive.studies import cheat, figures
 from tests.benchmarks.tables import head, row
-from ucat.adaptive.design.storage import named_designs
+from ucat.adaptive.design.storage import NAMES, named_design
 from ucat.adaptive.simulation import Students, simulate
 
 STUDENTS = Students.normal(5000, 1)
@@ -15,7 +15,8 @@ SHARES = {"T0": 50, "T1": 30, "T2": 20}
 
 def designs():
     head("Design", "Length", "RMSE", "Bias", "Coverage", "Top exposure", "Right decisions")
-    for name, rules in named_designs().items():
+    for name in NAMES[1:]:  # the default has its own study, where students guess
+        rules = named_design(name)
         got = figures(arrays_of(WIDE), rules, STUDENTS)
         decided = f"{got.correct_classification:.1%}" if rules.cuts else ""
         errors = (f"{got.rmse:.1f}", f"{got.bias:+.1f}", f"{got.coverage:.1%}")
@@ -57,7 +58,7 @@ def costs():
 def success_by_design():
     rates = (50, 60, 70, 80)
     head("Design", *(f"Set to {rate}%" for rate in rates))
-    for name in [name for name in named_designs() if name != "mastery"]:
+    for name in [name for name in NAMES[1:] if name != "mastery"]:
         got = [figures(arrays_of(WIDE), design(name, success_rate=r), STUDENTS) for r in rates]
         row(f"`{name}`", *(f"{each.success_rate:.1%}" for each in got))
 
@@ -67,7 +68,7 @@ def cheating():
     head("Bank", "Design", "Mean measure", *abilities)
     for low, high in ((70, 130), (85, 115)):
         arrays = arrays_of(np.linspace(low - 100, high - 100, 150) / 10)
-        for label, rules in (("`ucat`", design()), ("`ucat`, length 20", design(length=20))):
+        for label, rules in (("`original`", design()), ("`original`, length 20", design(length=20))):
             columns = []
             for units in abilities:
                 students = Students.of(np.full(5000, (units - 100) / 10), 1)

@@ -12,6 +12,7 @@ import numpy as np
 
 from tests.support import make_bank, write_bank
 from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
 from ucat.classroom.course.settings import Settings
 from ucat.files.history.blocks import format_sitting
@@ -102,7 +103,7 @@ def _sit(bank, truth, ability, length, random):
     """The questions that the `ucat` design asks each student, and whether they got them right."""
     pool, design = (
         BankArrays.from_questions(bank.questions),
-        Settings().override(length=length).design,
+        Settings(named_design("original")).override(length=length).design,
     )
     asked, right = [], []
     for batch in np.array_split(ability, len(ability) * len(pool) // 10**7 + 1):

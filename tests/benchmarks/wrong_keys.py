@@ -51,7 +51,7 @@ def adaptive_class(seed, planted=3, error=0.6, evenness=None, far_out=0, student
     shares = rng.dirichlet([evenness] * 4, size) if evenness else np.full((size, 4), 0.25)
     questions = [Question(n, "?", tuple("abcde"), 1, 100 + 10 * b) for n, b in enumerate(rated)]
     seeds = rng.integers(0, 2**62, students)
-    engine, rows = Engine(BankArrays.from_questions(questions), named_design(), seeds), []
+    engine, rows = Engine(BankArrays.from_questions(questions), named_design("original"), seeds), []
     while ((asked := engine.question) >= 0).any():
         knows = rng.logistic(size=students) < ability - true[asked]
         slip = (rng.random((students, 1)) > shares[asked].cumsum(axis=1)[:, :3]).sum(axis=1)
