@@ -68,7 +68,10 @@ def cheating():
     head("Bank", "Design", "Mean measure", *abilities)
     for low, high in ((70, 130), (85, 115)):
         arrays = arrays_of(np.linspace(low - 100, high - 100, 150) / 10)
-        for label, rules in (("`original`", design()), ("`original`, length 20", design(length=20))):
+        for label, rules in (
+            ("`original`", design()),
+            ("`original`, length 20", design(length=20)),
+        ):
             columns = []
             for units in abilities:
                 students = Students.of(np.full(5000, (units - 100) / 10), 1)

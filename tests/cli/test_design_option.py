@@ -33,3 +33,14 @@ def test_a_design_file_changes_only_the_rules_that_it_states(ucat, bank, tmp_pat
     assert "isn't on the class list" in out and "You have 25 minutes" in out
     (sitting,) = Course(bank).read_history().sittings
     assert (design_of(sitting).estimate, rules_of(sitting).feedback) == ("owen", "score")
+
+
+def test_a_pass_mark_in_percent_and_one_that_lacks_its_sign(ucat, tmp_path):
+    bank = write_bank(tmp_path)
+    assert "type the sign too" in ucat("simulate", bank, "--cut", "60", "--students", "5").err
+    assert not ucat("run", bank, "--cut", "60%", stdin="Ann\n" + ANSWERS).err
+    (sitting,) = ucat("report", bank, "--json").json["sittings"]
+    assert sitting["percent"] < 60 and (sitting["decision"], sitting["incomplete"]) == (
+        "fail",
+        False,
+    )

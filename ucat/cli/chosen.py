@@ -1,6 +1,7 @@
 """The settings that a command works with: the bank's own, changed by the design options."""
 
 from ucat.adaptive.design.design import Design
+from ucat.classroom.course.bare_cuts import missing_percent_sign
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.purposes import keeping_purpose
 from ucat.classroom.course.settings import Settings
@@ -20,7 +21,7 @@ def chosen_settings(
         return _each(options, course)[0]
     for name in options.bases:
         own = keeping_purpose(own, with_design(own, name, course.keys))
-    return own.override(**options.overrides)
+    return _overridden(own, options, course)
 
 
 def chosen_designs(options: DesignOptions, course: Course | None) -> list[Design]:
@@ -34,4 +35,12 @@ def _each(options: DesignOptions, course: Course | None) -> list[Settings]:
     if options.bases and saved.design != Settings().design:
         warn("--design is used in place of the design saved beside the bank.")
     chosen = [with_design(saved, name, keys) for name in options.bases] or [saved]
-    return [settings.override(**options.overrides) for settings in chosen]
+    return [_overridden(settings, options, course) for settings in chosen]
+
+
+def _overridden(settings: Settings, options: DesignOptions, course: Course | None) -> Settings:
+    settings = settings.override(**options.overrides)
+    is_typed = "cuts" in options.overrides
+    if course and is_typed and (slip := missing_percent_sign(settings.design, course.bank)):
+        warn(slip)
+    return settings

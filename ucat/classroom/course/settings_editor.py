@@ -7,16 +7,13 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.declaration import differences
 from ucat.adaptive.design.design import ANY_METHOD
 from ucat.adaptive.design.feasibility import reasons_against
-from ucat.adaptive.design.kinds import Cut, cut_value, is_percent
 from ucat.adaptive.design.storage import named_design
+from ucat.classroom.course.bare_cuts import missing_percent_sign
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import NamedTest, Plan
 from ucat.classroom.course.purposes import check_purpose, keeping_purpose
 from ucat.classroom.course.settings import Settings
 from ucat.errors import UsageError
-from ucat.units import AVERAGE, to_units, whole
-
-_LOWEST_USUAL_CUT = AVERAGE - 15  # a pass mark may lie this low even where no question does
 
 
 class SettingsEditor:
@@ -48,8 +45,8 @@ class SettingsEditor:
             settings = self._with_method(value)
         else:
             settings = self.settings.override(**{name: value or False})
-        if name == "cuts" and len(self._arrays.scored):
-            self._refuse_percents(settings.design.cuts)
+        if name == "cuts" and (slip := missing_percent_sign(settings.design, self._course.bank)):
+            raise UsageError(slip)
         # Problems that an edited bank has brought can then be mended one by one.
         before = reasons_against(self.settings.design, self._arrays)
         after = reasons_against(settings.design, self._arrays)
@@ -69,14 +66,3 @@ class SettingsEditor:
         kept = {name: value for name, value in chosen.items() if name in ANY_METHOD}
         settings = replace(self.settings, design=replace(named_design(base), **kept))
         return keeping_purpose(self.settings, settings) if self.test else settings
-
-    def _refuse_percents(self, cuts: tuple[Cut, ...]) -> None:
-        """A mark of 60 was surely meant as a percent, and would pass everyone."""
-        low, high = map(to_units, self._arrays.span)
-        if any(
-            not is_percent(cut) and cut_value(cut) < min(low, _LOWEST_USUAL_CUT) for cut in cuts
-        ):
-            raise UsageError(
-                "For a percent, type the sign too, as in 60%. A bare number is in units, where 100 "
-                f"is average, and this bank's questions run from {whole(low)} to {whole(high)}."
-            )
