@@ -134,6 +134,21 @@ def test_questions_numbered_by_a_style(questions):
     assert questions(saved(write(document, "Answers", "2. a", "1. b"))) == TWO
 
 
+def test_a_passage_with_no_empty_paragraph_above_it(read):
+    story = "Maria moved to Leeds last spring. At first she found the weather hard to bear."
+    asked = [line for n in range(1, 5) for line in (f"{n}. Why {n}?", "A. x", "B. y", "Answer: A")]
+    asked[4:4] = ["Read the passage and answer the questions below.", story]
+    asked[-4:-4] = ["Section C"]
+    found = [each.question for each in read(saved(write(Document(), *asked))).found]
+    assert [bool(q.passage and story in q.passage.text) for q in found] == [
+        False,
+        True,
+        True,
+        False,
+    ]
+    assert not any(question.explanation for question in found)
+
+
 def test_what_a_paragraphs_plain_text_would_lose(questions):
     document = write(Document(), "1. Is |_this_| ", "*A. Yes*", "B. No")
     for part in (

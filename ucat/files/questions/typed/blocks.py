@@ -8,6 +8,7 @@ from itertools import groupby
 from ucat.files.questions.typed import words
 from ucat.files.questions.typed.labels import label_of, one_option_a_line
 from ucat.files.questions.typed.lines import Line
+from ucat.files.questions.typed.passages import opens_part
 from ucat.files.questions.typed.runs import Option, Run, find_runs
 
 _SENTENCE_ENDS = tuple('.?!:;"…。？')
@@ -171,6 +172,9 @@ def _take_tail(lines: list[Line], block: Block | None, *, leave_stem: bool) -> l
     """Gives the question above what follows it, and returns the rest."""
     if block is None:
         return lines
+    for index, line in enumerate(lines):
+        if opens_part(line.text):
+            return _take_tail(lines[:index], block, leave_stem=False) + lines[index:]
     filled = [index for index, line in enumerate(lines) if line.text]
     if leave_stem and filled and not words.answer_of(lines[filled[-1]].text):
         filled.pop()  # whatever it looks like, the last line is the next question's

@@ -20,6 +20,14 @@ _RANGE = re.compile(
     r"[^\W\d]{2,}\.? (\d{1,4})(?:, \d{1,4})* ?(?:[-–—&]|to|and|through|a|à|al|bis|s/?d|sampai)"
     r" ?(\d{1,4})\b"
 )
+_OPENS_PART = re.compile(
+    r"\W*(?:(?:read|study|use|refer to|look at) (?:the|this)\b.{0,60}"
+    r"\b(?:questions?|below|following)"
+    r"|(?:read|study) the following|(?:for )?questions? \d+ ?(?:[-–]|to|and) ?\d"
+    r"|(?:passage|text|section|part) \w{1,5}\b(?: ?[:.–-].{0,60})?$"
+    r"|passage\b|baca|lee el|lisez|прочит)",
+    re.I,
+)
 _ONLY_A_CUE = 120  # characters of a line such as "Read the text and answer questions 1 to 3."
 _SHORTEST = 60  # characters of a passage that is announced
 _SHORTEST_UNANNOUNCED = 250
@@ -53,6 +61,11 @@ def find_passage(above: list[Line], number: int | None) -> tuple[list[Line], Sha
     if not pictured and size < (_SHORTEST if announced else _SHORTEST_UNANNOUNCED):
         return above, None
     return above[:start], Shared(body, numbers)
+
+
+def opens_part(text: str) -> bool:
+    """Whether it looks ahead, and so is no remark on the question above."""
+    return bool(_OPENS_PART.match(text))
 
 
 def is_chat(text: str) -> bool:

@@ -30,7 +30,7 @@ from ucat.files.questions.typed.lines import (
 from ucat.files.questions.typed.reader import PictureLoader, read_lines
 from ucat.files.questions.word import tables
 from ucat.files.questions.word.equations import M, equation_text
-from ucat.files.questions.word.numbering import Numbering, W, value, whole
+from ucat.files.questions.word.numbering import Numbering, W, part_of, value, whole
 from ucat.files.tables.reader import Sheet
 from ucat.files.tables.worksheet import Placed, is_colour
 from ucat.records import Picture
@@ -124,13 +124,13 @@ class _Document:
         self._paragraphs += 1
         if self._paragraphs % 500 == 0:
             self.harvest.progress(0)
-        settings = paragraph.find(W + "pPr")
+        settings = part_of(paragraph, "pPr")
         style = self._styles.get(value(settings, "pStyle"))
-        inherited = None if style is None else style.find(W + "pPr")
+        inherited = part_of(style, "pPr")
         list_id = value(settings, "numPr", "numId") or value(inherited, "numPr", "numId")
         depth = value(settings, "numPr", "ilvl") or value(inherited, "numPr", "ilvl")
         label = self._numbering.label(list_id, whole(depth, 0)) if list_id else ""
-        around = _shading(settings) | self._look(None if style is None else style.find(W + "rPr"))
+        around = _shading(settings) | self._look(part_of(style, "rPr"))
         pieces = list(self._pieces(paragraph, around))
         if label and any(piece.text.strip() for piece in pieces):
             pieces.insert(0, _Piece(label + ("\t" if label[-1].isalnum() else " ")))
@@ -150,14 +150,14 @@ class _Document:
                 yield from self._pieces(child, around)
 
     def _run(self, run: Any, around: frozenset[str]) -> Iterator[_Piece]:
-        settings = run.find(W + "rPr")
+        settings = part_of(run, "rPr")
         styles, shift, font = around, None, ""
         if settings is not None:
             styles |= self._look(settings)
             if value(settings, "b") in _OFF:
                 styles -= {BOLD}
             shift = value(settings, "vertAlign")
-            fonts = settings.find(W + "rFonts")
+            fonts = part_of(settings, "rFonts")
             font = "" if fonts is None else fonts.get(W + "ascii", "")
         for child in run:
             if child.tag == W + "t":
@@ -185,7 +185,7 @@ class _Document:
             return frozenset()
         styles = set(_shading(settings))
         named = self._styles.get(value(settings, "rStyle"))
-        for source in (settings, None if named is None else named.find(W + "rPr")):
+        for source in (settings, part_of(named, "rPr")):
             for child in () if source is None else source:
                 given = child.get(W + "val", "")
                 if given in _OFF:
@@ -236,7 +236,7 @@ class _Document:
             yield from tables.as_lines(rows)
 
     def _cell(self, cell: Any) -> list[Line]:
-        shading = _shading(cell.find(W + "tcPr"))
+        shading = _shading(part_of(cell, "tcPr"))
         return [
             replace(line, spans=(*line.spans, *(Span(s, 0, len(line.text)) for s in shading)))
             for line in self.lines_in(cell)
@@ -252,7 +252,7 @@ def _sign(code: int, font: str) -> str:
 
 
 def _shading(settings: Any) -> frozenset[str]:
-    shading = None if settings is None else settings.find(W + "shd")
+    shading = part_of(settings, "shd")
     fill = "" if shading is None else shading.get(W + "fill", "")
     return frozenset(
         [f"fill {fill}"] if re.fullmatch("[0-9A-Fa-f]{6}", fill) and _is_colour(fill) else []

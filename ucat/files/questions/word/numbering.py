@@ -10,12 +10,15 @@ _ROMAN = ["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"]
 _LETTERS = {"Letter": "abcdefghijklmnopqrstuvwxyz", "russian": "абвгдежзик"}
 
 
+def part_of(element: Any, tag: str) -> Any:
+    """Its first child with this tag, or None. lxml's `find` takes several times as long."""
+    return None if element is None else next(element.iterchildren(W + tag), None)
+
+
 def value(element: Any, *path: str) -> str | None:
     """The `val` of the element at this path below it. None if there is none."""
     for tag in path:
-        if element is None:
-            return None
-        element = element.find(W + tag)
+        element = part_of(element, tag)
     return None if element is None else str(element.get(W + "val", ""))
 
 
@@ -36,6 +39,7 @@ class Numbering:
     def __init__(self, part: Any) -> None:
         self._definitions = {e.get(W + "abstractNumId"): e for e in _all(part, "abstractNum")}
         self._lists = {element.get(W + "numId"): element for element in _all(part, "num")}
+        self._definition_of = {n: value(each, "abstractNumId") for n, each in self._lists.items()}
         self._levels: dict[str, dict[int, _Level]] = {}
         self._counts: dict[str | None, dict[int, int]] = {}
 
@@ -43,7 +47,7 @@ class Numbering:
         """For the next paragraph of this list."""
         if list_id not in self._lists:
             return ""
-        counts = self._counts.setdefault(value(self._lists[list_id], "abstractNumId"), {})
+        counts = self._counts.setdefault(self._definition_of[list_id], {})
         if list_id not in self._levels:
             self._levels[list_id] = self._begin(self._lists[list_id], counts)
         levels = self._levels[list_id]
