@@ -10,7 +10,7 @@ import numpy as np
 
 from tests.classes import adaptive_class, bank_at, course_of
 from ucat.adaptive.design.storage import named_designs
-from ucat.classroom.recalibration import Method, accept, preview
+from ucat.classroom.recalibration import Method, Model, accept, preview
 from ucat.errors import UcatError
 from ucat.measurement.models import Items
 
@@ -41,7 +41,7 @@ def one_run(folder, students, questions, error, seed):
         joint = (logits(preview(course, Method.JMLE).new) - truth).std()
     except UcatError:
         joint = np.nan
-    found = preview(course)
+    found = preview(course, model=Model.RASCH)
     misses = np.array([c.after / 10 - truth[bank.position[c.old.id]] for c in found.questions])
     held = np.abs(misses - misses.mean()) <= [c.se / 10 for c in found.questions]
     return (logits(bank) - truth).std(), joint, (logits(found.new) - truth).std(), held.mean()
@@ -56,9 +56,9 @@ def ten_against_one(folder, design, seed):
     for _ in range(10):
         group = adaptive_class(course.bank, truth, random.normal(1, 1, 30), random, design)
         course.add_sittings(group)
-        accept(course, preview(course))
+        accept(course, preview(course, model=Model.RASCH))
         sittings += group
-    once = preview(course_of(folder / "one", bank, sittings)).new
+    once = preview(course_of(folder / "one", bank, sittings), model=Model.RASCH).new
     gaps = (logits(course.bank) - logits(once)) * 10
     drift = (logits(course.bank) - logits(bank)).mean() * 10
     return np.abs(gaps - gaps.mean()).max(), drift
@@ -82,7 +82,7 @@ def main():
             f"| {held:8.0%} | {np.isnan(rows[:, 1]).sum()} of {runs}"
         )
     print("Ten recalibrations against one, in units, over 10 runs:")
-    for name in ("ucat", "bayesian"):
+    for name in ("original",):
         gap, drift = repeated(ten_against_one, 10, named_designs()[name]).T
         print(
             f"  {name}: largest gap {gap.max():.2f}; "

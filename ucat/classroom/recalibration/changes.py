@@ -6,6 +6,7 @@ from statistics import fmean
 
 from ucat.classroom.recalibration.left_out import LeftOut
 from ucat.classroom.recalibration.memo import ModelMemo
+from ucat.measurement.calibration.banks import own_model
 from ucat.measurement.calibration.methods import Method, Model
 from ucat.measurement.calibration.validation import Comparison
 from ucat.records import Bank, Measure, Question, RevisedModel, Sitting
@@ -96,6 +97,11 @@ class Preview:
     def changes_anything(self) -> bool:
         """Without re-marking."""
         return self.new != self.old or any(change.is_new for change in self.sittings)
+
+    @property
+    def redefines_difficulty(self) -> bool:
+        """Beside a floor of its own, a difficulty is no longer the point of an even chance."""
+        return self.model.has_own_floors != own_model(self.old).has_own_floors
 
     @property
     def regraded(self) -> list[SittingChange]:

@@ -99,7 +99,11 @@ def grades_would_change(preview: Preview) -> str:
 
 
 def new_grade(change: SittingChange) -> str:
-    return f"{change.sitting.name}: {change.sitting.decision} to {change.decision}"
+    sitting = change.sitting
+    text = f"{sitting.name}: {sitting.decision} to {change.decision}"
+    if sitting.latest_percent is None or change.percent is None:
+        return text
+    return f"{text}, {sitting.latest_percent:.1f}% to {change.percent:.1f}%"
 
 
 def _whether_worth_it(model: Model, comparison: Comparison) -> str:
@@ -110,6 +114,8 @@ def _whether_worth_it(model: Model, comparison: Comparison) -> str:
 
 
 def _how_questions_move(preview: Preview) -> str:
+    if preview.redefines_difficulty:
+        return "A difficulty means something else in this model, so don't compare before and after."
     harder = sum(change.move >= _NOTABLE_MOVE for change in preview.questions)
     easier = sum(change.move <= -_NOTABLE_MOVE for change in preview.questions)
     if not harder and not easier:

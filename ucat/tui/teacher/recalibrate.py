@@ -81,13 +81,21 @@ _STUDENTS: list[Column[SittingChange]] = [
 
 _GRADES: list[Column[SittingChange]] = [
     text_column("Student", lambda change: change.sitting.name),
-    Column("Date", lambda change: change.sitting.date, text=_day, width=10),
     number_column("Before", lambda change: change.before, UNITS.place_text),
-    text_column("Grade", lambda change: change.sitting.decision, width=12),
+    number_column("Percent", lambda change: change.sitting.latest_percent, "{:.1f}%".format),
+    text_column("Grade", lambda change: change.sitting.decision, width=10),
     number_column("After", lambda change: change.after.ability, UNITS.place_text),
-    text_column("New grade", lambda change: change.decision, width=12),
+    number_column("Percent", lambda change: change.percent, "{:.1f}%".format),
+    text_column("New grade", lambda change: change.decision, width=10),
 ]
-_MOST_NAMES = 6  # on the summary. The Grades tab has them all.
+_SHAPES: list[Column[QuestionChange]] = [
+    *_QUESTIONS[:2],
+    number_column("Difficulty", lambda change: change.new.difficulty, "{:g}".format),
+    number_column("Slope", lambda change: change.new.a, "{:.2f}".format),
+    number_column("Floor", lambda change: change.new.c or None, "{:.2f}".format),
+    number_column("Guess", lambda change: change.new.guess, "{:.2f}".format),
+]
+_MOST_NAMES = 5  # on the summary. The Grades tab has them all.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -123,6 +131,7 @@ class RecalibrateScreen(Tabbed):
         self._questions = Table(_QUESTIONS, opens=False)
         self._students = Table(_STUDENTS, opens=False)
         self._grades = Table(_GRADES, opens=False)
+        self._shapes = Table(_SHAPES, opens=False)
         self._left_out = Table(_LEFT_OUT, opens=False)
 
     def body(self) -> ComposeResult:
@@ -130,6 +139,7 @@ class RecalibrateScreen(Tabbed):
             with TabPane("Summary", id="summary"), VerticalScroll():
                 yield Static(id="account", classes="lead")
             yield TabPane("Questions", self._questions, id="questions")
+            yield TabPane("Slopes and floors", self._shapes, id="shapes")
             yield TabPane("Students", self._students, id="students")
             yield TabPane("Grades", self._grades, id="grades")
             yield TabPane("Left out", self._left_out, id="left-out")
@@ -138,8 +148,12 @@ class RecalibrateScreen(Tabbed):
         self._begin()
 
     def tab_names(self) -> list[str]:
-        has_grades = bool(self._preview and self._preview.regraded)
-        return [name for name in super().tab_names() if name != "grades" or has_grades]
+        preview = self._preview
+        wanted = {
+            "grades": bool(preview and preview.regraded),
+            "shapes": bool(preview and preview.model.is_rich),
+        }
+        return [name for name in super().tab_names() if wanted.get(name, True)]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return {"accept": self._acceptable, "undo": self._undoable}.get(action, True)
@@ -258,8 +272,13 @@ class RecalibrateScreen(Tabbed):
         self._questions.set_rows(preview.questions if preview else ())
         self._students.set_rows(preview.sittings if preview else ())
         self._grades.set_rows(preview.regraded if preview else ())
+        self._shapes.set_rows(preview.questions if preview else ())
         tabs = self.query_one(TabbedContent)
-        (tabs.show_tab if preview and preview.regraded else tabs.hide_tab)("grades")
+        for name in ("grades", "shapes"):
+            if name in self.tab_names():
+                tabs.show_tab(name)
+            else:
+                tabs.hide_tab(name)
         self._left_out.set_rows(_left_out_rows(preview) if preview else ())
         for table in self.query(Table):
             table.move_to(0)
