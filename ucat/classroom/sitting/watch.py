@@ -87,7 +87,9 @@ class Watch:
             for student in (plan.students_of(test) if test else listed)
         }
         for place in sittings:
-            student = plan.roster.by_id(place.student.id) or place.student
+            student = place.student
+            if test and test.classes:  # a sitting with only a name is an attempt too
+                student = plan.roster.owner(identifier=student.id, name=student.name) or student
             before = places.get(retake_key(student), Place(student=student))
             places[retake_key(student)] = replace(
                 place, student=student, attempts=before.attempts + 1
@@ -103,36 +105,37 @@ class Watch:
     def _read_journals(self) -> list[Place]:
         history, known = self.course.history, self._journals
         self._journals = {}
-        places = []
+        found = []
         for journal in journals(history):
-            sitting = journal.path.stem
             try:
                 size = journal.path.stat().st_size
             except FileNotFoundError:
                 continue
-            size_read, place = known.get(sitting, (None, None))
+            size_read, place = known.get(journal.sitting, (None, None))
             if size_read is None or (place and size != size_read):
-                place = self._place_in(journal.read())
-            self._journals[sitting] = size, place
+                if not (entries := journal.read()):  # it is only just starting, or ending
+                    continue
+                place = self._place_in(entries)
+            self._journals[journal.sitting] = size, place
             if place:
-                places.append(self._as_it_stands(place, journal))
-        return places
+                found.append((place, journal))
+        if not found:
+            return []
+        with desk(history):  # or a student who signs in just now would find the journal taken
+            return [self._as_it_stands(place, journal) for place, journal in found]
 
     def _place_in(self, entries: Sequence[Entry]) -> Place | None:
-        if not entries or name_key(Seat.of(entries).test) != name_key(self.test):
+        if name_key(Seat.of(entries).test) != name_key(self.test):
             return None
         return place_of(entries, self.course.bank) if is_own(entries, self.course) else None
 
     def _as_it_stands(self, place: Place, journal: Journal) -> Place:
-        if place.standing is Standing.DONE:
-            return place
-        history = self.course.history
-        with desk(history):  # or a student who signs in just now would find the journal taken
-            if journal.claim():
-                journal.release()
-                if place.standing is Standing.WORKING and journal.path.exists():
-                    place = replace(place, standing=Standing.INTERRUPTED)
-        return replace(place, order_waits=orders.path_of(history, place.sitting).exists())
+        if place.standing is Standing.WORKING and journal.claim():
+            journal.release()
+            if journal.path.exists():
+                place = replace(place, standing=Standing.INTERRUPTED)
+        waits = orders.path_of(self.course.history, place.sitting).exists()
+        return replace(place, order_waits=waits)
 
     def _read_history(self) -> None:
         history = self.course.history
