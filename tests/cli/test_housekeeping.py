@@ -8,7 +8,7 @@ from PIL import Image
 
 from tests.school import ANN_A, ANN_B, BEN, TERM, sat, school
 from tests.sitting import answer
-from tests.support import write_bank
+from tests.support import ROOT, write_bank
 from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
 from ucat.classroom.results.load import load_results
@@ -216,3 +216,38 @@ def test_a_new_year_keeps_the_calibration_and_the_old_year(course, ucat, tmp_pat
     # Last year's students can still be erased.
     assert "with 2 sittings" in ucat("forget", course.path, "--student", BEN.name, "--yes").out
     assert traces(course.path.parent, course.keys, "Okoro") == set()
+
+
+def test_a_bank_in_a_banks_folder_is_restored_there(tmp_path, ucat):
+    course = school(tmp_path / "banks")
+    ucat("backup", course.path)
+    (kept,) = tmp_path.glob("backups/*.zip")
+    course.add_sittings([sat(BEN, "Week 1", 20, 50)])
+    assert "lacks 1 sitting" in ucat("restore", kept, "-o", tmp_path, "--yes").err
+    assert len(_ids(course)) == 6 and not (tmp_path / "quiz.txt").exists()
+
+
+def test_a_damaged_history_is_mended_first_and_its_copy_is_reached(tmp_path, ucat, passphrase):
+    course = school(tmp_path, keys=Keys(passphrase))
+    lines = course.history.path.read_bytes().splitlines(keepends=True)
+    lines[3] = lines[3][:50] + lines[3][60:]
+    course.history.path.write_bytes(b"".join(lines))
+    forget = ("forget", course.path, "--student", BEN.id, "--yes")
+    assert "ucat repair" in ucat(*forget).err
+    ucat("repair", course.history.path)
+    assert ucat(*forget).code == 0
+    assert course.history.damaged_copy.exists()
+    assert traces(tmp_path, course.keys, "Okoro", BEN.id) == set()
+
+
+@pytest.mark.parametrize("bank", ["plain/quiz.txt", "encrypted/quiz.sec"])
+def test_anyone_can_be_erased_from_the_first_releases_files(tmp_path, ucat, monkeypatch, bank):
+    monkeypatch.setenv("UCAT_PASSPHRASE", "released format one")
+    source = ROOT / "tests/files/released/1/used" / bank
+    folder = shutil.copytree(source.parent, tmp_path / "old")
+    course = Course(folder / source.name, keys=Keys("released format one"))
+    before = load_results(course).sittings
+    name = before[0].name
+    assert ucat("forget", course.path, "--student", name, "--yes").code == 0
+    assert traces(folder, course.keys, name, before[0].id) == set()
+    assert load_results(_again(course)).sittings == [s for s in before if s.name != name]

@@ -37,6 +37,8 @@ def prepare(source: Path, folder: Path, keys: Keys | None) -> Restoring:
     """Writes nothing there. Raises WrongPassphrase if the backup needs other keys."""
     note = backup.read_note(source)
     bank = folder / note.bank
+    if not bank.exists() and (folder / "banks" / note.bank).exists():
+        bank = folder / "banks" / note.bank  # whose history is this folder's
     with backups.unpacked(source, keys) as kept:
         history = _history_for(bank, kept)
         _refuse_other_form(bank, history, kept)
