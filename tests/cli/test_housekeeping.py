@@ -249,5 +249,5 @@ def test_anyone_can_be_erased_from_the_first_releases_files(tmp_path, ucat, monk
     before = load_results(course).sittings
     name = before[0].name
     assert ucat("forget", course.path, "--student", name, "--yes").code == 0
-    assert traces(folder, course.keys, name, before[0].id) == set()
+    assert traces(folder, course.keys, f'"{name}"', f" {name}\n", before[0].id) == set()
     assert load_results(_again(course)).sittings == [s for s in before if s.name != name]

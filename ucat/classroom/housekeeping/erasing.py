@@ -122,6 +122,8 @@ def _erase_in_history(history: HistoryFile, erased: Erased, *, is_own: bool) -> 
             for path in history.folder.glob(f"{journal.sitting}.*"):
                 if path.suffix != ".lock":
                     disk.remove(path)
+        else:
+            journal.upgrade()
     for file in files:
         if file.kind is Kind.MEMO:
             _erase_in_memo(file.path, history.keys, erased.sittings, first)

@@ -77,6 +77,11 @@ class Journal:
         if self._tallied:
             self._tally.update(entry.number + 1)
 
+    def upgrade(self) -> None:
+        """Rewrite it if `read` found format 1, which holds the whole class list."""
+        if self._migrated:
+            self._rewrite(self._migrated)
+
     def sync_tally(self) -> None:
         """For a moment when nobody waits. Until then, a power cut may leave the tally behind."""
         if self._tallied:
