@@ -13,6 +13,7 @@ from PIL import Image
 
 from tests.kinds import RIGHT, course_of_every_kind, png
 from tests.support import ROOT
+from ucat import api
 from ucat.classroom.course import encryption, paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings import Settings
@@ -88,6 +89,27 @@ def test_pictures_follow_the_bank_through_encryption_and_back(tmp_path):
     for course in Course(secret, keys=new), Course(tmp_path / "back.txt"):
         found = [course.pictures.read(picture) for picture in course.bank.pictures]
         assert found == [png("green"), png(), png("blue")]
+
+
+def test_pictures_are_carried_by_a_backup_and_follow_a_renamed_bank(tmp_path, ucat, monkeypatch):
+    monkeypatch.setenv("UCAT_PASSPHRASE", PASSPHRASE)
+    (old := tmp_path / "old").mkdir()
+    course = course_of_every_kind(old, keys := Keys(PASSPHRASE))
+    assert ucat("backup", course.path, "-o", tmp_path / "kept.zip").code == 0
+    assert ucat("restore", tmp_path / "kept.zip", "-o", tmp_path / "new").code == 0
+    course.path.rename(old / "biology.sec")
+    assert ucat("resolve", old / "biology.sec", "--keep").code == 0
+    for path in tmp_path / "new" / "quiz.sec", old / "biology.sec":
+        assert Course(path, keys=keys).pictures.read(course.bank[5].picture) == png()
+    assert readable_files(tmp_path) == []
+
+
+def test_the_python_interface_takes_a_bank_of_every_kind(tmp_path):
+    sitting, asked = api.Sitting(api.load_bank(course_of_every_kind(tmp_path).path), seed=1), []
+    while sitting.question:
+        asked.append(sitting.question.id)
+        sitting.answer(1)
+    assert sorted(asked) == list(RIGHT)
 
 
 def sit_until_killed(course, answers):

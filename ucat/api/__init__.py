@@ -4,7 +4,7 @@ Figures are in units, as everywhere that people see them. docs/python.md has exa
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -61,11 +61,13 @@ class Simulation(Figures):
 
 
 def load_bank(path: str | PathLike[str], passphrase: str | None = None) -> Bank:
-    """A question file, or a parameter table (.csv, .tsv or .xlsx)."""
+    """A question file, or a parameter table (.csv, .tsv or .xlsx). Drafts come retired."""
     path = Path(path)
     if simulation.is_table(path):
         return Bank(read_items(path).questions, exact=True)
-    return BankFile.read(path, Keys(passphrase) if passphrase else None).bank
+    bank = BankFile.read(path, Keys(passphrase) if passphrase else None).bank
+    # In a bank that a program makes, a key of 0 is a slip in counting, and is refused.
+    return bank.with_questions(replace(q, retired=True) for q in bank if q.is_draft)
 
 
 def load_design(name: str | PathLike[str] = "ucat", **options: Any) -> Design:

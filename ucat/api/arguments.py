@@ -103,7 +103,7 @@ def _faults(question: Question) -> Iterator[str]:
         if not _is_within(step, *_STEPS):
             yield _out_of_range("each step", step, *_STEPS)
     options = len(question.options)
-    if question.is_typed or question.is_draft:
+    if question.accepted or (question.is_draft and question.retired):
         if question.scores or question.steps:
             yield "partial credit needs options and a key."
     elif not isinstance(question.key, int | np.integer) or not 1 <= question.key <= options:

@@ -170,4 +170,4 @@ async def test_a_faulty_bank_is_explained_and_a_sample_opens(tmp_path):
         await choose(pilot, "Try a sample bank")
         await choose(pilot, "Arithmetic")
         await until(pilot, "Give tests")
-        assert "arithmetic.txt · 220 questions" in screen_text(pilot.app)
+        assert "arithmetic.txt · 244 questions" in screen_text(pilot.app)

@@ -27,7 +27,7 @@ def questions_left_out(
     question, size = evidence.trusted.question, len(bank.questions)
     asked = np.bincount(question, minlength=size) > 0
     linked = np.bincount(question[calibration.linked], minlength=size) > 0
-    active = np.array([not each.retired for each in bank.questions])
+    active = np.array([each.in_use for each in bank.questions])
     few = calibration.estimated & (answers_used < MIN_ANSWERS)
     extreme = linked & ~calibration.estimated
     yield LeftOut.questions(bank, active & ~asked, "no answers yet")

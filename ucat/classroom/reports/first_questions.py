@@ -11,6 +11,7 @@ from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.reteach import FEWEST_ANSWERS, Missed, most_missed
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.words import days, listed, percent_text
+from ucat.formulas import readable
 from ucat.records import Ended, Sitting
 from ucat.text import count, shorten
 
@@ -95,20 +96,20 @@ def _why_help(row: SittingRow) -> str:
 def _to_reteach(report: Report) -> Iterator[Block]:
     topics = [each for each in report.topic_percents if each.answers >= FEWEST_ANSWERS]
     missed = [each for each in most_missed(report.questions) if not each.key_in_doubt]
-    doubted = [row for row in report.questions if row.suggested_key]
+    doubted = [row for row in report.questions if row.doubt]
     lines = list(map(_missed_line, missed[:_MOST_QUESTIONS]))
     if len(topics) > 1:
         weakest = [f"{shorten(each.topic, 30)} {percent_text(each.percent)}" for each in topics]
         lines.insert(0, f"Weakest first: {listed(weakest, _MOST_TOPICS, width=40)}.")
     yield Heading("What to reteach")
     for row in doubted[:_MOST_QUESTIONS]:
-        yield Finding(f"Question {row.question.id}: {row.flags['wrong key']}.")
+        yield Finding(f"Question {row.question.id}: {row.doubt}.")
     yield "\n".join(lines) or "There are too few answers to say."
 
 
 def _missed_line(missed: Missed) -> str:
     start = f"{missed.missed:,} of {missed.asked:,} missed question {missed.question.id}: "
-    return start + shorten(missed.question.text, 74 - len(start))
+    return start + shorten(readable(missed.question.text), 74 - len(start))
 
 
 def _movement(report: Report) -> Iterator[Block]:

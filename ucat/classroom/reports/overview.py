@@ -61,7 +61,7 @@ def sitting_finding(row: SittingRow) -> str:
 def question_findings(row: QuestionRow) -> list[str]:
     name = f"Question {row.question.id}"
     return [
-        f"{name}: {text}." if kind == "wrong key" else f"{name} {text}."
+        f"{name}: {text}." if kind in ("wrong key", "typed answer") else f"{name} {text}."
         for kind, text in row.flags.items()
     ]
 

@@ -57,6 +57,11 @@ class QuestionRow:
         return [group for group in self.typed if group.likely]
 
     @property
+    def doubt(self) -> str:
+        """What speaks against its key or its accepted answers, in words. Usually nothing."""
+        return self.flags.get("wrong key") or self.flags.get("typed answer", "")
+
+    @property
     def calibrated(self) -> Measure | None:
         """The bank's difficulty and range, if a recalibration wrote them."""
         q = self.question

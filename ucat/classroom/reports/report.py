@@ -144,7 +144,7 @@ def make_report(course: Course, progress: Progress = silent, scope: Scope | None
         results, standing = results.only(scope.holds), list(filter(scope.holds, standing))
     analysis = Analysis(results, standing, part(progress, 0.55, 0.68))
     questions, displacement = question_rows(analysis, part(progress, 0.68, 0.83))
-    doubted = np.array([bool(row.suggested_key) for row in questions], dtype=bool)
+    doubted = np.array([bool(row.doubt) for row in questions], dtype=bool)
     report = Report(
         bank_title=shorten(course.title, 60),
         scope=scope,

@@ -82,7 +82,7 @@ def most_missed(questions: list[QuestionRow]) -> list[Missed]:
             missed=row.asked - row.right,
             asked=row.asked,
             usual_choice=_usual_choice(row),
-            key_in_doubt=bool(row.suggested_key),
+            key_in_doubt=bool(row.doubt),
         )
         for row in questions
         if row.asked - row.right >= max(row.right, 2) and not row.question.scale

@@ -10,6 +10,7 @@ from ucat.classroom.reports.reteach import Missed, TopicPercent
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import TopicRow
 from ucat.classroom.reports.words import percent_text
+from ucat.formulas import readable
 from ucat.records import Ended
 from ucat.text import shorten
 
@@ -147,7 +148,7 @@ def _difficulty(notation: Notation) -> Column[QuestionRow]:
 def question_columns(notation: Notation) -> list[Column[QuestionRow]]:
     return [
         _identifier(),
-        text_column("Question", lambda row: shorten(row.question.text, 100)),
+        text_column("Question", lambda row: shorten(readable(row.question.text), 100)),
         text_column("Topic", lambda row: row.question.topic, width=16, spare=2),
         _difficulty(notation),
         number_column(
@@ -194,7 +195,7 @@ def dif_columns(report: Report, notation: Notation) -> list[Column[QuestionRow]]
     return [
         text_column("", lambda row: "!" if "dif" in row.flags else "", width=1),
         _identifier(),
-        text_column("Question", lambda row: shorten(row.question.text, 100)),
+        text_column("Question", lambda row: shorten(readable(row.question.text), 100)),
         *(group(label, spare=n) for n, label in enumerate(labels)),
     ]
 
@@ -222,7 +223,7 @@ def missed_columns() -> list[Column[Missed]]:
     return [
         number_column("No.", lambda row: row.question.id),
         number_column("Missed by", lambda row: row, lambda row: f"{row.missed:,} of {row.asked:,}"),
-        text_column("Question", lambda row: shorten(row.question.text, 100)),
+        text_column("Question", lambda row: shorten(readable(row.question.text), 100)),
         text_column("Usual mistake", lambda row: shorten(row.usual_choice, 30)),
         text_column("", lambda row: "check its key" if row.key_in_doubt else ""),
     ]
