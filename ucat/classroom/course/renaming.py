@@ -11,6 +11,7 @@ from ucat.classroom.course.same_question import is_begun_on, is_own_history
 from ucat.classroom.course.sealing import BANK
 from ucat.errors import UcatError
 from ucat.files import disk, storage
+from ucat.files.bank.pictures import PictureFile
 from ucat.files.cipher import Keys
 from ucat.files.history.events import opening_of, questions_asked
 from ucat.files.history.file import HistoryFile
@@ -31,6 +32,8 @@ def former_name(path: Path, bank: Bank, keys: Keys | None) -> FormerName | None:
     """`keys` are None unless it is encrypted."""
     if keys and (sealed_as := _sealed_as(path, keys)):
         return FormerName(bank=sealed_as, sure=True)
+    if pictured_as := _pictured_as(path, bank, keys):
+        return FormerName(bank=pictured_as, sure=True)
     if any(history.exists() for history in paths.default_histories(path)):
         return None
     own = paths.default_history(path, encrypted=keys is not None)
@@ -54,6 +57,22 @@ def _sealed_as(path: Path, keys: Keys) -> Path | None:
                 stamp = Seal(seal, keys, {}).read().stamps[BANK]
                 if stamp.file == storage.identifier_of(path, keys):
                     return former
+    return None
+
+
+def _pictured_as(path: Path, bank: Bank, keys: Keys | None) -> Path | None:
+    """The bank lacks its pictures, and a file with no bank beside it has them all."""
+    own = PictureFile.beside(path, keys).path
+    if own.exists() or not (wanted := bank.pictures):
+        return None
+    ending = own.name.removeprefix(path.stem)
+    for other in sorted(path.parent.glob(f"*{ending}")):
+        former = path.with_name(other.name.removesuffix(ending) + path.suffix)
+        with suppress(UcatError, OSError):  # another bank's, under its own passphrase
+            if not _is_taken(former, path.parent) and all(
+                map(PictureFile(other, keys).has, wanted)
+            ):
+                return former
     return None
 
 
