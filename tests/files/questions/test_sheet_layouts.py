@@ -34,6 +34,7 @@ LAYOUTS = {
     "Japanese": sheet("問題,選択肢1,選択肢2,選択肢3,正解", "{q},{a},{b},{c},{k}"),
     "Hungarian": sheet("Kérdés,Válasz 1,Válasz 2,Válasz 3,Helyes válasz", "{q},{a},{b},{c},{k}"),
     "Latvian": sheet("Jautājums,Atbilde 1,Atbilde 2,Atbilde 3,Pareizā", "{q},{a},{b},{c},{k}"),
+    "backwards": sheet("Clave,Opción C,Opción B,Opción A,Pregunta", "{L},{c},{b},{a},{q}"),
     "half known": sheet("Question,First,Second,Third,Answer", "{q},{a},{b},{c},{L}"),
     "unknown key": sheet("Question,A,B,C,Which one", "{q},{a},{b},{c},{L}"),
     "no headings, numbered": sheet("", "{n};{q};{a};{b};{c};{k}"),
@@ -117,6 +118,11 @@ def test_school_years_are_no_difficulties(read, years):
     harvest = read("Question,A,B,Answer,Level\n" + rows)
     assert [found.question.difficulty for found in harvest.found] == [100] * 3
     assert [note.why[:29] for note in harvest.notes] == ["column 'Level' isn't in units"]
+
+
+def test_the_right_answer_before_the_wrong_ones_in_german(questions):
+    text = "Frage;Richtige Antwort;Falsche Antwort 1;Falsche Antwort 2\nFluss?;Nil;Alpen;Gobi"
+    assert questions(text) == [("Fluss?", ("Alpen", "Gobi", "Nil"), 3)]
 
 
 def test_a_class_list_holds_no_questions(read):

@@ -141,6 +141,9 @@ LAYOUTS = {
     "a title and remarks, no gaps": laid_out(
         "{text}", answer=ANSWER + "\nSee page 11.", between="\n", top="Spring quiz\n"
     ),
+    "keys and reasons in a table": laid_out(
+        end="\n\n| No | Answer | Explanation |\n|-|-|-|\n| 1 | B | So |\n|2|A) Lima|So|\n|3|D||"
+    ),
     "keys on one line": laid_out(end="\n\nAnswers: 1-b, 2-a, 3-d"),
     "keys with no heading": laid_out(end="\n\n1.B 2.A 3.D"),
     "keys under an unknown heading": laid_out(end="\n\nAtebion\n1) b\n2) a\n3) d"),
@@ -152,7 +155,7 @@ LAYOUTS = {
     "keys as texts": laid_out(end="\n\nSolutions:\n1. Nile\n2. Lima\n3. Six"),
     "keys with no numbers": laid_out("{text}", end="\n\nAnswer key: B, A, D"),
     "keys in a table": laid_out(
-        end="\n\n| Q | Answer |\n|---|---|\n| 1 | B |\n| 2 | A |\n| 3 | D |"
+        end="\n\n| Question | Answer |\n|-|-|\n| 1 | B |\n| 2 | A |\n| 3 | D |"
     ),
     "keys in a wide table": laid_out(end="\n\nĐÁP ÁN\nCâu\t1\t2\t3\nĐáp án\tB\tA\tD"),
     "keys at the top": laid_out(top="Answers: 1. B 2. A 3. D\n\n"),

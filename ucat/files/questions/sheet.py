@@ -41,7 +41,9 @@ _SHORT_NUMBER = re.compile(r"[0-9]{1,3}(?:[-/.,][0-9]{1,3})?")
 _ERROR = re.compile(r"#(?:DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|ERROR!|###+)|Err:\d{3}")
 _ABOUT_ERRORS = re.compile(r"excel|spreadsheet|formula|\berror", re.I)
 # A question about HTML may quote a tag, so only these show that a cell is written in it.
-_WRITTEN_IN_HTML = re.compile(r"^<(p|div)\b.*</\1>$|\w<(su[bp])>[^<]+</\2>|\S ?<br ?/?> ?\w", re.S)
+_WRITTEN_IN_HTML = re.compile(
+    r"^<(p|div|b)\b.*</\1>(?:$|&)|\w<(su[bp])>[^<]+</\2>|\S ?<br ?/?> ?\w", re.S
+)
 _SHOWS_PICTURE = re.compile(r"<img\s[^<>]*src=|!\[[^]\n]{0,200}\]\(", re.I)
 _ABOUT_HTML = re.compile(r"\b(?:html|tags?|attribute|markdown)\b", re.I)
 _OVERFLOWS = "it has more cells than headings. Put quotes round a text that holds {!r}"
@@ -281,6 +283,8 @@ def _holds_question(row: Row, columns: Columns) -> bool:
         return False
     text = columns.cell(row, "text")
     if len(columns.cell(row, "key")) > 20 and _INSTRUCTIONS.match(text):
+        return False
+    if text.casefold() == "total" and not any(row.cell(column) for column in columns.options):
         return False
     if text and not text.strip("-: "):
         return False  # the rule under the headings of a Markdown table

@@ -70,12 +70,12 @@ def _numbered_headings(header: Row) -> list[int]:
         found = _NUMBERED_HEADING.fullmatch(cell[:60])
         if found and not cell.isdigit():
             groups.setdefault(found["stem"].casefold(), []).append(column)
-    ordered = (
-        columns
-        for columns in groups.values()
-        if len(columns) > 1 and option_at(header.cells[columns[0]].rstrip(")")[-1]) == 1
-    )
-    return max(ordered, key=len, default=[])
+
+    def place(column: int) -> int:
+        return option_at(header.cells[column].rstrip(")")[-1])
+
+    ordered = (sorted(columns, key=place) for columns in groups.values() if len(columns) > 1)
+    return max((each for each in ordered if 1 in map(place, each)), key=len, default=[])
 
 
 class _Guess:
@@ -122,7 +122,18 @@ class _Guess:
             self._options = self._option_columns()
         guessed = (self._roles, self._options) != (self._known.roles, self._known.options)
         columns = replace(self._known, roles=self._roles, options=self._options, guessed=guessed)
+        if guessed and self._holds_another_option(columns):
+            columns = replace(columns, options=[], wrong=columns.options)
         return columns if self._is_plausible(columns) else None
+
+    def _holds_another_option(self, columns: Columns) -> bool:
+        """Whether the right answer stands just before the wrong ones, and names none of them."""
+        key = columns.roles.get("key")
+        if key is None or columns.options[:1] != [key + 1] or not self._cells.get(key):
+            return False
+        if self._share(key, option_at) or self._share_repeated(key):
+            return False
+        return 2 < self._length(key) < 2 * self._length(key + 1) + 5
 
     def _is_plausible(self, columns: Columns) -> bool:
         """A class list has columns too."""

@@ -184,7 +184,8 @@ def _read_text(text: str, harvest: Harvest) -> None:
     as_gift, as_typed = gift.likeness(sample), typed_reader.likeness(sample)
     sheet = _sample_sheet(sample, source)
     if sheet and (
-        find_columns(sheet) or (blackboard.starts_like(sample) and blackboard.is_upload(sheet))
+        _is_headed(sheet, sample)
+        or (blackboard.starts_like(sample) and blackboard.is_upload(sheet))
     ):
         _read_table(text, harvest)
     elif as_gift and as_gift >= as_typed:
@@ -243,6 +244,15 @@ def _sample_sheet(sample: str, source: Path) -> Sheet | None:
         with suppress(UcatError):
             return sheet_reader.text_sheet(text, source)
     return None
+
+
+def _is_headed(sheet: Sheet, sample: str) -> bool:
+    """Headings below typed questions are only those of a table of keys."""
+    columns = find_columns(sheet)
+    if not columns:
+        return False
+    above = sample.split("\n")[: columns.header.number - 1]
+    return not typed_reader.likeness("\n".join(above))
 
 
 def _is_regular(sheet: Sheet) -> bool:

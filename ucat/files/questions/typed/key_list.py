@@ -36,7 +36,7 @@ class Part(NamedTuple):
 
 
 def parts_of(lines: list[Line]) -> Iterator[Part]:
-    lines = list(_rows_paired(lines))
+    lines = list(_rows_paired(list(_out_of_tables(lines))))
     start = index = 0
     lettered = False  # whether this part has had options with letters
     ahead: list[Key] = []  # listed above the questions
@@ -63,6 +63,22 @@ def _holds_question(lines: list[Line]) -> bool:
 def _is_first_option(text: str) -> bool:
     label = label_of(text)
     return bool(label and label.first and label.sign.isalpha() and not label.bare)
+
+
+def _out_of_tables(lines: list[Line]) -> Iterator[Line]:
+    """A table with the headings "Question | Answer | Explanation" becomes a plain list."""
+    inside = False
+    for line in lines:
+        first, *cells = (cell.strip() for cell in re.split(r"[|\t]", line.text.strip("| ")))
+        if len(cells) == 2 and words.answer_of(cells[0]) == "" == words.explanation_of(cells[1]):
+            inside = True
+            yield Line(line.number, "Answers")
+        elif inside and cells and first.isdecimal():
+            yield Line(line.number, f"{first}. {cells[0]}")
+            yield Line(line.number, "Explanation: " + " ".join(cells[1:]))
+        else:
+            inside = False
+            yield line
 
 
 def _rows_paired(lines: list[Line]) -> Iterator[Line]:
@@ -182,8 +198,6 @@ def _read_list(start: int, lines: list[Line]) -> tuple[list[Key], int]:
         elif number:
             rest = text[number.end :]
             keys.append(Key(line, number.value, words.answer_of(rest) or rest))
-        elif cells := re.fullmatch(r"(\d{1,6}) *\| *([^|]+?) *\| *(.*)", text):
-            keys.append(Key(line, int(cells[1]), cells[2], [Line(line.number, cells[3])]))
         elif keys and (given := words.answer_of(text)) and not _pairs(keys[-1].line.text):
             keys[-1].answer = given  # the question was repeated above its answer
         elif keys and _explains(line, lines[index - 1], follows=end == index):
