@@ -76,6 +76,16 @@ def test_a_renamed_bank_can_start_afresh(geo, ucat, passphrase, suffix):
     assert (geo.parent / "histories" / f"geo{suffix}").exists()
 
 
+def test_results_are_found_after_all_that_was_beside_the_bank_is_renamed(geo, ucat, passphrase):
+    ucat("encrypt", geo, "--remove-plain")
+    for path in list(geo.parent.glob("geo.*")):
+        path.rename(path.with_name(path.name.replace("geo", "maps")))
+    renamed = geo.with_name("maps.sec")
+    assert ucat("resolve", renamed, "--keep").code == 0
+    assert sittings(ucat, renamed) == [("Ann", 5), ("Bob", 2)]
+    assert ucat("report", renamed, "--json").json["notes"] == []
+
+
 def test_neither_a_copy_nor_another_bank_is_taken_for_a_renamed_one(geo, ucat):
     copy = shutil.copy(geo, geo.with_name("copy.txt"))
     assert sit(ucat, copy, "Cy", 60)[::2] == (0, "")

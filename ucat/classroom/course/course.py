@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ucat.classroom.course import conversion, integrity, original_sec, paths
+from ucat.classroom.course import conversion, integrity, original_sec, paths, planted
 from ucat.classroom.course.findings import Amiss
 from ucat.classroom.course.plan import Plan
 from ucat.classroom.course.plan_file import plan_from_toml, plan_to_toml
@@ -196,7 +196,7 @@ class Course:
 
     def read_history(self, progress: Progress = silent, wanted: Wanted | None = None) -> History:
         if self.guarded:
-            integrity.require_own_hand(self)
+            planted.require_own_hand(self)
         return self.history.read(progress, wanted=wanted)
 
     @property
@@ -233,7 +233,7 @@ class Course:
         """Make sure that sittings can be recorded, with nothing readable if that is wanted."""
         integrity.require_sound(self)
         self.refuse_another_bank(self.history)
-        named_plain = self.bank_keys and not self.guarded and integrity.readable_files(self)
+        named_plain = self.bank_keys and not self.guarded and planted.readable_files(self)
         if self.history.keys:
             self._encrypt_history()
         self.history.make_appendable()
@@ -250,7 +250,7 @@ class Course:
             self.history = HistoryFile(paths.default_history(self.path, encrypted=True), self.keys)
         if not self.guarded:
             conversion.encrypt_history(self.history, replacing=plain)
-        elif vouched := list(filter(self.seals.vouches_for, integrity.readable_files(self))):
+        elif vouched := list(filter(self.seals.vouches_for, planted.readable_files(self))):
             conversion.encrypt_in_place(self.history, [path for path in vouched if path != plain])
             if plain and plain in vouched:
                 conversion.move_sittings(plain, self.history)

@@ -4,11 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ucat.classroom.course import conversion, paths, renaming
+from ucat.classroom.course import paths, planted, renaming
 from ucat.classroom.course.findings import Amiss, Finding, about
 from ucat.classroom.course.inventory import Kind, history_files
 from ucat.classroom.course.same_question import is_own_history, is_sample_of, sample_of
@@ -48,7 +47,7 @@ def _about_files(course: "Course", *, only_stopping: bool = False) -> list[Findi
     renamed = _renamed(course)
     if renamed and renamed.stops_all:
         return [renamed]
-    found = _readable_history(course) if only_stopping else _readable(course)
+    found = planted.history_findings(course) if only_stopping else planted.findings(course)
     found += course.seals.findings(course.history)
     return [renamed, *found] if renamed else found
 
@@ -67,7 +66,11 @@ def described(finding: Finding) -> str:
     """For the supervisor to decide by: a readable file's students are named."""
     if finding.amiss is Amiss.CHANGED:
         return f"{finding} To put things back from a backup or a copy, do that first."
-    names = list(dict.fromkeys(_names_in(finding.path))) if finding.amiss is Amiss.READABLE else []
+    names = (
+        list(dict.fromkeys(planted.names_in(finding.path)))
+        if finding.amiss is Amiss.READABLE
+        else []
+    )
     if not any(names):
         return str(finding)
     more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
@@ -79,12 +82,6 @@ def require_sound(course: "Course") -> None:
     found = _about_files(course, only_stopping=True)
     if stopping := [str(finding) for finding in found if finding.stops_all]:
         raise NeedsSupervisor(*stopping)
-
-
-def require_own_hand(course: "Course") -> None:
-    """Before a guarded history is read: a plain one in its place is nobody's results."""
-    if found := _readable_history(course):
-        raise NeedsSupervisor(str(found[0]))
 
 
 def warnings(course: "Course") -> list[str]:
@@ -125,6 +122,8 @@ def resolve(course: "Course", finding: Finding, *, keep: bool = False) -> str:
         case Amiss.RENAMED:
             if not course.seals.of_bank.exists:
                 course.seals.establish()
+            if history.path.exists():  # then it is the seal that was renamed, and not the bank
+                course.seals.record(history, f"{finding.what} The supervisor left them there.")
             history.make_appendable()
             return f"{course.path.name} starts with no results."
         case Amiss.REPLACED if keep:
@@ -134,13 +133,15 @@ def resolve(course: "Course", finding: Finding, *, keep: bool = False) -> str:
         case Amiss.REPLACED:
             with course.changing():
                 files = history_files(history)
-                folder = _set_aside(history, [f.path for f in files if f.kind is not Kind.TALLY])
+                folder = planted.set_aside(
+                    history, [f.path for f in files if f.kind is not Kind.TALLY]
+                )
             return f"The old results are in {folder}. `ucat report BANK HISTORY` shows them."
         case Amiss.READABLE if keep:
-            _take_in(course, finding.path)
+            planted.take_in(course, finding.path)
             done = "The supervisor took it in."
         case Amiss.READABLE:
-            done = f"It was moved to {_set_aside(history, [finding.path]).name}."
+            done = f"It was moved to {planted.set_aside(history, [finding.path]).name}."
         case Amiss.JOURNAL:
             _mend(history, finding)
         case Amiss.CHANGED:
@@ -214,97 +215,18 @@ def _mend(history: HistoryFile, finding: Finding) -> None:
                 journal.mend(entries)
             else:
                 if journal.path.exists() and not journal.put_back:
-                    _set_aside(history, [journal.path], copy=True)
+                    planted.set_aside(history, [journal.path], copy=True)
                 journal.delete()
         finally:
             journal.release()
-
-
-# Readable files among encrypted ones
-
-
-def readable_files(course: "Course") -> list[Path]:
-    """Those of the history that aren't encrypted, though they should be."""
-    history = course.history
-    unread = (Kind.CACHE, Kind.DRAFT, Kind.SEAL, Kind.TALLY)
-    files = [file.path for file in history_files(history) if file.kind not in unread]
-    if (twin := course.plain_history) != history.path:
-        files.append(twin)
-    return [path for path in files if storage.is_readable(path)]
-
-
-def _readable(course: "Course") -> list[Finding]:
-    if not course.guarded:
-        return []
-    return [
-        Finding(
-            amiss=Amiss.READABLE,
-            path=path,
-            what=f"{path.parent.name}/{path.name} isn't encrypted, so anyone could have "
-            f"written it.{_holding(path)}",
-            stops_all=path == course.history.path,
-        )
-        for path in readable_files(course)
-        if not course.seals.vouches_for(path)
-    ]
-
-
-def _readable_history(course: "Course") -> list[Finding]:
-    path = course.history.path
-    return (
-        [each for each in _readable(course) if each.path == path]
-        if storage.is_readable(path)
-        else []
-    )
-
-
-def _holding(path: Path) -> str:
-    """How many, but not whose: this goes on record."""
-    if path.suffix == ".journal":
-        return " It holds an unfinished sitting."
-    with suppress(UcatError, OSError):
-        return f" Sittings in it: {len(HistoryFile(path).read(lock=False).sittings):,}."
-    return ""
-
-
-def _names_in(path: Path) -> list[str]:
-    with suppress(UcatError, OSError):
-        if path.suffix != ".journal":
-            return [each.name for each in HistoryFile(path).read(lock=False).sittings]
-        history = HistoryFile(path.parent.with_suffix(paths.PLAIN_SUFFIX))
-        return [name_in(Journal(history, path.stem).read())]
-    return []
-
-
-def _take_in(course: "Course", path: Path) -> None:
-    history = course.history
-    if path == course.plain_history != history.path:
-        course.refuse_another_bank(HistoryFile(path))
-        conversion.move_sittings(path, history)
-    else:
-        if path == history.path and history.seal.exists:
-            with history.seal.editing() as sealed:
-                history.seal.restamp(sealed, history.seal.files)
-        conversion.encrypt_in_place(history, [path])
-
-
-def _set_aside(history: HistoryFile, files: list[Path], *, copy: bool = False) -> Path:
-    """Into a new folder, where they lie as they did beside the history."""
-    home = history.path.parent
-    folder = next(f for f in (home / f"set aside {n}" for n in count(1)) if not f.exists())
-    for path in files:
-        disk.copy(path, folder / path.relative_to(home))
-    if not copy:
-        for path in files:
-            disk.remove(path)
-    return folder
 
 
 # A bank that was renamed or replaced
 
 
 def _renamed(course: "Course") -> Finding | None:
-    if not course.has_own_history or course.seals.of_bank.exists:
+    is_settled = course.seals.of_bank.exists and course.history.path.exists()
+    if is_settled or not course.has_own_history:
         return None
     former = renaming.former_name(course.path, course.bank, course.bank_keys)
     if former is None:
