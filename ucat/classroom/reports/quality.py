@@ -25,7 +25,7 @@ _FIT_FOR = (
 
 def reliability_of(report: Report) -> Reliability | None:
     """Of the complete sittings' measures."""
-    rows = [row for row in report.measured if not row.sitting.incomplete]
+    rows = report.measured
     measures = [row.measure for row in rows if row.measure]
     return reliability(
         np.array([measure.ability for measure in measures]),

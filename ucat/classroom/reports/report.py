@@ -65,8 +65,9 @@ class Report:
 
     @cached_property
     def measured(self) -> list[SittingRow]:
-        """The sittings that analyses use, and that have a measure."""
-        return [row for row in self.sittings if row.measure and is_analysed(row.sitting)]
+        """The sittings that analyses use, and that have a measure with enough behind it."""
+        analysed = (row for row in self.sittings if is_analysed(row.sitting))
+        return [row for row in analysed if row.measure and not row.sitting.incomplete]
 
     @cached_property
     def abilities(self) -> list[float]:
