@@ -86,7 +86,8 @@ def notes_on(
         )
     if preview.discards:
         yield preview.discards
-    if preview.held is Held.MEAN_ABILITY and abs(shift) >= _NOTABLE_SHIFT:
+    is_notable = abs(shift) >= _NOTABLE_SHIFT and not preview.redefines_difficulty
+    if preview.held is Held.MEAN_ABILITY and is_notable:
         moves = f"Holding the mean ability moves every re-estimated question by {shift:+.0f} units."
         as_before = preview.converted or preview.model is Model.RASCH
         if not as_before and not any(allows_for_guessing(change.sitting) for change in sittings):
