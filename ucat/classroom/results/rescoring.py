@@ -112,12 +112,13 @@ def _marks(
 
 
 def _differs(revised: Measure, now: Measure, *, rasch: bool) -> bool:
-    """Recalibration rounds a Rasch bank's difficulties, which moves a measure a little.
+    """Recalibration rounds difficulties, which moves a measure a little.
 
-    One point moves it by its variance, so half of that tells the two apart.
+    One point moves it by its variance, so half of that tells the two apart. With slopes or
+    floors a point may count for much less.
     """
     one_point = span_to_logits(min(revised.se, now.se)) ** 2
-    tolerance = one_point / 2 if rasch else 1e-4
+    tolerance = one_point / 2 if rasch else one_point / 8
     gap = abs(span_to_logits(revised.ability - now.ability))
     return gap > tolerance or revised.bound != now.bound
 
