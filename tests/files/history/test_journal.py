@@ -12,7 +12,9 @@ import pytest
 
 from tests.sitting import answer, read_on
 from tests.support import ROOT, leaks
+from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan import NamedTest, Purpose
 from ucat.classroom.course.recorded import design_of, rules_of
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting.room import Room
@@ -124,7 +126,8 @@ def test_a_rewrite_hides_no_damage(tmp_path):
 def test_format_2_journals_resume_whole(tmp_path, bank, passphrase):
     """Ben's was stopped and about to be filed. Zoë is in review, with a minute added to her two."""
     course = copied(tmp_path, f"released/2/journals/{bank}", passphrase)
-    live = Room(course, Settings()).begin("Zoë")
+    test, student = NamedTest(name="Week 1", purpose=Purpose.GRADED), Student(id="s-17", name="Zoë")
+    live = Room(course, Settings(), test=test).begin(student)
     assert live.seconds_left == 180 - 42
     answer(live, None)
     live.file()
