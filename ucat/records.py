@@ -300,7 +300,7 @@ class Sitting:
     test: str = ""
     purpose: str = ""
     site: str = ""
-    bank_id: str = ""  # stays the same when the bank is renamed or reworded
+    bank_name: str = ""  # on the day
     date: datetime | None = None
 
     # How it was given.

@@ -114,7 +114,7 @@ def test_every_line_of_history_2(released):
     assert (ann.student_id, ann.percent, ann.option_orders, ann.interruptions) == ("", None, (), ())
 
     assert (zoe.student_id, zoe.class_name, zoe.test) == ("s-07", "8B", "Week 3")
-    assert (zoe.purpose, zoe.site, zoe.bank_id) == ("graded", "North", "5f0c1a")
+    assert (zoe.purpose, zoe.site, zoe.bank_name) == ("graded", "North", "5f0c1a")
     assert (zoe.measure, zoe.percent) == (Measure(121.0875, 15.1842), 61.25)
     assert (zoe.revised, zoe.revised_percent) == (Measure(104.5, 9.25), 62.5)
     assert (zoe.decision, zoe.forced, zoe.incomplete) == ("pass", True, True)

@@ -89,7 +89,7 @@ def _names_recorded(history: HistoryFile, bank: Bank) -> set[str]:
     with history.open(lock=False) as contents:
         sittings = list(islice(history.sittings(contents), _SITTINGS_READ))
     if any(sitting.answers for sitting in sittings) and is_own_history(bank, sittings):
-        names = {sitting.bank_id for sitting in sittings}
+        names = {sitting.bank_name for sitting in sittings}
     for journal in journals(history):
         if entries := journal.read():
             opened, asked = opening_of(entries), questions_asked(entries)

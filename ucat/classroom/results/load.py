@@ -134,7 +134,7 @@ def load_results(
         history_id=history.sittings[0].id if history.sittings else "",
         notes=history.notes + integrity.on_record(course),
         surely_own=course.has_own_history
-        or any(sitting.bank_id == course.name for sitting in history.sittings),
+        or any(sitting.bank_name == course.name for sitting in history.sittings),
         damage=history.damage,
     )
 

@@ -148,7 +148,7 @@ class SittingState:
             class_name=opened.class_name,
             test=opened.test,
             purpose=opened.purpose,
-            bank_id=opened.bank_name,
+            bank_name=opened.bank_name,
             date=opened.date,
             design=opened.design_line,
             design_data=to_data(with_own_prior(self.design, opened.start)),

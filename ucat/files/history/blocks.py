@@ -39,7 +39,7 @@ LABELS = {
     "test": "Test",
     "purpose": "Purpose",
     "site": "Site",
-    "bank_id": "Bank",
+    "bank_name": "Bank",
     "date": "Date",
     "design": "Design",
     "seed": "Seed",
@@ -71,7 +71,7 @@ class Amendment(TypedDict, total=False):
     test: str
     purpose: str
     site: str
-    bank_id: str
+    bank_name: str
     revised: Measure | None
     revised_percent: float | None
     revised_model: RevisedModel

@@ -110,7 +110,7 @@ class BlockReader:
             test=self._lines[fields.get("Test", "")],
             purpose=self._lines[fields.get("Purpose", "")],
             site=self._lines[fields.get("Site", "")],
-            bank_id=self._lines[fields.get("Bank", "")],
+            bank_name=self._lines[fields.get("Bank", "")],
             date=_date(fields.get("Date", "")),
             design=self._lines[fields.get("Design", "")],
             design_data=self._verbatim[fields.get("Design data", "")],
