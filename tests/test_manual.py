@@ -92,7 +92,8 @@ def test_links_lead_somewhere(page):
     for target, anchor in re.findall(
         r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text(encoding="utf-8")
     ):
-        text = (page.parent / target if target else page).read_text(encoding="utf-8")
+        linked = (page.parent / target if target else page).read_bytes()
+        text = linked.decode() if anchor else ""  # a picture has no headings
         headings = re.findall(r"^#+ (.*)", text.lower(), re.M)
         assert not anchor or anchor in [
             re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings
