@@ -172,8 +172,8 @@ def test_a_class_at_once_shares_one_set_of_arrays_for_each_state_of_the_bank(
         answer(live, 1)
         return live
 
-    built, checked = Mock(wraps=BankArrays.from_questions), Mock()
-    monkeypatch.setattr(BankArrays, "from_questions", built)
+    built, checked = Mock(wraps=BankArrays.of), Mock()
+    monkeypatch.setattr(BankArrays, "of", built)
     monkeypatch.setattr("ucat.adaptive.design.feasibility.check_design", checked)
     shared, names = room(length=2), [f"S{n}" for n in range(12)]
     with ThreadPoolExecutor(4) as threads:
