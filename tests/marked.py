@@ -7,13 +7,13 @@ import numpy as np
 from tests.classes import course_of
 from tests.support import key_of, make_bank, make_sitting, wrong_of
 from ucat.classroom.display.blocks import TextTable
-from ucat.records import Bank, Measure
+from ucat.records import Measure
 
 LEVEL = make_bank(12, 100, 100)  # on this bank, a measure is 100 + 10 ln(right / wrong)
 
 
 def changed(bank, identifier, **fields):
-    return Bank(tuple(replace(q, **fields) if q.id == identifier else q for q in bank.questions))
+    return bank.with_questions([replace(bank[identifier], **fields)])
 
 
 def marks(pattern):
