@@ -43,6 +43,8 @@ def write(path: Path, note: Note, files: Mapping[str, Path]) -> None:
             archive.writestr(_NOTE, json.dumps(stored))
             for name, source in files.items():
                 archive.write(source, name)
+        # Opened again: on Windows, one that is being written still has backslashes in its names.
+        with zipfile.ZipFile(draft) as archive:
             if archive.testzip():
                 raise UcatError(f"{path}: the backup didn't read back. Try again.")
         draft.seek(0)
