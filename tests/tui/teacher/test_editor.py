@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import pytest
+from textual.events import Paste
 
 from tests.support import make_bank, make_sitting, until, write_bank
 from ucat.classroom.authoring import importing
@@ -72,3 +73,14 @@ async def test_search_retire_and_restore(course):
         await pilot.press("right", "enter")
         await until(pilot, "r Retire")
     assert Course(course.path).bank == make_bank(3)
+
+
+async def test_text_pasted_onto_the_list_is_previewed_and_added(course):
+    async with editor(course) as pilot:
+        await until(pilot, "3 questions")
+        pilot.app.post_message(Paste("River?\rA. Alps\r*B. Nile"))
+        for words in ("This will import 1 question", "Imported 1 question"):
+            await until(pilot, words)
+            await pilot.press("enter")
+        await until(pilot, "· 4 questions")
+    assert Course(course.path).bank.questions[-1] == Question(4, "River?", ("Alps", "Nile"), 2)
