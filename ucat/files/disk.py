@@ -74,10 +74,13 @@ def draft_of(path: Path) -> Path:
     return path.with_name(path.name + ".tmp")
 
 
-def write(path: Path, chunks: Iterable[bytes]) -> None:
-    """Create or replace a file: afterwards it is wholly old or wholly new."""
+def write(path: Path, chunks: Iterable[bytes], like: Path | None = None) -> None:
+    """Create or replace a file: afterwards it is wholly old or wholly new.
+
+    With `like`, it is open to the same accounts as that file.
+    """
     path = path.resolve()
-    _replace(_draft(path, chunks), path)
+    _replace(_draft(path, chunks, like), path)
 
 
 def copy(source: Path, target: Path) -> None:

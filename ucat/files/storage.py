@@ -1,5 +1,6 @@
 """One way to read, write and append to a file, whether it is plain or encrypted."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -72,6 +73,7 @@ class Contents:
         self.damage: list[Fault] = []
         self.torn: list[int] = []  # lines whose writing was cut short
         self._keys, self._progress, self._start = keys, progress, start
+        self._next_record = None if start else 0  # its number, if that is known
         self._file = path.open("rb")
         self.size = os.fstat(self._file.fileno()).st_size
 
@@ -91,6 +93,25 @@ class Contents:
         while piece := self._file.read(min(1 << 18, self._left())):
             yield piece.translate(_FLIP) if self.form is Form.ORIGINAL else piece
 
+    def digest(self, reach: int) -> str:
+        """Of the file's first bytes, as they are on the disk."""
+        digest = hashlib.sha256()
+        self._file.seek(0)
+        while piece := self._file.read(min(1 << 18, self._left(), reach - self._file.tell())):
+            digest.update(piece)
+        self._file.seek(0)
+        return digest.hexdigest()
+
+    def skip(self, start: int, *, records: int) -> None:
+        """Read from this byte on. In an encrypted file, so many records stand before it."""
+        self._start, self._next_record = start, records
+
+    def ends_a_line(self) -> bool:
+        self._file.seek(max(self.size - 1, 0))
+        last = self._file.read(1)
+        self._file.seek(0)
+        return last == b"\n"
+
     def require_sound(self, advice: str = "Restore it from a backup.") -> None:
         if self.damage:
             faults = (Fault(fault.line, f"{fault.message} {advice}") for fault in self.damage)
@@ -109,7 +130,7 @@ class Contents:
             self._file.seek(0)
         if self._start:
             self._file.seek(self._start)
-        expected = None if self._start else 0  # the next record's number, once it is known
+        expected = self._next_record
         missing: dict[int, int] = {}  # record number -> the line where it should have been
         unreadable = 0  # lines since the last sound record
         for line, text, record in self._lines(cipher):

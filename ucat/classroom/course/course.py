@@ -17,6 +17,7 @@ from ucat.files import disk, storage
 from ucat.files.bank.file import BankFile
 from ucat.files.bank.pictures import PictureFile
 from ucat.files.cipher import Keys
+from ucat.files.history import cache
 from ucat.files.history.blocks import Amendment, format_sitting
 from ucat.files.history.file import History, HistoryFile
 from ucat.files.history.index import read_index
@@ -197,7 +198,7 @@ class Course:
     def read_history(self, progress: Progress = silent, wanted: Wanted | None = None) -> History:
         if self.guarded:
             planted.require_own_hand(self)
-        return self.history.read(progress, wanted=wanted)
+        return cache.read_history(self.history, progress, wanted)
 
     @property
     def has_own_history(self) -> bool:

@@ -10,6 +10,7 @@ from datetime import date
 from ucat.classroom.course.course import Course
 from ucat.classroom.reports.scope import Scope, key_of_student
 from ucat.classroom.reports.words import span_of_days
+from ucat.files.history.cache import read_labels
 from ucat.files.history.labels import Label
 from ucat.progress import Progress, silent
 from ucat.text import name_key
@@ -28,7 +29,7 @@ class Occasion:
 def occasions(course: Course, progress: Progress = silent) -> list[Occasion]:
     """The latest test first, then each class, then everything."""
     everything = Scope(plan := course.plan())
-    labels = list(course.history.labels(progress))
+    labels = read_labels(course.history, progress)
     by_test: dict[str, list[Label]] = defaultdict(list, {test.name: [] for test in plan.tests})
     by_class: dict[str, list[Label]] = defaultdict(list, {name: [] for name in plan.roster.classes})
     spellings = {name_key(test.name): test.name for test in plan.tests}

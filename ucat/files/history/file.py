@@ -73,8 +73,8 @@ def _sniff(contents: Contents) -> tuple[str, Iterator[bytes]]:
     return encoding_of(sample, contents.path), chain([head], pieces)
 
 
-def blocks_of(contents: Contents) -> Iterator[str]:
-    encoding, pieces = _sniff(contents)
+def blocks_of(contents: Contents, encoding: str = "") -> Iterator[str]:
+    encoding, pieces = (encoding, iter(contents)) if encoding else _sniff(contents)
     # A crash can cut a character in two.
     characters = codecs.getincrementaldecoder(encoding)("replace")
     decoder = io.IncrementalNewlineDecoder(characters, translate=True)
@@ -114,6 +114,7 @@ class HistoryFile:
         self.folder = path.parent / f"{stem}.ucat"
         self.intent = self.folder / "intent"  # see `disk.write_together`
         self.index = self.folder / "index"
+        self.cache = self.folder / "sittings.cache"
         self.damaged_copy = path.parent / f"{path.name}.damaged"
         self.seal = Seal(self.folder / "seal", keys, {HISTORY: path})
         self._keeper: int | None = None  # the thread that is inside `kept`
@@ -230,13 +231,13 @@ class HistoryFile:
 
     def make_appendable(self) -> None:
         """Create the file, or convert it to the form that appends take; prove it writable."""
-        if not self._is_appendable():
+        if not self.is_appendable():
             with self.locked():
-                if not self._is_appendable():
+                if not self.is_appendable():
                     self.replace(self.amended({}))
         self.path.open("r+b").close()
 
-    def _is_appendable(self) -> bool:
+    def is_appendable(self) -> bool:
         if not self.path.exists():
             return False
         with Contents(self.path, self.keys) as contents:
@@ -289,3 +290,4 @@ class HistoryFile:
     def before_rewrite(self) -> None:
         storage.keep_backup(self.path, self.keys)
         disk.remove(self.index)
+        disk.remove(self.cache)
