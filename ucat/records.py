@@ -3,6 +3,7 @@
 Abilities and difficulties are in units. Keys and choices count from 1.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -20,6 +21,7 @@ MAX_ACCEPTED = 50  # answers to one typed question
 MAX_QUESTIONS = 100_000
 MAX_SITTINGS = 1_000_000
 LETTERS = "ABCDEFGHI"
+_SITE_LINE = re.compile(r"^Site: *(\S.*)$", re.M | re.I)
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,6 +164,12 @@ class Bank:
     def position(self) -> dict[QuestionId, int]:
         """Each identifier's index in `questions`."""
         return {question.id: index for index, question in enumerate(self.questions)}
+
+    @property
+    def site(self) -> str:
+        """Where this part of a larger bank is given. A line of the title says so: `Site: North`."""
+        found = _SITE_LINE.search(self.title)
+        return found[1] if found else ""
 
     @cached_property
     def passages(self) -> dict[str, Passage]:

@@ -88,6 +88,8 @@ def _names_recorded(history: HistoryFile, bank: Bank) -> set[str]:
     names = set()
     with history.open(lock=False) as contents:
         sittings = list(islice(history.sittings(contents), _SITTINGS_READ))
+    if any(each.site != bank.site and each.bank_name == history.path.stem for each in sittings):
+        return names  # another site's, which has been brought here to be merged
     if any(sitting.answers for sitting in sittings) and is_own_history(bank, sittings):
         names = {sitting.bank_name for sitting in sittings}
     for journal in journals(history):

@@ -22,6 +22,7 @@ from ucat.classroom.recalibration.memo import ModelMemo
 from ucat.classroom.recalibration.rewriting import Rewriting, guessing_after
 from ucat.classroom.results.baselines import Baselines, BaselinesMemo
 from ucat.classroom.results.remeasuring import score_again
+from ucat.classroom.results.sites import by_site
 from ucat.measurement.calibration.banks import own_model, start_of
 from ucat.measurement.calibration.calibrate import Calibration, calibrate
 from ucat.measurement.calibration.linking import TooLittleData
@@ -50,9 +51,10 @@ def preview(
     baselines = Baselines(results, BaselinesMemo.read(course, results))
     memo = ModelMemo.read(course, results)
     starting_bank = memo.starting_bank(bank, baselines)
+    trusted = by_site(evidence.trusted, results.sittings)
     calibration = calibrate(
         _start(starting_bank, baselines, model),
-        evidence.trusted,
+        trusted,
         method,
         model=model,
         progress=part(progress, 0.5, 0.65),
@@ -118,7 +120,7 @@ def preview(
         held_on=origin.questions,
         converted=converted,
         comparison=_comparison(
-            starting_bank, baselines, evidence.trusted.only(calibration.used), model, progress
+            starting_bank, baselines, trusted.only(calibration.used), model, progress
         ),
         left_out=tuple(each for each in left_out if each.number),
         discards=discarded_by(baselines) if new != bank else "",

@@ -24,7 +24,8 @@ class Calibration:
     se: Floats  # of each difficulty; NaN where it wasn't estimated
     converged: bool
     ability_mean: float
-    ability_sd: float
+    ability_sd: float  # within a population
+    population_means: Floats  # up to the last population with a used answer; none after jmle
     linked: Bools  # for each answer: common questions join it to the main group
     used: Bools  # for each answer: it is linked, and not extreme for this method
 
@@ -76,6 +77,7 @@ def calibrate(
         converged=solution.converged,
         ability_mean=solution.ability_mean,
         ability_sd=solution.ability_sd,
+        population_means=solution.ability_mean + solution.ability_sd * solution.offsets,
         linked=linked,
         used=used,
     )

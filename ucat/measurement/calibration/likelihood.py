@@ -3,6 +3,8 @@
 Abilities are N(0, σ²), and are summed out over evenly spaced nodes z with normal weights A(z):
 
     ℓ = Σ over students of ln Σ over nodes of A(z)·∏ P(x | θ = σz)
+
+Where students come from several populations, each one's weights are centred on its own offset m.
 """
 
 import math
@@ -21,6 +23,7 @@ _MAX_NODES = 401
 _BLOCK = 2048  # students at a time, so that the work stays in the processor's cache
 _DENSE = 0.1  # share of filled cells from which a full matrix multiplies faster than a sparse one
 _TINY = 1e-300
+_NO_OFFSETS = np.zeros(0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,6 +36,7 @@ class Evaluation:
     by_guess: Floats  # ∂ℓ/∂d
     by_omega: float  # ∂ℓ/∂ω, for one ω in all questions
     by_log_sd: float  # ∂ℓ/∂ln σ
+    by_offset: Floats  # ∂ℓ/∂m, for each population
     answers_at_node: Floats  # questions × nodes: how many came from students there
 
 
@@ -43,7 +47,8 @@ class MarginalLikelihood:
         ln (A·∏ P(x | θ)) = row·(a table of ln P by column and node) + ln A
 
     A question that everyone answered needs no column for 0: its ln P(0) joins ln A, and its other
-    columns take ln P(k) − ln P(0). That halves the work on a paper test.
+    columns take ln P(k) − ln P(0). That halves the work on a paper test. A population has a column
+    too, which takes the difference between its own ln A and the common one.
     """
 
     def __init__(self, start: Items, responses: Responses) -> None:
@@ -52,6 +57,9 @@ class MarginalLikelihood:
         self._universal = self.tally.sum(axis=1) == self.students
         self._has_column = self.tally > 0  # questions × scores
         self._has_column[self._universal, 0] = False
+        self.population_sizes = np.zeros(0, dtype=np.intp)
+        if responses.population is not None:
+            self.population_sizes = np.bincount(responses.population[: self.students])
         self._blocks = _indicator_blocks(responses, self._has_column)
         self._transposed_blocks = [block.astype(np.float32).T for block in self._blocks]
         # A question's information is at most top²/4. This is that bound for a long sitting.
@@ -59,19 +67,22 @@ class MarginalLikelihood:
             float(np.quantile(self._by_student(start.top.astype(float) ** 2), 0.95)) / 4
         )
 
-    def nodes(self, sd: float) -> Floats:
+    def nodes(self, sd: float, offsets: Floats = _NO_OFFSETS) -> Floats:
         """In standard deviations, and at most 1.5 of a long sitting's posterior SDs apart."""
         spacing = min(0.5, 1.5 / math.sqrt(1 + self._most_information * sd**2))
-        number = min(2 * math.ceil(_LAST_NODE / spacing) + 1, _MAX_NODES)
-        return np.linspace(-_LAST_NODE, _LAST_NODE, number)
+        last = _LAST_NODE + float(np.abs(offsets).max(initial=0))
+        number = min(2 * math.ceil(last / spacing) + 1, _MAX_NODES)
+        return np.linspace(-last, last, number)
 
-    def each_student(self, items: Items, sd: float) -> Floats:
-        """Each student's term of ℓ."""
-        nodes = self.nodes(sd)
-        table = self._table(items.take(np.s_[:, None]).probabilities(sd * nodes), nodes)
+    def each_student(self, items: Items, sd: float, offsets: Floats = _NO_OFFSETS) -> Floats:
+        """Each student's term of ℓ. A population that `offsets` doesn't reach has 0."""
+        offsets = np.append(offsets, np.zeros(len(self.population_sizes)))
+        offsets = offsets[: len(self.population_sizes)]
+        nodes = self.nodes(sd, offsets)
+        table = self._table(items.take(np.s_[:, None]).probabilities(sd * nodes), nodes, offsets)
         return np.concatenate([log_marginal for log_marginal, _ in self._posteriors(table)])
 
-    def evaluate(self, items: Items, sd: float, nodes: Floats) -> Evaluation:
+    def evaluate(self, items: Items, sd: float, nodes: Floats, offsets: Floats = _NO_OFFSETS) -> Evaluation:
         """Guessing is given as `guess` and `omega`, which can stand for a plain floor too.
 
         Each derivative is the posterior mean of the one for known abilities. With R the observed
@@ -82,7 +93,9 @@ class MarginalLikelihood:
         """
         theta, on_nodes = sd * nodes, items.take(np.s_[:, None])
         probabilities = on_nodes.probabilities(theta)
-        log_likelihood, counts = self._expected_counts(self._table(probabilities, nodes))
+        log_likelihood, sums = self._expected_counts(self._table(probabilities, nodes, offsets))
+        counts, students_at_node = self._by_score(sums), sums[-1 - len(offsets) : -1]
+        expected_z = np.exp(_log_weights(nodes, offsets)) @ nodes
         answers_at_node = counts.sum(axis=-1)
         by_logit = at_least(counts - probabilities * answers_at_node[..., None])
         by_guess_logit = np.zeros_like(answers_at_node)
@@ -107,6 +120,7 @@ class MarginalLikelihood:
             by_guess=by_guess_logit.sum(axis=1),
             by_omega=float(by_omega.sum()),
             by_log_sd=float(by_log_theta.sum() + through_guessing),
+            by_offset=students_at_node @ nodes - self.population_sizes * expected_z,
             answers_at_node=answers_at_node,
         )
 
@@ -128,7 +142,8 @@ class MarginalLikelihood:
     def _by_student(self, of_question: Floats) -> Floats:
         """Summed over the questions that each student was asked."""
         own = np.where(self._universal, 0, of_question)[np.nonzero(self._has_column)[0]]
-        by_column = np.append(own, of_question[self._universal].sum())
+        of_populations = np.zeros(len(self.population_sizes))
+        by_column = np.concatenate([own, of_populations, [of_question[self._universal].sum()]])
         return np.concatenate([block @ by_column for block in self._blocks])
 
     def _by_question(self, of_student: Floats) -> Floats:
@@ -138,29 +153,30 @@ class MarginalLikelihood:
         sums: Floats = self._by_score(np.asarray(by_column)[:, None]).sum(axis=(1, 2))
         return sums
 
-    def _table(self, probabilities: Floats, nodes: Floats) -> Floats:
+    def _table(self, probabilities: Floats, nodes: Floats, offsets: Floats) -> Floats:
         """Columns × nodes, from questions × nodes × scores."""
         logs = np.log(np.maximum(probabilities, _TINY)).transpose(0, 2, 1)
         log_zero = logs[self._universal, 0]
         logs[self._universal] -= log_zero[:, None]
-        log_node_weights = -(nodes**2) / 2 - np.log(np.exp(-(nodes**2) / 2).sum())
-        return np.vstack([logs[self._has_column], log_zero.sum(axis=0) + log_node_weights])
+        common = _log_weights(nodes, np.zeros(1))
+        of_populations = _log_weights(nodes, offsets) - common
+        return np.vstack([logs[self._has_column], of_populations, log_zero.sum(axis=0) + common])
 
     def _by_score(self, column_sums: Floats) -> Floats:
         """Questions × nodes × scores, from columns × nodes."""
         sums = np.zeros((*self._has_column.shape, column_sums.shape[1]))
-        sums[self._has_column] = column_sums[:-1]
+        sums[self._has_column] = column_sums[: -1 - len(self.population_sizes)]
         sums[self._universal, 0] = column_sums[-1] - sums[self._universal].sum(axis=1)
         return sums.transpose(0, 2, 1)
 
     def _expected_counts(self, table: Floats) -> tuple[float, Floats]:
-        """ℓ, and how often the students at each node gave each score, by their posteriors."""
+        """ℓ, and each column's sum over the students at each node, by their posteriors."""
         log_likelihood, column_sums = 0.0, np.zeros_like(table)
         blocks = zip(self._posteriors(table), self._transposed_blocks, strict=True)
         for (log_marginal, weights), transposed in blocks:
             log_likelihood += float(log_marginal.sum())
             column_sums += transposed @ weights.T
-        return log_likelihood, self._by_score(column_sums)
+        return log_likelihood, column_sums
 
     def _posteriors(self, table: Floats) -> Iterator[tuple[Floats, Any]]:
         """For each block, its students' terms of ℓ, and their weights as nodes × students."""
@@ -177,9 +193,20 @@ class MarginalLikelihood:
             yield np.log(marginal) + peak, weights
 
 
+def _log_weights(nodes: Floats, offsets: Floats) -> Floats:
+    """ln A, as offsets × nodes."""
+    logs = -((nodes - offsets[:, None]) ** 2) / 2
+    weights: Floats = logs - np.logaddexp.reduce(logs, axis=1, keepdims=True)
+    return weights
+
+
 def _indicator_blocks(responses: Responses, has_column: Any) -> list[Any]:
     """The students' rows, with a last column of ones, as full or sparse matrices."""
-    students, ones = responses.students, int(has_column.sum())
+    students, scores = responses.students, int(has_column.sum())
+    ones, placed, population = scores, np.zeros(0, dtype=np.intp), np.zeros(0, dtype=np.intp)
+    if responses.population is not None:
+        placed, population = np.arange(students), scores + responses.population[:students]
+        ones = int(population.max()) + 1
     # A score that has no column is sent to the column of ones.
     column_of = np.where(has_column.ravel(), np.cumsum(has_column) - 1, ones)
     column = column_of[responses.question * has_column.shape[1] + responses.score]
@@ -187,14 +214,14 @@ def _indicator_blocks(responses: Responses, has_column: Any) -> list[Any]:
     if len(responses) > _DENSE * students * ones:
         rows = np.zeros((students, ones + 1))
         rows.ravel()[responses.student * (ones + 1) + column] = 1
-        rows[:, ones] = 1
+        rows[placed, population] = rows[:, ones] = 1
     else:
         from scipy.sparse import csr_array  # slow to load
 
         kept = column < ones
         cells = (
-            np.concatenate([responses.student[kept], np.arange(students)], dtype=np.int32),
-            np.concatenate([column[kept], np.full(students, ones)], dtype=np.int32),
+            np.concatenate([responses.student[kept], placed, np.arange(students)], dtype=np.int32),
+            np.concatenate([column[kept], population, np.full(students, ones)], dtype=np.int32),
         )
         rows = csr_array((np.ones(len(cells[0])), cells))
     return [rows[first : first + _BLOCK] for first in range(0, students, _BLOCK)]

@@ -2,6 +2,7 @@
 
 Abilities are normal and integrated out, which stays valid under adaptive selection. Until the
 solution is handed back they have mean 0, and difficulties are measured from that mean.
+Populations, such as sites, share the SD and have a mean each.
 `likelihood` has ℓ, `priors` the penalties, and `shapes` what tells one model from another.
 """
 
@@ -31,6 +32,7 @@ _FIRST_WIDTH = 0.8  # logits
 # A line search may try anything. Within these, the arithmetic stays exact.
 _LOG_SD_LIMITS = (-20, 4)
 _LOG_WIDTH_LIMITS = (-20, 20)
+_OFFSET_SD = 3.0  # a prior, which only keeps a tiny population's mean finite
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +48,7 @@ class _MarginalParameters(ShapeParameters):
     common_b: Floats  # one entry
     step_changes: Floats
     log_sd: Floats  # one entry, for the abilities
+    offsets: Floats  # each population's mean, in SDs, before they are centred
     log_widths: Floats  # one for each group of the difficulties' prior
 
     @property
@@ -81,6 +84,7 @@ def fit_marginal(
         ability_mean=0.0,
         ability_sd=estimates.sd,
         guessing=fitter.shapes.share(estimates) if model is Model.GUESSING else 0.0,
+        offsets=fitter.offsets(estimates),
     )
     if fitter.prior is not None:
         mean = fitter.prior.ability_mean(listed.b, estimates.log_widths)
@@ -106,6 +110,7 @@ class _Fitter:
         self, start: Start, responses: Responses, *, model: Model, prior: bool, progress: Progress
     ) -> None:
         self._likelihood = MarginalLikelihood(start.items, responses)
+        self._sizes = self._likelihood.population_sizes
         self.prior = DifficultyPrior(start.items.b, start.prior_group) if prior else None
         self.shapes = FreeShapes(
             model, start.items, chance=start.chance, guessing=start.guessing, prior=prior
@@ -127,6 +132,11 @@ class _Fitter:
         """The difficulties and steps."""
         b = self._pivots + at.intercepts / self._slopes(at) + at.common_b
         return self._steps.items(b, at.step_changes)
+
+    def offsets(self, at: _MarginalParameters) -> Floats:
+        """Centred, so that the mean of all students stays 0."""
+        offsets: Floats = at.offsets - self._sizes @ at.offsets / self._likelihood.students
+        return offsets
 
     def run_round(self, tolerance: float) -> bool:
         """Whether it converged."""
@@ -162,13 +172,14 @@ class _Fitter:
             common_b=np.array([-math.log(earned / (1 - earned))]),
             step_changes=np.zeros(self._steps.size),
             log_sd=np.zeros(1),
+            offsets=np.zeros(len(self._sizes)),
             log_widths=np.full(groups, math.log(width)),
         )
 
     def _renew(self) -> None:
         """Set the nodes, the pivots, each difficulty's posterior precision and the curvature."""
         at, students = self.estimates, self._likelihood.students
-        self.nodes = self._likelihood.nodes(at.sd)
+        self.nodes = self._likelihood.nodes(at.sd, self.offsets(at))
         listed, slopes, theta = self.listed(at), self._slopes(at), at.sd * self.nodes
         evaluation = self._evaluate(at)
         on_nodes = self.shapes.curves(listed, at).take(np.s_[:, None])
@@ -199,6 +210,7 @@ class _Fitter:
             common_b=np.array([students + 1.0]),  # N·reliability/σ², roughly
             step_changes=self._steps.information + 1,
             log_sd=np.array([1.5 * students + 1]),  # 2N·reliability², roughly
+            offsets=0.7 * self._sizes + 1,  # N·reliability, roughly
             log_widths=np.zeros(0) if self.prior is None else self.prior.width_curvature(),
         )
 
@@ -226,7 +238,8 @@ class _Fitter:
         point = self._point(at)
         if point not in self._latest:
             items = self.shapes.curves(self.listed(at), at)
-            self._latest = {point: self._likelihood.evaluate(items, at.sd, self.nodes)}
+            evaluation = self._likelihood.evaluate(items, at.sd, self.nodes, self.offsets(at))
+            self._latest = {point: evaluation}
         return self._latest[point]
 
     def _objective(self, at: _MarginalParameters) -> tuple[float, _MarginalParameters]:
@@ -237,6 +250,9 @@ class _Fitter:
         by_step_change = -self._steps.gradient(evaluation.by_threshold)
         by_log_sd = np.array([-evaluation.by_log_sd])
         by_log_width = np.zeros(0)
+        value += float(at.offsets @ at.offsets) / (2 * _OFFSET_SD**2)
+        through_centring = self._sizes * evaluation.by_offset.sum() / self._likelihood.students
+        by_offset = at.offsets / _OFFSET_SD**2 - evaluation.by_offset + through_centring
         if self.prior is not None:
             log_widths = np.clip(at.log_widths, *_LOG_WIDTH_LIMITS)
             difficulties = self.prior.penalty(self.listed(at).b, log_widths, self._information)
@@ -261,5 +277,6 @@ class _Fitter:
             common_b=np.array([by_b.sum()]),
             step_changes=by_step_change,
             log_sd=by_log_sd,
+            offsets=by_offset,
             log_widths=by_log_width,
         )

@@ -1,6 +1,6 @@
 """What a calibration takes, and the estimates that either method gives back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -16,6 +16,8 @@ class Responses:
     student: Ints
     question: Ints
     score: Ints
+    # For each student, where they come from populations with means of their own, such as sites.
+    population: Ints | None = None
 
     @classmethod
     def from_matrix(cls, matrix: NDArray[np.number]) -> Self:
@@ -34,8 +36,8 @@ class Responses:
     def only(self, keep: Bools) -> "Responses":
         if keep.all():
             return self
-        return Responses(
-            student=self.student[keep], question=self.question[keep], score=self.score[keep]
+        return replace(
+            self, student=self.student[keep], question=self.question[keep], score=self.score[keep]
         )
 
     def renumbered(self) -> tuple["Responses", Ints]:
@@ -44,12 +46,17 @@ class Responses:
         question_present = np.bincount(self.question) > 0
         if student_present.all() and question_present.all():
             return self, np.arange(len(question_present))
-        renumbered = Responses(
-            student=(np.cumsum(student_present) - 1)[self.student],
-            question=(np.cumsum(question_present) - 1)[self.question],
-            score=self.score,
+        question = (np.cumsum(question_present) - 1)[self.question]
+        return replace(self.without_gaps(), question=question), np.flatnonzero(question_present)
+
+    def without_gaps(self) -> "Responses":
+        """With no gaps among students. The questions and the populations keep their numbers."""
+        present = np.bincount(self.student) > 0
+        return replace(
+            self,
+            student=(np.cumsum(present) - 1)[self.student],
+            population=None if self.population is None else self.population[present.nonzero()],
         )
-        return renumbered, np.flatnonzero(question_present)
 
     def tally(self, items: Items) -> Floats:
         """How often each score was given, as questions × scores."""
@@ -100,6 +107,8 @@ class Solution:
     ability_mean: float
     ability_sd: float
     guessing: float = 0.0  # the bank's share of 1/options
+    # Each population's mean less `ability_mean`, in units of `ability_sd`, which is within them.
+    offsets: Floats = field(default_factory=lambda: np.zeros(0))
 
 
 def shifted(items: Items, logits: float) -> Items:

@@ -1,7 +1,7 @@
 """Whether one model predicts new students better than another, by cross-validation."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ucat.measurement.calibration.likelihood import MarginalLikelihood
 from ucat.measurement.calibration.marginal import fit_marginal
 from ucat.measurement.calibration.methods import Model
 from ucat.measurement.calibration.responses import Responses, Start, shifted
-from ucat.measurement.models import Bools, Floats
+from ucat.measurement.models import Floats
 from ucat.progress import Progress, part, silent
 
 FOLDS = 4
@@ -48,8 +48,8 @@ def compare(
     gains = []
     for fold in range(FOLDS):
         held_out = place % FOLDS == fold
-        known = _students_of(responses, sampled & ~held_out)
-        new = _students_of(responses, sampled & held_out)
+        known = responses.only(sampled & ~held_out).without_gaps()
+        new = responses.only(sampled & held_out).without_gaps()
         share = part(progress, fold / FOLDS, (fold + 1) / FOLDS)
         richer, plainer = (
             _predicted(starts[each], each, known, new, part(share, half / 2, (half + 1) / 2))
@@ -65,12 +65,6 @@ def compare(
     )
 
 
-def _students_of(responses: Responses, wanted: Bools) -> Responses:
-    """Numbered without gaps. The questions keep their numbers."""
-    chosen = responses.only(wanted)
-    return replace(chosen, student=np.unique(chosen.student, return_inverse=True)[1])
-
-
 def _predicted(
     start: Start, model: Model, known: Responses, new: Responses, progress: Progress
 ) -> Floats:
@@ -82,4 +76,4 @@ def _predicted(
         sd=np.zeros_like(start.chance),
         guessing=fit.guessing,
     ).with_floors()
-    return MarginalLikelihood(curves, new).each_student(curves, fit.ability_sd)
+    return MarginalLikelihood(curves, new).each_student(curves, fit.ability_sd, fit.offsets)
