@@ -3,10 +3,10 @@
 from glob import glob
 from pathlib import Path
 
-from ucat.classroom.course import conversion, merging, original_sec
+from ucat.classroom.course import conversion, merging, original_sec, paths
 from ucat.cli import arguments
 from ucat.cli.common import progress_bar, say
-from ucat.cli.opening import keys_of, new_keys
+from ucat.cli.opening import keys_among, new_keys, scripted_keys
 from ucat.files import storage
 from ucat.files.cipher import Keys
 from ucat.files.history.file import HistoryFile
@@ -15,12 +15,14 @@ from ucat.files.history.file import HistoryFile
 def merge(given: arguments.Merge) -> None:
     histories = [path for named in given.histories for path in _expanded(named)]
     # The output comes first, so that it keeps its own passphrase.
-    files = [given.output, *histories]
+    files = [_with_passphrase_for(given.output), *histories]
     own_keys: dict[Path, Keys | None] = {}
-    first_keys = None
+    scripted = scripted_keys()
     for path in files:
-        own_keys[path] = keys_of(path, first_try=first_keys)
-        first_keys = first_keys or own_keys[path]
+        own_keys[path] = keys_among(
+            path, dict.fromkeys([*filter(None, own_keys.values()), *scripted])
+        )
+    first_keys = next(filter(None, own_keys.values()), None)
     if not first_keys and original_sec.is_among(files):
         first_keys = new_keys()
     target = HistoryFile(given.output, first_keys)
@@ -29,6 +31,17 @@ def merge(given: arguments.Merge) -> None:
     sources = [HistoryFile(path, own_keys[path]) for path in histories]
     with progress_bar("Merging") as progress:
         say(merging.merge(target, sources, progress).sentence)
+
+
+def _with_passphrase_for(output: Path) -> Path:
+    """An encrypted bank's first history must open with the bank, and not with some site's part."""
+    if output.exists() or not paths.is_secret_name(output):
+        return output
+    home = output.resolve().parent.parent
+    for bank in (home / output.name, home / "banks" / output.name):
+        if bank.is_file() and paths.default_history(bank, encrypted=True) == output.resolve():
+            return bank
+    return output
 
 
 def _expanded(path: Path) -> list[Path]:

@@ -1,7 +1,8 @@
 """Opening a command's files, and asking for a passphrase where they need one."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from getpass import getpass
 from pathlib import Path
 from typing import TypeVar
@@ -16,6 +17,7 @@ from ucat.files.cipher import Keys
 
 T = TypeVar("T")
 _MOST_TRIES = 3
+SITE_PASSPHRASE = "UCAT_PASSPHRASE_"  # and a site's number
 
 
 def with_keys(job: Callable[[Keys | None], T], keys: Keys | None = None) -> T:
@@ -50,7 +52,29 @@ def keys_of(path: Path, first_try: Keys | None = None) -> Keys | None:
     return with_keys(tried, first_try)
 
 
-def new_keys(variable: str = "UCAT_PASSPHRASE") -> Keys:
+def scripted_keys() -> list[Keys]:
+    """All that a script has given: the bank's passphrase, and each site's."""
+    names = ["UCAT_PASSPHRASE", *sorted(n for n in os.environ if n.startswith(SITE_PASSPHRASE))]
+    return [Keys(given) for name in names if (given := os.environ.get(name))]
+
+
+def keys_among(path: Path, known: Iterable[Keys]) -> Keys | None:
+    """As `keys_of`, where each of several files may have a passphrase of its own."""
+    if storage.form_of(path) is not storage.Form.ENCRYPTED:
+        return None
+    for keys in known:
+        with suppress(WrongPassphrase):
+            storage.try_keys(path, keys)
+            return keys
+    if not interactive():
+        raise WrongPassphrase(
+            f"{path}: this file needs another passphrase. In a script, put it in UCAT_PASSPHRASE, "
+            f"and any more in {SITE_PASSPHRASE}1, {SITE_PASSPHRASE}2 and so on."
+        )
+    return keys_of(path, Keys(getpass(f"Passphrase for {path}: ")))
+
+
+def new_keys(variable: str = "UCAT_PASSPHRASE", prompt: str = "New passphrase") -> Keys:
     """For a passphrase that is being chosen. A script gives it in this environment variable."""
     if scripted := os.environ.get(variable):
         check_new_passphrase(scripted, scripted)
@@ -59,7 +83,7 @@ def new_keys(variable: str = "UCAT_PASSPHRASE") -> Keys:
         raise UcatError(f"A new passphrase is needed. In a script, put it in {variable}.")
     warn(NO_RECOVERY)
     while True:
-        first = getpass("New passphrase: ")
+        first = getpass(f"{prompt}: ")
         second = getpass("The same again: ")
         try:
             check_new_passphrase(first, second)

@@ -56,12 +56,13 @@ def equate(start: Start, responses: Responses, model: Model) -> Equating:
     An odd question's answers at its site would move that site's mean, so the fit is made again
     without them.
     """
-    assert responses.population is not None
-    sites, oddities = int(responses.population.max()) + 1, []
+    site_of = responses.population
+    assert site_of is not None
+    sites, oddities = int(site_of.max()) + 1, []
     for _ in range(_MOST_FITS):
         fit = calibrate(start, responses, model=model)
         used = responses.only(fit.used)
-        site = responses.population[used.student]
+        site = site_of[used.student]
         contrasts = _contrasts(_curves(start, fit), used, site, sites, fit.ability_sd)
         found = _oddities(contrasts)
         oddities += found
@@ -71,8 +72,7 @@ def equate(start: Start, responses: Responses, model: Model) -> Equating:
         odd[[each.question for each in found], [each.site for each in found]] = True
         responses = used.only(~odd[used.question, site])
     link_se, link_questions = _links(contrasts)
-    assert used.population is not None
-    students = np.bincount(used.population[np.unique(used.student)], minlength=sites)
+    students = np.bincount(site_of[np.unique(used.student)], minlength=sites)
     means = np.pad(fit.population_means, (0, sites - len(fit.population_means)))
     of_sampling = fit.ability_sd / np.sqrt(np.maximum(students, 1) * contrasts.reliability)
     # The error of a link is shared between the site and the rest, by their sizes.
@@ -157,7 +157,7 @@ def _oddities(contrasts: _Contrasts) -> list[Oddity]:
 
 
 def _links(contrasts: _Contrasts) -> tuple[Floats, Ints]:
-    """The error of a site's mean contrast, 1/√Σse⁻², widened if they scatter more than by chance."""
+    """The error of a site's mean contrast, 1/√Σse⁻², widened if they scatter beyond chance."""
     questions = np.isfinite(contrasts.se).sum(axis=0)
     precision = np.where(questions > 0, np.nansum(contrasts.se**-2, axis=0), np.nan)
     scatter = np.nansum(contrasts.z**2, axis=0) / np.maximum(questions, 1)

@@ -85,7 +85,7 @@ def _is_taken(former: Path, home: Path) -> bool:
 
 def _names_recorded(history: HistoryFile, bank: Bank) -> set[str]:
     """The bank's names in what this history holds. Empty if none of that is this bank's."""
-    names = set()
+    names: set[str] = set()
     with history.open(lock=False) as contents:
         sittings = list(islice(history.sittings(contents), _SITTINGS_READ))
     if any(each.site != bank.site and each.bank_name == history.path.stem for each in sittings):

@@ -9,6 +9,7 @@ from ucat.classroom.display.figures import Notation
 from ucat.classroom.reports import details, overview, tables
 from ucat.classroom.reports.first_questions import first_questions
 from ucat.classroom.reports.report import Report
+from ucat.classroom.reports.sites import sites_part
 from ucat.classroom.reports.students import SittingRow
 from ucat.progress import Progress, silent
 
@@ -29,6 +30,9 @@ def class_report(report: Report, notation: Notation, charts: bool = False) -> It
     if report.sittings:
         yield Heading("The class", major=True)
         yield filled_table(tables.class_columns(report, notation), report.sittings)
+    if report.sites:
+        yield Heading("Sites", major=True)
+        yield from sites_part(report.sites, notation)
     if report.topics:
         yield Heading("Topics", major=True)
         yield from overview.topics(report)

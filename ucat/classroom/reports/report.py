@@ -22,6 +22,7 @@ from ucat.classroom.reports.growth import Careers, careers_of, has_mark, is_comp
 from ucat.classroom.reports.questions import QuestionRow, question_rows
 from ucat.classroom.reports.reteach import TopicPercent, topic_percents
 from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
+from ucat.classroom.reports.site_figures import Sites, compare_sites
 from ucat.classroom.reports.students import SittingRow, sitting_rows
 from ucat.classroom.reports.topics import TopicRow, class_topics
 from ucat.classroom.reports.words import listed
@@ -50,6 +51,7 @@ class Report:
     notes: list[str]
     damage: list[str]
     comparison: Comparison | None = None
+    sites: Sites | None = None
 
     @property
     def title(self) -> str:
@@ -165,6 +167,7 @@ def make_report(course: Course, progress: Progress = silent, scope: Scope | None
         topics=[],
         notes=[*results.notes, *_design_notes(results)],
         damage=list(results.damage),
+        sites=compare_sites(analysis),
     )
     if report.abilities:
         report.topics = class_topics(analysis, displacement, fmean(report.abilities))

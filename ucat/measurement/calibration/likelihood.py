@@ -82,7 +82,9 @@ class MarginalLikelihood:
         table = self._table(items.take(np.s_[:, None]).probabilities(sd * nodes), nodes, offsets)
         return np.concatenate([log_marginal for log_marginal, _ in self._posteriors(table)])
 
-    def evaluate(self, items: Items, sd: float, nodes: Floats, offsets: Floats = _NO_OFFSETS) -> Evaluation:
+    def evaluate(
+        self, items: Items, sd: float, nodes: Floats, offsets: Floats = _NO_OFFSETS
+    ) -> Evaluation:
         """Guessing is given as `guess` and `omega`, which can stand for a plain floor too.
 
         Each derivative is the posterior mean of the one for known abilities. With R the observed

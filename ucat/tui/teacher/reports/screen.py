@@ -53,6 +53,7 @@ class ReportScreen(Tabbed):
         self._more = False  # whether the analysts' tabs are on show
         self._statistics = False  # whether the tabs show them
         self._summary, self._topics, self._map = Prose(), Prose(), Prose()
+        self._sites = Prose()
         self._class = Listing[SittingRow](
             "Nobody has sat this test yet.", identify=lambda row: row.sitting.id
         )
@@ -71,18 +72,22 @@ class ReportScreen(Tabbed):
             yield TabPane("Students", self._class, id="class")
             yield TabPane("Questions", self._questions, id="questions")
             yield TabPane("Topics", self._topics, id="topics")
+            yield TabPane("Sites", self._sites, id="sites")
             yield TabPane("Map", self._map, id="map")
             yield TabPane("Precision", self._precision, id="precision")
             yield TabPane("Groups", Static(classes="lead"), self._groups, id="groups")
 
     def on_mount(self) -> None:
         self._groups.visible = False
-        for name in _MORE_TABS:
+        for name in ("sites", *_MORE_TABS):
             self.query_one(TabbedContent).hide_tab(name)
         self._begin()
 
     def tab_names(self) -> list[str]:
-        return [name for name in super().tab_names() if self._more or name not in _MORE_TABS]
+        hidden = [] if self._more else list(_MORE_TABS)
+        if not (self._session.report and self._session.report.sites):
+            hidden.append("sites")
+        return [name for name in super().tab_names() if name not in hidden]
 
     def action_more(self) -> None:
         self._more = True
@@ -106,7 +111,7 @@ class ReportScreen(Tabbed):
         row = self._questions.table.current if self.tab == "questions" else None
         match action:
             case "statistics":
-                return self.tab not in _MORE_TABS
+                return self.tab not in ("sites", *_MORE_TABS)
             case "more":
                 return not self._more and self.tab == "overview"
             case "change":
@@ -127,6 +132,9 @@ class ReportScreen(Tabbed):
         report = view.report
         self.set_heading(f"Results: {report.title}")
         self._show_tabs(view)
+        if view.sites:
+            self._sites.show(view.sites)
+            self.query_one(TabbedContent).show_tab("sites")
         groups = " ".join(map(str, overview.groups(report))) or _GROUPS
         self.query_one("#groups > .lead", Static).update(plain(groups))
         self._groups.visible = bool(view.compared)

@@ -5,6 +5,7 @@ from ucat.classroom.display.figures import UNITS
 from ucat.classroom.reports import overview, tables
 from ucat.classroom.reports.first_questions import first_questions
 from ucat.classroom.reports.report import Report
+from ucat.classroom.reports.sites import odd_questions, sites_part
 
 _MOST_NOTES = 20
 
@@ -14,7 +15,9 @@ class View:
         self.report = report
         damage, notes = report.damage[:_MOST_NOTES], report.notes[:_MOST_NOTES]
         faults = list(map(Finding, damage))
-        self.summary = [*faults, *first_questions(report), *overview.to_look_at(report), *notes]
+        to_look_at = [*overview.to_look_at(report), *odd_questions(report.sites, UNITS)]
+        self.summary = [*faults, *first_questions(report), *to_look_at, *notes]
+        self.sites = list(sites_part(report.sites, UNITS))
         self.summary_statistics = [*faults, *overview.summary(report, UNITS), *notes]
         self.topics = [*overview.topics(report), *overview.missed(report)]
         self.topic_statistics = list(overview.topic_statistics(report, UNITS)) or self.topics
