@@ -1,6 +1,7 @@
 """Students and their classes, and which student a sitting or a row of results belongs to."""
 
 import hashlib
+import hashlib
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -196,6 +197,12 @@ def new_id() -> str:
 
 def _new_code() -> str:
     return "".join(secrets.choice(_CODE_LETTERS) for _ in range(CODE_LENGTH))
+
+
+def code_from(secret: str) -> str:
+    """One that looks like a student's, and follows from the secret."""
+    digest = hashlib.sha256(secret.encode()).digest()
+    return "".join(_CODE_LETTERS[byte % len(_CODE_LETTERS)] for byte in digest[:CODE_LENGTH])
 
 
 def code_key(typed: str) -> str:

@@ -57,6 +57,7 @@ class LiveSitting:
     ) -> None:
         self.accommodations = accommodations or Accommodations()  # for the front end to honour
         self.released = False
+        self.wanted_elsewhere = False  # its student has signed in there, and waits for the journal
         self._course, self._journal, self._bank, self._clock = course, journal, bank, clock
         self._supervised, self._debug = supervised, debug
         self.resumed = isinstance(origin, list)
@@ -113,6 +114,20 @@ class LiveSitting:
         open_for_choice = isinstance(step, steps.Asking | steps.Changing) and step.id == step_id
         if open_for_choice and self.seconds_left != 0:
             self._selected = option
+
+    def return_to(self, is_shown: Callable[[str], bool]) -> None:
+        """After a server's restart, go to the step that a browser still shows, known by its `id`.
+
+        An answer that was on its way then counts, as if nothing had happened.
+        """
+        if not (self.resumed and isinstance(self.step, steps.Instructions)):
+            return
+        if is_shown(self.step.id):
+            return
+        self._move_on()
+        if isinstance(self.step, steps.Review):
+            opened = (messages.changing(self.state, n + 1) for n in range(len(self.step.rows)))
+            self._show(next((step for step in opened if is_shown(step.id)), self.step))
 
     def picture(self, name: str) -> bytes:
         """One that the step shows. Raises StaleStep for any other, and UcatError if it is lost."""
@@ -210,6 +225,7 @@ class LiveSitting:
     def _carry_out(self, given: orders.Orders, ending: Ended) -> None:
         if self.state.finished:
             return
+        self.wanted_elsewhere = given.hand_over
         allowed = self.state.seconds_allowed
         if allowed is not None and given.seconds_allowed and given.seconds_allowed > allowed:
             self.add_time(given.seconds_allowed - allowed)
@@ -224,8 +240,15 @@ class LiveSitting:
 
     # The journal
 
-    def note_return(self) -> None:
-        self._record(events.Resumed(date=self._clock.now()))
+    def note_return(self, device: str = "") -> None:
+        self._record(events.Resumed(date=self._clock.now(), device=device))
+
+    def set_aside(self) -> None:
+        """Let go of it, keeping the time that it has used."""
+        if self.countdown:
+            with suppress(UcatError, OSError):
+                self._record(events.TimeNoted())
+        self.release()
 
     def file(self, wait: float = disk.LOCK_WAIT) -> None:
         """Move a finished sitting to the history. If this fails, a later start does it."""

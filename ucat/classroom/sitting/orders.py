@@ -6,7 +6,7 @@ holder carries it out at its next tick. An order names a state to reach, so doin
 
 import json
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from ucat.errors import UcatError
@@ -23,6 +23,7 @@ class Orders:
     paused: bool | None = None
     seconds_allowed: float | None = None
     end: bool = False
+    hand_over: bool = False  # a server is to let go of it, as its student has signed in elsewhere
 
 
 def locked(history: HistoryFile, wait: float = disk.LOCK_WAIT) -> AbstractContextManager[None]:
@@ -41,6 +42,12 @@ def waiting_for(history: HistoryFile, sitting: str) -> Orders | None:
     except (FileNotFoundError, UcatError, ValueError, TypeError):
         return None
     return orders if orders.sitting == sitting else None
+
+
+def ask_to_hand_over(history: HistoryFile, sitting: str) -> None:
+    with locked(history):
+        given = waiting_for(history, sitting) or Orders(sitting=sitting, after=0)
+        leave(history, replace(given, hand_over=True))
 
 
 def leave(history: HistoryFile, orders: Orders) -> None:

@@ -1,7 +1,8 @@
 """Starting and resuming sittings: who may begin, and with which journal."""
 
 import secrets
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from threading import Lock
@@ -14,6 +15,7 @@ from ucat.classroom.course.plan import NamedTest, Plan, retakes_of
 from ucat.classroom.course.same_question import sample_of
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_line import settings_line
+from ucat.classroom.sitting import orders
 from ucat.classroom.sitting.bank_states import BankStates
 from ucat.classroom.sitting.live import Clock, LiveSitting
 from ucat.classroom.sitting.seats import Seats
@@ -23,14 +25,23 @@ from ucat.classroom.sitting.state import SittingState, with_own_prior
 from ucat.classroom.sitting.unfinished import can_go_on, claim, file_finished
 from ucat.errors import FaultyFile, UcatError
 from ucat.files import disk
-from ucat.files.history.events import Entry, Opened
+from ucat.files.history.events import Entry, Opened, devices_in, name_in, opening_of
 from ucat.files.history.index import Index, Past, read_index
 from ucat.files.history.journal import Journal, desk
 from ucat.files.seal import NeedsSupervisor
-from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, QuestionId
+from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, Ended, QuestionId
 from ucat.text import MAX_NAME, name_key, one_line
 
 _SHORTEST_NUMBER = 5  # characters of a student number that stands for a name
+_HAND_OVER_WAIT = 5.0  # seconds. A server looks for orders every second
+
+# Gets the entries of the unfinished sitting that was found, and may refuse it with a UcatError.
+BeforeResuming = Callable[[Sequence[Entry]], None]
+
+
+class Moved(UcatError):
+    def __init__(self) -> None:
+        super().__init__("Your test has moved to another device. To go on here, sign in again.")
 
 
 class Room:
@@ -86,8 +97,9 @@ class Room:
 
     def sign_in(self, typed: str, device: str = "") -> Student:
         """By a code or a name. Wrong codes slow only the `device` that they came from."""
-        if not self.uses_codes:
-            return self._named(typed)
+        return self.by_code(typed, device) if self.uses_codes else self.by_name(typed)
+
+    def by_code(self, typed: str, device: str) -> Student:
         if not code_key(typed):
             raise UcatError("Type the code on your slip.")
         plan = self._plan()
@@ -96,7 +108,7 @@ class Room:
             student = None
         return self._wrong_codes.attempt(device, student)
 
-    def _named(self, typed: str) -> Student:
+    def by_name(self, typed: str) -> Student:
         name = one_line(typed)
         if not name:
             raise UcatError("Type your name first.")
@@ -139,26 +151,27 @@ class Room:
     # Beginning
 
     def begin(
-        self, who: Student | str, *, supervised: bool = False, debug: bool = False
+        self, who: Student | str, *, supervised: bool = False, debug: bool = False,
+        device: str = "", before_resuming: BeforeResuming = lambda _: None,
     ) -> LiveSitting:
         """This student's unfinished sitting of this test, or a new one. Any thread may call it.
 
         `who` comes from `sign_in`, or is a name that needs no check. Only a `supervised` sitting
-        pauses on signs of off-test behaviour.
+        pauses on signs of off-test behaviour. `device` is a browser's, for `take_up`.
         """
         course = self.course
         with self._beginning:
             self._take_up_edits()
             plan = self._plan()
             person = Person.of(who, plan.roster)
-            opening = self._opening(person)
+            opening = replace(self._opening(person), device=device)
             with desk(course.history), ExitStack() as on_failure:
                 course.require_history_unchanged()
                 student = person.student
                 integrity.require_journals_of(course, [student.name, *student.earlier_names])
                 origin: Opened | list[Entry]
                 own = self._journals_of(person)
-                if found := self._claim_unfinished(own, person.student.name):
+                if found := self._claim_unfinished(own, student.name, before_resuming):
                     journal, origin = found
                     bank = self._banks.as_it_was(origin)
                 else:
@@ -179,11 +192,53 @@ class Room:
                 )
                 self._seats.note(live)
                 if live.resumed:
-                    live.note_return()
+                    live.note_return(device)
                 elif self._seed is not None:
                     self._seed += 1  # or the whole class would get the same first questions
                 on_failure.pop_all()
         return live
+
+    def take_up(self, sitting: str, device: str) -> LiveSitting | None:
+        """For the browser that last had this sitting, with no signing in. None if it never had it.
+
+        Raises Moved if the student has since signed in elsewhere.
+        """
+        course, journal = self.course, Journal(self.course.history, sitting)
+        if not journal.path.exists():
+            return None
+        with self._beginning, desk(course.history), ExitStack() as on_failure:
+            seen = journal.read()
+            if device not in devices_in(seen):
+                return None
+            if device != devices_in(seen)[-1]:
+                raise Moved
+            self._take_up_edits()
+            course.require_history_unchanged()
+            found = self._claim_unfinished([journal], name_in(seen), lambda _: None)
+            if not found:
+                return None
+            on_failure.callback(journal.release)
+            entries = found[1]
+            who = Student(id=opening_of(entries).student, name=name_in(entries))
+            live = LiveSitting(
+                course,
+                journal,
+                self._banks.as_it_was(entries),
+                entries,
+                self._clock,
+                supervised=True,
+                accommodations=Person.of(who, self._plan().roster).student.accommodations,
+            )
+            self._seats.note(live)
+            live.note_return(device)
+            on_failure.pop_all()
+        return live
+
+    def unfinished_of(self, name: str) -> list[Opened]:
+        """How the sittings began that this name would resume."""
+        with self._beginning:
+            own = self._journals_of(Person.of(one_line(name), self._plan().roster))
+        return [opening_of(entries) for journal in own if (entries := journal.read())]
 
     def _journals_of(self, person: Person) -> list[Journal]:
         test = name_key(self.test.name if self.test else "")
@@ -213,7 +268,7 @@ class Room:
             )
 
     def _claim_unfinished(
-        self, own: list[Journal], name: str
+        self, own: list[Journal], name: str, before_resuming: BeforeResuming
     ) -> tuple[Journal, list[Entry]] | None:
         """The caller holds the desk."""
         for journal in own:
@@ -222,13 +277,28 @@ class Room:
                 raise NeedsSupervisor(str(finding))
             if not can_go_on(seen, self.course):
                 continue
-            if entries := claim(self.course, journal):
+            if isinstance(seen[-1].next, Ended) and self._is_finished(seen):
+                continue
+            before_resuming(seen)
+            if entries := claim(self.course, journal) or self._handed_over(journal, seen):
                 if not self._is_finished(entries):
                     return journal, entries
                 journal.release()
             elif journal.path.exists() and not self._is_finished(seen):
                 raise UcatError(f"{name} is sitting this test now, in another window or PC.")
         return None
+
+    def _handed_over(self, journal: Journal, seen: Sequence[Entry]) -> list[Entry]:
+        """A server can't tell that a tablet has died, so it is asked to let go."""
+        if not devices_in(seen)[-1]:
+            return []
+        orders.ask_to_hand_over(self.course.history, journal.sitting)
+        give_up = time.monotonic() + _HAND_OVER_WAIT
+        while time.monotonic() < give_up and journal.path.exists():
+            if entries := claim(self.course, journal):
+                return entries
+            time.sleep(0.05)
+        return []
 
     def _is_finished(self, entries: Sequence[Entry]) -> bool:
         return SittingState.replayed(self._banks.as_it_was(entries), entries).finished

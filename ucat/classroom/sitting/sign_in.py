@@ -5,14 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from threading import Lock
 
-from ucat.classroom.course.classes import Roster, Student
+from ucat.classroom.course.classes import Roster, Student, code_from
 from ucat.errors import UcatError
+from ucat.files.history.events import Opened
 from ucat.text import count, name_key
 
 _FREE_TRIES = 3
 # Short, as the next student may need this keyboard. One code among 300 still takes a month to hit.
 _LONGEST_DELAY = 8
 _FORGOTTEN_AFTER = 120  # seconds without a wrong try
+_CHECK_YOUR_SLIP = "That code isn't right for this test. Check your slip, or ask for help."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +50,15 @@ class Person:
         return name_key(student_id) in self.ids if student_id else name_key(name) in self.names
 
 
+def moving_code(opened: Opened) -> str:
+    """What someone who gave only a name types to carry on in another browser."""
+    return code_from(f"{opened.sitting} {opened.seed} {opened.device}")
+
+
+class WrongCode(UcatError):
+    pass
+
+
 class TooSoon(UcatError):
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
@@ -72,7 +83,13 @@ class WrongCodes:
         self._lock = Lock()
 
     def attempt(self, device: str, found: Student | None) -> Student:
-        """`found` is whose code was typed. While the device must wait, that isn't given away."""
+        """`found` is whose code was typed."""
+        self.check(device, right=found is not None, advice=_CHECK_YOUR_SLIP)
+        assert found
+        return found
+
+    def check(self, device: str, *, right: bool, advice: str) -> None:
+        """While the device must wait, whether it was right isn't given away."""
         with self._lock:
             now = self._clock()
             self._tries = {
@@ -83,9 +100,9 @@ class WrongCodes:
             tries = self._tries.get(device, _Tries(wrong=0, not_before=now))
             if now < tries.not_before:
                 raise TooSoon(tries.not_before - now)
-            if found:
-                return found
+            if right:
+                return
             wrong = tries.wrong + 1
             delay = 0 if wrong < _FREE_TRIES else min(wrong - _FREE_TRIES + 1, _LONGEST_DELAY)
             self._tries[device] = _Tries(wrong=wrong, not_before=now + delay)
-        raise UcatError("That code isn't right for this test. Check your slip, or ask for help.")
+        raise WrongCode(advice)

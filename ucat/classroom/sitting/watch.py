@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
+from itertools import pairwise
 
 from ucat.classroom.course.classes import Student, labelled
 from ucat.classroom.course.course import Course
@@ -17,6 +18,7 @@ from ucat.classroom.display.result import answer_of
 from ucat.classroom.sitting import orders
 from ucat.classroom.sitting.off_test import off_test
 from ucat.classroom.sitting.seats import Seat
+from ucat.classroom.sitting.sign_in import moving_code
 from ucat.classroom.sitting.unfinished import is_own
 from ucat.files.history import events
 from ucat.files.history.events import Entry
@@ -47,6 +49,8 @@ class Place:
     seconds_left: float | None = None
     signs: tuple[str, ...] = ()  # of off-test behaviour
     returns: int = 0  # times that the sitting was taken up again, here or on another device
+    moves: int = 0  # those of them that were on another device
+    moving_code: str = ""  # of an unfinished sitting that has only a name
     attempts: int = 0  # begun
     allowed: int | None = None  # attempts
     order_waits: bool = False  # the sitting has yet to obey the teacher
@@ -198,6 +202,8 @@ def place_of(entries: Sequence[Entry], bank: Bank) -> Place:
         seconds_left=None if allowed is None else allowed - last.seconds_used,
         signs=_signs(answers[cleared:], bank),
         returns=returns,
+        moves=sum(one != other for one, other in pairwise(events.devices_in(entries))),
+        moving_code="" if opened.student else moving_code(opened),
     )
 
 

@@ -25,6 +25,7 @@ class Opened:
     class_name: str = ""
     test: str = ""
     purpose: str = ""
+    device: str = ""  # a digest of the browser's cookie. A terminal has none
     bank_name: str
     sample: Mapping[QuestionId, str] = field(default_factory=dict)  # tells the bank from another
     seed: int
@@ -74,6 +75,7 @@ class Resumed:
     """The student came back after an interruption."""
 
     date: datetime
+    device: str = ""  # as in the opening
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,6 +168,11 @@ def name_in(entries: Sequence[Entry]) -> str:
         if isinstance(entry.event, Opened | Renamed):
             return entry.event.name
     return ""
+
+
+def devices_in(entries: Sequence[Entry]) -> list[str]:
+    """Where the sitting began, and then where it was each time that the student came back."""
+    return [each.event.device for each in entries if isinstance(each.event, Opened | Resumed)]
 
 
 def questions_asked(entries: Sequence[Entry]) -> list[Question]:

@@ -68,8 +68,9 @@ def _store_event(event: Event) -> Stored:
             return {"kind": "changed", "question": question, "choice": choice, "typed": typed}
         case events.ReviewEnded():
             return {"kind": "review ended"}
-        case events.Resumed(date=date):
-            return {"kind": "resumed", "date": date.isoformat(timespec="seconds")}
+        case events.Resumed(date=date, device=device):
+            resumed = {"kind": "resumed", "date": date.isoformat(timespec="seconds")}
+            return resumed | ({"device": device} if device else {})
         case events.Mended(lost=lost):
             return {"kind": "mended", "lost": lost}
         case events.Paused():
@@ -109,7 +110,7 @@ def _read_event(stored: Stored) -> Event:
         case "review ended":
             return events.ReviewEnded()
         case "resumed":
-            return events.Resumed(date=datetime.fromisoformat(stored["date"]))
+            return events.Resumed(date=datetime.fromisoformat(stored["date"]), device=stored.get("device", ""))
         case "mended":
             return events.Mended(lost=stored["lost"])
         case "paused":
@@ -152,6 +153,7 @@ def _store_opening(opened: events.Opened) -> Stored:
         "times_passed_over": _store_table(opened.times_passed_over),
         "difficulties": _store_table(opened.difficulties),
         "thresholds": _store_table(opened.thresholds),
+        **({"device": opened.device} if opened.device else {}),
         **({"errors": _store_table(opened.errors)} if opened.errors else {}),
         **({"guessing": opened.guessing} if opened.guessing != 1 else {}),
     }
@@ -167,6 +169,7 @@ def _read_opening(stored: Stored) -> events.Opened:
         class_name=stored.get("class", ""),
         test=stored.get("test", ""),
         purpose=stored.get("purpose", ""),
+        device=stored.get("device", ""),
         bank_name=stored["bank"],
         sample=_read_table(stored["sample"]) if "sample" in stored else {},
         seed=stored["seed"],

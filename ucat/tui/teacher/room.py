@@ -37,8 +37,10 @@ def _note(place: Place) -> str:
         notes.append("may retake")
     if place.attempts > 1:
         notes.append(f"attempt {place.attempts}")
-    if place.returns:
-        notes.append(f"came back {place.returns}×")
+    if place.moves:
+        notes.append(f"moved {place.moves}×")
+    if place.returns > place.moves:
+        notes.append(f"came back {place.returns - place.moves}×")
     return ", ".join(notes)
 
 
@@ -102,6 +104,8 @@ class RoomScreen(Page):
             said.append("They carry on by signing in again, on any PC.")
         if place.student.code:
             said.append(f"Code: {place.student.code}")
+        elif place.moving_code:
+            said.append(f"Code to carry on in another browser: {place.moving_code}")
         ways = self._ways_for([place])
         if ways:
             await (await self.choose_value(place.label, ways, "\n".join(said)))()
