@@ -73,11 +73,10 @@ class RemoteRoom:
     def __init__(
         self,
         room: Room,
-        report: Callable[[str], None],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        """`report` tells the teacher what has gone wrong."""
-        self.room, self.report, self._clock = room, report, clock
+        self.trouble = ""  # the latest thing to go wrong, for the teacher's eyes only
+        self.room, self._clock = room, clock
         self._held: dict[str, _Held] = {}  # by sitting
         self._admitting = Lock()  # held to change that
         self._wrong_codes = WrongCodes(clock)
@@ -85,6 +84,9 @@ class RemoteRoom:
         self.code = ""
         if not (room.test and room.test.classes):
             self.code = room_code(room.course.history, room.title, date.today())
+
+    def report(self, trouble: str) -> None:
+        self.trouble = f"{time.strftime('%H:%M')} {trouble}"
 
     # Getting in. These can take a while, and go one at a time.
 

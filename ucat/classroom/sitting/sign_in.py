@@ -55,10 +55,6 @@ def moving_code(opened: Opened) -> str:
     return code_from(f"{opened.sitting} {opened.seed} {opened.device}")
 
 
-class WrongCode(UcatError):
-    pass
-
-
 class TooSoon(UcatError):
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
@@ -105,4 +101,4 @@ class WrongCodes:
             wrong = tries.wrong + 1
             delay = 0 if wrong < _FREE_TRIES else min(wrong - _FREE_TRIES + 1, _LONGEST_DELAY)
             self._tries[device] = _Tries(wrong=wrong, not_before=now + delay)
-        raise WrongCode(advice)
+        raise UcatError(advice)

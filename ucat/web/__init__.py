@@ -1,0 +1,1 @@
+"""The front end for browsers: plain forms over `classroom.sitting.remote`."""
