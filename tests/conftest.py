@@ -41,6 +41,12 @@ def own_home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("WIN_PD_OVERRIDE_LOCAL_APPDATA", os.fspath(folder))  # the same, on Windows
 
 
+@pytest.fixture(autouse=True)
+def loopback_only(monkeypatch):
+    """No test listens on the network, whatever it leaves to the defaults."""
+    monkeypatch.setattr("ucat.web.addresses.DEFAULT_HOST", "127.0.0.1")
+
+
 @pytest.fixture
 def ucat(capsys, monkeypatch):
     """Run the command in this process: `ucat("check", bank, stdin="")`."""

@@ -63,11 +63,14 @@ def test_command(shown, folder, ucat, passphrase, no_sync, monkeypatch):
         monkeypatch.setenv("UCAT_NEW_PASSPHRASE", "five other words")
     if words[0] in ("report", "export", "forget") and {"8A", "Week 1", "s-102"} & set(words):
         words[1] = school(folder / "school").path
-    if words[0] in ("add-class", "roster", "add-test", "retake", "run") and "8A" in shown:
+    if words[0] in ("add-class", "roster", "add-test", "retake", "run", "serve") and "8A" in shown:
         (folder / "8A.csv").write_text("ID,Name\ns-1,Ann\n")
         ucat("add-class", "quiz.txt", "8A", "8A.csv")
         if words[0] != "add-test":
             ucat("add-test", "quiz.txt", "8A rivers", "--class", "8A")
+    if words[0] == "serve":
+        words += ["--host", "127.0.0.1", "--port", "0"]
+        monkeypatch.setattr("ucat.web.server.Server.troubles", lambda _: [])  # it ends at once
     if words[0] == "restore":
         ucat("backup", "quiz.txt", "-o", "quiz.zip")
     if "--supervisor" not in words:

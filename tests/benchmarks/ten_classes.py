@@ -37,7 +37,7 @@ STEPS = [
     ("A class", "", "enter", "Pupil 0-0"),
     ("Tests", "MENU", "3", "Test "),
     ("A test", "down", "enter", "Watch the room"),
-    ("The room", "down", "enter", "0 done"),
+    ("The room", "down down down", "enter", "0 done"),
     ("Give tests", "MENU", "4", "Test "),
     ("The list of results", "MENU", "5", "Missing"),
     ("A test's results", "", "enter", "What to reteach"),

@@ -57,6 +57,23 @@ class Run(NamedTuple):
     seed: SeedOption = None
 
 
+class Serve(NamedTuple):
+    """Give a test to a whole class, in the browsers of their own devices."""
+
+    bank: BankArgument
+    test: Annotated[str, Option(metavar="NAME", help="A named test. Default: the open one.")] = ""
+    host: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Listen only there. Default: all of this PC's.")
+    ] = None
+    port: Annotated[
+        int | None,
+        Option(metavar="N", min=0, max=65535, help="Default: 8228, or the next that is free."),
+    ] = None
+    history: HistoryOption = None
+    plain: PlainOption = False
+    seed: SeedOption = None
+
+
 class Check(NamedTuple):
     """List every fault in a question file, or describe a sound one."""
 

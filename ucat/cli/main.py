@@ -35,6 +35,7 @@ _COMMANDS = {
     "Testing": {
         "demo": _Command(arguments.Demo, "run:demo"),
         "run": _Command(arguments.Run, "run:run", design_options="all"),
+        "serve": _Command(arguments.Serve, "serve:serve", design_options="all"),
         "check": _Command(
             arguments.Check, "check:check", design_options=("design", "se", "max_length")
         ),

@@ -9,7 +9,11 @@ from jinja2 import Environment, PackageLoader
 from ucat.classroom.display import html
 from ucat.classroom.sitting.remote import View
 
-_MEDIA_TYPES = {"sitting.css": "text/css", "sitting.js": "text/javascript", "icon.svg": "image/svg+xml"}
+_MEDIA_TYPES = {
+    "sitting.css": "text/css",
+    "sitting.js": "text/javascript",
+    "icon.svg": "image/svg+xml",
+}
 
 
 @cache

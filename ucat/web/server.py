@@ -20,7 +20,9 @@ _TICK = 1.0  # seconds
 
 
 class Server:
-    def __init__(self, remote: RemoteRoom, host: str | None = None, port: int | None = None) -> None:
+    def __init__(
+        self, remote: RemoteRoom, host: str | None = None, port: int | None = None
+    ) -> None:
         self.remote = remote
         self._site = Site(remote)
         self._listener = addresses.listen(host, port)

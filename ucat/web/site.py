@@ -95,7 +95,9 @@ class Site:
             except Moved as moved:
                 response = self._sign_in_page(request, notice=str(moved))
             except NotHeld:
-                response = self._sign_in_page(request, notice=_OVER if self._ticket(request) else "")
+                response = self._sign_in_page(
+                    request, notice=_OVER if self._ticket(request) else ""
+                )
             except (UcatError, OSError) as error:
                 self._remote.report(explain(error))
                 raise HTTPException(503) from None
@@ -141,7 +143,10 @@ class Site:
         ticket = self._ticket(request)
         if not ticket:
             raise NotHeld
-        run, job = asyncio.get_running_loop().run_in_executor, partial(action, ticket, *args, **kwargs)
+        run, job = (
+            asyncio.get_running_loop().run_in_executor,
+            partial(action, ticket, *args, **kwargs),
+        )
         try:
             return await run(self._desks, job)
         except NotHeld:
@@ -151,7 +156,13 @@ class Site:
     # Signing in
 
     def _sign_in_page(
-        self, request: Request, *, notice: str = "", problem: str = "", name: str = "", status: int = 200
+        self,
+        request: Request,
+        *,
+        notice: str = "",
+        problem: str = "",
+        name: str = "",
+        status: int = 200,
     ) -> Response:
         page = pages.render(
             "sign_in",
@@ -202,7 +213,7 @@ class Site:
         view = await self._at_desk(request, self._remote.submit, stamp, given)
         if view.problem and view.stamp == stamp:
             return HTMLResponse(pages.of_step(self._title, view, given))
-        # The redirect keeps Back and reload from asking to post again. The script sees to that itself.
+        # A redirect keeps Back and reload from posting again. The script sees to that itself.
         if form.get("scripted"):
             return HTMLResponse(pages.of_step(self._title, view))
         return RedirectResponse("/", 303)

@@ -83,6 +83,7 @@ async def test_a_pasted_class_with_accommodations_that_the_screen_honours(tmp_pa
         await pilot.press("escape")
         await choose(pilot, "Give tests")
         await choose(pilot, "Quiz")
+        await choose(pilot, "On this PC")
         await fill(pilot, "Choose a PIN", "2468", "2468")
         await fill(pilot, "type your name", "Ann")
         shown = await until(pilot, "You have 15 minutes")

@@ -36,6 +36,7 @@ async def test_from_an_empty_folder_to_a_finished_sitting(tmp_path):
         await until(pilot, "The new bank is sums.txt")
         await pilot.press("escape")
         await choose(pilot, "Give tests")
+        await choose(pilot, "On this PC")
         await fill(pilot, "Choose a PIN", "2468", "2468")
         await fill(pilot, "type your name", "Ann")
         await pilot.press("enter", "1", "enter", "2", "enter", "1", "enter")

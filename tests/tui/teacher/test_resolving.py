@@ -30,6 +30,7 @@ async def test_the_supervisor_goes_on_after_the_settings_were_deleted(bank, ucat
         await choose(pilot, "Give tests")
         await until(pilot, "quiz.settings.sec has been deleted")
         await pilot.press("down", "enter")
+        await choose(pilot, "On this PC")
         await until(pilot, "Please type your name")
     (record,) = integrity.on_record(course)
     assert record.startswith("On record")
@@ -52,6 +53,7 @@ async def test_a_student_who_goes_on_answering_after_the_end_stays_on_their_resu
     course = Course(bank.with_suffix(".sec"), keys=Keys(passphrase))
     async with menu_of(course) as pilot:
         await choose(pilot, "Give tests")
+        await choose(pilot, "On this PC")
         await until(pilot, "Please type your name")
         await pilot.press("B", "o", "enter", "enter", "1", "enter")
         await until(pilot, "You have finished")

@@ -1,7 +1,6 @@
 """Students and their classes, and which student a sitting or a row of results belongs to."""
 
 import hashlib
-import hashlib
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence

@@ -1,7 +1,7 @@
 """Sittings that this program holds for students on other devices, who may fall silent at any time.
 
-A device proves itself with a secret token. The journal keeps the token's digest, so a token outlasts
-a restart, and nothing on the disk gives one away. Any thread may call anything here.
+A device proves itself with a secret token. The journal keeps the token's digest, so a token
+outlasts a restart, and nothing on the disk gives one away. Any thread may call anything here.
 """
 
 import hashlib
@@ -43,6 +43,13 @@ class Ticket:
     @property
     def device(self) -> str:
         return _digest(self.token)
+
+
+class _AlreadyIn(Exception):
+    """The second click of a double click, which interrupts nothing."""
+
+    def __init__(self, ticket: Ticket) -> None:
+        self.ticket = ticket
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,12 +104,15 @@ class RemoteRoom:
                 student = self._named(name, code, origin)
             else:
                 student = self.room.by_code(code, origin)
-            live = self.room.begin(
-                student,
-                supervised=True,
-                device=_digest(token),
-                before_resuming=partial(self._let_move, token, code),
-            )
+            try:
+                live = self.room.begin(
+                    student,
+                    supervised=True,
+                    device=_digest(token),
+                    before_resuming=partial(self._let_move, token, code),
+                )
+            except _AlreadyIn as repeated:
+                return repeated.ticket
             return self._hold(token, live)
 
     def take_up(self, ticket: Ticket) -> bool:
@@ -126,11 +136,15 @@ class RemoteRoom:
 
     def _let_move(self, token: str, code: str, entries: Sequence[Entry]) -> None:
         opened = opening_of(entries)
+        held = self._held.get(opened.sitting)
+        if held and held.live and _same(held.ticket.token, token):
+            raise _AlreadyIn(held.ticket)
         is_own = devices_in(entries)[-1] == _digest(token) or code_key(code) == moving_code(opened)
         if self.code and not is_own:
             raise UcatError(
                 f"Someone has already begun as {name_in(entries)}. If that was you, type your own "
-                "code in place of the room's: your teacher can look it up. If not, add to your name."
+                "code in place of the room's: your teacher can look it up. "
+                "If not, add to your name."
             )
         self._set_aside(opened.sitting)
 

@@ -151,8 +151,13 @@ class Room:
     # Beginning
 
     def begin(
-        self, who: Student | str, *, supervised: bool = False, debug: bool = False,
-        device: str = "", before_resuming: BeforeResuming = lambda _: None,
+        self,
+        who: Student | str,
+        *,
+        supervised: bool = False,
+        debug: bool = False,
+        device: str = "",
+        before_resuming: BeforeResuming = lambda _: None,
     ) -> LiveSitting:
         """This student's unfinished sitting of this test, or a new one. Any thread may call it.
 

@@ -110,7 +110,9 @@ def _read_event(stored: Stored) -> Event:
         case "review ended":
             return events.ReviewEnded()
         case "resumed":
-            return events.Resumed(date=datetime.fromisoformat(stored["date"]), device=stored.get("device", ""))
+            return events.Resumed(
+                date=datetime.fromisoformat(stored["date"]), device=stored.get("device", "")
+            )
         case "mended":
             return events.Mended(lost=stored["lost"])
         case "paused":

@@ -81,8 +81,8 @@ class MenuScreen(ChoicesPage):
                 ),
                 Choice(
                     "Give tests",
-                    "Hand the keyboard to the class. Student follows student, and the program is "
-                    "locked until you come back with Ctrl+S.",
+                    "On this PC, locked, student after student. Or to the whole class at once, on "
+                    "their own Chromebooks, tablets or phones.",
                     self._give,
                 ),
                 Choice(
@@ -210,17 +210,24 @@ class MenuScreen(ChoicesPage):
             named = {f"{t.name} · {', '.join(t.classes) or 'anyone'}": t for t in reversed(tests)}
             ways = named | {"The open test, for anyone who types a name": None}
             test = await self.choose_value("Which test?", ways)
-        await self._give_test(test)
+        on_devices = False
+        if course.bank.questions and not (self._given or self._given_test):
+            places = {"On this PC": False, "On the class's own devices": True}
+            on_devices = await self.choose_value("Where?", places)
+        await self._give_test(test, on_devices)
 
-    async def _give_test(self, test: NamedTest | None) -> None:
+    async def _give_test(self, test: NamedTest | None, on_devices: bool) -> None:
         course = await self._ready()
         if not course.bank.questions:
             raise UcatError("This bank has no questions yet. Add some under Questions.")
         is_given = (test and test.name) == (self._given_test and self._given_test.name)
         settings = self._given if is_given else None
-        await screens.give_tests(
-            self, course, test, settings=settings, seed=self._seed, debug=self._debugging
-        )
+        if on_devices:
+            await screens.serve_tests(self, course, test, settings=settings, seed=self._seed)
+        else:
+            await screens.give_tests(
+                self, course, test, settings=settings, seed=self._seed, debug=self._debugging
+            )
 
     async def _report(self) -> None:
         await screens.show_results(self, await self._ready(writing=False))

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from ucat.tui.teacher.reports import choose_and_export as choose_and_export
     from ucat.tui.teacher.reports import show_results as show_results
     from ucat.tui.teacher.room import RoomScreen as RoomScreen
+    from ucat.tui.teacher.serving import ServingScreen as ServingScreen
+    from ucat.tui.teacher.serving import serve_tests as serve_tests
     from ucat.tui.teacher.settings import edit_settings as edit_settings
     from ucat.tui.teacher.simulate import SimulateScreen as SimulateScreen
     from ucat.tui.teacher.summary import SummaryScreen as SummaryScreen
@@ -53,6 +55,8 @@ MODULES = {
     "choose_and_export": "teacher.reports",
     "show_results": "teacher.reports",
     "RoomScreen": "teacher.room",
+    "ServingScreen": "teacher.serving",
+    "serve_tests": "teacher.serving",
     "edit_settings": "teacher.settings",
     "SimulateScreen": "teacher.simulate",
     "SummaryScreen": "teacher.summary",

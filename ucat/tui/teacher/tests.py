@@ -19,7 +19,7 @@ from ucat.tui.widgets.choices import Choice, ChoicesPage, Groups
 from ucat.tui.widgets.dialogs import Field
 from ucat.tui.widgets.page import Page
 
-Give = Callable[[NamedTest | None], Awaitable[None]]
+Give = Callable[[NamedTest, bool], Awaitable[None]]  # with whether it goes to their own devices
 
 
 class TestsScreen(ChoicesPage):
@@ -142,11 +142,19 @@ class OneTestScreen(ChoicesPage):
         test = self._test
         signing_in = "the code on their slip" if test.uses_codes else "their name"
         daily = [
-            Choice("Give it", f"Students sign in with {signing_in}.", self._give_it),
+            Choice("Give it on this PC", f"Students sign in with {signing_in}.", self._give_it),
             Choice(
                 "Print the code slips",
                 "A slip for each student. Their code stays the same from test to test.",
                 self._slips,
+            ),
+            Choice(
+                "Give it on the class's own devices",
+                "Everyone at once, in a browser, with nothing to install. They sign in with "
+                + (
+                    "the code on their slip." if test.classes else "their name and the room's code."
+                ),
+                partial(self._give_it, on_devices=True),
             ),
             Choice(
                 "Watch the room",
@@ -156,7 +164,7 @@ class OneTestScreen(ChoicesPage):
             ),
             Choice("Rules", "Length, pass mark, time, attempts and more.", self._rules),
         ]
-        if not test.uses_codes:
+        if not test.classes:
             del daily[1]
         closing = "Nobody can start a closed test. Whoever has started may finish."
         return [
@@ -168,8 +176,8 @@ class OneTestScreen(ChoicesPage):
             ],
         ]
 
-    async def _give_it(self) -> None:
-        await self._give(self._course.plan().test_named(self._test.name))
+    async def _give_it(self, on_devices: bool = False) -> None:
+        await self._give(self._course.plan().test_named(self._test.name), on_devices)
 
     async def _slips(self) -> None:
         self._news = await print_slips(self, self._course, self._test.classes)
