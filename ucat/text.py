@@ -22,6 +22,8 @@ _ODD = re.compile(f"[{''.join(_PLAIN)}{_UNSAFE}](?:(?<=\x1b)\\[[0-9;]*[A-Za-z])?
 
 def safe(text: str) -> str:
     """Text with no control characters but line feeds, and with plain quotes and spaces."""
+    if text.isascii() and text.isprintable():  # nearly all text, and far quicker to tell
+        return text
     text = _ODD.sub(lambda found: _PLAIN.get(found[0], ""), text.replace("\r\n", "\n"))
     return unicodedata.normalize("NFC", text)
 

@@ -50,13 +50,10 @@ def _wrapped(text: str, width: int | None) -> list[str]:
 
 
 def table(block: TextTable[Any], width: int | None) -> Iterator[str]:
-    titles = [column.title for column in block.columns]
-    right_aligned = [column.right for column in block.columns]
-    rows = [
-        [shorten(cell, _WIDEST_CELL) for cell in row]
-        for row in (titles, *map(block.cells, block.rows))
-    ]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    cells = [[column.title, *map(column.cell, block.rows)] for column in block.columns]
+    # A long column has few different cells, so each of those is set out once.
+    short = [{cell: shorten(cell, _WIDEST_CELL) for cell in set(column)} for column in cells]
+    widths = [max(map(cell_len, each.values())) for each in short]
     gap = "  "
     if width and sum(widths) + len(gap) * len(widths) > width:
         # Close the gaps, then squeeze the widest column by what is still over.
@@ -64,8 +61,12 @@ def table(block: TextTable[Any], width: int | None) -> Iterator[str]:
         over = sum(widths) + len(gap) * len(widths) - width
         widest = widths.index(max(widths))
         widths[widest] = min(widths[widest], max(widths[widest] - over, _NARROWEST_COLUMN))
-    for row in rows:
-        yield gap.join(map(_fitted, row, widths, right_aligned)).rstrip()
+    for index, column in enumerate(block.columns):
+        fitted = {
+            cell: _fitted(text, widths[index], column.right) for cell, text in short[index].items()
+        }
+        cells[index] = [fitted[cell] for cell in cells[index]]
+    return (gap.join(row).rstrip() for row in zip(*cells, strict=True))
 
 
 def _fitted(cell: str, width: int, right_aligned: bool) -> str:

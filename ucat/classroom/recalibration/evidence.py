@@ -9,12 +9,12 @@ import numpy as np
 from ucat.classroom.course.course import Course
 from ucat.classroom.recalibration.left_out import LeftOut
 from ucat.classroom.results.load import AnswerColumns, Results, is_analysed, load_results
-from ucat.classroom.sitting.off_test import off_test
+from ucat.classroom.sitting.off_test import signs_among
 from ucat.errors import UcatError
 from ucat.measurement.calibration.linking import TooLittleData
 from ucat.measurement.calibration.responses import Responses
 from ucat.progress import Progress
-from ucat.records import Bank, Ended, Role, Sitting
+from ucat.records import Ended, Role, Sitting
 from ucat.text import count
 
 MIN_SITTINGS = 5
@@ -48,7 +48,8 @@ def gather(course: Course, progress: Progress) -> Evidence:
     analysed = results.analysed[answers.sitting]
     warm_up = analysed & answers.asked_as(Role.WARM_UP)
     usable = answers.only(analysed & ~warm_up)
-    flagged = results.where(lambda s: not s.put_back and bool(_signs(s, results.bank)))
+    flagged = np.zeros(len(results.sittings), dtype=bool)
+    flagged[[index for index in _signs(results) if not results.sittings[index].put_back]] = True
     # Signs that most sittings show say more about the test, such as that a script typed it in.
     mostly_off_test = bool(2 * flagged.sum() > results.analysed.sum())
     if mostly_off_test:
@@ -77,15 +78,15 @@ def gather(course: Course, progress: Progress) -> Evidence:
 
 def off_test_sittings(course: Course, progress: Progress) -> list[tuple[Sitting, list[str]]]:
     """Those that the teacher may put back or take out again, each with its signs."""
-    sittings = load_undamaged(course, progress).filed().sittings
-    return [(s, signs) for s in sittings if (signs := _signs(s, course.bank))]
+    results = load_undamaged(course, progress).filed()
+    return [(results.sittings[index], signs) for index, signs in _signs(results).items()]
 
 
-def _signs(sitting: Sitting, bank: Bank) -> list[str]:
-    """Of being off-test."""
-    if not is_analysed(sitting) or sitting.ended is Ended.PAPER:
-        return []
-    return off_test(sitting, bank)
+def _signs(results: Results) -> dict[int, list[str]]:
+    """Of being off-test, by index."""
+    judged = results.where(lambda s: is_analysed(s) and s.ended is not Ended.PAPER)
+    found = signs_among(results.sittings, results.bank)
+    return {index: signs for index, signs in found.items() if judged[index]}
 
 
 def _require_enough(course: Course, answers: AnswerColumns, left_out: Sequence[LeftOut]) -> None:

@@ -11,7 +11,7 @@ from ucat.classroom.reports.analysis import Analysis, finite_or_none
 from ucat.classroom.reports.growth import Careers, Growth, growth_between, is_practice
 from ucat.classroom.reports.scope import Scope, StudentKey
 from ucat.classroom.sitting.interruptions import in_brief
-from ucat.classroom.sitting.off_test import off_test
+from ucat.classroom.sitting.off_test import signs_among
 from ucat.measurement.models import Bools
 from ucat.progress import Progress
 from ucat.records import Ended, Measure, Role, Sitting
@@ -61,6 +61,7 @@ def sitting_rows(
     """`doubted` marks the questions whose key looks wrong, which are held against nobody."""
     results, rows = analysis.results, []
     rescored = results.holding(results.answers.rescored).tolist()
+    off_test = signs_among(sittings, analysis.bank)
     for index, sitting in enumerate(sittings):
         if not index % 1000:
             progress(index / len(sittings))
@@ -70,13 +71,13 @@ def sitting_rows(
             sitting=sitting,
             student=scope.key_of(sitting),
             name=scope.shown_name(student) if student else name_of(sitting),
-            length=sum(answer.role is Role.SCORED for answer in sitting.answers),
+            length=[answer.role for answer in sitting.answers].count(Role.SCORED),
             in_journal=sitting.id in results.in_journals,
             rescored=rescored[index],
         )
         rows.append(row)
-        if sitting.ended is not Ended.PAPER and (signs := off_test(sitting, analysis.bank)):
-            row.flags["off-test"] = ", and ".join(signs)
+        if index in off_test and sitting.ended is not Ended.PAPER:
+            row.flags["off-test"] = ", and ".join(off_test[index])
         if said := in_brief(sitting.interruptions):
             row.flags["interrupted"] = said
     _add_fit(analysis, rows, doubted)

@@ -16,6 +16,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.recorded import design_of
 from ucat.classroom.course.same_question import require_own_history, still_matches
 from ucat.classroom.sitting.unfinished import read_journals
+from ucat.files.history.columns import number_objects
 from ucat.files.history.labels import Wanted
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Bools, Floats, Ints
@@ -142,14 +143,9 @@ def load_results(
 def number_answers(sittings: Sequence[Sitting]) -> tuple[list[Answer], Ints]:
     """The distinct answers; and for each answer given, in order, its index among them.
 
-    Work on an answer is then done once, however many students gave it. The history's reader makes
-    equal answers one object, and telling objects apart is far quicker than comparing their texts.
-    Equal answers that aren't shared only cost that work twice.
+    Work on an answer is then done once, however many students gave it.
     """
-    given = list(chain.from_iterable(sitting.answers for sitting in sittings))
-    addresses = np.fromiter(map(id, given), np.uint64, len(given))
-    _, firsts, numbers = np.unique(addresses, return_index=True, return_inverse=True)
-    return [given[first] for first in firsts.tolist()], numbers
+    return number_objects(list(chain.from_iterable(sitting.answers for sitting in sittings)))
 
 
 def _match(bank: Bank, sittings: Sequence[Sitting]) -> Matching:

@@ -1,8 +1,20 @@
-"""Signs that a student wasn't really taking the test."""
+"""Signs that a student wasn't really taking the test.
 
-from dataclasses import dataclass
+All of the sittings' answers are laid end to end, so that a whole history is searched at once.
+"""
 
-from ucat.records import Bank, Sitting
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, repeat
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from ucat.files.history.columns import number_objects
+from ucat.measurement.models import Ints
+from ucat.records import MAX_OPTIONS, Answer, Bank, Sitting
+
+T = TypeVar("T")
 
 _BY_CHANCE = 0.008  # a run of one option is flagged when an honest one is less likely than this
 _SHORTEST_RUN = 5
@@ -11,52 +23,98 @@ _GLANCE, _CHARACTERS_A_SECOND = 0.6, 100  # about four times as fast as people r
 _HURRIED = 3  # answers in a row
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Run:
-    option: int
+class _Run(NamedTuple):
+    sitting: int  # an index
+    value: int
+    first: int  # among its sitting's answers
     length: int
 
 
 def off_test(sitting: Sitting, bank: Bank) -> list[str]:
     """Each sign found, in plain words."""
-    flags = []
-    if run := _one_option_run(sitting, bank):
-        flags.append(f"chose option {run.option} for {run.length} questions in a row")
-    if hurried := _hurried_run(sitting):
-        flags.append(f"answered {hurried} questions in a row too fast to have read them")
-    return flags
+    return signs_among([sitting], bank).get(0, [])
 
 
-def _one_option_run(sitting: Sitting, bank: Bank) -> _Run | None:
-    """The longest run that chance doesn't explain."""
-    answers, found, option = sitting.answers, None, None
-    length, chance, wrong = 0, 1.0, False  # of the run so far
-    orders = sitting.option_orders or ((),) * len(answers)
-    for answer, order in zip(answers, orders, strict=False):
-        choice = answer.first_choice or answer.choice
-        question = bank[answer.id] if answer.id in bank.position else None
-        # Agreeing with every statement of a rating scale is an opinion.
-        if not choice or not question or question.scale or choice > len(question.options):
-            option = None
-            continue
-        right = choice == question.key
-        pressed = order.index(choice) + 1 if choice in order else choice
-        if pressed != option:
-            option = pressed
-            length, chance, wrong = 1, 1.0, not right
-            continue
-        length, wrong = length + 1, wrong or not right
-        chance *= _RIGHT if right else (1 - _RIGHT) / (len(question.options) - 1)
+def signs_among(sittings: Sequence[Sitting], bank: Bank) -> dict[int, list[str]]:
+    """The same, by index, for the sittings that show any."""
+    answers, numbers = number_objects(list(chain.from_iterable(s.answers for s in sittings)))
+    edges = np.cumsum([0, *(len(sitting.answers) for sitting in sittings)])
+
+    one_option: dict[int, tuple[int, int]] = {}  # each sitting's longest run, and its option
+    choices = np.array([_choice(answer, bank) for answer in answers], dtype=np.int8)[numbers]
+    for run in _runs(_pressed(sittings, choices), edges, _SHORTEST_RUN):
+        length = _beyond_chance(sittings[run.sitting], run, bank)
+        if length > one_option.get(run.sitting, (0, 0))[0]:
+            one_option[run.sitting] = length, run.value
+
+    hurried: dict[int, int] = defaultdict(int)
+    to_read = _GLANCE + np.array([len(answer.text) for answer in answers]) / _CHARACTERS_A_SECOND
+    times = chain.from_iterable(_for_each_answer(s, s.seconds, np.inf) for s in sittings)
+    for run in _runs(np.fromiter(times, float, len(numbers)) < to_read[numbers], edges, _HURRIED):
+        hurried[run.sitting] = max(hurried[run.sitting], run.length)
+
+    signs = {
+        index: [f"chose option {option} for {length} questions in a row"]
+        for index, (length, option) in one_option.items()
+    }
+    for index, length in hurried.items():
+        said = f"answered {length} questions in a row too fast to have read them"
+        signs.setdefault(index, []).append(said)
+    return dict(sorted(signs.items()))
+
+
+def _choice(answer: Answer, bank: Bank) -> int:
+    """The first that the student made, or 0 if it can't be part of a run."""
+    choice = answer.first_choice or answer.choice
+    if not choice or answer.id not in bank.position:
+        return 0
+    question = bank[answer.id]
+    # Agreeing with every statement of a rating scale is an opinion.
+    return 0 if question.scale or choice > len(question.options) else choice
+
+
+def _pressed(sittings: Sequence[Sitting], choices: np.ndarray) -> np.ndarray:
+    """Where each choice stood on the screen."""
+    if not any(sitting.option_orders for sitting in sittings):
+        return choices
+    shown = chain.from_iterable(_for_each_answer(s, s.option_orders, ()) for s in sittings)
+    orders, numbers = number_objects(list(shown))
+    places = np.tile(np.arange(MAX_OPTIONS + 1, dtype=np.int8), (len(orders), 1))
+    for row, order in zip(places, orders, strict=True):
+        row[list(order)] = range(1, len(order) + 1)
+    pressed: np.ndarray = places[numbers, choices]
+    return pressed
+
+
+def _for_each_answer(sitting: Sitting, values: Sequence[T], unknown: T) -> Iterator[T]:
+    return islice(chain(values, repeat(unknown)), len(sitting.answers))
+
+
+def _runs(values: np.ndarray, edges: Ints, shortest: int) -> Iterator[_Run]:
+    """Of one value other than 0, within a sitting. `edges` are where sittings start and end."""
+    breaks = np.ones(len(values) + 1, dtype=bool)
+    breaks[1:-1] = values[1:] != values[:-1]
+    breaks[edges] = True
+    starts = np.flatnonzero(breaks)
+    starts, lengths = starts[:-1], np.diff(starts)
+    counts = (lengths >= shortest) & (values[starts] != 0)
+    starts, lengths = starts[counts], lengths[counts]
+    sittings = np.searchsorted(edges, starts, side="right") - 1
+    columns = sittings, values[starts], starts - edges[sittings], lengths
+    return map(_Run, *(column.tolist() for column in columns))
+
+
+def _beyond_chance(sitting: Sitting, run: _Run, bank: Bank) -> int:
+    """The longest beginning of a run of one option that chance doesn't explain, or 0."""
+    found, chance, wrong = 0, 1.0, False
+    for length, answer in enumerate(sitting.answers[run.first : run.first + run.length], 1):
+        question = bank[answer.id]
+        right = _choice(answer, bank) == question.key
+        wrong = wrong or not right
+        if length > 1:
+            chance *= _RIGHT if right else (1 - _RIGHT) / (len(question.options) - 1)
         # A longer sitting has more places where a run could start.
-        unlikely = chance * (len(answers) - length + 1) < _BY_CHANCE
-        if wrong and unlikely and length >= _SHORTEST_RUN and (not found or length > found.length):
-            found = _Run(option=pressed, length=length)
+        unlikely = chance * (len(sitting.answers) - length + 1) < _BY_CHANCE
+        if wrong and unlikely and length >= _SHORTEST_RUN:
+            found = length
     return found
-
-
-def _hurried_run(sitting: Sitting) -> int:
-    longest = run = 0
-    for answer, seconds in zip(sitting.answers, sitting.seconds, strict=False):
-        run = run + 1 if seconds < _GLANCE + len(answer.text) / _CHARACTERS_A_SECOND else 0
-        longest = max(longest, run)
-    return longest if longest >= _HURRIED else 0

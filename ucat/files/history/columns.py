@@ -139,8 +139,9 @@ class Columns:
     def packed(self, about: dict[str, Any]) -> bytes:
         text = json.dumps({"about": about, "tables": self.tables}).encode()
         arrays: dict[str, Any] = {f"{name} lengths": each for name, each in self.lengths.items()}
+        arrays |= self.numbers
         archive = io.BytesIO()
-        np.savez(archive, text=np.frombuffer(text, np.uint8), **arrays | self.numbers)
+        np.savez(archive, text=np.frombuffer(text, np.uint8), **arrays)
         return archive.getvalue()
 
     @classmethod

@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from math import ceil
 from pathlib import Path
@@ -55,10 +56,13 @@ def unguarded(cell: str) -> str:
 
 
 def _guarded(cell: Cell) -> Cell:
-    if isinstance(cell, PictureCell):
-        return cell.text
-    if not isinstance(cell, str):
-        return cell
+    if isinstance(cell, str):
+        return _guarded_text(cell)
+    return cell.text if isinstance(cell, PictureCell) else cell
+
+
+@lru_cache(maxsize=2**14)  # a long table repeats most of its texts
+def _guarded_text(cell: str) -> str:
     text = safe(cell)
     return "'" + text if _FORMULA.match(text) else text
 
@@ -67,7 +71,9 @@ def _separated(table: Iterator[Sequence[Cell]], separator: str) -> Iterator[byte
     yield codecs.BOM_UTF8  # without it, Excel garbles accents
     while rows := list(islice(table, 200)):
         text = io.StringIO(newline="")
-        csv.writer(text, delimiter=separator).writerows(map(_guarded, row) for row in rows)
+        # A matrix is nearly all empty cells, which need no guard.
+        guarded = ([cell and _guarded(cell) for cell in row] for row in rows)
+        csv.writer(text, delimiter=separator).writerows(guarded)
         yield text.getvalue().encode()
 
 
