@@ -3,7 +3,7 @@ import pytest
 
 from tests.adaptive.banks import WIDE, arrays_of, design, reasons, sat
 from ucat.adaptive.answer_log import PRETEST, SCORED
-from ucat.adaptive.design.design import ESTIMATORS, SELECTIONS
+from ucat.adaptive.design.design import ESTIMATORS, SELECTIONS, STRUCTURED_SELECTIONS
 from ucat.adaptive.design.feasibility import check_design
 from ucat.adaptive.design.storage import NAMES
 from ucat.adaptive.engine import Engine
@@ -127,7 +127,7 @@ def test_so_it_is_for_every_selection_with_every_rule_and_model(select):
         se=5,
         shares={"A": 50},
         warm_up=1,
-        success_rate=65,
+        success_rate=None if select in STRUCTURED_SELECTIONS else 65,
         max_exposure=0.4,
     )
     random = np.random.default_rng(2)

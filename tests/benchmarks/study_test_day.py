@@ -5,6 +5,7 @@ import numpy as np
 from tests.adaptive.banks import WIDE, arrays_of, design, sat
 from tests.adaptive.studies import cheat, figures
 from tests.benchmarks.tables import head, row
+from ucat.adaptive.design.design import STRUCTURED_SELECTIONS
 from ucat.adaptive.design.storage import NAMES, named_design
 from ucat.adaptive.simulation import Students, simulate
 
@@ -58,7 +59,7 @@ def costs():
 def success_by_design():
     rates = (50, 60, 70, 80)
     head("Design", *(f"Set to {rate}%" for rate in rates))
-    for name in [name for name in NAMES[1:] if name != "mastery"]:
+    for name in [name for name in NAMES[1:] if name not in ("mastery", *STRUCTURED_SELECTIONS)]:
         got = [figures(arrays_of(WIDE), design(name, success_rate=r), STUDENTS) for r in rates]
         row(f"`{name}`", *(f"{each.success_rate:.1%}" for each in got))
 

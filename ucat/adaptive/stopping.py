@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ucat.adaptive import further_stops
 from ucat.adaptive.answer_log import NONE
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.classification import decide
@@ -54,6 +55,12 @@ class Stopping:
 
         # Each rule below is costly, so it is worked out only for the students whom it could stop.
         may_stop = length >= design.min_length
+        if design.full_length_for == "everyone":
+            return ended
+        if design.full_length_for == "fails" and len(tested := np.flatnonzero(may_stop)):
+            may_stop[tested] = decide(estimator, rows[tested]).grade > 0
+        if design.is_structured:
+            ended[may_stop & selector.structure_finished(estimator, rows)] = CODE[Ended.LENGTH]
         if design.reach and len(tested := np.flatnonzero(may_stop & (ended == NONE))):
             distance = selector.distance_to_nearest(estimator, rows[tested])
             out_of_reach = distance > span_to_logits(design.reach) + _ROUNDING
@@ -67,6 +74,16 @@ class Stopping:
             ended[tested[all_alike]] = CODE[Ended.ALIKE]
 
         may_stop &= selector.topics_covered(rows)
+        if design.curtail:
+            left = np.minimum(self._limit[rows] - length, selector.remaining[rows])
+            # With more to come than has been answered, nearly any grade could still change.
+            if len(tested := np.flatnonzero(may_stop & (ended == NONE) & (left <= length))):
+                fixed = further_stops.cannot_change(estimator, rows[tested], left[tested])
+                ended[tested[fixed]] = CODE[Ended.DECIDED]
+        if (design.far_se or design.least_change) and len(tested := np.flatnonzero(may_stop)):
+            precise = further_stops.precise_enough(estimator, rows[tested])
+            ended[tested[precise]] = CODE[Ended.PRECISION]
+
         if design.stops_when_sure and len(tested := np.flatnonzero(may_stop)):
             ended[tested[decide(estimator, rows[tested]).settled]] = CODE[Ended.DECIDED]
 

@@ -3,16 +3,18 @@
 Figures are in units, as everywhere that people see them. docs/python.md has examples.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from ucat.adaptive.answer_log import SCORED
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.feasibility import check_design, model_faults
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.figures import Figures
+from ucat.adaptive.own_scores import Attempt, OwnScore, own_score
 from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.api import arguments
 from ucat.api.matrices import Analysis, analyse, calibrate
@@ -30,6 +32,7 @@ __all__ = [
     "Analysis",
     "Bank",
     "Design",
+    "OwnScore",
     "Question",
     "Score",
     "Simulation",
@@ -53,6 +56,7 @@ class Score:
     decision: str  # "pass", "fail" or a grade's name; empty with no cuts
     forced: bool
     percent: float | None = None  # of the whole bank
+    own_score: OwnScore | None = None  # a structured design's, as its paper has it
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,7 +125,13 @@ class Sitting:
 
     def result(self) -> Score:
         """On the answers so far."""
-        return _score_of(self._engine.result(), self._design)
+        positions, roles, points = (table[0].tolist() for table in self._engine.answers())
+        answers = [
+            (self._bank.questions[position], given)
+            for position, role, given in zip(positions, roles, points, strict=True)
+            if role == SCORED
+        ]
+        return _score_of(self._engine.result(), self._design, answers)
 
 
 def score(bank: Bank, answers: Mapping[QuestionId, int], design: DesignArgument = None) -> Score:
@@ -137,7 +147,8 @@ def score(bank: Bank, answers: Mapping[QuestionId, int], design: DesignArgument 
     points = [
         arguments.points_for(bank[identifier], given) for identifier, given in answers.items()
     ]
-    return _score_of(score_patterns(arrays, design, [positions], [points]), design)
+    marks = score_patterns(arrays, design, [positions], [points])
+    return _score_of(marks, design, zip((bank[each] for each in answers), points, strict=True))
 
 
 def simulate(
@@ -162,6 +173,8 @@ def simulate(
     return Simulation(**vars(trial.figures), advice=trial.advice)
 
 
-def _score_of(result: Marks, design: Design) -> Score:
+def _score_of(result: Marks, design: Design, answers: Iterable[tuple[Question, int]]) -> Score:
     mark = result.mark(design)
-    return Score(mark.measure, mark.decision, mark.forced, mark.percent)
+    attempts = [Attempt(q.difficulty, points / q.top_score) for q, points in answers]
+    own = own_score(design, attempts)
+    return Score(mark.measure, mark.decision, mark.forced, mark.percent, own)

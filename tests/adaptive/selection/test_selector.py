@@ -4,13 +4,14 @@ import pytest
 from tests.adaptive.banks import WIDE, arrays_of, design, sat
 from tests.adaptive.studies import figures
 from ucat.adaptive.answer_log import SCORED, WARM_UP
+from ucat.adaptive.design.design import STRUCTURED_SELECTIONS
 from ucat.adaptive.design.storage import NAMES
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.simulation import Students
 
 
 @pytest.mark.parametrize("rate", [50, 65, 80])
-@pytest.mark.parametrize("name", [name for name in NAMES if name != "mastery"])
+@pytest.mark.parametrize("name", [n for n in NAMES if n not in ("mastery", *STRUCTURED_SELECTIONS)])
 def test_the_success_rate_is_within_five_points_of_the_setting(name, rate):
     rules = design(name, success_rate=rate)
     got = figures(arrays_of(WIDE[::2]), rules, Students.normal(150, 1))

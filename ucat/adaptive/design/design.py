@@ -19,9 +19,12 @@ from ucat.adaptive.design.kinds import (
     is_percent,
 )
 
+STRUCTURED_SELECTIONS = (
+    "two-stage", "flexilevel", "pyramidal", "robbins-monro", "stradaptive", "binet", "testlets",
+)  # fmt: skip
 SELECTIONS = (
     "band", "nearest", "match", "quasi-match", "mfi", "mpwi", "mei", "mepv", "mepwi",
-    "progressive", "randomesque",
+    "progressive", "randomesque", "kl", "categories", *STRUCTURED_SELECTIONS,
 )  # fmt: skip
 ESTIMATORS = (
     "ucat-eap", "ucat", "halkitis", "mle", "wle", "map", "eap", "owen", "wright", "gsss", "dss",
@@ -52,6 +55,10 @@ class Design:
     acceleration: float = setting(0.0, Number(-10, 10))
     draw_up_to: str = setting("best", OneOf(("best", "own")))
     easy_start: int = setting(0, Count(0), off=0)
+    off_level: int | None = setting(None, Count(2), off=None)  # every so many questions
+    levels: int = setting(9, Count(2))
+    set_size: int = setting(5, Count(1))
+    stride: float | None = setting(None, DISTANCE, off=None)
 
     # Estimating
     estimate: str = setting(
@@ -106,6 +113,11 @@ class Design:
     )
     alike: int | None = setting(15, Count(2), off=None)
     reach: float | None = setting(None, DISTANCE, off=None)
+    far_se: float | None = setting(None, DISTANCE, off=None)
+    far: float = setting(15.0, DISTANCE)
+    least_change: float | None = setting(None, DISTANCE, off=None)
+    curtail: bool = setting(False, Switch(), off=False)
+    full_length_for: str | None = setting(None, OneOf(("fails", "everyone")), off=None)
 
     # Classifying
     cuts: tuple[Cut, ...] = setting(
@@ -225,6 +237,10 @@ class Design:
             "A student's earlier questions aren't asked again while others will serve.",
         ),
     )
+
+    @property
+    def is_structured(self) -> bool:
+        return self.select in STRUCTURED_SELECTIONS
 
     @property
     def uses_prior(self) -> bool:

@@ -10,12 +10,23 @@ from ucat.adaptive.design.design import DESIGN_SETTINGS, PASS_OR_FAIL, Design
 from ucat.adaptive.design.kinds import cut_value
 from ucat.text import count
 
-_STOPPING = ("se", "min_length", "max_length", "alike", "reach")
-_DECIDING = ("grades", "classify", "alpha", "beta", "indifference")
+_STOPPING = (
+    "se",
+    "min_length",
+    "max_length",
+    "alike",
+    "reach",
+    "far_se",
+    "least_change",
+    "curtail",
+    "full_length_for",
+)
+_DECIDING = ("grades", "classify", "alpha", "beta", "indifference", "curtail", "full_length_for")
 # These are part of that method, so a design that names another estimate starts without them.
 _WITHOUT_UCAT_EAP: dict[str, Any] = {
     name: getattr(Design, name) for name in ("guessing", "prior_sd", "min_length")
 }
+_IN_SETS, _IN_STRIDES = ("two-stage", "binet", "testlets"), ("pyramidal", "robbins-monro")
 _POSTERIOR_ALPHA = 0.04  # a pass or a fail is sure at 98% of the posterior
 
 
@@ -126,7 +137,13 @@ def _unused(design: Design) -> dict[str, str]:
         "prior_sd": (design.uses_prior, "a Bayesian estimate or selection"),
         "step": (design.estimate == "mle", "estimate = mle"),
         "search_z": (design.estimate in ("gsss", "dss", "zss"), "estimate = gsss, dss or zss"),
+        "far": (bool(design.far_se), "far_se"),
+        "levels": (design.select in (*_IN_SETS, "stradaptive"), "a design with levels"),
+        "set_size": (design.select in _IN_SETS, "select = two-stage, binet or testlets"),
+        "stride": (design.select in _IN_STRIDES, "select = pyramidal or robbins-monro"),
     }
+    for name in ("success_rate", "easy_start", "off_level"):
+        needs[name] = (not design.is_structured, "a selection that follows the estimate")
     if design.select == "band" and design.estimate in ("ucat", "ucat-eap"):
         needs["band"] = (
             False,
@@ -164,6 +181,9 @@ def contradictions(design: Design) -> list[Problem]:
         problems.append(
             Problem("shares", f"The shares add up to {total:g}%. Lower them to 100% or less.")
         )
+    if design.far_se and design.se and design.far_se <= design.se:
+        why = f"far_se ({design.far_se:g}) stops nobody sooner than se ({design.se:g})."
+        problems.append(Problem("far_se", f"{why} Raise it, or leave it out."))
     if design.cuts:
         problems += _decision_problems(design)
     return problems
@@ -174,6 +194,9 @@ def _decision_problems(design: Design) -> list[Problem]:
     if design.se is not None and design.stops_when_sure:
         why = "A test with a pass mark stops on its decision, so se can't apply."
         problems.append(Problem("se", f"{why} Leave out se, or use classify = measure."))
+    if design.full_length_for and not design.max_length:
+        why = "full_length_for needs a full length."
+        problems.append(Problem("full_length_for", f"{why} Give max_length, or leave it out."))
     if len(design.grades) != len(design.cuts) + 1:
         wanted = f"With {count(len(design.cuts), 'cut')}, grades needs {len(design.cuts) + 1} names"
         problems.append(Problem("grades", f"{wanted}, lowest first."))

@@ -6,13 +6,13 @@ from functools import cache
 from importlib import resources
 
 from ucat.adaptive.design.declaration import read_values
-from ucat.adaptive.design.design import DESIGN_SETTINGS, Design
+from ucat.adaptive.design.design import DESIGN_SETTINGS, STRUCTURED_SELECTIONS, Design
 from ucat.adaptive.design.overrides import changed
 
 DEFAULT = "ucat"
 NAMES = (
     "ucat", "original", "halkitis", "wright", "missouri", "owen", "bayesian", "golden-section",
-    "dichotomous-search", "z-score", "mastery",
+    "dichotomous-search", "z-score", "mastery", *STRUCTURED_SELECTIONS,
 )  # fmt: skip
 
 

@@ -14,6 +14,8 @@ from ucat.adaptive.selection.bayesian import (
     PosteriorWeightedInformation,
 )
 from ucat.adaptive.selection.bits import has
+from ucat.adaptive.selection.categories import EveryCategory
+from ucat.adaptive.selection.divergence import KullbackLeibler
 from ucat.adaptive.selection.turn import SelectionRule, Turn
 from ucat.measurement.models import Floats, Ints
 
@@ -137,4 +139,6 @@ RULES: dict[str, SelectionRule] = {
     "mepwi": PosteriorWeightedInformation(),
     "progressive": Progressive(),
     "randomesque": Randomesque(),
+    "kl": KullbackLeibler(),
+    "categories": EveryCategory(),
 }

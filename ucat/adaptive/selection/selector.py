@@ -15,6 +15,7 @@ from ucat.adaptive.selection.exposure import ExposureControl, Usage
 from ucat.adaptive.selection.passages import PassageRuns
 from ucat.adaptive.selection.rules import RULES
 from ucat.adaptive.selection.sorted_index import SortedIndex
+from ucat.adaptive.selection.structures import STRUCTURES
 from ucat.adaptive.selection.topics import TopicPlan
 from ucat.adaptive.selection.turn import SelectionRule, Turn
 from ucat.measurement.models import Bools, Floats, Ints
@@ -22,6 +23,7 @@ from ucat.measurement.models import Bools, Floats, Ints
 _EASY_START = 0.5  # logits below the estimate
 _WARM_UP = 1.5  # logits below the start
 _WARM_UP_BAND = 1.0  # logits
+_OFF_LEVEL, _OFF_LEVEL_BAND = 2.5, 0.5  # logits: far enough for an answer to be surprising
 _TIE = 1e-7  # far above rounding error, far below any difference that matters
 _CELLS = 50_000  # students × questions weighed at a time
 
@@ -71,7 +73,28 @@ class Selector:
             eligible = narrow(eligible, self._in_group[group])
         if self._arrays.topics and not self.topics_covered(rows).all():
             eligible = narrow(eligible, self._on_unmet_topics[rows])
-        return self._choose(RULES[self._design.select], self._turn(estimator, rows, eligible))
+        turn = self._turn(estimator, rows, eligible)
+        if structure := STRUCTURES.get(self._design.select):
+            return self._choose(RULES[structure.rule], structure.aimed(turn))
+        if self._design.off_level:
+            return self._choose_some_off_level(estimator, turn, every=self._design.off_level)
+        return self._choose(RULES[self._design.select], turn)
+
+    def _choose_some_off_level(self, estimator: Estimator, turn: Turn, every: int) -> Ints:
+        """Linacre (2000, section 2A): far below to find a hole, then far above for a strength."""
+        times, rest = np.divmod(turn.log.length[turn.rows] + 1, every)
+        aim = estimator.ability[turn.rows] + np.where(times % 2, -_OFF_LEVEL, _OFF_LEVEL)
+        off_level = replace(turn, aim=aim, band=_OFF_LEVEL_BAND)
+        questions = np.empty(len(turn.rows), dtype=np.intp)
+        if len(due := np.flatnonzero(rest == 0)):
+            questions[due] = self._choose(RULES["band"], off_level.only(due))
+        if len(others := np.flatnonzero(rest)):
+            questions[others] = self._choose(RULES[self._design.select], turn.only(others))
+        return questions
+
+    def structure_finished(self, estimator: Estimator, rows: Ints) -> Bools:
+        """Who has come to the end of a structured design."""
+        return STRUCTURES[self._design.select].finished(estimator.log, self._index, rows)
 
     def choose_warm_up(self, estimator: Estimator, rows: Ints) -> Ints:
         """An easy question, on any topic."""

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.design import Design
+from ucat.adaptive.design.design import STRUCTURED_SELECTIONS, Design
 from ucat.adaptive.selection.bits import Bits, first_from, last_up_to
 from ucat.measurement.ability import solve
 from ucat.measurement.models import Floats, Ints, Items
@@ -22,6 +22,8 @@ class SortedIndex:
     def __init__(self, arrays: BankArrays, select: str, success_rate: float | None) -> None:
         items = arrays.scored_items
         natural = _natural_location(items, select)
+        if select in STRUCTURED_SELECTIONS:
+            natural = arrays.model.stated.b[arrays.scored]  # as listed, whatever the model
         location = natural if success_rate is None else _ability_for(items, success_rate / 100)
         order = np.argsort(location, kind="stable")
         self.questions = arrays.scored[order]

@@ -9,6 +9,7 @@ from ucat import typed
 from ucat.adaptive.design.declaration import from_data
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
+from ucat.adaptive.own_scores import Attempt, OwnScore, own_score
 from ucat.errors import UcatError
 from ucat.records import Answer, Ended, Measure, Question, Role, Sitting
 from ucat.text import count, shorten
@@ -165,7 +166,19 @@ def result_lines(sitting: Sitting, bands: Mapping[str, float], who: str = "") ->
         if is_borderline(sitting):
             doubt = "" if who == YOU else " (borderline)"
         lines.append(f"Result: {sitting.decision}{doubt}.")
+    if who != YOU and (own := own_score_of(sitting)):
+        value = whole(own.value) if own.is_difficulty else own.value
+        lines.append(f"The design's own score ({own.name}) is {value:g}.")
     return lines
+
+
+def own_score_of(sitting: Sitting) -> OwnScore | None:
+    """Under a structured design. Answers given on paper followed no structure."""
+    design = _design(sitting.design_data)
+    if not design.is_structured or sitting.ended is Ended.PAPER:
+        return None
+    scored = (answer for answer in sitting.answers if answer.role is Role.SCORED)
+    return own_score(design, [Attempt(a.difficulty, a.score / a.top_score) for a in scored])
 
 
 def ending_line(sitting: Sitting) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ucat.classroom.course.same_question import still_matches
 from ucat.classroom.display.figures import Difference, Notation
-from ucat.classroom.display.result import band_of
+from ucat.classroom.display.result import band_of, own_score_of
 from ucat.classroom.reports import quality
 from ucat.classroom.reports.along import item_map
 from ucat.classroom.reports.promotion import promotable
@@ -15,7 +15,7 @@ from ucat.classroom.reports.reteach import most_missed
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import TopicRow, stages, student_topics
 from ucat.classroom.results.load import number_answers
-from ucat.records import Answer, Interruption, Measure
+from ucat.records import Answer, Interruption, Measure, Sitting
 
 Json = dict[str, Any]
 _MAP_ROWS = 20
@@ -93,6 +93,7 @@ def _sitting(report: Report, row: SittingRow, notation: Notation) -> Json:
         "date": sitting.date and sitting.date.isoformat(),
         **_measure(row.measure, notation),
         "percent": sitting.latest_percent,
+        "own_score": _own_score(sitting, notation),
         "incomplete": sitting.incomplete,
         "first_ability": sitting.measure and notation.place(sitting.measure.ability),
         "ended": sitting.ended,
@@ -111,6 +112,15 @@ def _sitting(report: Report, row: SittingRow, notation: Notation) -> Json:
         "rescored": row.rescored,
         "left_out": sitting.left_out,
         "practice": row.practice,
+    }
+
+
+def _own_score(sitting: Sitting, notation: Notation) -> Json | None:
+    if not (own := own_score_of(sitting)):
+        return None
+    return {
+        "name": own.name,
+        "value": notation.place(own.value) if own.is_difficulty else own.value,
     }
 
 
