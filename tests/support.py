@@ -1,6 +1,7 @@
 """Small banks and sittings for tests, and steps for driving the app."""
 
 import asyncio
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -70,13 +71,16 @@ def screen_text(app):
 
 async def until(pilot, text, seconds=30):
     """Wait for a text to show, wherever its lines break, and return the screen."""
-    for _ in range(seconds * 50):
+    deadline = time.monotonic() + seconds
+    while True:
+        late = time.monotonic() > deadline  # taken first, so that the last look follows the wait
         await pilot.pause()
         shown = screen_text(pilot.app)
         if text in " ".join(shown.replace("│", " ").split()):
             return shown
+        if late:
+            raise AssertionError(f"{text!r} never showed. The screen:\n{shown}")
         await asyncio.sleep(0.02)
-    raise AssertionError(f"{text!r} never showed. The screen:\n{shown}")
 
 
 async def type_line(pilot, text):
