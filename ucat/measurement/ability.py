@@ -12,6 +12,7 @@ import numpy as np
 from ucat.measurement.models import Bools, Floats, Ints, Items
 
 EXTREME = 0.3  # score points in from all wrong or all right
+NEAR = 0.3  # logits: a root is within this of a point said to be near it
 _TOLERANCE = 1e-7  # logits
 _MAX_ITERATIONS = 100
 _SCAN_POINTS = 64
@@ -52,7 +53,9 @@ class Patterns:
 
     def only(self, keep: Bools) -> "Patterns":
         """The students marked in `keep`, numbered again from 0."""
-        answers = keep[self.student]
+        if keep.all():
+            return self
+        answers = np.flatnonzero(keep.take(self.student))
         new_number = np.cumsum(keep) - 1
         return Patterns(
             items=self.items.take(answers),
@@ -90,17 +93,28 @@ def standard_error(information: Floats) -> Floats:
     return 1 / np.sqrt(np.maximum(information, 1e-12))
 
 
-def maximum_likelihood(patterns: Patterns) -> Estimate:
+def maximum_likelihood(patterns: Patterns, near: Floats | None = None) -> Estimate:
     """The root of ℓ′(θ) = 0 at which ℓ is highest, with error 1/√I (Birnbaum, 1968).
 
     An extreme score has no maximum, and is measured 0.3 points in from it. With guessing, a
     score no better than chance has none either, and counts as all wrong.
+
+    `near` spares the search among several roots: see `RunningLikelihood.peak`.
     """
     bound = patterns.extreme()
     if not patterns.items.has_guessing:
         return _with_errors(patterns, _ability_without_guessing(patterns, bound), bound=bound)
-    ability, has_maximum = _highest_root(patterns, patterns.gradient)
-    bound = np.where((bound == 0) & ~has_maximum, -1, bound)
+    ability = np.full(patterns.students, np.nan) if near is None else near.copy()
+    unknown = np.isnan(ability) & (bound == 0)
+    if (known := ~unknown & (bound == 0)).any():
+        start = ability[known]
+        ability[known] = solve(
+            patterns.only(known).gradient, start, low=start - NEAR, high=start + NEAR
+        )
+    if unknown.any():
+        theirs = patterns.only(unknown)
+        ability[unknown], has_maximum = _highest_root(theirs, theirs.gradient)
+        bound[unknown] = np.where(has_maximum, 0, -1)
     extreme = bound != 0
     if extreme.any():
         ability[extreme] = _ability_without_guessing(patterns.only(extreme), bound[extreme])

@@ -49,7 +49,8 @@ def logistic(x: Floats) -> tuple[Floats, Floats]:
     """1/(1 + e⁻ˣ) and its complement, each accurate far into its tail."""
     odds_against = np.exp(np.minimum(-x, _MAX_EXPONENT))
     probability = 1 / (1 + odds_against)
-    return probability, odds_against * probability
+    odds_against *= probability
+    return probability, odds_against
 
 
 @dataclass(frozen=True)
@@ -230,9 +231,9 @@ class Items:
         by_ability, _ = logistic(self.omega * theta + self.guess)
         return by_ability, self.omega
 
-    def _above_floor(self, probability: Floats | float) -> Floats:
+    def _above_floor(self, by_ability: Floats | float) -> Floats:
         c = np.zeros_like(self.b) if self.c is None else self.c
-        return c + (1 - c) * probability
+        return c if self.guess is None else c + (1 - c) * by_ability
 
     def _category_probabilities(self, theta: Floats, steps: Floats) -> Floats:
         """P(k) ∝ exp Σ a(θ − b − step j), summed over j from 1 to k."""

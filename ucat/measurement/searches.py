@@ -25,14 +25,17 @@ def section_search(
     `kept` is HALF for the dichotomous search, and GOLDEN for the golden-section search.
     """
     point = np.full(patterns.students, (low + high) / 2)
+    side = np.zeros_like(point)
+    searching = np.arange(patterns.students)
     width = high - low
     while True:
-        residual, variance = _score_test(patterns, point)
-        side = np.sign(residual)
+        residual, variance = _score_test(patterns, point[searching])
+        side[searching] = np.sign(residual)
         refuted = residual**2 > z**2 * variance
         if width < _NARROWEST or not refuted.any():
             return point, side
-        point = np.where(refuted, point + side * width * (1 - kept) / 2, point)
+        searching, patterns = searching[refuted], patterns.only(refuted)
+        point[searching] += side[searching] * width * (1 - kept) / 2
         width *= kept
 
 
@@ -40,12 +43,15 @@ def z_score_search(
     patterns: Patterns, point: Floats, low: float, high: float, z: float
 ) -> tuple[Floats, Floats]:
     """Step by (x − μ)/σ² while the point is refuted. With z = 0, take one step and test nothing."""
+    found, side = point.copy(), np.zeros_like(point)
+    searching = np.arange(patterns.students)
     too_low, too_high = np.full_like(point, -np.inf), np.full_like(point, np.inf)
     for _ in range(_MAX_STEPS):
         residual, variance = _score_test(patterns, point)
         proposed = np.clip(point + residual / np.maximum(variance, 1e-12), low, high)
         if z == 0:
-            return proposed, np.zeros_like(point)
+            return proposed, side
+        side[searching] = np.sign(residual)
         moving = (residual**2 > z**2 * variance) & (proposed != point)
         if not moving.any():
             break
@@ -55,8 +61,11 @@ def z_score_search(
         too_high = np.where(residual < 0, point, too_high)
         midpoint = (np.maximum(too_low, low) + np.minimum(too_high, high)) / 2
         proposed = np.where((proposed <= too_low) | (proposed >= too_high), midpoint, proposed)
-        point = np.where(moving, proposed, point)
-    return point, np.sign(residual)
+
+        searching, patterns = searching[moving], patterns.only(moving)
+        point, too_low, too_high = proposed[moving], too_low[moving], too_high[moving]
+        found[searching] = point
+    return found, side
 
 
 def _score_test(patterns: Patterns, point: Floats) -> tuple[Floats, Floats]:

@@ -10,6 +10,7 @@ from ucat.adaptive.selection.turn import SelectionRule, Turn
 from ucat.measurement.models import Floats
 
 _KNOTS = 33
+_NEGLIGIBLE = 1e-15  # a share of the posterior that is lost in rounding
 
 
 class PosteriorWeightedInformation(SelectionRule):
@@ -36,7 +37,7 @@ class ExpectedPosteriorVariance(SelectionRule):
 
     def criterion(self, turn: Turn) -> Floats:
         chance, move = _predictions(turn)
-        criterion: Floats = (chance * move**2).sum(axis=0)
+        criterion: Floats = np.einsum("xsp,xsp,xsp->sp", chance, move, move)
         return criterion
 
 
@@ -64,9 +65,15 @@ def _predictions(turn: Turn) -> tuple[Floats, Floats]:
 
     table = turn.log.arrays.table(("chances", index, posterior.grid), scores_by_points_by_places)
     weights = posterior.weights(turn.rows)
+    # A posterior soon lies on a small part of the grid.
+    matter = np.flatnonzero(weights.max(axis=0) > _NEGLIGIBLE)
+    part = slice(matter[0], matter[-1] + 1)
+    weights, table = weights[:, part], table[:, part]
     chance = weights @ table
-    first_moment = (weights * (points - posterior.mean[turn.rows, None])) @ table
-    return chance, first_moment / np.maximum(chance, 1e-300)
+    move = (weights * (points[part] - posterior.mean[turn.rows, None])) @ table
+    chance += 1e-300  # a score that a question doesn't have
+    move /= chance
+    return chance, move
 
 
 def _answered_information(turn: Turn, mean: Floats, move: Floats) -> Floats:

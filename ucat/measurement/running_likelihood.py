@@ -1,0 +1,44 @@
+"""An index for maximum likelihood with guessing, where the likelihood can have several peaks.
+
+Searching for the highest after every answer goes over all the answers again. A running sum on a
+grid shows at once where there is plainly only one, and the search is left for the rest.
+"""
+
+import numpy as np
+
+from ucat.measurement.models import Floats, Ints, Items, slice_if_all
+
+_SPACING = 0.2  # logits; a point and a half is `ability.NEAR`
+_MARGIN = 5.0  # logits past each end of the bank
+_MOST_POINTS = 200  # past these, a wild difficulty's students are left to the search
+_CLEARLY = 0.05  # how far the log-likelihood's peak must rise above both ends of the grid
+
+
+class RunningLikelihood:
+    def __init__(self, items: Items, span: tuple[float, float], students: int) -> None:
+        self._items = items
+        self._points = np.arange(span[0] - _MARGIN, span[1] + _MARGIN, _SPACING)
+        self._logs = np.zeros((students, len(self._points)))
+
+    @staticmethod
+    def suits(items: Items, span: tuple[float, float]) -> bool:
+        return items.has_guessing and span[1] - span[0] + 2 * _MARGIN < _MOST_POINTS * _SPACING
+
+    def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
+        """Take in one answer from each of the students at `rows`."""
+        distinct, which = np.unique(questions, return_inverse=True)
+        chances = self._items.take(distinct[:, None]).probabilities(self._points)
+        logs = np.log(np.maximum(chances, 1e-300))
+        self._logs[slice_if_all(rows, len(self._logs))] += logs[which, :, scores]
+
+    def peak(self, rows: Ints) -> Floats:
+        """Near each student's maximum, or NaN unless there is one clear peak."""
+        logs = self._logs[slice_if_all(rows, len(self._logs))]
+        rising = logs[:, 1:] > logs[:, :-1]
+        peaks = np.count_nonzero(rising[:, :-1] > rising[:, 1:], axis=1)
+        top = np.clip(logs.argmax(axis=1), 1, len(self._points) - 2)
+        before, at, after = (logs[np.arange(len(top)), top + step] for step in (-1, 0, 1))
+        clear = (peaks == 1) & (at > np.maximum(logs[:, 0], logs[:, -1]) + _CLEARLY)
+        # The top of the parabola through the three highest points.
+        offset = (after - before) / np.where(clear, 2 * (2 * at - before - after), 1.0)
+        return np.where(clear, self._points[top] + offset * _SPACING, np.nan)
