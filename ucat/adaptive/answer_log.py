@@ -14,6 +14,7 @@ from ucat.adaptive.percent import cuts_in_logits
 from ucat.measurement.ability import Patterns
 from ucat.measurement.models import Floats, Ints, slice_if_all
 from ucat.measurement.posterior import Grid, Posterior, grid_spacing
+from ucat.measurement.running_likelihood import RunningLikelihood
 from ucat.records import Role
 from ucat.units import span_to_logits, to_logits
 
@@ -61,6 +62,9 @@ class AnswerLog:
         if design.estimate in ("ucat-eap", "eap") or design.select in BAYESIAN_SELECTIONS:
             sd = span_to_logits(design.prior_sd)
             self._posterior = Posterior(_grid(self.arrays, design, prior_mean), prior_mean, sd)
+        self._likelihood: RunningLikelihood | None = None
+        if design.estimate == "mle" and RunningLikelihood.suits(self.arrays.items, arrays.span):
+            self._likelihood = RunningLikelihood(arrays.span, len(start))
 
     @property
     def students(self) -> int:
@@ -98,6 +102,8 @@ class AnswerLog:
             self._blind[these] += self.arrays.blind.take(questions, axis=0)
         if self._posterior is not None:
             self._posterior.update(rows, questions, scores)
+        if self._likelihood is not None:
+            self._likelihood.update(self.arrays.items, rows, questions, scores)
         if self.arrays.has_passages and len(rows):
             self._allow_for_passages(rows, questions)
         return NewAnswers(rows=rows, questions=questions, scores=scores)
@@ -119,6 +125,10 @@ class AnswerLog:
     def design_effect(self, rows: Ints) -> Floats:
         """By how much passages widen the variance of an estimate that ignores them."""
         return np.maximum(self.length[rows], 1) / np.maximum(self._worth[rows], 1)
+
+    def peak(self, rows: Ints) -> Floats | None:
+        """Near the likelihood's maximum, where the log keeps track of that."""
+        return None if self._likelihood is None else self._likelihood.peak(rows)
 
     def extreme(self, rows: Ints) -> Ints:
         """+1 where every scored answer has the top score, −1 where every one has none."""

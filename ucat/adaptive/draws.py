@@ -43,11 +43,20 @@ class Draws:
         return _fraction(self._bits(rows, step, purpose))
 
     def per_question(
-        self, rows: Ints, step: Ints | int, purpose: Purpose, questions: Ints
+        self,
+        rows: Ints,
+        step: Ints | int,
+        purpose: Purpose,
+        questions: Ints,
+        students: Ints | None = None,
     ) -> Floats:
-        """Students × questions of numbers in [0, 1)."""
+        """Students × questions of numbers in [0, 1). Each student may have a row of questions.
+
+        With `students`, which are indices in `rows`, one number for each student and question.
+        """
         bits = self._bits(rows, step, purpose)
-        return _fraction(_mix(bits[:, None] + questions.astype(np.uint64) * _GAMMA))
+        bits = bits[:, None] if students is None else bits.take(students)
+        return _fraction(_mix(bits + questions.astype(np.uint64) * _GAMMA))
 
     def _bits(self, rows: Ints, step: Ints | int, purpose: Purpose) -> NDArray[np.uint64]:
         counter = np.array(step * _COUNTERS_A_STEP + (purpose.value + 1), dtype=np.uint64, ndmin=1)

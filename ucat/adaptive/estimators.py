@@ -78,7 +78,7 @@ class Estimator:
 
     def report(self, rows: Ints) -> Estimate:
         """The method's own estimate, on the answers so far."""
-        return maximum_likelihood(self.log.patterns(rows))
+        return maximum_likelihood(self.log.patterns(rows), near=self.log.peak(rows))
 
     def aim(self, rows: Ints) -> Floats:
         """The ability that the next question should be matched to."""

@@ -15,8 +15,7 @@ _CLEARLY = 0.05  # how far the log-likelihood's peak must rise above both ends o
 
 
 class RunningLikelihood:
-    def __init__(self, items: Items, span: tuple[float, float], students: int) -> None:
-        self._items = items
+    def __init__(self, span: tuple[float, float], students: int) -> None:
         self._points = np.arange(span[0] - _MARGIN, span[1] + _MARGIN, _SPACING)
         self._logs = np.zeros((students, len(self._points)))
 
@@ -24,10 +23,10 @@ class RunningLikelihood:
     def suits(items: Items, span: tuple[float, float]) -> bool:
         return items.has_guessing and span[1] - span[0] + 2 * _MARGIN < _MOST_POINTS * _SPACING
 
-    def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
-        """Take in one answer from each of the students at `rows`."""
+    def update(self, items: Items, rows: Ints, questions: Ints, scores: Ints) -> None:
+        """Take in one answer from each of the students at `rows`. `items` is the bank."""
         distinct, which = np.unique(questions, return_inverse=True)
-        chances = self._items.take(distinct[:, None]).probabilities(self._points)
+        chances = items.take(distinct[:, None]).probabilities(self._points)
         logs = np.log(np.maximum(chances, 1e-300))
         self._logs[slice_if_all(rows, len(self._logs))] += logs[which, :, scores]
 

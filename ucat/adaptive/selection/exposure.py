@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from ucat.adaptive.draws import Draws, Purpose
-from ucat.measurement.models import Bools, Floats, Ints
+from ucat.adaptive.selection.bits import Bits, is_empty, pack, unpack
+from ucat.measurement.models import Floats, Ints
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,24 +45,23 @@ class Usage:
 
 
 class ExposureControl:
-    """Draws, once a sitting, which questions are admitted. Its arrays are students × places."""
+    """Draws, once a sitting, which places are admitted."""
 
     def __init__(self, draws: Draws, questions: Ints, *, usage: Usage, cap: float) -> None:
         """`questions` has the question at each place."""
         uniform = draws.per_question(np.arange(len(draws)), 0, Purpose.EXPOSURE, questions)
-        self._admitted = uniform < usage.admission(cap)[questions]
+        self._admitted = pack(uniform < usage.admission(cap)[questions])
         self._times_asked = usage.asked[questions]
-        self.held_back = np.zeros_like(self._admitted)
+        # Students × places: those that would have been asked, had they been admitted.
+        self.held_back = np.zeros(uniform.shape, dtype=bool)
 
-    def choose(self, rows: Ints, eligible: Bools, criterion: Floats) -> Ints:
-        """Each student's best admitted place. Better ones are noted as held back."""
+    def admit(self, rows: Ints, eligible: Bits) -> Bits:
+        """Those of each student's eligible places that may be asked."""
         admitted = eligible & self._admitted[rows]
-        stuck = ~admitted.any(axis=1)
+        stuck = is_empty(admitted)
         if stuck.any():
             # A student can always finish: the least used of the questions left is let through.
-            times = np.where(eligible[stuck], self._times_asked, np.inf)
-            admitted[stuck] = times == times.min(axis=1, keepdims=True)
-        places: Ints = np.where(admitted, criterion, -np.inf).argmax(axis=1)
-        chosen = criterion[np.arange(len(places)), places]
-        self.held_back[rows] |= eligible & (criterion > chosen[:, None])
-        return places
+            left = unpack(eligible[stuck], len(self._times_asked))
+            times = np.where(left, self._times_asked, np.inf)
+            admitted[stuck] = pack(times == times.min(axis=1, keepdims=True))
+        return admitted

@@ -13,14 +13,16 @@ from ucat.adaptive.selection.bayesian import (
     ExpectedPosteriorVariance,
     PosteriorWeightedInformation,
 )
-from ucat.adaptive.selection.bits import has
+from ucat.adaptive.selection.bits import has, has_each
 from ucat.adaptive.selection.categories import EveryCategory
 from ucat.adaptive.selection.divergence import KullbackLeibler
-from ucat.adaptive.selection.turn import SelectionRule, Turn
+from ucat.adaptive.selection.ranking import DEPTH
+from ucat.adaptive.selection.turn import SelectionRule, Shortlist, Turn
 from ucat.measurement.models import Floats, Ints
 
 _EDGE = 1e-9  # so that a question right on a band's edge is inside it
 _WRONG_SIDE = 1000.0  # logits: puts a question behind every one on the right side
+_TOO_RANDOM = 0.15  # below this weight on information, any question might win
 
 
 class Nearest(SelectionRule):
@@ -31,6 +33,9 @@ class Nearest(SelectionRule):
 
     def shortcut(self, turn: Turn) -> Ints:
         return turn.nearest()
+
+    def shortlist(self, turn: Turn, width: int) -> Shortlist | None:
+        return _nearby(turn, width)
 
 
 class Band(SelectionRule):
@@ -49,6 +54,13 @@ class Band(SelectionRule):
         found = (size > 0) & has(turn.eligible, np.arange(len(tried)), tried)
         return np.where(found, tried, NONE)
 
+    def shortlist(self, turn: Turn, width: int) -> Shortlist | None:
+        places, distance = turn.index.around(turn.aim, width)
+        band_is_wider = distance <= turn.band / 2 + _EDGE
+        if band_is_wider.mean() > 0.5:
+            return None
+        return Shortlist(places, ceiling=np.where(band_is_wider, 0.0, -distance))
+
 
 class QuasiMatch(SelectionRule):
     """Xiao (1993): the nearest on the side of θ where the student's score lies."""
@@ -58,6 +70,9 @@ class QuasiMatch(SelectionRule):
         criterion = -np.abs(offset)
         wrong_side = offset * turn.side[:, None] < 0
         return np.where(wrong_side, criterion - _WRONG_SIDE, criterion)
+
+    def shortlist(self, turn: Turn, width: int) -> Shortlist | None:
+        return _nearby(turn, width)
 
 
 class MaximumInformation(SelectionRule):
@@ -69,7 +84,14 @@ class MaximumInformation(SelectionRule):
     def shortcut(self, turn: Turn) -> Ints:
         if turn.index.differs_only_in_difficulty:
             return turn.nearest()
+        if ranking := turn.ranking():
+            # Unless topics or the like rule out more, one of these is still unasked.
+            depth = turn.log.asked.max() + 1
+            return ranking.sure_best(turn.eligible, turn.aim, depth)
         return super().shortcut(turn)
+
+    def shortlist(self, turn: Turn, width: int) -> Shortlist | None:
+        return _most_informative(turn, width)
 
 
 class Randomesque(SelectionRule):
@@ -109,6 +131,17 @@ class Progressive(SelectionRule):
         criterion: Floats = weight * information + (1 - weight) * random
         return criterion
 
+    def shortlist(self, turn: Turn, width: int) -> Shortlist | None:
+        weight, ranking = self._weight(turn), turn.ranking()
+        if width != DEPTH or weight.mean() < _TOO_RANDOM or not ranking:
+            return None
+        stretch = ranking.stretch(turn.aim)
+        places = ranking.places[stretch]
+        best = ranking.ceiling[stretch, has_each(turn.eligible, places).argmax(axis=1)]
+        left_off = ranking.ceiling[stretch, width]
+        # A question that beats this has more information than any left off, so R's range is right.
+        return Shortlist(places, ceiling=weight * left_off + (1 - weight) * best)
+
     @staticmethod
     def _weight(turn: Turn) -> Floats:
         """After h of at most K questions, w = h/K.
@@ -125,6 +158,21 @@ class Progressive(SelectionRule):
             weights = np.concatenate([[0], sums / sums[-1]])
         weight: Floats = weights[given]
         return weight
+
+
+def _nearby(turn: Turn, width: int) -> Shortlist:
+    """For a criterion that is at most −|location − θ|."""
+    places, distance = turn.index.around(turn.aim, width)
+    return Shortlist(places, ceiling=-distance)
+
+
+def _most_informative(turn: Turn, width: int) -> Shortlist | None:
+    """For a criterion that is at most I(θ)."""
+    ranking = turn.ranking()
+    if not ranking or width > DEPTH:
+        return None
+    stretch = ranking.stretch(turn.aim)
+    return Shortlist(ranking.places[stretch, :width], ceiling=ranking.ceiling[stretch, width])
 
 
 RULES: dict[str, SelectionRule] = {

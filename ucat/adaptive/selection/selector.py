@@ -8,7 +8,7 @@ from ucat.adaptive.answer_log import NONE, SCORED
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.classification import cut_to_test
 from ucat.adaptive.design.design import Design
-from ucat.adaptive.draws import Draws, Purpose
+from ucat.adaptive.draws import Draws
 from ucat.adaptive.estimators import Estimator
 from ucat.adaptive.selection.bits import Bits, is_empty, narrow, pack, remove, unpack
 from ucat.adaptive.selection.exposure import ExposureControl, Usage
@@ -18,14 +18,13 @@ from ucat.adaptive.selection.sorted_index import SortedIndex
 from ucat.adaptive.selection.structures import STRUCTURES
 from ucat.adaptive.selection.topics import TopicPlan
 from ucat.adaptive.selection.turn import SelectionRule, Turn
+from ucat.adaptive.selection.weighing import best_places
 from ucat.measurement.models import Bools, Floats, Ints
 
 _EASY_START = 0.5  # logits below the estimate
 _WARM_UP = 1.5  # logits below the start
 _WARM_UP_BAND = 1.0  # logits
 _OFF_LEVEL, _OFF_LEVEL_BAND = 2.5, 0.5  # logits: far enough for an answer to be surprising
-_TIE = 1e-7  # far above rounding error, far below any difference that matters
-_CELLS = 50_000  # students × questions weighed at a time
 
 
 class Selector:
@@ -177,21 +176,5 @@ class Selector:
         return aim
 
     def _choose(self, rule: SelectionRule, turn: Turn) -> Ints:
-        """Each student's question: by the rule's shortcut where it has one, or else in full."""
-        # Exposure control needs to know what it held back, which a shortcut can't tell.
-        places = rule.shortcut(turn) if self._exposure is None else np.full(len(turn.rows), NONE)
-        undecided = np.flatnonzero(places == NONE)
-        at_a_time = max(_CELLS // len(self._index), 1)
-        for first in range(0, len(undecided), at_a_time):
-            some = undecided[first : first + at_a_time]
-            places[some] = self._best_places(rule, turn.only(some))
-        questions: Ints = self._index.questions[places]
+        questions: Ints = self._index.questions[best_places(rule, turn, self._exposure)]
         return questions
-
-    def _best_places(self, rule: SelectionRule, turn: Turn) -> Ints:
-        eligible = turn.is_eligible()
-        criterion = rule.criterion(turn) + _TIE * turn.uniform_per_place(Purpose.TIE)
-        if self._exposure is not None:
-            return self._exposure.choose(turn.rows, eligible, criterion)
-        places: Ints = np.where(eligible, criterion, -np.inf).argmax(axis=1)
-        return places

@@ -13,6 +13,7 @@ from ucat.adaptive.selection.bits import Bits, first_from, last_up_to
 from ucat.measurement.ability import solve
 from ucat.measurement.models import Floats, Ints, Items
 
+EVERY_PLACE = slice(None)
 _BUCKETS = 16_384
 
 
@@ -31,6 +32,7 @@ class SortedIndex:
         self.location = location[order]
         # A success rate makes every rule see each question as this much harder than it is.
         self.shift = (location - natural)[order]
+        self._is_shifted = success_rate is not None
         self.topic = arrays.topic[self.questions]
         self.place = np.full(len(arrays), -1, dtype=np.intp)
         self.place[self.questions] = np.arange(len(order))
@@ -63,9 +65,17 @@ class SortedIndex:
     def __len__(self) -> int:
         return len(self.questions)
 
-    def information(self, theta: Floats) -> Floats:
+    def information(self, theta: Floats, places: Ints | slice = EVERY_PLACE) -> Floats:
         """Fisher's information as selection sees it. `theta` broadcasts against the places."""
-        return self.items.information(theta - self.shift)
+        if self._is_shifted:
+            theta = theta - self.shift[places]
+        return self.items.take(places).information(theta)
+
+    def around(self, aim: Floats, width: int) -> tuple[Ints, Floats]:
+        """A run of places around each aim, and the distance to the nearest place outside it."""
+        first = np.clip(self.place_of(aim) - width // 2, 0, len(self) - width)
+        below, above = self._padded.take(first), self._padded.take(first + width + 1)
+        return first[:, None] + np.arange(width), np.minimum(aim - below, above - aim)
 
     def place_of(self, ability: Floats) -> Ints:
         """The first place whose location is at or above each ability."""

@@ -1,13 +1,15 @@
 """What a selection rule is given, and what it must give back."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from ucat.adaptive.answer_log import NONE, AnswerLog
 from ucat.adaptive.draws import Draws, Purpose
-from ucat.adaptive.selection.bits import Bits, unpack
-from ucat.adaptive.selection.sorted_index import SortedIndex
+from ucat.adaptive.selection.bits import Bits, has_each, unpack
+from ucat.adaptive.selection.ranking import Ranking
+from ucat.adaptive.selection.sorted_index import EVERY_PLACE, SortedIndex
 from ucat.measurement.models import Bools, Floats, Ints
 
 
@@ -23,20 +25,26 @@ class Turn:
     aim: Floats
     band: Floats | float  # its whole width
     side: Floats  # see `Estimator.side`
+    shortlist: Ints | None = None  # students × the places to weigh, if not the whole bank
 
     def only(self, keep: Ints) -> "Turn":
         return replace(
             self,
             rows=self.rows[keep],
-            eligible=self.eligible[keep],
+            eligible=self.eligible.take(keep, axis=0),
             aim=self.aim[keep],
-            band=np.broadcast_to(self.band, self.aim.shape)[keep],
+            band=self.band[keep] if isinstance(self.band, np.ndarray) else self.band,
             side=self.side[keep],
         )
 
     def uniform(self, purpose: Purpose) -> Floats:
         """One draw a student."""
         return self.draws.uniform(self.rows, self.log.asked[self.rows], purpose)
+
+    def uniform_at(self, students: Ints, places: Ints, purpose: Purpose) -> Floats:
+        """`uniform_per_place` for just these pairs. `students` are indices in `rows`."""
+        steps, questions = self.log.asked[self.rows], self.index.questions.take(places)
+        return self.draws.per_question(self.rows, steps, purpose, questions, students=students)
 
     def nearest(self, skip: Ints | None = None) -> Ints:
         """One place a student: `SortedIndex.nearest`, with ties broken at random."""
@@ -45,23 +53,42 @@ class Turn:
             return places
         return self.index.break_ties(self.eligible, places, self.uniform(Purpose.TIE))
 
-    # The rest give students × places.
+    def ranking(self) -> Ranking | None:
+        return Ranking.of(self.log.arrays, self.index, self.log.students)
+
+    # The rest give students × places: those of the shortlist, where there is one.
+
+    @property
+    def _places(self) -> Ints | slice:
+        return EVERY_PLACE if self.shortlist is None else self.shortlist
+
+    def is_in(self, sets: Bits) -> Bools:
+        if self.shortlist is None:
+            return unpack(sets, len(self.index))
+        return has_each(sets, self.shortlist)
 
     def is_eligible(self) -> Bools:
-        return unpack(self.eligible, len(self.index))
+        return self.is_in(self.eligible)
 
     def uniform_per_place(self, purpose: Purpose) -> Floats:
-        steps = self.log.asked[self.rows]
-        return self.draws.per_question(self.rows, steps, purpose, self.index.questions)
+        steps, questions = self.log.asked[self.rows], self.index.questions[self._places]
+        return self.draws.per_question(self.rows, steps, purpose, questions)
 
     def offset(self) -> Floats:
         """Each question's location less the aim."""
-        return self.index.location - self.aim[:, None]
+        return self.index.location[self._places] - self.aim[:, None]
 
     def information(self) -> Floats:
         """Each question's information at the aim."""
+        if self.shortlist is not None:
+            return self.index.information(self.aim[:, None], self.shortlist)
         aims, which = np.unique(self.aim, return_inverse=True)  # often few: the cut, or the start
-        return self.index.information(aims[:, None])[which]
+        return self.index.information(aims[:, None]).take(which, axis=0)
+
+
+class Shortlist(NamedTuple):
+    places: Ints  # students × the width asked for
+    ceiling: Floats  # for each student, no place left off has a higher criterion
 
 
 class SelectionRule:
@@ -72,3 +99,10 @@ class SelectionRule:
     def shortcut(self, turn: Turn) -> Ints:
         """As good a choice without looking at the whole bank, or −1 where there's no such way."""
         return np.full(len(turn.rows), NONE)
+
+    def shortlist(self, turn: Turn, width: int) -> Shortlist | None:
+        """The likeliest places, or None if so few would seldom settle it. It changes no choice.
+
+        A rule that gives one must work out its criterion from `Turn`'s students × places.
+        """
+        return None
