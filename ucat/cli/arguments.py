@@ -239,6 +239,23 @@ class Export(NamedTuple):
     force: ForceOption = False
 
 
+class Split(NamedTuple):
+    """Deal a bank into overlapping parts, one for each site. Their results merge back."""
+
+    bank: BankArgument
+    sites: Annotated[int, Option(metavar="N", help="How many parts.")]
+    output: Annotated[
+        Path, Option("-o", "--output", metavar="FOLDER", help="Where site-1.txt and the rest go.")
+    ]
+    own_passphrases: Annotated[
+        bool,
+        Option(
+            "--own-passphrases",
+            help="Choose one for each site. Scripts set UCAT_PASSPHRASE_1 and so on.",
+        ),
+    ] = False
+
+
 class Merge(NamedTuple):
     """Join histories, with no sitting twice. If any is encrypted, so is the result."""
 

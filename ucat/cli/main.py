@@ -51,6 +51,7 @@ _COMMANDS = {
         "report": _Command(arguments.Report, "report:show_report"),
         "recalibrate": _Command(arguments.Recalibrate, "recalibrate:recalibrate"),
         "export": _Command(arguments.Export, "report:export"),
+        "split": _Command(arguments.Split, "split:split"),
         "merge": _Command(arguments.Merge, "merge:merge"),
     },
     "Questions in and out": {

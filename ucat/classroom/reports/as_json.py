@@ -12,6 +12,7 @@ from ucat.classroom.reports.promotion import promotable
 from ucat.classroom.reports.questions import QuestionRow
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.reteach import most_missed
+from ucat.classroom.reports.sites import sites_json
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import TopicRow, stages, student_topics
 from ucat.classroom.results.load import number_answers
@@ -47,6 +48,7 @@ def as_json(report: Report, notation: Notation, student: str = "") -> Json:
         "most_missed": [each.question.id for each in most_missed(report.questions)],
         **_quality(report),
         "groups": report.comparison and report.comparison.sizes,
+        **sites_json(report.sites, notation),
         **_along(report, notation),
         "answers_left_out": matching.reworded.total() + matching.removed.total(),
         "notes": report.notes,
@@ -90,6 +92,7 @@ def _sitting(report: Report, row: SittingRow, notation: Notation) -> Json:
         "student": sitting.student_id or None,
         "class": sitting.class_name or None,
         "test": sitting.test or None,
+        **({"site": sitting.site} if sitting.site else {}),
         "date": sitting.date and sitting.date.isoformat(),
         **_measure(row.measure, notation),
         "percent": sitting.latest_percent,

@@ -372,6 +372,7 @@ class Room:
             class_name=student.class_name,
             test=self.test.name if self.test else "",
             purpose=self.test.purpose if self.test else "",
+            site=self.course.bank.site,
             bank_name=self.course.name,
             sample=sample_of(self.course.bank),
             seed=secrets.randbelow(10**9) if self._seed is None else self._seed,

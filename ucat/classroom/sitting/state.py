@@ -148,6 +148,7 @@ class SittingState:
             class_name=opened.class_name,
             test=opened.test,
             purpose=opened.purpose,
+            site=opened.site,
             bank_name=opened.bank_name,
             date=opened.date,
             design=opened.design_line,

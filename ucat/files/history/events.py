@@ -26,6 +26,7 @@ class Opened:
     test: str = ""
     purpose: str = ""
     device: str = ""  # a digest of the browser's cookie. A terminal has none
+    site: str = ""
     bank_name: str
     sample: Mapping[QuestionId, str] = field(default_factory=dict)  # tells the bank from another
     seed: int

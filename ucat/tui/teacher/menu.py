@@ -156,6 +156,12 @@ class MenuScreen(ChoicesPage):
                     f"This one is {self.course.history.path}",
                     self._merge,
                 ),
+                Choice(
+                    "Split among sites",
+                    "Give each school or centre only a part of the bank. The parts overlap, so "
+                    "their results merge back onto one scale.",
+                    self._split,
+                ),
             ],
             [
                 Choice(
@@ -278,6 +284,9 @@ class MenuScreen(ChoicesPage):
 
     async def _housekeeping(self) -> None:
         self.course = await screens.housekeeping(self, await self._ready())
+
+    async def _split(self) -> None:
+        await screens.split_bank(self, await self._ready())
 
     async def _merge(self) -> None:
         await security.merge_into(self, await self._ready())

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ucat.tui.teacher.serving import serve_tests as serve_tests
     from ucat.tui.teacher.settings import edit_settings as edit_settings
     from ucat.tui.teacher.simulate import SimulateScreen as SimulateScreen
+    from ucat.tui.teacher.splitting import split_bank as split_bank
     from ucat.tui.teacher.summary import SummaryScreen as SummaryScreen
     from ucat.tui.teacher.summary import SummaryView as SummaryView
     from ucat.tui.teacher.tests import TestsScreen as TestsScreen
@@ -59,6 +60,7 @@ MODULES = {
     "serve_tests": "teacher.serving",
     "edit_settings": "teacher.settings",
     "SimulateScreen": "teacher.simulate",
+    "split_bank": "teacher.splitting",
     "SummaryScreen": "teacher.summary",
     "SummaryView": "teacher.summary",
     "TestsScreen": "teacher.tests",
