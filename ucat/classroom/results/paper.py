@@ -127,7 +127,9 @@ def mark(
         match = matcher.match(paper)
         if match.note:
             marked.notes.append(Remark(paper.where, match.note, paper.who))
-        sitting = _labelled(replace(sitting, id=own, bank_name=course.name), match, target)
+        sitting = _labelled(
+            replace(sitting, id=own, site=course.bank.site, bank_name=course.name), match, target
+        )
         if own in known and _is_anothers(known[own], sitting):
             labels = (sitting.test, sitting.class_name, sitting.student_id)
             sitting = replace(sitting, id=_digest(repr((own, labels)))[:16])
