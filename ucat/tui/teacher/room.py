@@ -9,6 +9,7 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.css.query import NoMatches
 from textual.widgets import Static
 
 from ucat.classroom.course.course import Course
@@ -74,12 +75,16 @@ class RoomScreen(Page):
     async def _keep_looking(self) -> None:
         while True:
             self._changed.clear()
-            try:
-                self.show_places(await asyncio.to_thread(self._watch.look))
-            except (UcatError, OSError) as error:  # the shared folder may come back
-                self.query_one(".lead", Static).update(plain(explain(error)))
+            with suppress(NoMatches):  # the screen began to close during the look
+                await self._look()
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), _EVERY)
+
+    async def _look(self) -> None:
+        try:
+            self.show_places(await asyncio.to_thread(self._watch.look))
+        except (UcatError, OSError) as error:  # the shared folder may come back
+            self.query_one(".lead", Static).update(plain(explain(error)))
 
     def show_places(self, places: list[Place]) -> None:
         self.places = places

@@ -149,7 +149,7 @@ class OneTestScreen(ChoicesPage):
                 self._slips,
             ),
             Choice(
-                "Give it on the class's own devices",
+                "Give it on their own devices",
                 "Everyone at once, in a browser, with nothing to install. They sign in with "
                 + (
                     "the code on their slip." if test.classes else "their name and the room's code."
