@@ -13,6 +13,7 @@ from tests.support import ROOT, make_bank, write_bank
 from ucat.classroom.course import encryption, integrity
 from ucat.classroom.course.course import Course
 from ucat.files.cipher import Keys
+from ucat.files.history.journal import sittings_in_journals
 
 PASSPHRASE = "four plain words"
 
@@ -78,7 +79,9 @@ class Client:
         return await self.ask("/sign-in", code=code)
 
     async def _exchange(self, path, body):
-        self._connection = self._connection or await asyncio.open_connection("127.0.0.1", self._port)
+        self._connection = self._connection or await asyncio.open_connection(
+            "127.0.0.1", self._port
+        )
         reader, writer = self._connection
         writer.write(
             f"{'POST' if body else 'GET'} {path} HTTP/1.1\r\nHost: 127.0.0.1\r\n"
@@ -148,6 +151,8 @@ async def sit_through_kills(folder, *, students, length, kills, thinking):
     async with serving(course, port):
         last_life.set()
         await sitting
+        while sittings_in_journals(course.history):  # the last page doesn't wait for the history
+            await asyncio.sleep(0.05)
     after = course.reopened(course.keys)
     assert after.bank != course.bank, said
     assert not integrity.findings(after)

@@ -93,14 +93,19 @@ async def student(number, client, page, bare_port, times):
         page = await timed(how, turn, client, **form, scripted="1" if scripted else "")
         assert f"Question {turn + 2}<" in page
         if scripted:
-            await timed("pulse", turn + 0.25 + 1.5 * half_a_gap, client, path="/pulse", step=stamp_in(page))
+            await timed(
+                "pulse", turn + 0.25 + 1.5 * half_a_gap, client, path="/pulse", step=stamp_in(page)
+            )
         await timed("bare", turn + 0.5 + half_a_gap, other, **form)
 
 
 async def measure(folder, screen):
     course, codes = encrypted_class(folder, STUDENTS, length=30)
     server = listening(*ITSELF, "with-screen", course.path) if screen else serving(course)
-    async with server as (process, port), listening(*ITSELF, "bare", folder / "lines") as (_, other):
+    async with (
+        server as (process, port),
+        listening(*ITSELF, "bare", folder / "lines") as (_, other),
+    ):
         clients, times = [Client(port) for _ in codes], {}
         pages = await asyncio.gather(*map(Client.sign_in, clients, codes))
         pages = [await each.ask(step=stamp_in(p)) for each, p in zip(clients, pages, strict=True)]
@@ -115,7 +120,8 @@ async def measure(folder, screen):
     bare_95th = np.percentile(times["bare"], 95)
     for name, each in sorted(times.items()):
         median, high = np.percentile(each, [50, 95])
-        print(f"{name:20} median {1000 * median:5.1f} ms, 95th {1000 * high:6.1f} ms, {high / bare_95th:.1f}×")
+        figures = f"median {1000 * median:5.1f} ms, 95th {1000 * high:6.1f} ms"
+        print(f"{name:20} {figures}, {high / bare_95th:.1f}×")
     print(f"Peak memory: {int(re.search(r'VmHWM:.(.*) kB', status)[1]) / 1024:.0f} MB")
 
 
