@@ -252,6 +252,8 @@ class Ended(StrEnum):
     PAPER = "paper"
     UNFINISHED = "unfinished"  # still in its journal, or a block that was cut short
     UNKNOWN = "not recorded"  # the original's histories
+    LEVEL_FOUND = "level found"  # a structured design came to its own end
+    UNCHANGEABLE = "could not change"  # the questions left were too few to change the grade
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -18,7 +18,15 @@ from ucat.units import span_to_logits, span_to_units
 # In arrays, an ending is its index in Ended.
 CODE = {ended: index for index, ended in enumerate(Ended)}
 # The endings that the answers bring about, and that a review can therefore undo.
-BY_RULE = (Ended.PRECISION, Ended.LENGTH, Ended.EXHAUSTED, Ended.ALIKE, Ended.DECIDED)
+BY_RULE = (
+    Ended.PRECISION,
+    Ended.LENGTH,
+    Ended.EXHAUSTED,
+    Ended.ALIKE,
+    Ended.DECIDED,
+    Ended.LEVEL_FOUND,
+    Ended.UNCHANGEABLE,
+)
 _ROUNDING = 1e-9
 
 
@@ -60,7 +68,7 @@ class Stopping:
         if design.full_length_for == "fails" and len(tested := np.flatnonzero(may_stop)):
             may_stop[tested] = decide(estimator, rows[tested]).grade > 0
         if design.is_structured:
-            ended[may_stop & selector.structure_finished(estimator, rows)] = CODE[Ended.LENGTH]
+            ended[may_stop & selector.structure_finished(estimator, rows)] = CODE[Ended.LEVEL_FOUND]
         if design.reach and len(tested := np.flatnonzero(may_stop & (ended == NONE))):
             distance = selector.distance_to_nearest(estimator, rows[tested])
             out_of_reach = distance > span_to_logits(design.reach) + _ROUNDING
@@ -79,7 +87,7 @@ class Stopping:
             # With more to come than has been answered, nearly any grade could still change.
             if len(tested := np.flatnonzero(may_stop & (ended == NONE) & (left <= length))):
                 fixed = further_stops.cannot_change(estimator, rows[tested], left[tested])
-                ended[tested[fixed]] = CODE[Ended.DECIDED]
+                ended[tested[fixed]] = CODE[Ended.UNCHANGEABLE]
         if (design.far_se or design.least_change) and len(tested := np.flatnonzero(may_stop)):
             precise = further_stops.precise_enough(estimator, rows[tested])
             ended[tested[precise]] = CODE[Ended.PRECISION]

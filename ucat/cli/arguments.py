@@ -113,6 +113,10 @@ class AddClass(NamedTuple):
     roster: Annotated[
         Path, Argument(help="A name a line, a sheet, or a Moodle, Canvas or Classroom export.")
     ]
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Keep this column of numbers, for --prior-from."),
+    ] = None
 
 
 class Roster(NamedTuple):

@@ -5,7 +5,7 @@ from ucat.classroom.course.enrolling import enrol
 from ucat.classroom.course.outputs import check_targets
 from ucat.classroom.course.plan import Purpose
 from ucat.classroom.simulation.lengths import length_in_words
-from ucat.classroom.sitting import controls
+from ucat.classroom.sitting import controls, own_priors
 from ucat.classroom.sitting.watch import Watch
 from ucat.cli import arguments
 from ucat.cli.chosen import chosen_settings
@@ -19,7 +19,8 @@ from ucat.text import count, name_key
 
 def add_class(given: arguments.AddClass) -> None:
     course = open_course(given.bank, None, writing=True)
-    say("\n".join(enrol(course, given.name, read_class_list(given.roster)).lines()))
+    listed = read_class_list(given.roster, given.keep or ())
+    say("\n".join(enrol(course, given.name, listed).lines()))
 
 
 def roster(given: arguments.Roster) -> None:
@@ -57,6 +58,7 @@ def add_test(given: arguments.AddTest, options: DesignOptions) -> None:
     course.require_questions()
     settings = chosen_settings(options, course, purposes.settings_for(purpose, course.bank))
     settings = settings.override(time_limit=given.time_limit, attempts=given.attempts)
+    own_priors.require_column(settings.design, course.plan().roster)
     length = length_in_words(course.bank, settings.design)
     test = purposes.add_test(course, given.name, purpose, given.classes or [], settings)
     who = ", ".join(test.classes) or "anyone"

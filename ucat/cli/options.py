@@ -22,6 +22,7 @@ _OPTIONS = {"design": _DESIGN} | {
 }
 _TYPES: dict[type, Any] = {
     kinds.OneOf: str,
+    kinds.Text: str,
     kinds.Number: float,
     kinds.Count: int,
     kinds.Cuts: list[str],

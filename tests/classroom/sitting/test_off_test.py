@@ -20,3 +20,24 @@ def test_answers_too_fast_to_read():
 
 def test_a_run_of_right_answers_is_no_sign():
     assert off_test(make_sitting(BANK, "Ann", dict.fromkeys((5, 10, 15, 20), 1)), BANK) == []
+
+
+@pytest.mark.parametrize("cycle", [(1, 2), (4, 2, 2), (5, 4, 3, 2, 1)])
+def test_a_pattern_of_options(cycle):
+    choices = {n + 1: cycle[n % len(cycle)] for n in range(15)}
+    said = f"chose options {'-'.join(map(str, cycle))} over and over, for 15 questions"
+    assert off_test(make_sitting(BANK, "Ann", choices), BANK) == [said]
+
+
+def test_keys_that_form_a_pattern_are_no_sign():
+    assert off_test(make_sitting(BANK, "Ann", {q.id: q.key for q in BANK}), BANK) == []
+
+
+def test_answers_far_slower_than_the_students_own_pace():
+    def signs(*seconds):
+        choices = {n: BANK[n].key for n in range(1, 8)}
+        return off_test(make_sitting(BANK, "Ann", choices, seconds=seconds), BANK)
+
+    slow = "took far longer than usual over 3 questions in a row"
+    assert signs(20, 30, 200, 400, 300, 25, 9) == [slow]
+    assert signs(120, 170, 200, 400, 300, 150, 90) == signs(20, 30, 900, 40, 30, 25, 9) == []

@@ -229,6 +229,12 @@ class Design:
             "A student who has sat before starts at their last measure.",
         ),
     )
+    prior_from: str = setting(
+        "",
+        Text(),
+        off="",
+        option=Option("COLUMN", "Start each student where this column of the roster predicts."),
+    )
     avoid_repeats: bool = setting(
         False,
         Switch(),
@@ -269,5 +275,5 @@ DESIGN_SETTINGS = declared_in(Design)
 # These suit the test to the bank and the class, so they outlast a change of method.
 ANY_METHOD = (
     "max_exposure", "cover_topics", "shares", "pretest", "success_rate", "warm_up", "start",
-    "start_from_last", "avoid_repeats",
+    "start_from_last", "prior_from", "avoid_repeats",
 )  # fmt: skip

@@ -3,8 +3,8 @@
 import hashlib
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from ucat.classroom.course.people import People
@@ -56,6 +56,13 @@ class Student:
     accommodations: Accommodations = Accommodations()
     earlier_ids: tuple[str, ...] = ()
     earlier_names: tuple[str, ...] = ()  # a sitting with one of these and no ID is theirs
+    # Columns of the class's list that were kept, by heading, for `prior_from`.
+    known: Mapping[str, float] = field(default_factory=dict, hash=False)
+
+    def value_of(self, column: str) -> float | None:
+        return next(
+            (v for name, v in self.known.items() if name_key(name) == name_key(column)), None
+        )
 
     @property
     def school_id(self) -> str:

@@ -155,6 +155,9 @@ def _updated(roster: Roster, student: Student, row: Listed) -> Student:
             student.accommodations, extra_minutes=row.extra_minutes, extra_percent=row.extra_percent
         )
         student = replace(student, accommodations=special)
+    fresh = set(map(name_key, row.known))
+    older = {name: value for name, value in student.known.items() if name_key(name) not in fresh}
+    student = replace(student, known=older | row.known)
     if row.id and not roster.by_id(row.id):
         student = with_id(student, row.id)
     return with_name(roster, replace(student, email=row.email or student.email), row.name)

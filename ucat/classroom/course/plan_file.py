@@ -16,6 +16,7 @@ from ucat.classroom.course.plan import NamedTest, Plan, Purpose
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_file import as_table, parse, settings_in, with_problems
 from ucat.errors import Fault, FaultyFile, UcatError
+from ucat.files.tables.class_list import LARGEST_KEPT
 from ucat.text import name_key, one_line
 
 T = TypeVar("T")
@@ -31,6 +32,7 @@ _STUDENT = {
     **dict.fromkeys(("id", "name", "class", "email", "code"), _TEXT),
     **dict.fromkeys(("earlier_ids", "earlier_names"), _NAMES),
     **_ACCOMMODATIONS,
+    "known": kinds.NamedNumbers("columns", kinds.Number(-LARGEST_KEPT, LARGEST_KEPT)),
 }
 _TEST = {
     "name": _TEXT,
@@ -48,7 +50,8 @@ def plan_to_toml(plan: Plan) -> str:
         table = tomli_w.dumps({"tests": _test_table(test)})
         parts.append(table.replace("[tests]", "[[tests]]", 1))
     for student in plan.students:
-        parts.append("[[students]]\n" + tomli_w.dumps(_student_table(student)))
+        table = tomli_w.dumps(_student_table(student))
+        parts.append("[[students]]\n" + table.replace("\n[known]\n", "[students.known]\n", 1))
     return "\n".join(parts)
 
 

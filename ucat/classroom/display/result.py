@@ -25,6 +25,8 @@ WHY_ENDED = {
     Ended.EXHAUSTED: "the bank had no more questions to suit",
     Ended.ALIKE: "the answers were all right or all wrong",
     Ended.DECIDED: "the result was clear",
+    Ended.LEVEL_FOUND: "the level had been found",
+    Ended.UNCHANGEABLE: "the questions left could not change the result",
     Ended.STOPPED: "it was stopped with Ctrl+S",
     Ended.TIME: "time ran out",
     Ended.CLOSED: "the supervisor closed it",

@@ -6,6 +6,8 @@ All of the sittings' answers are laid end to end, so that a whole history is sea
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, repeat
+from math import prod
+from statistics import median
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -21,6 +23,10 @@ _SHORTEST_RUN = 5
 _RIGHT = 0.6  # about how often an adaptive test's questions are answered rightly
 _GLANCE, _CHARACTERS_A_SECOND = 0.6, 100  # about four times as fast as people read
 _HURRIED = 3  # answers in a row
+_PERIODS = range(2, 7)  # of a pattern such as 1-2-3-1-2-3
+_PATTERN_BY_CHANCE = 0.001  # for each of those periods
+_FEWEST_REPEATED = 5  # answers
+_SLOW_SECONDS, _SLOW_TIMES, _DAWDLED = 180, 5, 3  # times the student's median; answers in a row
 
 
 class _Run(NamedTuple):
@@ -42,15 +48,17 @@ def signs_among(sittings: Sequence[Sitting], bank: Bank) -> dict[int, list[str]]
 
     one_option: dict[int, tuple[int, int]] = {}  # each sitting's longest run, and its option
     choices = np.array([_choice(answer, bank) for answer in answers], dtype=np.int8)[numbers]
-    for run in _runs(_pressed(sittings, choices), edges, _SHORTEST_RUN):
+    pressed = _pressed(sittings, choices)
+    for run in _runs(pressed, edges, _SHORTEST_RUN):
         length = _beyond_chance(sittings[run.sitting], run, bank)
         if length > one_option.get(run.sitting, (0, 0))[0]:
             one_option[run.sitting] = length, run.value
 
     hurried: dict[int, int] = defaultdict(int)
     to_read = _GLANCE + np.array([len(answer.text) for answer in answers]) / _CHARACTERS_A_SECOND
-    times = chain.from_iterable(_for_each_answer(s, s.seconds, np.inf) for s in sittings)
-    for run in _runs(np.fromiter(times, float, len(numbers)) < to_read[numbers], edges, _HURRIED):
+    times = chain.from_iterable(_for_each_answer(s, s.seconds, np.nan) for s in sittings)
+    seconds = np.fromiter(times, float, len(numbers))
+    for run in _runs(seconds < to_read[numbers], edges, _HURRIED):
         hurried[run.sitting] = max(hurried[run.sitting], run.length)
 
     signs = {
@@ -60,7 +68,44 @@ def signs_among(sittings: Sequence[Sitting], bank: Bank) -> dict[int, list[str]]
     for index, length in hurried.items():
         said = f"answered {length} questions in a row too fast to have read them"
         signs.setdefault(index, []).append(said)
+    for found in (_patterns(sittings, pressed, edges, bank), _too_slow(sittings, seconds, edges)):
+        for index, said in found.items():
+            signs.setdefault(index, []).append(said)
     return dict(sorted(signs.items()))
+
+
+def _patterns(
+    sittings: Sequence[Sitting], pressed: np.ndarray, edges: Ints, bank: Bank
+) -> dict[int, str]:
+    """Options that go round and round, for longer than chance explains, and are often wrong."""
+    found: dict[int, str] = {}
+    for period in _PERIODS:
+        repeats = np.zeros(len(pressed) + period, dtype=bool)
+        repeats[period:-period] = (pressed[period:] == pressed[:-period]) & (pressed[period:] > 0)
+        repeats[edges[:, None] + np.arange(period)] = False  # nothing came before these
+        for run in _runs(repeats[:-period], edges, max(_FEWEST_REPEATED, period)):
+            answers, first = sittings[run.sitting].answers, run.first - period
+            cycle = pressed[edges[run.sitting] + first :][:period].tolist()
+            within = answers[first : run.first + run.length]
+            chance = prod(1 / len(bank[answer.id].options) for answer in within[period:])
+            wrong = sum(_choice(answer, bank) != bank[answer.id].key for answer in within)
+            unlikely = chance * (len(answers) - len(within) + 1) < _PATTERN_BY_CHANCE
+            if unlikely and len(set(cycle)) > 1 and wrong >= len(within) / 4:
+                pattern = "-".join(map(str, cycle))
+                said = f"chose options {pattern} over and over, for {len(within)} questions"
+                found.setdefault(run.sitting, said)
+    return found
+
+
+def _too_slow(sittings: Sequence[Sitting], seconds: np.ndarray, edges: Ints) -> dict[int, str]:
+    """Against the student's own pace, so that a slow reader or a bank of long sums is no sign."""
+    found: dict[int, str] = {}
+    for run in _runs(seconds > _SLOW_SECONDS, edges, _DAWDLED):
+        times, end = sittings[run.sitting].seconds, run.first + run.length
+        others = [*times[: run.first], *times[end:]]
+        if len(others) >= _DAWDLED and min(times[run.first : end]) > _SLOW_TIMES * median(others):
+            found[run.sitting] = f"took far longer than usual over {run.length} questions in a row"
+    return found
 
 
 def _choice(answer: Answer, bank: Bank) -> int:

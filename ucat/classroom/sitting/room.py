@@ -15,7 +15,7 @@ from ucat.classroom.course.plan import NamedTest, Plan, retakes_of
 from ucat.classroom.course.same_question import sample_of
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_line import settings_line
-from ucat.classroom.sitting import orders
+from ucat.classroom.sitting import orders, own_priors
 from ucat.classroom.sitting.bank_states import BankStates
 from ucat.classroom.sitting.live import Clock, LiveSitting
 from ucat.classroom.sitting.seats import Seats
@@ -70,6 +70,8 @@ class Room:
         self._wrong_codes, self._seats = WrongCodes(self._clock.seconds), Seats()
         self._index: Index | None = None
         settings.people.check()
+        if settings.design.prior_from:
+            own_priors.require_column(settings.design, self._plan().roster)
         self._banks = self._checked_bank(held_back(course, shows, quick=True))
         course.prepare_history()
         file_finished(course, self._banks)
@@ -169,7 +171,7 @@ class Room:
             self._take_up_edits()
             plan = self._plan()
             person = Person.of(who, plan.roster)
-            opening = replace(self._opening(person), device=device)
+            opening = replace(self._opening(person, plan), device=device)
             with desk(course.history), ExitStack() as on_failure:
                 course.require_history_unchanged()
                 student = person.student
@@ -340,7 +342,7 @@ class Room:
     def _remembers(self) -> bool:
         design = self.settings.design
         uses_past = design.start_from_last or design.avoid_repeats or self.settings.rules.attempts
-        return bool(self._counts_use or uses_past)
+        return bool(self._counts_use or uses_past or design.prior_from)
 
     def _earlier(self) -> Index:
         """Only the sittings that have ended since the last student began are read."""
@@ -352,12 +354,14 @@ class Room:
     def _past(self, person: Person) -> Past:
         return self._earlier().sat_by(ids=person.ids, names=person.names)
 
-    def _opening(self, person: Person) -> Opened:
+    def _opening(self, person: Person, plan: Plan) -> Opened:
         student, earlier = person.student, self._earlier()
         past = earlier.sat_by(ids=person.ids, names=person.names)
         settings, bank, counts_use = self.settings, self._banks.today, self._counts_use
         design, minutes = settings.design, settings.rules.time_limit
         start = past.last_ability if design.start_from_last else None
+        if start is None and design.prior_from:
+            design, start = own_priors.from_the_roster(design, student, plan.roster, earlier)
         if start is not None:
             start = min(max(start, MIN_DIFFICULTY), MAX_DIFFICULTY)
         if minutes:

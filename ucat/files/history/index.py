@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -48,6 +48,13 @@ class Index:
         keys = [*(_who(identifier, "") for identifier in ids), *(_who("", name) for name in names)]
         found = re.findall(f"\n(?:{'|'.join(map(re.escape, keys))})\t(.*)", self.rows)
         return Past([Row(*row.split("\t")) for row in found])
+
+    def abilities(self) -> Iterator[tuple[str, str, float]]:
+        """The student ID or else the name, and the ability, of each sitting. Oldest first."""
+        for kind, who, ability in re.findall(
+            "\n(id|name) ([^\t]*)\t[^\t]*\t[^\t]*\t([^\t]+)", self.rows
+        ):
+            yield (who, "", float(ability)) if kind == "id" else ("", who, float(ability))
 
     def sittings_before(self, test: str) -> int:
         """How many stand above this test's first: all of them, if it has none."""

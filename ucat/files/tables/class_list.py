@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ucat import typed
 from ucat.errors import Fault, FaultyFile
 from ucat.files import storage
 from ucat.files.tables.headers import label
@@ -12,6 +13,7 @@ from ucat.files.tables.reader import Row, plain_text, read_sheets, text_sheet
 from ucat.text import MAX_NAME, name_key, one_line
 
 MAX_LISTED = 5000
+LARGEST_KEPT = 1e9
 _HEADER_WITHIN = 10  # rows
 # Of several columns for one thing, the first here that a row has filled is used.
 _HEADINGS = {
@@ -42,33 +44,45 @@ class Listed:
     class_name: str = ""
     extra_minutes: float | None = None
     extra_percent: float | None = None
+    known: dict[str, float] = field(default_factory=dict, hash=False)  # kept columns, by heading
 
 
-def read_class_list(path: Path) -> list[Listed]:
+def read_class_list(path: Path, keep: Sequence[str] = ()) -> list[Listed]:
+    """`keep` has the headings of columns of numbers. Any other unknown column is dropped."""
     sheets = [sheet for sheet in read_sheets(path) if sheet.rows]
     if sheets and not sheets[0].separator:  # a workbook
         headed = [sheet for sheet in sheets if _header(sheet.rows)]
-        return _students((headed or sheets)[0].rows, path, between_names=" ")
-    return class_list_in(plain_text(storage.read(path), path), path)
+        return _students((headed or sheets)[0].rows, path, between_names=" ", keep=keep)
+    return class_list_in(plain_text(storage.read(path), path), path, keep)
 
 
-def class_list_in(text: str, source: Path = Path("The list")) -> list[Listed]:
+def class_list_in(
+    text: str, source: Path = Path("The list"), keep: Sequence[str] = ()
+) -> list[Listed]:
     sheet = text_sheet(text, source)
     # "Lee, Sam" is one name as it was typed, and "Sam,Lee" is two cells.
     typed_comma = sheet.separator == "," and ", " in text
-    return _students(sheet.rows, source, between_names=", " if typed_comma else " ")
+    return _students(sheet.rows, source, between_names=", " if typed_comma else " ", keep=keep)
 
 
-def _students(rows: list[Row], source: Path, between_names: str) -> list[Listed]:
+def _students(
+    rows: list[Row], source: Path, between_names: str, keep: Sequence[str]
+) -> list[Listed]:
     if len(rows) > MAX_LISTED + _HEADER_WITHIN:
         raise FaultyFile(source, [Fault(1, f"a class has at most {MAX_LISTED:,} students.")])
     if header := _header(rows):
         at, columns = header
         from_canvas = "sisloginid" in map(label, rows[at].cells)
+        kept = _kept_columns(rows[at], keep, source)
         rows = [row for row in rows[at + 1 :] if _is_student(row) and row.cells != rows[at].cells]
-        listed = [_under_headings(row, columns, source) for row in rows]
+        listed = [
+            replace(_under_headings(row, columns, source), known=_numbers(row, kept, source))
+            for row in rows
+        ]
         if from_canvas:
             listed = [replace(each, name=_given_name_first(each.name)) for each in listed]
+    elif keep:
+        raise FaultyFile(source, [Fault(1, "to keep a column, the list needs a row of headings.")])
     else:
         listed = _without_headings(rows, between_names)
     return _checked([each for each in listed if each.name or each.email], source)
@@ -84,6 +98,31 @@ def _header(rows: Sequence[Row]) -> tuple[int, Columns] | None:
         if any(columns[what] for what in ("name", "first", "last", "email")):
             return at, columns
     return None
+
+
+def _kept_columns(header: Row, keep: Sequence[str], source: Path) -> dict[str, int]:
+    headings, kept = [name_key(cell) for cell in header.cells], {}
+    for wanted in keep:
+        found = headings.count(name_key(wanted)) if name_key(wanted) else 0
+        if found != 1:
+            how_many = "more than one column is" if found else "no column is"
+            raise FaultyFile(source, [Fault(header.number, f"{how_many} headed '{wanted}'.")])
+        column = headings.index(name_key(wanted))
+        kept[one_line(header.cell(column))] = column
+    return kept
+
+
+def _numbers(row: Row, kept: dict[str, int], source: Path) -> dict[str, float]:
+    numbers = {}
+    for heading, column in kept.items():
+        cell = one_line(row.cell(column)).removesuffix("%")
+        if name_key(cell) in ("", "-", "n/a"):
+            continue
+        if not typed.is_number(cell) or abs(typed.read_number(cell)) > LARGEST_KEPT:
+            advice = f"'{heading}' must be a number, as in 9.5, or be left empty."
+            raise FaultyFile(source, [Fault(row.number, advice)])
+        numbers[heading] = float(typed.read_number(cell))
+    return numbers
 
 
 def _is_student(row: Row) -> bool:
