@@ -1,6 +1,7 @@
 """The answers of a batch of students so far."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ WARM_UP = list(Role).index(Role.WARM_UP)
 PRETEST = list(Role).index(Role.PRETEST)
 NONE = -1  # no question, role, score or ending
 
+_MEASURED_BY_LIKELIHOOD = ("mle", "ucat", "halkitis", "gsss", "dss", "zss")
 _FIRST_STEPS = 32  # the log's room at first; it doubles as needed
 _GRID_SDS = 6  # a posterior's grid covers this many SDs each side of every prior's mean,
 _GRID_MARGIN = 4  # and this many logits past each end of the bank
@@ -35,6 +37,10 @@ class NewAnswers(NamedTuple):
     rows: Ints
     questions: Ints
     scores: Ints
+
+    def blocks(self, size: int) -> Iterator["NewAnswers"]:
+        for first in range(0, len(self.rows), size):
+            yield NewAnswers(*(column[first : first + size] for column in self))
 
 
 class AnswerLog:
@@ -63,7 +69,8 @@ class AnswerLog:
             sd = span_to_logits(design.prior_sd)
             self._posterior = Posterior(_grid(self.arrays, design, prior_mean), prior_mean, sd)
         self._likelihood: RunningLikelihood | None = None
-        if design.estimate == "mle" and RunningLikelihood.suits(self.arrays.items, arrays.span):
+        by_likelihood = design.estimate in _MEASURED_BY_LIKELIHOOD
+        if by_likelihood and RunningLikelihood.suits(self.arrays.items, arrays.span):
             self._likelihood = RunningLikelihood(arrays.span, len(start))
 
     @property

@@ -14,6 +14,7 @@ from ucat.adaptive.stopping import BY_RULE, CODE, Stopping
 from ucat.measurement.models import Bools, Floats, Ints, slice_if_all
 
 _FAR = 1.0  # logits: a review that moves the measure more leaves the questions off target
+_ANSWERS_A_BLOCK = 16_384
 
 
 class Batch:
@@ -89,9 +90,13 @@ class Batch:
 
     def _record(self, rows: Ints, *, questions: Ints, roles: Ints, scores: Ints) -> None:
         new = self.log.add(rows, questions=questions, roles=roles, scores=scores)
-        if len(new.rows):
-            self.estimator.update(new)
-            self.estimator.follow(new)
+        if not len(new.rows):
+            return
+        # Going over every answer again is twice as quick in blocks that stay in the cache.
+        answers_each = 1 if self.estimator.sequential else int(self.log.length.max())
+        for block in new.blocks(max(_ANSWERS_A_BLOCK // answers_each, 1)):
+            self.estimator.update(block)
+            self.estimator.follow(block)
 
     def _advance(self, rows: Ints) -> None:
         """End each of these sittings, or set its next question."""

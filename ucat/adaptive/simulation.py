@@ -21,8 +21,8 @@ from ucat.measurement.models import Floats, Ints
 from ucat.progress import Progress, part, silent
 
 # Bounds on a batch, and so on the memory.
-_BATCH_STUDENTS = 8192
-_BATCH_CELLS = 5_000_000  # students × questions in the bank
+_BATCH_STUDENTS = 16_384
+_BATCH_CELLS = 8_200_000  # students × questions in the bank
 _BATCH_ANSWERS = 500_000
 # Where counts carry over, students sit in waves, like a lab of computers.
 _WAVE = 0.1  # of the sittings so far

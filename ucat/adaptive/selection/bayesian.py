@@ -4,6 +4,8 @@ g(θ) is the posterior so far. A question's score x has the predictive chance p(
 and would move the EAP estimate from m to m(x). The integrals are sums over the posterior's grid.
 """
 
+from functools import reduce
+
 import numpy as np
 
 from ucat.adaptive.selection.turn import SelectionRule, Turn
@@ -36,8 +38,11 @@ class ExpectedPosteriorVariance(SelectionRule):
     """
 
     def criterion(self, turn: Turn) -> Floats:
-        chance, move = _predictions(turn)
-        criterion: Floats = np.einsum("xsp,xsp,xsp->sp", chance, move, move)
+        chance, moment = _integrals(turn, lowest_score=1)
+        # The chances add up to 1 and the moments to 0, which gives those of a score of 0.
+        chance_of_none = np.maximum(1 - reduce(np.add, chance), _NEGLIGIBLE)
+        terms = moment**2 / (chance + _NEGLIGIBLE)
+        criterion: Floats = reduce(np.add, moment) ** 2 / chance_of_none + reduce(np.add, terms)
         return criterion
 
 
@@ -57,6 +62,12 @@ class ExpectedInformation(SelectionRule):
 
 def _predictions(turn: Turn) -> tuple[Floats, Floats]:
     """Scores × students × places: p(x), and m(x) − m = ∫(θ − m)P(x|θ)g(θ)dθ / p(x)."""
+    chance, moment = _integrals(turn, lowest_score=0)
+    return chance, moment / np.maximum(chance, 1e-300)
+
+
+def _integrals(turn: Turn, lowest_score: int) -> tuple[Floats, Floats]:
+    """Scores × students × places: p(x), and the moment ∫(θ − m)P(x|θ)g(θ)dθ."""
     index, posterior = turn.index, turn.log.posterior
     points = posterior.grid.points
 
@@ -68,12 +79,9 @@ def _predictions(turn: Turn) -> tuple[Floats, Floats]:
     # A posterior soon lies on a small part of the grid.
     matter = np.flatnonzero(weights.max(axis=0) > _NEGLIGIBLE)
     part = slice(matter[0], matter[-1] + 1)
-    weights, table = weights[:, part], table[:, part]
-    chance = weights @ table
-    move = (weights * (points[part] - posterior.mean[turn.rows, None])) @ table
-    chance += 1e-300  # a score that a question doesn't have
-    move /= chance
-    return chance, move
+    weights, table = weights[:, part], table[lowest_score:, part]
+    deviations = points[part] - posterior.mean[turn.rows, None]
+    return weights @ table, (weights * deviations) @ table
 
 
 def _answered_information(turn: Turn, mean: Floats, move: Floats) -> Floats:

@@ -12,7 +12,6 @@ from ucat.measurement.models import Bools, Ints
 Bits = NDArray[np.uint64]
 _ONE = np.uint64(1)
 _WORD_START = ~63  # `place & _WORD_START` is the first place in the same word
-_UNPACKED_A_PLACE = 80  # this many bits are unpacked in the time that one is looked up
 
 
 def pack(mask: Bools) -> Bits:
@@ -43,11 +42,10 @@ def has(bits: Bits, rows: Ints, places: Ints) -> Bools:
 
 def has_each(bits: Bits, places: Ints) -> Bools:
     """From students × some places of each one's own."""
-    width = 64 * bits.shape[1]
-    if width > _UNPACKED_A_PLACE * places.shape[1]:
-        return has(bits, np.arange(len(bits))[:, None], places)
-    members = np.unpackbits(bits.view(np.uint8), bitorder="little").view(bool)
-    return members.take(places + np.arange(64, members.size, width)[:, None])
+    octets = places >> 3
+    octets += np.arange(8, bits.nbytes, 8 * bits.shape[1])[:, None]  # past each first sentinel
+    members = bits.view(np.uint8).take(octets) >> (places.astype(np.uint8) & 7)
+    return (members & 1).view(bool)
 
 
 def remove(bits: Bits, rows: Ints, places: Ints) -> Bools:

@@ -9,6 +9,8 @@ from ucat.adaptive.draws import Draws, Purpose
 from ucat.adaptive.selection.bits import Bits, is_empty, pack, unpack
 from ucat.measurement.models import Floats, Ints
 
+_CELLS = 100_000  # students × questions drawn at a time
+
 
 @dataclass(frozen=True, kw_only=True)
 class Usage:
@@ -49,11 +51,17 @@ class ExposureControl:
 
     def __init__(self, draws: Draws, questions: Ints, *, usage: Usage, cap: float) -> None:
         """`questions` has the question at each place."""
-        uniform = draws.per_question(np.arange(len(draws)), 0, Purpose.EXPOSURE, questions)
-        self._admitted = pack(uniform < usage.admission(cap)[questions])
+        chance = usage.admission(cap)[questions]
+        blocks = min(len(draws) * len(questions) // _CELLS + 1, len(draws))
+        self._admitted = np.concatenate(
+            [
+                pack(draws.per_question(rows, 0, Purpose.EXPOSURE, questions) < chance)
+                for rows in np.array_split(np.arange(len(draws)), blocks)
+            ]
+        )
         self._times_asked = usage.asked[questions]
         # Students × places: those that would have been asked, had they been admitted.
-        self.held_back = np.zeros(uniform.shape, dtype=bool)
+        self.held_back = np.zeros((len(draws), len(questions)), dtype=bool)
 
     def admit(self, rows: Ints, eligible: Bits) -> Bits:
         """Those of each student's eligible places that may be asked."""

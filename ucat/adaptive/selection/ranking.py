@@ -62,7 +62,7 @@ class Ranking:
     def sure_best(self, eligible: Bits, ability: Floats, depth: int) -> Ints:
         """Each student's most informative eligible place, or −1 if `depth` ranks leave a doubt."""
         stretch = self.stretch(ability)
-        is_eligible = has_each(eligible, self.places[stretch, :depth])
+        is_eligible = has_each(eligible, self.places[:, :depth].take(stretch, axis=0))
         rank = is_eligible.argmax(axis=1)
         cells = stretch * self.places.shape[1] + rank
         sure = self._beats_later.take(cells) & (is_eligible[:, 0] | (rank > 0))

@@ -22,7 +22,7 @@ from ucat.measurement.models import Floats, Ints
 
 _EDGE = 1e-9  # so that a question right on a band's edge is inside it
 _WRONG_SIDE = 1000.0  # logits: puts a question behind every one on the right side
-_TOO_RANDOM = 0.15  # below this weight on information, any question might win
+_ENOUGH_WEIGHT = 14  # times a shortlist's width: with less on information, one off it often wins
 
 
 class Nearest(SelectionRule):
@@ -133,10 +133,10 @@ class Progressive(SelectionRule):
 
     def shortlist(self, turn: Turn, width: int) -> Shortlist | None:
         weight, ranking = self._weight(turn), turn.ranking()
-        if width != DEPTH or weight.mean() < _TOO_RANDOM or not ranking:
+        if not ranking or width > DEPTH or weight.mean() * width < _ENOUGH_WEIGHT:
             return None
         stretch = ranking.stretch(turn.aim)
-        places = ranking.places[stretch]
+        places = ranking.places[stretch, :width]
         best = ranking.ceiling[stretch, has_each(turn.eligible, places).argmax(axis=1)]
         left_off = ranking.ceiling[stretch, width]
         # A question that beats this has more information than any left off, so R's range is right.
