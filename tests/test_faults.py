@@ -2,7 +2,7 @@ import os
 import random
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from itertools import chain, count
 
 import pytest
 
@@ -30,9 +30,12 @@ def test_a_kill_at_every_write_rename_and_sync_loses_nothing(tmp_path, job):
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("job", [job for job in School.JOBS if job != "first_sitting"])
 def test_a_failing_disk_loses_nothing(tmp_path, job, fault):
-    """A seeded third of the steps. tests/benchmarks/faults.py strikes them all."""
-    first = random.Random(job + fault).randrange(2)
-    strikes, _ = sweep(tmp_path, job, False, fault, count(first, 3))
+    """The first step, which may be the only one, and a seeded third of the rest.
+
+    tests/benchmarks/faults.py strikes them all.
+    """
+    second = random.Random(job + fault).randrange(1, 4)
+    strikes, _ = sweep(tmp_path, job, False, fault, chain([0], count(second, 3)))
     assert strikes > 0
 
 

@@ -23,6 +23,9 @@ SHOWN = re.findall(
     r"^ucat (.*?)(?: +#.*)?$", "".join(re.findall(r"(?ms)^```\w*\n(.*?)^```", MANUAL)), re.M
 )
 SHOWN += re.findall(r"`ucat ([^`]+)`", MANUAL)
+# `[--this \| --that]` shows three commands.
+EITHER = re.compile(r" \[(--\S+) \\\| (--\S+)\]")
+SHOWN = [EITHER.sub(option, shown) for shown in SHOWN for option in ("", r" \1", r" \2")]
 SAMPLE = ROOT / "histories" / "geography-simulated.txt"
 STANDS_FOR = {
     "BANK": "quiz.txt",

@@ -47,15 +47,16 @@ def test_a_fail_on_a_hard_bank_shows_no_passing_measure(right):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_wrong_answer_never_raises_the_running_estimate(name):
-    engine = Engine(BankArrays.of(HARD), api.load_design(name, start=100), np.arange(50))
+@pytest.mark.parametrize("bank", [HARD, USUAL], ids=["hard", "usual"])
+def test_a_wrong_answer_never_raises_the_running_estimate(name, bank):
+    engine = Engine(BankArrays.of(bank), api.load_design(name, start=100), np.arange(50))
     random = np.random.default_rng(1)
-    # The listing is left to its own arithmetic, which is sound while every answer is wrong.
-    chance = 0 if name == "original" else 0.4
+    chance = np.linspace(0, 1, 50)
     while (going := engine.question >= 0).any():
         before, right = engine.ability, random.random(50) < chance
         engine.answer(right)
         assert (engine.ability <= before)[going & ~right].all()
+        assert (engine.ability >= before)[going & right].all()
 
 
 def test_a_students_own_start_aims_the_questions_but_leaves_the_mark_alone():

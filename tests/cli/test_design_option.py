@@ -37,7 +37,9 @@ def test_a_design_file_changes_only_the_rules_that_it_states(ucat, bank, tmp_pat
 
 def test_a_pass_mark_in_percent_and_one_that_lacks_its_sign(ucat, tmp_path):
     bank = write_bank(tmp_path)
-    assert "type the sign too" in ucat("simulate", bank, "--cut", "60", "--students", "5").err
+    for command in ("run", "simulate"):
+        refused = ucat(command, bank, "--cut", "60", stdin="Ben\n" + ANSWERS)
+        assert refused.code == 2 and "as in 60%" in " ".join(refused.err.split())
     assert not ucat("run", bank, "--cut", "60%", stdin="Ann\n" + ANSWERS).err
     (sitting,) = ucat("report", bank, "--json").json["sittings"]
     assert sitting["percent"] < 60 and (sitting["decision"], sitting["incomplete"]) == (

@@ -48,6 +48,22 @@ def test_a_copy_from_before_the_recalibration_counts_no_answer_twice(ucat, bank,
     assert difficulties(bank) == once
 
 
+@pytest.mark.parametrize("model", ["2pl", "3pl"])
+def test_nor_does_it_under_slopes_and_floors(ucat, bank, tmp_path, model):
+    def figures():
+        now = Course(bank).bank
+        return now.guessing, [(q.difficulty, q.a, q.c) for q in now]
+
+    history = add_class(bank, None, "8A")
+    copy = shutil.copy(history, tmp_path / "stick")
+    assert ucat("recalibrate", bank, "--model", model).code == 0
+    once = figures()
+    assert {slope for _, slope, _ in once[1]} != {1}
+    for again in (copy, history):
+        assert ucat("recalibrate", bank, again, "--model", model).code == 0
+        assert figures() == once
+
+
 def test_a_copy_that_lacks_sittings_needs_force(ucat, bank, tmp_path):
     history = add_class(bank, None, "8A")
     copy = shutil.copy(history, tmp_path / "stick")

@@ -144,7 +144,7 @@ class BankArrays:
 
     def shared(self) -> list[object]:
         """These arrays and their tables so far: what a copy of a sitting must not duplicate."""
-        return [self, self.pretest, *self._tables.copy().values()]
+        return [self, self.pretest, self.passage, *self._tables.copy().values()]
 
 
 def _blind_scores(bank: Bank) -> Floats:

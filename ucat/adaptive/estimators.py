@@ -59,7 +59,8 @@ class Estimator:
     def follow(self, new: NewAnswers) -> None:
         """After `update`, move the running estimate that people see, but never against the answer.
 
-        Some methods leap from the start to the bank's range, whatever the first answer was.
+        Some methods leap from the start to the bank's range, whatever the first answer was, and a
+        Newton step may still be catching up with earlier answers.
         """
         if self._shown_as_it_is:
             return
@@ -96,11 +97,10 @@ class Ucat(Estimator):
     last answer been wrong to the estimate had it been right, whichever came true.
     """
 
-    _shown_as_it_is = True  # the listing's own figures
-
     def __init__(self, log: AnswerLog, uniform: Floats) -> None:
         super().__init__(log, uniform)
         self.ability -= 0.5 + 0.5 * uniform
+        self.running[:] = self.ability
         self._if_wrong = self.ability.copy()
         self._if_right = self.ability + 1
 

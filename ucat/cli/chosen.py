@@ -42,5 +42,5 @@ def _overridden(settings: Settings, options: DesignOptions, course: Course | Non
     settings = settings.override(**options.overrides)
     is_typed = "cuts" in options.overrides
     if course and is_typed and (slip := missing_percent_sign(settings.design, course.bank)):
-        warn(slip)
+        raise UsageError(slip)
     return settings

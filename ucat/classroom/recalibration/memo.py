@@ -5,17 +5,21 @@ here, the same answers would count twice: once in the prior, and once as evidenc
 """
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ucat.classroom.course.course import Course
+from ucat.classroom.results import other_histories
 from ucat.classroom.results.baselines import Baselines
 from ucat.classroom.results.load import Results
 from ucat.errors import UcatError
 from ucat.records import Bank, Question, QuestionId
 
 MODEL_MEMO = "model"
+
+T = TypeVar("T")
 
 
 class Shape(NamedTuple):
@@ -45,19 +49,43 @@ class ModelMemo:
 
     @classmethod
     def read(cls, course: Course, results: Results) -> "ModelMemo":
-        with suppress(UcatError, ValueError, KeyError, TypeError):
-            saved = json.loads(course.memo(MODEL_MEMO))
-            if saved["first"] == results.history_id:
+        """What these answers have written, from this history, a copy of it or one merged into it.
+
+        A history is known by its first sitting.
+        """
+        stored = b""
+        with suppress(UcatError):
+            stored = course.memo(MODEL_MEMO)
+        own = cls._from(stored, {results.history_id})
+        firsts = {results.history_id, *(sitting.id for sitting in results.sittings)}
+        others = (cls._from(each, firsts) for each in other_histories.memos(course, MODEL_MEMO))
+        memos, bank = list(filter(None, [own, *others])), results.bank
+        if not memos and any(sitting.revised_model for sitting in results.sittings):
+            # This history has taught the bank its share, and the memo is lost.
+            return cls(guessing=(Bank.guessing, bank.guessing))
+        shapes = {}
+        for question in bank:
+            if pairs := [memo.shapes[question.id] for memo in memos if question.id in memo.shapes]:
+                shapes[question.id] = _traced_back(Shape.of(question), pairs)
+        return cls(
+            guessing=_traced_back(bank.guessing, filter(None, (memo.guessing for memo in memos))),
+            shapes=shapes,
+            kept=own.kept if own else {},
+        )
+
+    @classmethod
+    def _from(cls, stored: bytes, firsts: set[str]) -> "ModelMemo | None":
+        """None unless its history began with one of these sittings."""
+        with suppress(ValueError, KeyError, TypeError):
+            saved = json.loads(stored)
+            if saved["first"] in firsts:
                 baseline, written = map(float, saved["guessing"])
                 return cls(
                     guessing=(baseline, written),
                     shapes={id_: (Shape(*old), Shape(*new)) for id_, (old, new) in saved["shapes"]},
                     kept={id_: float(ability) for id_, ability in saved["kept"]},
                 )
-        if any(sitting.revised_model for sitting in results.sittings):
-            # This history has taught the bank its share, and the memo is lost.
-            return cls(guessing=(Bank.guessing, results.bank.guessing))
-        return cls()
+        return None
 
     @classmethod
     def between(cls, start: Bank, written: Bank) -> "ModelMemo":
@@ -88,3 +116,12 @@ class ModelMemo:
         if self.guessing and self.guessing[1] == guessing:
             guessing = self.guessing[0]
         return replace(bank, questions=tuple(questions), guessing=guessing)
+
+
+def _traced_back(today: T, pairs: Iterable[tuple[T, T]]) -> tuple[T, T]:
+    """The baseline of today's value, and that value. One history may have built on another's."""
+    baselines = {written: baseline for baseline, written in pairs if baseline != written}
+    value = today
+    while value in baselines:
+        value = baselines.pop(value)
+    return value, today
