@@ -142,6 +142,18 @@ def test_time_runs_out_with_no_request_and_what_was_chosen_counts(course):
     assert choices(course) == [3]
 
 
+def test_signing_out_and_in_again_stops_no_clock(course):
+    test, (code,) = graded_test(course, ["Ann Li"], time_limit=1)
+    clock = FakeClock()
+    with served(course, test, clock=clock) as server:
+        ann = Browser(server).sign_in(code=code).send()
+        assert "Ann" not in ann.post("/sign-out").words
+        clock.time = 20
+        assert "40 seconds left" in ann.sign_in(code=code).words
+        clock.time = 50
+        assert "10 seconds left" in ann.load().words
+
+
 def test_the_teacher_pauses_and_ends_it(course):
     with served(course) as server:
         ann = Browser(server).sign_in("Ann").send().send("1")

@@ -17,6 +17,9 @@ from ucat.web import addresses
 from ucat.web.site import Site
 
 _TICK = 1.0  # seconds
+# An answer makes dozens of system calls, and after each it waits this long for a busy thread, such
+# as the screen's. Python's own 5 ms would add up to a wait that a student notices.
+_TURN = 0.0002
 
 
 class Server:
@@ -41,6 +44,7 @@ class Server:
         self._uvicorn = uvicorn.Server(config)
         self._closing = Event()
         self._faults = _Faults(remote)
+        self._usual_turn = sys.getswitchinterval()
         self._threads = [
             Thread(target=self._uvicorn.run, args=([self._listener],), daemon=True),
             Thread(target=self._keep_time, daemon=True),
@@ -49,6 +53,7 @@ class Server:
     def __enter__(self) -> Self:
         _allow_open_files(8 * MOST_HELD)  # a lock for each sitting, and a browser's connections
         logging.getLogger("uvicorn").addHandler(self._faults)
+        sys.setswitchinterval(_TURN)
         for thread in self._threads:
             thread.start()
         return self
@@ -63,6 +68,7 @@ class Server:
         self._listener.close()
         self._site.close()
         self.remote.close()
+        sys.setswitchinterval(self._usual_turn)
         logging.getLogger("uvicorn").removeHandler(self._faults)
 
     def troubles(self) -> Iterator[str]:

@@ -69,7 +69,7 @@ class Site:
             ("POST", "/sign-in", self._sign_in),
             ("POST", "/sign-out", self._sign_out),
             ("POST", "/pulse", self._pulse),
-            ("GET", "/picture/{stamp}/{place:int}", self._picture),
+            ("GET", "/picture/{stamp}/{place}", self._picture),
             ("GET", "/static/{name}", self._static),
         ]
         self.app = Starlette(
@@ -229,8 +229,12 @@ class Site:
         return JSONResponse({"current": view.stamp == stamp, "seconds": view.seconds_left})
 
     async def _picture(self, request: Request) -> Response:
+        stamp, place = request.path_params["stamp"], request.path_params["place"]
+        if place not in ("0", "1"):  # the passage's picture, and the question's own
+            raise HTTPException(404)
+
         def read(ticket: Ticket) -> Response:
-            data = self._remote.picture(ticket, **request.path_params)
+            data = self._remote.picture(ticket, stamp, int(place))
             return Response(data, media_type=_media_type(data))
 
         try:

@@ -104,6 +104,9 @@ class RemoteRoom:
                 student = self._named(name, code, origin)
             else:
                 student = self.room.by_code(code, origin)
+            timed = {
+                each for each, held in self._held.items() if (on := held.live) and on.countdown
+            }
             try:
                 live = self.room.begin(
                     student,
@@ -113,6 +116,8 @@ class RemoteRoom:
                 )
             except _AlreadyIn as repeated:
                 return repeated.ticket
+            if live.state.opened.sitting in timed:  # or signing in again would stop the clock
+                live.return_to(lambda _: False)
             return self._hold(token, live)
 
     def take_up(self, ticket: Ticket) -> bool:
