@@ -1,5 +1,6 @@
 """Sites of the classroom world, from the split to the report."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -25,10 +26,11 @@ def sittings_at(part, scores, rng):
     return [replace(sitting, site=part.site) for sitting in sittings_of(part, own, rng)]
 
 
-def worth_leaking(world, part, mean):
-    """Of the questions that the site often asks, the one that its students find hardest."""
-    near = sorted(part, key=lambda question: abs(question.difficulty - mean))[:8]
-    return max(near, key=lambda question: world.even[question.id - 1]).id
+def worth_leaking(world, part, mean, rng):
+    """Of the questions that a third of the site's students are asked, the hardest."""
+    _, scores = site_scores(world, mean, 150, rng)
+    asked = Counter(a.id for sitting in sittings_at(part, scores, rng) for a in sitting.answers)
+    return max((n for n in asked if asked[n] >= 50), key=lambda n: world.even[n - 1])
 
 
 def worst_difference(found, true):

@@ -23,7 +23,7 @@ def trial(folder, students, seed, leaking):
     course, true, leak = course_in(folder, world), [], None
     split = plan_split(course, len(MEANS))
     for number, (part, mean) in enumerate(zip(split.parts.values(), MEANS, strict=True)):
-        leaked = worth_leaking(world, part, mean) if leaking and number == seed % 3 else None
+        leaked = worth_leaking(world, part, mean, rng) if leaking and number == seed % 3 else None
         leak = (leaked, part.site) if leaked else leak
         truth, scores = site_scores(world, mean, students, rng, leaked)
         course.add_sittings(sittings_at(part, scores, rng))

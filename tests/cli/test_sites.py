@@ -155,7 +155,7 @@ def test_three_sites_come_back_on_one_scale_and_a_leak_is_found(ucat, tmp_path):
     rng, world = np.random.default_rng(0), World.drawn(0, size=90)
     bank, true, histories = course_in(tmp_path, world).path, [], []
     parts = list(map(Course, _split(ucat, bank, 3)))
-    leaked = worth_leaking(world, parts[1].bank, MEANS[1])
+    leaked = worth_leaking(world, parts[1].bank, MEANS[1], rng)
     for part, mean in zip(parts, MEANS, strict=True):
         truth, scores = site_scores(world, mean, 1000, rng, leaked if part is parts[1] else None)
         part.add_sittings(sittings_at(part.bank, scores, rng))

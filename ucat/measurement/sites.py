@@ -1,6 +1,6 @@
 """Sites on one scale: their means, how firmly they are linked, and questions that differ at one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,10 +11,12 @@ from ucat.measurement.calibration.methods import Model
 from ucat.measurement.calibration.responses import Responses, Start
 from ucat.measurement.displacement import LeaveOneOut, displacements, leave_one_out
 from ucat.measurement.fit import critical_z
-from ucat.measurement.models import Floats, Ints, Items
+from ucat.measurement.models import Bools, Floats, Ints, Items
 
 _MIN_ANSWERS = 5  # to a question, at a site and again at the others, for it to link them
-_MIN_FLAGGED = 1.0  # logits. Slopes that vary make smaller gaps between strong and weak sites.
+_MIN_FLAGGED = 1.0  # logits
+_LOG_SLOPE_SD = 0.35  # of real questions, about the model's slope
+_LOG_SLOPES = np.linspace(-1.2, 1.2, 13)
 _MOST_FITS = 3
 _TINY = 1e-300
 
@@ -47,7 +49,6 @@ class _Contrasts:
     size: Floats
     se: Floats
     z: Floats  # the likelihood ratio's signed root
-    reliability: float  # of one student's ability, within a site
 
 
 def equate(start: Start, responses: Responses, model: Model) -> Equating:
@@ -63,8 +64,9 @@ def equate(start: Start, responses: Responses, model: Model) -> Equating:
         fit = calibrate(start, responses, model=model)
         used = responses.only(fit.used)
         site = site_of[used.student]
-        contrasts = _contrasts(_curves(start, fit), used, site, sites, fit.ability_sd)
-        found = _oddities(contrasts)
+        answers = _among_own_site(_curves(start, fit), used, site)
+        contrasts = _contrasts(answers, used.question, site, shape=(len(start.items), sites))
+        found = _oddities(contrasts, answers, used.question, site)
         oddities += found
         if not found:
             break
@@ -74,7 +76,8 @@ def equate(start: Start, responses: Responses, model: Model) -> Equating:
     link_se, link_questions = _links(contrasts)
     students = np.bincount(site_of[np.unique(used.student)], minlength=sites)
     means = np.pad(fit.population_means, (0, sites - len(fit.population_means)))
-    of_sampling = fit.ability_sd / np.sqrt(np.maximum(students, 1) * contrasts.reliability)
+    reliability = max(1 - float(answers.variance.mean()) / fit.ability_sd**2, 0.1)
+    of_sampling = fit.ability_sd / np.sqrt(np.maximum(students, 1) * reliability)
     # The error of a link is shared between the site and the rest, by their sizes.
     of_linking = link_se * (1 - students / students.sum())
     return Equating(
@@ -92,31 +95,34 @@ def _curves(start: Start, fit: Calibration) -> Items:
     return model.with_floors()
 
 
-def _contrasts(items: Items, given: Responses, site: Ints, sites: int, sd: float) -> _Contrasts:
-    """Each answer is set against the student's other answers, among that site's students.
-
-    A leaked question is got right by nearly all, and size/se then fades as the size grows. So it is
-    tested by the likelihood of two difficulties, there and elsewhere, against that of one.
-    """
-    questions = len(items)
+def _among_own_site(items: Items, given: Responses, site: Ints) -> LeaveOneOut:
+    """Each answer, with what the student's other answers and their site say of their ability."""
     ability, variance = np.zeros(len(given)), np.zeros(len(given))
     for here in (site == each for each in np.unique(site)):
         own = given.only(here).without_gaps()
         patterns = Patterns.of(items, own.student, own.question, own.score, own.students)
         found = leave_one_out(patterns, np.ones(len(own), dtype=bool))
         ability[here], variance[here] = found.ability, found.variance
-    answers = LeaveOneOut(
+    return LeaveOneOut(
         items=items.take(given.question), scores=given.score, ability=ability, variance=variance
     )
-    _, _, as_one = _fitted(answers, given.question, questions)
-    asked = np.bincount(given.question * sites + site, minlength=questions * sites)
-    asked = asked.reshape(questions, sites)
+
+
+def _contrasts(
+    answers: LeaveOneOut, question: Ints, site: Ints, *, shape: tuple[int, int]
+) -> _Contrasts:
+    """A leaked question is got right by nearly all, and size/se then fades as the size grows. So
+    it is tested by the likelihood of two difficulties, there and elsewhere, against that of one.
+    """
+    questions, sites = shape
+    _, _, as_one = _fitted(answers, question, questions)
+    asked = np.bincount(question * sites + site, minlength=questions * sites).reshape(shape)
     comparable = np.minimum(asked, asked.sum(axis=1, keepdims=True) - asked) >= _MIN_ANSWERS
     size, se, z = np.full((3, questions, sites), np.nan)
     for each in np.flatnonzero(comparable.any(axis=0)):
         linking = comparable[:, each]
-        kept = linking[given.question]
-        cell = (given.question * 2 + (site == each))[kept]
+        kept = linking[question]
+        cell = (question * 2 + (site == each))[kept]
         delta, error, as_two = (
             figures.reshape(questions, 2)[linking]
             for figures in _fitted(answers.only(kept), cell, 2 * questions)
@@ -125,8 +131,7 @@ def _contrasts(items: Items, given: Responses, site: Ints, sites: int, sd: float
         size[linking, each] = delta[:, 1] - delta[:, 0]
         se[linking, each] = np.hypot(*error.T)
         z[linking, each] = np.sign(size[linking, each]) * np.sqrt(2 * gain)
-    reliability = max(1 - float(variance.mean()) / sd**2, 0.1)
-    return _Contrasts(size=size, se=se, z=z, reliability=reliability)
+    return _Contrasts(size=size, se=se, z=z)
 
 
 def _fitted(answers: LeaveOneOut, cell: Ints, cells: int) -> tuple[Floats, Floats, Floats]:
@@ -137,23 +142,37 @@ def _fitted(answers: LeaveOneOut, cell: Ints, cells: int) -> tuple[Floats, Float
     return size, se, np.bincount(cell, logs, cells).astype(float)
 
 
-def _oddities(contrasts: _Contrasts) -> list[Oddity]:
+def _oddities(
+    contrasts: _Contrasts, answers: LeaveOneOut, question: Ints, site: Ints
+) -> list[Oddity]:
     """Two sites make one comparison, and it is told from the easier side, as a leak would be."""
     compared = np.isfinite(contrasts.z)
     is_pair = compared.sum(axis=1, keepdims=True) == 2
     strength = np.where(compared & ~(is_pair & (contrasts.size > 0)), np.abs(contrasts.z), 0)
-    tests = int(compared.sum() - is_pair.sum())
-    clear = (strength > critical_z(tests)) & (np.abs(contrasts.size) > _MIN_FLAGGED)
-    strongest = np.where(clear, strength, 0).argmax(axis=1).tolist()
-    return [
-        Oddity(
-            question=question,
-            site=strongest[question],
-            size=float(contrasts.size[question, strongest[question]]),
-            se=float(contrasts.se[question, strongest[question]]),
-        )
-        for question in np.flatnonzero(clear.any(axis=1)).tolist()
-    ]
+    critical = critical_z(int(compared.sum() - is_pair.sum()))
+    strength[np.abs(contrasts.size) < _MIN_FLAGGED] = 0
+    found = []
+    for suspect in np.flatnonzero(strength.max(axis=1) > critical).tolist():
+        where, asked = int(strength[suspect].argmax()), question == suspect
+        if _z_at_any_slope(answers.only(asked), site[asked] == where) > critical:
+            size, se = float(contrasts.size[suspect, where]), float(contrasts.se[suspect, where])
+            found.append(Oddity(question=suspect, site=where, size=size, se=se))
+    return found
+
+
+def _z_at_any_slope(answers: LeaveOneOut, here: Bools) -> float:
+    """The same test of one question, with its slope fitted too, under a prior.
+
+    A question that is merely steep would otherwise seem easier where the students are stronger.
+    """
+    as_one, as_two = [], []
+    for log_slope in _LOG_SLOPES:
+        slopes = np.full(len(here), np.exp(log_slope)) * answers.items.slope
+        sloped = replace(answers, items=replace(answers.items, a=slopes))
+        log_prior = -((log_slope / _LOG_SLOPE_SD) ** 2) / 2
+        as_one.append(log_prior + _fitted(sloped, np.zeros(len(here), np.intp), 1)[2].sum())
+        as_two.append(log_prior + _fitted(sloped, here.astype(np.intp), 2)[2].sum())
+    return float(np.sqrt(2 * max(max(as_two) - max(as_one), 0)))
 
 
 def _links(contrasts: _Contrasts) -> tuple[Floats, Ints]:
