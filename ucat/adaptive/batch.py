@@ -14,7 +14,7 @@ from ucat.adaptive.stopping import BY_RULE, CODE, Stopping
 from ucat.measurement.models import Bools, Floats, Ints, slice_if_all
 
 _FAR = 1.0  # logits: a review that moves the measure more leaves the questions off target
-_ANSWERS_A_BLOCK = 16_384
+_ANSWERS_A_BLOCK = 32_768
 
 
 class Batch:

@@ -264,7 +264,7 @@ def _with_errors(
     if bound is None:
         bound = np.zeros(patterns.students, dtype=np.intp)
     answered = patterns.total() > 0
-    _, information = patterns.gradient(ability)
+    information = patterns.total(patterns.items.information(ability.take(patterns.student)))
     return Estimate(
         ability=np.where(answered, ability, np.nan),
         se=np.where(answered, standard_error(information + prior_precision), np.nan),

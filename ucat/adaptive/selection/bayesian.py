@@ -41,8 +41,12 @@ class ExpectedPosteriorVariance(SelectionRule):
         chance, moment = _integrals(turn, lowest_score=1)
         # The chances add up to 1 and the moments to 0, which gives those of a score of 0.
         chance_of_none = np.maximum(1 - reduce(np.add, chance), _NEGLIGIBLE)
-        terms = moment**2 / (chance + _NEGLIGIBLE)
-        criterion: Floats = reduce(np.add, moment) ** 2 / chance_of_none + reduce(np.add, terms)
+        criterion: Floats = reduce(np.add, moment) ** 2
+        criterion /= chance_of_none
+        chance += _NEGLIGIBLE  # a score that a question doesn't have
+        moment *= moment
+        moment /= chance
+        criterion += reduce(np.add, moment)
         return criterion
 
 

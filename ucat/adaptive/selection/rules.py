@@ -125,7 +125,7 @@ class Progressive(SelectionRule):
         information = turn.information()
         ceiling = information
         if turn.log.design.draw_up_to == "best":
-            ceiling = information.max(axis=1, keepdims=True, where=turn.is_eligible(), initial=0)
+            ceiling = np.where(turn.is_eligible(), information, 0).max(axis=1, keepdims=True)
         random = turn.uniform_per_place(Purpose.PROGRESSIVE) * ceiling
         weight = self._weight(turn)[:, None]
         criterion: Floats = weight * information + (1 - weight) * random

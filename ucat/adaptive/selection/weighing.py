@@ -11,7 +11,7 @@ from ucat.adaptive.selection.ranking import TIE
 from ucat.adaptive.selection.turn import SelectionRule, Shortlist, Turn
 from ucat.measurement.models import Bools, Ints
 
-_CELLS = 32_000  # students × places weighed at a time
+_CELLS = 64_000  # students × places weighed at a time
 _FIRST_WIDTH = 48  # of a shortlist. Each is three times the last
 
 
