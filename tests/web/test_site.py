@@ -11,12 +11,16 @@ from tests.browsers import Browser, graded_test, served, stamp_in
 from tests.kinds import course_of_every_kind, png
 from tests.sitting import answer
 from tests.support import FakeClock, leaks, make_bank, write_bank
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.engine import Engine
 from ucat.classroom.course import encryption
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting import controls, remote
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.watch import Standing, Watch
 from ucat.files.cipher import Keys
+from ucat.measurement.posterior import Grid
 from ucat.records import Bank, Ended, Question
 from ucat.web.guards import Pace
 
@@ -267,3 +271,11 @@ def test_only_so_many_sittings_are_held_and_the_rest_carry_on(course, monkeypatc
         assert len(server.remote.sittings()) == 2
         monkeypatch.setattr(remote, "_SILENCE", 0)
         eventually(lambda: not server.remote.sittings())
+
+
+def test_students_with_starts_of_their_own_share_a_few_grids():
+    arrays, design = BankArrays.of(make_bank()), Settings().override(start_from_last=True).design
+    for hundredths in range(-300, 300, 7):
+        Engine(arrays, design, [1], start=[hundredths / 100])
+    tables = arrays.under(design).shared()
+    assert 1 <= sum(isinstance(each, Grid) for each in tables) <= 5

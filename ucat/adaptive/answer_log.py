@@ -29,6 +29,7 @@ _MEASURED_BY_LIKELIHOOD = ("mle", "ucat", "halkitis", "gsss", "dss", "zss")
 _FIRST_STEPS = 32  # the log's room at first; it doubles as needed
 _GRID_SDS = 6  # a posterior's grid covers this many SDs each side of every prior's mean,
 _GRID_MARGIN = 4  # and this many logits past each end of the bank
+_GRID_STEP = 2  # logits: starts within one step share a grid
 
 
 class NewAnswers(NamedTuple):
@@ -194,8 +195,11 @@ def _grid(arrays: BankArrays, design: Design, start: Floats) -> Grid:
     length = longest(design, arrays)
     spacing = arrays.table(("spacing", length, sd), lambda: grid_spacing(arrays.items, length, sd))
     easiest, hardest = arrays.span
-    first = math.floor((start - _GRID_SDS * sd).min(initial=easiest - _GRID_MARGIN) / spacing)
-    last = math.ceil((start + _GRID_SDS * sd).max(initial=hardest + _GRID_MARGIN) / spacing)
+    lowest = highest = start
+    if design.start_from_last:  # or a grid would be kept for each student's own start
+        lowest, highest = (way(start / _GRID_STEP) * _GRID_STEP for way in (np.floor, np.ceil))
+    first = math.floor((lowest - _GRID_SDS * sd).min(initial=easiest - _GRID_MARGIN) / spacing)
+    last = math.ceil((highest + _GRID_SDS * sd).max(initial=hardest + _GRID_MARGIN) / spacing)
     return arrays.table(
         ("grid", first, last, spacing),
         lambda: Grid(arrays.items, np.arange(first, last + 1) * spacing),
