@@ -1,4 +1,4 @@
-"""Recalibration's speed and memory, on one thread: against PyPI's mirt, and at ten times the size.
+"""Recalibration's processor time and memory: against PyPI's mirt, and at ten times the size.
 
 Needs the `bench` extra. `--wide` adds 10,000 questions, which writes a history of 1.5 GB.
 """
@@ -9,7 +9,6 @@ os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", RAYON_NUM_THREA
 
 import multiprocessing
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -18,25 +17,19 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.benchmarks.costs import UCAT, compile_ucat, cost
 from tests.benchmarks.synthetic import synthetic
+from ucat.classroom.course.course import Course
 from ucat.measurement.calibration.calibrate import calibrate
 from ucat.measurement.models import Items
-
-# A child's peak memory starts from its parent's, so a small process starts the command.
-_WATCH = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
-"""
 
 
 def best(job, runs):
     times = []
     for _ in range(runs):
-        start = time.perf_counter()
+        start = time.process_time()
         result = job()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return min(times), result
 
 
@@ -63,17 +56,17 @@ def _fit_mirt(matrix):
     return warm, first, fit.model.parameters["difficulty"]
 
 
-def command(data, runs):
+def command(data, runs, *options, cached=False):
     """Seconds and peak megabytes of `ucat recalibrate`, each run on fresh files."""
     found = []
     with tempfile.TemporaryDirectory() as name:
         fresh, used = Path(name) / "fresh", Path(name) / "used"
         bank, _ = data.write(fresh)
+        if cached:
+            Course(bank).read_history()  # as any report does
         for _ in range(runs):
             shutil.copytree(fresh, used)
-            ucat = [sys.executable, "-m", "ucat", "recalibrate", used / bank.name, "--json"]
-            seconds, peak = subprocess.check_output([sys.executable, "-c", _WATCH, *ucat]).split()
-            found.append((float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e3)))
+            found.append(cost([*UCAT, "recalibrate", used / bank.name, "--json", *options]))
             shutil.rmtree(used)
     return min(found)
 
@@ -81,14 +74,16 @@ def command(data, runs):
 def against_mirt(data):
     theirs, first, difficulty, mixed = their_fit(data)
     ours, fit = our_fit(data)
-    whole, _ = command(data, 3)
     errors = [(b - data.difficulty[mixed]).std() for b in (fit.items.b[mixed], difficulty)]
     print(f"  fit: {theirs / ours:.1f} times mirt's speed ({ours:.2f} s, {theirs:.2f} s); want 8")
     print(f"  error: {errors[0]:.3f} logits, mirt's {errors[1]:.3f}; want no larger")
-    print(
-        f"  whole command ({whole:.2f} s): {whole / first:.2f} of mirt's fit in a new process "
-        f"({first:.2f} s), {whole / theirs:.2f} of its repeated fit; want under 1"
-    )
+    for label, options, target in (("saving", [], 1), ("preview", ["--dry-run"], 0.5)):
+        cold, warm = (command(data, 2, *options, cached=cached)[0] for cached in (False, True))
+        print(
+            f"  {label}: {warm / theirs:.2f} of mirt's repeated fit ({warm:.2f} s), and with no "
+            f"cache {cold / theirs:.2f} ({cold:.2f} s); want {target}"
+        )
+    print(f"  mirt's first fit in a process takes {first:.2f} s")
 
 
 def tenfold(questions):
@@ -102,6 +97,7 @@ def tenfold(questions):
 
 
 if __name__ == "__main__":
+    compile_ucat()
     for seed in (1, 2, 3):
         print(f"Sample {seed}")
         against_mirt(synthetic(10_000, 500, seed=seed))

@@ -10,12 +10,12 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import asyncio
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from tests.benchmarks.costs import UCAT, cost
 from tests.benchmarks.synthetic import synthetic
 from tests.support import screen_text
 from ucat.classroom.course.course import Course
@@ -23,21 +23,6 @@ from ucat.tui.app import UcatApp
 from ucat.tui.teacher.reports import ReportScreen
 
 QUESTIONS = 10_000
-# A child's peak memory starts from its parent's, so a small process starts the command.
-_WATCH = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-used = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(used.ru_utime + used.ru_stime, used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
-"""
-
-
-def command(*arguments):
-    """Processor seconds and peak megabytes."""
-    ucat = [sys.executable, "-m", "ucat", *arguments]
-    return [
-        float(n) for n in subprocess.check_output([sys.executable, "-c", _WATCH, *ucat]).split()
-    ]
 
 
 async def stalls(bank):
@@ -64,7 +49,8 @@ def main(sittings=10_000):
                 "report --html": ["report", bank, "--html", Path(name) / "page.html"],
                 "export --grades": ["export", bank, "--grades", Path(name) / "grades.csv"],
             }.items():
-                costs.setdefault(label, []).append(command(*arguments))
+                Course(bank).history.cache.unlink(missing_ok=True)
+                costs.setdefault(label, []).append(cost([*UCAT, *arguments]))
             waits = asyncio.run(stalls(bank))
             usual = waits[len(waits) // 20]
             print(

@@ -119,7 +119,7 @@ def _check_outputs(
 def _read(course: Course, given: arguments.Report | arguments.Export) -> Report:
     scope = Scope.named(course, given.test, given.class_name)
     with progress_bar("Reading the history") as progress:
-        return make_report(course, progress, scope)
+        return make_report(course, progress, scope, statistics=isinstance(given, arguments.Report))
 
 
 def _warn_if_readable(course: Course) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ucat.measurement.batches import parts
 from ucat.measurement.displacement import Displacement, LeaveOneOut
 from ucat.measurement.models import Floats, Ints
 
@@ -22,21 +23,28 @@ def discriminations(answers: LeaveOneOut, question: Ints, displacement: Displace
     with k and δ estimated. Then the flattening by those abilities' own error is undone. NaN for a
     question with too few answers.
     """
-    questions, items = len(displacement.size), answers.marginal_items()
+    questions = len(displacement.size)
 
     def total(values: Floats) -> Floats:
         return np.bincount(question, values, questions).astype(float)
 
     asked = np.bincount(question, minlength=questions)
     mean = total(answers.ability) / np.maximum(asked, 1)
-    spread = answers.ability - mean[question]
     k, level = np.ones(questions), mean - np.nan_to_num(displacement.size)
     for _ in range(_STEPS):
-        expected, weight, information = items.curve(level[question] + k[question] * spread)
-        score = weight * (answers.scores - expected)
-        by_level, by_k = total(score), total(score * spread) - _PRIOR_PRECISION * (k - 1)
-        of_level, of_both = total(information) + 0.1, total(information * spread)
-        of_k = total(information * spread**2) + _PRIOR_PRECISION
+        sums = np.zeros((5, questions))
+        for part in parts(len(question)):
+            given, which = answers.only(part), question[part]
+            spread = given.ability - mean[which]
+            theta = level[which] + k[which] * spread
+            expected, weight, information = given.marginal_items().curve(theta)
+            score = weight * (given.scores - expected)
+            terms = score, score * spread, *(information * spread**power for power in range(3))
+            sums += [np.bincount(which, term, questions) for term in terms]
+        by_level, by_k, of_level, of_both, of_k = sums
+        by_k -= _PRIOR_PRECISION * (k - 1)
+        of_level += 0.1
+        of_k += _PRIOR_PRECISION
         step = np.clip(
             (by_k - by_level * of_both / of_level) / (of_k - of_both**2 / of_level), -1, 1
         )

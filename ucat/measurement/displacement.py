@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ucat.measurement.ability import Patterns, mode_equation, solve
+from ucat.measurement.batches import by_students, parts
 from ucat.measurement.fit import MeanSquares, Residuals, critical_z
 from ucat.measurement.models import Bools, Floats, Ints, Items
 
@@ -30,7 +31,9 @@ class LeaveOneOut:
     ability: Floats
     variance: Floats  # of that ability
 
-    def only(self, keep: Bools) -> "LeaveOneOut":
+    def only(self, keep: Bools | slice) -> "LeaveOneOut":
+        if not isinstance(keep, slice) and keep.all():
+            return self
         return LeaveOneOut(
             items=self.items.take(keep),
             scores=self.scores[keep],
@@ -67,19 +70,28 @@ def leave_one_out(answers: Patterns, counts: Bools) -> LeaveOneOut:
 
         variance = 1/(τ − I),  ability = m − w·(x − E)·variance
     """
-    scores, student = answers.scores.astype(np.intp), answers.student
-    counted = Patterns(
-        items=answers.items.take(counts),
-        scores=scores[counts],
-        student=student[counts],
-        students=answers.students,
-    )
-    mean, sd = _population(counted)
-    mode, precision = _mode_and_precision(counted, mean, sd)
-    expected, weight, information = answers.items.curve(mode[student])
-    variance = 1 / (precision[student] - counts * information)
-    ability = mode[student] - counts * weight * (scores - expected) * variance
+    mean, sd = _population(_counted(answers, counts))
+    ability, variance = np.empty(len(counts)), np.empty(len(counts))
+    for part, batch in by_students(answers):
+        student, counted = batch.student, counts[part]
+        mode, precision = _mode_and_precision(_counted(batch, counted), mean, sd)
+        expected, weight, information = batch.items.curve(mode[student])
+        variance[part] = 1 / (precision[student] - counted * information)
+        step = counted * weight * (batch.scores - expected) * variance[part]
+        ability[part] = mode[student] - step
+    scores = answers.scores.astype(np.intp, copy=False)
     return LeaveOneOut(items=answers.items, scores=scores, ability=ability, variance=variance)
+
+
+def _counted(answers: Patterns, counts: Bools) -> Patterns:
+    if counts.all():
+        return answers
+    return replace(
+        answers,
+        items=answers.items.take(counts),
+        scores=answers.scores[counts],
+        student=answers.student[counts],
+    )
 
 
 def displacements(answers: LeaveOneOut, cell: Ints, cells: int) -> Displacement:
@@ -87,13 +99,15 @@ def displacements(answers: LeaveOneOut, cell: Ints, cells: int) -> Displacement:
 
     It solves Σ w·(E(θ − δ) − x) − δ/σ² = 0, and has the error 1/√(ΣI + 1/σ²).
     """
-    items = answers.marginal_items()
+    curves = [(part, answers.only(part).marginal_items()) for part in parts(len(cell))]
 
     def equation(delta: Floats) -> tuple[Floats, Floats]:
-        expected, weight, information = items.curve(answers.ability - delta[cell])
-        gradient = np.bincount(cell, weight * (expected - answers.scores), cells)
-        cell_information = np.bincount(cell, information, cells).astype(float)
-        return gradient - delta / _PRIOR_SD**2, cell_information + _PRIOR_SD**-2
+        gradient, precision = -delta / _PRIOR_SD**2, np.full(cells, _PRIOR_SD**-2)
+        for part, items in curves:
+            expected, weight, information = items.curve(answers.ability[part] - delta[cell[part]])
+            gradient += np.bincount(cell[part], weight * (expected - answers.scores[part]), cells)
+            precision += np.bincount(cell[part], information, cells)
+        return gradient, precision
 
     size = solve(equation, np.zeros(cells))
     _, precision = equation(size)
@@ -113,19 +127,28 @@ def fit_after_displacement(
 
 
 def drift(answers: LeaveOneOut, question: Ints, questions: int, time: Ints) -> Displacement:
-    """The later half of each question's answers against the earlier. Ties stay together."""
-    asked = np.bincount(question, minlength=questions)
-    sorted_times = time[np.lexsort((time, question))]
-    first = (np.cumsum(asked) - asked)[question]  # where each answer's question starts in those
-    earliest = sorted_times[first]
-    median = sorted_times[first + asked[question] // 2]
-    is_later = (time >= median) & (time > earliest)
-    halves = contrasts(answers, question, questions, group=is_later.astype(np.intp), groups=2)
+    """The later half of each question's answers against the earlier. Ties stay together.
+
+    `time` counts from 0.
+    """
+    is_later = time >= _later_from(question, questions, time)[question]
+    halves = contrasts(answers, question, questions, group=is_later, groups=2)
     return Displacement(size=halves.size[:, 1], se=halves.se[:, 1])
 
 
+def _later_from(question: Ints, questions: int, time: Ints) -> Ints:
+    """Each question's median time, or the next if nothing is earlier than that."""
+    asked = np.bincount(question, minlength=questions)
+    # Sorting one number, with the question as its higher digits, is far quicker than two keys.
+    span = int(time.max(initial=0)) + 1
+    sorted_times = np.append(np.sort(question * span + time) % span, 0)
+    first = np.cumsum(asked) - asked  # where each question starts in those
+    times: Ints = np.maximum(sorted_times[first + asked // 2], sorted_times[first] + 1)
+    return times
+
+
 def contrasts(
-    answers: LeaveOneOut, question: Ints, questions: int, group: Ints, groups: int
+    answers: LeaveOneOut, question: Ints, questions: int, group: Ints | Bools, groups: int
 ) -> Displacement:
     """DIF, as questions × groups: how much harder a question is for a group than for the others.
 

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from ucat.measurement.batches import parts
 from ucat.measurement.models import Bools, Floats, Ints, Items
 
 _FALSE_ALARM = 0.05  # the chance of any false flag of one kind, however many are tested
@@ -41,17 +42,20 @@ class Residuals:
 
     @classmethod
     def of(cls, items: Items, theta: Floats, scores: Ints) -> Self:
-        probabilities = items.probabilities(theta)
-        categories = np.arange(probabilities.shape[-1], dtype=float)
-        expected = probabilities @ categories
-        squares = (categories - expected[:, None]) ** 2
-        return cls(
-            residual=scores.astype(float) - expected,
-            variance=np.maximum(np.einsum("ij,ij->i", probabilities, squares), 1e-12),
-            fourth_moment=np.einsum("ij,ij->i", probabilities, squares**2),
-        )
+        residual, variance, fourth_moment = np.empty((3, len(scores)))
+        for part in parts(len(scores)):
+            probabilities = items.take(part).probabilities(theta[part])
+            categories = np.arange(probabilities.shape[-1], dtype=float)
+            expected = probabilities @ categories
+            squares = (categories - expected[:, None]) ** 2
+            residual[part] = scores[part] - expected
+            variance[part] = np.maximum(np.einsum("ij,ij->i", probabilities, squares), 1e-12)
+            fourth_moment[part] = np.einsum("ij,ij->i", probabilities, squares**2)
+        return cls(residual=residual, variance=variance, fourth_moment=fourth_moment)
 
     def only(self, keep: Bools) -> "Residuals":
+        if keep.all():
+            return self
         return Residuals(
             residual=self.residual[keep],
             variance=self.variance[keep],

@@ -12,6 +12,7 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.classroom.course.recorded import allows_for_guessing
 from ucat.classroom.results.load import Results
 from ucat.measurement.ability import Patterns, maximum_likelihood
+from ucat.measurement.batches import by_students
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.displacement import leave_one_out
 from ucat.measurement.fit import Residuals
@@ -70,8 +71,8 @@ class Analysis:
     def _abilities(self, standing: Sequence[Sitting]) -> Floats:
         """For fit: a revised measure, or else today's. NaN for an extreme score, as in Winsteps."""
         scored = self.answers.responses.only(self.scored)
-        ability, _, bound = maximum_likelihood(self._patterns(scored))
-        ability[bound != 0] = np.nan
+        found = (maximum_likelihood(batch) for _, batch in by_students(self._patterns(scored)))
+        ability = np.concatenate([np.where(each.bound, np.nan, each.ability) for each in found])
         if self.allows_for_guessing:
             return ability  # a revised measure may be on other curves
         for index in np.flatnonzero(np.isfinite(ability)).tolist():

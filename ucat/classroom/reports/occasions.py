@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from ucat.classroom.course.course import Course
-from ucat.classroom.reports.scope import Scope, key_of_student
+from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
 from ucat.classroom.reports.words import span_of_days
 from ucat.files.history.cache import read_labels
 from ucat.files.history.labels import Label
@@ -43,25 +43,39 @@ def occasions(course: Course, progress: Progress = silent) -> list[Occasion]:
         made = (test and test.made) or date.min
         return bool(by_test[name]), max((each.day for each in by_test[name]), default=str(made))
 
+    def occasion(scope: Scope, held: list[Label], classes: str) -> Occasion:
+        # One scope serves to find every student, since it remembers those it has found.
+        return _occasion(scope, held, set(map(everything.key_of, held)), classes)
+
     found: list[Occasion] = []
     for name in reversed(sorted(by_test, key=latest_day)):  # noqa: C413 - ties go last-made first
         whole = Scope(plan, name)
         classes = whole.named_test.classes if whole.named_test else ()
         if len(classes) > 1:
-            found += (_occasion(Scope(plan, name, each), by_test[name], each) for each in classes)
-        found.append(_occasion(whole, by_test[name], classes[0] if len(classes) == 1 else "all"))
+            in_class = _by_class_key(everything, by_test[name])
+            found += (
+                occasion(Scope(plan, name, each), in_class[name_key(each)], each)
+                for each in classes
+            )
+        found.append(occasion(whole, by_test[name], classes[0] if len(classes) == 1 else "all"))
     if len(by_class) > 1:
         found += (
-            _occasion(Scope(plan, class_name=name), by_class[name], name)
+            occasion(Scope(plan, class_name=name), by_class[name], name)
             for name in filter(None, by_class)
         )
-    return [*found, _occasion(everything, labels, "all")]
+    return [*found, occasion(everything, labels, "all")]
 
 
-def _occasion(scope: Scope, labels: list[Label], classes: str) -> Occasion:
-    if scope.test and scope.class_name:
-        labels = list(filter(scope.holds, labels))
-    present = set(map(scope.key_of, labels))
+def _by_class_key(scope: Scope, labels: list[Label]) -> dict[str, list[Label]]:
+    found = defaultdict(list)
+    for label in labels:
+        found[name_key(scope.class_of(label))].append(label)
+    return found
+
+
+def _occasion(
+    scope: Scope, labels: list[Label], present: set[StudentKey], classes: str
+) -> Occasion:
     expected = set(map(key_of_student, scope.expected))
     return Occasion(
         scope=scope,

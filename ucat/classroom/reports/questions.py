@@ -102,8 +102,8 @@ def gaps(logits: Displacement) -> list[Gap | None]:
     return [None if size is None else Gap(size, se) for size, se in pairs]
 
 
-def question_rows(analysis: Analysis, progress: Progress) -> tuple[list[QuestionRow], Displacement]:
-    """In the bank's order, with the displacements in logits."""
+def question_rows(analysis: Analysis) -> list[QuestionRow]:
+    """In the bank's order, with their counts and any doubt about their keys."""
     questions, question = analysis.bank.questions, analysis.answers.question
     top = analysis.answers.score == analysis.arrays.items.top[question]
     asked = np.bincount(question, minlength=len(questions)).tolist()
@@ -115,25 +115,29 @@ def question_rows(analysis: Analysis, progress: Progress) -> tuple[list[Question
     _add_options(analysis, rows)
     _add_keys(analysis, rows)
     _add_typed(analysis, rows)
-    progress(0.25)
-    earnest = analysis.in_earnest
-    answers = analysis.leave_one_out.only(earnest)
-    displacement = displacements(answers, question[earnest], len(rows))
+    return rows
+
+
+def add_statistics(analysis: Analysis, rows: list[QuestionRow], progress: Progress) -> Displacement:
+    """The rest of each row. Returns the displacements, in logits."""
+    answers = analysis.leave_one_out.only(analysis.in_earnest)
+    given = analysis.answers.responses.only(analysis.in_earnest)
+    displacement = displacements(answers, given.question, len(rows))
     for row, gap, flagged in zip(rows, gaps(displacement), displacement.flagged(), strict=True):
         row.displacement, row.displaced = gap, bool(flagged) and not row.suggested_key
-    slopes = finite_or_none(discriminations(answers, question[earnest], displacement))
+    slopes = finite_or_none(discriminations(answers, given.question, displacement))
     for row, slope in zip(rows, slopes, strict=True):
         row.discrimination = slope
-    progress(0.5)
-    time = analysis.time_rank[analysis.answers.sitting[earnest]]
-    drifts = drift(answers, question[earnest], len(rows), time)
+    progress(0.4)
+    time = analysis.time_rank[given.student]
+    drifts = drift(answers, given.question, len(rows), time)
     for row, gap, flagged in zip(rows, gaps(drifts), drifts.flagged(), strict=True):
         row.drift = gap
         if gap and flagged:
             row.flags["drift"] = f"has become {'harder' if gap.size > 0 else 'easier'} over time"
     progress(0.75)
-    _add_fit(analysis, rows, fit_after_displacement(answers, question[earnest], displacement))
-    return rows, displacement
+    _add_fit(analysis, rows, fit_after_displacement(answers, given.question, displacement))
+    return displacement
 
 
 def _add_options(analysis: Analysis, rows: list[QuestionRow]) -> None:

@@ -19,7 +19,7 @@ from ucat.classroom.reports import along
 from ucat.classroom.reports.analysis import Analysis
 from ucat.classroom.reports.groups import Comparison, compare, read_groups
 from ucat.classroom.reports.growth import Careers, careers_of, has_mark, is_complete, is_practice
-from ucat.classroom.reports.questions import QuestionRow, question_rows
+from ucat.classroom.reports.questions import QuestionRow, add_statistics, question_rows
 from ucat.classroom.reports.reteach import TopicPercent, topic_percents
 from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
 from ucat.classroom.reports.site_figures import Sites, compare_sites
@@ -134,8 +134,17 @@ class Report:
         self.comparison = compare(self.analysis, sittings, self.questions, groups)
 
 
-def make_report(course: Course, progress: Progress = silent, scope: Scope | None = None) -> Report:
-    """Raises UcatError for a faulty history, or another bank's."""
+def make_report(
+    course: Course,
+    progress: Progress = silent,
+    scope: Scope | None = None,
+    *,
+    statistics: bool = True,
+) -> Report:
+    """Raises UcatError for a faulty history, or another bank's.
+
+    No export shows the `statistics` of questions, topics or sites, which take a while.
+    """
     scope = scope or Scope(course.plan())
     settings = (scope.named_test or scope.plan).settings
     results = _load(course, scope, part(progress, 0, 0.5))
@@ -146,7 +155,7 @@ def make_report(course: Course, progress: Progress = silent, scope: Scope | None
     if not scope.is_everything:
         results, standing = results.only(scope.holds), list(filter(scope.holds, standing))
     analysis = Analysis(results, standing, part(progress, 0.55, 0.68))
-    questions, displacement = question_rows(analysis, part(progress, 0.68, 0.83))
+    questions = question_rows(analysis)
     doubted = np.array([bool(row.doubt) for row in questions], dtype=bool)
     report = Report(
         bank_title=shorten(course.title, 60),
@@ -161,16 +170,18 @@ def make_report(course: Course, progress: Progress = silent, scope: Scope | None
             scope=scope,
             careers=careers,
             doubted=doubted,
-            progress=part(progress, 0.83, 1),
+            progress=part(progress, 0.72, 0.85),
         ),
         questions=questions,
         topics=[],
         notes=[*results.notes, *_design_notes(results)],
         damage=list(results.damage),
-        sites=compare_sites(analysis),
     )
-    if report.abilities:
-        report.topics = class_topics(analysis, displacement, fmean(report.abilities))
+    if statistics:
+        displacement = add_statistics(analysis, questions, part(progress, 0.85, 1))
+        report.sites = compare_sites(analysis)
+        if report.abilities:
+            report.topics = class_topics(analysis, displacement, fmean(report.abilities))
     return report
 
 

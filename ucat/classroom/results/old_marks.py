@@ -12,6 +12,7 @@ from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
 from ucat.adaptive.percent import PercentCurve
 from ucat.classroom.course.recorded import allows_for_guessing, design_of
+from ucat.files.history.columns import with_values
 from ucat.records import Bank, Ended, Measure, Sitting
 from ucat.units import span_to_logits, to_logits
 
@@ -34,12 +35,20 @@ def with_percents(bank: Bank, sittings: Sequence[Sitting]) -> list[Sitting]:
             to_logits(np.array([measure.ability for _, measure in measured])),
             span_to_logits(np.array([measure.se for _, measure in measured])),
         )
-        for (index, _), percent in zip(measured, percents.tolist(), strict=True):
-            if shown[index].revised:
-                shown[index] = replace(shown[index], revised_percent=percent)
-            else:
-                shown[index] = replace(shown[index], percent=percent)
+        indices = [index for index, _ in measured]
+        marked = _with_latest_percents([shown[index] for index in indices], percents.tolist())
+        for index, sitting in zip(indices, marked, strict=True):
+            shown[index] = sitting
     return shown
+
+
+def _with_latest_percents(sittings: list[Sitting], percents: list[float]) -> list[Sitting]:
+    pairs = list(zip(sittings, percents, strict=True))
+    return with_values(
+        sittings,
+        percent=[s.percent if s.revised else percent for s, percent in pairs],
+        revised_percent=[percent if s.revised else s.revised_percent for s, percent in pairs],
+    )
 
 
 def _has_mark(sitting: Sitting) -> bool:

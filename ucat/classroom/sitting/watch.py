@@ -16,7 +16,7 @@ from ucat.classroom.course.plan import Plan, retake_key, retakes_of
 from ucat.classroom.course.rules import Rules
 from ucat.classroom.display.result import answer_of
 from ucat.classroom.sitting import orders
-from ucat.classroom.sitting.off_test import off_test
+from ucat.classroom.sitting.off_test import off_test, signs_among
 from ucat.classroom.sitting.seats import Seat
 from ucat.classroom.sitting.sign_in import moving_code
 from ucat.classroom.sitting.unfinished import is_own
@@ -148,9 +148,14 @@ class Watch:
         if not history.path.exists() or history.path.stat().st_size == self._reach:
             return
         with history.open(start=self._reach or start_of_test(history, self.test)) as contents:
-            for sitting in history.sittings(contents, wanted=self._is_wanted):
-                if sitting.ended is not Ended.UNFINISHED and self._is_wanted(Label.of(sitting)):
-                    self._filed[sitting.id] = _done(sitting, self.course.bank)
+            done = [
+                sitting
+                for sitting in history.sittings(contents, wanted=self._is_wanted)
+                if sitting.ended is not Ended.UNFINISHED and self._is_wanted(Label.of(sitting))
+            ]
+        signs = signs_among(done, self.course.bank)
+        for index, sitting in enumerate(done):
+            self._filed[sitting.id] = _done(sitting, signs.get(index, []))
         self._reach, self._digest = contents.size, digest_to(history, contents.size)
 
     def _is_wanted(self, label: Label) -> bool:
@@ -159,13 +164,13 @@ class Watch:
         return not label.test and label.day == date.today().isoformat()
 
 
-def _done(sitting: Sitting, bank: Bank) -> Place:
+def _done(sitting: Sitting, signs: list[str]) -> Place:
     return Place(
         student=Student(id=sitting.student_id, name=sitting.name, class_name=sitting.class_name),
         standing=Standing.DONE,
         sitting=sitting.id,
         answered=len(sitting.answers),
-        signs=tuple(off_test(sitting, bank)),
+        signs=tuple(signs),
     )
 
 

@@ -5,7 +5,7 @@ Packed, they are a numpy archive with the tables as JSON. Nothing in it can run 
 
 import io
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from itertools import chain, pairwise
@@ -67,6 +67,19 @@ def number_objects(values: Sequence[T]) -> tuple[list[T], NDArray[np.intp]]:
     return [values[place] for place in places.tolist()], numbers
 
 
+def with_values(sittings: Sequence[Sitting], **columns: Sequence[Any]) -> list[Sitting]:
+    """As `dataclasses.replace` on each, given each one's new values by field."""
+    return _made(len(sittings), lambda name: columns.get(name) or map(attrgetter(name), sittings))
+
+
+def _made(count: int, column: Callable[[str], Iterable[Any]]) -> list[Sitting]:
+    """Filled a field at a time, which is several times quicker than a frozen class's `__init__`."""
+    sittings = [object.__new__(Sitting) for _ in range(count)]
+    for name in FIELDS:
+        list(map(getattr(Sitting, name).__set__, sittings, column(name)))
+    return sittings
+
+
 @dataclass(frozen=True)
 class Columns:
     tables: dict[str, list[Any]]  # by field: its distinct values, in JSON's types
@@ -103,10 +116,7 @@ class Columns:
     def sittings(self, wanted: Sequence[bool] | None = None) -> list[Sitting]:
         """All, or those marked. What was one object is one again."""
         keep = np.ones(len(self), bool) if wanted is None else np.array(wanted, bool)
-        columns = [self._values(name, keep) for name in FIELDS]
-        return [
-            Sitting(**dict(zip(FIELDS, row, strict=True))) for row in zip(*columns, strict=True)
-        ]
+        return _made(int(keep.sum()), lambda name: self._values(name, keep))
 
     def _stored(self, name: str) -> Iterator[Any]:
         return map(self.tables[name].__getitem__, self.numbers[name].tolist())
