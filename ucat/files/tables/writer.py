@@ -90,14 +90,18 @@ def _workbook(path: Path, table: Iterator[Sequence[Cell]]) -> bytes:
     sheet = book.create_sheet("ucat")
     sheet.freeze_panes = "A2"
 
-    def text_cell(text: str, *, bold: bool) -> ExcelCell:
-        cell = WriteOnlyCell(sheet, safe(text))
-        cell.data_type = "s"  # openpyxl takes a leading = for a formula
+    def text_cell(text: str, *, bold: bool) -> ExcelCell | str:
+        text = safe(text)
+        # openpyxl takes a leading = for a formula, and #N/A for an error. A cell is slow to make.
+        if not bold and not text.startswith(("=", "#")):
+            return text
+        cell = WriteOnlyCell(sheet, text)
+        cell.data_type = "s"
         if bold:
             cell.font = Font(bold=True)
         return cell
 
-    def written(cell: Cell, row: int, column: int) -> ExcelCell | int | float | None:
+    def written(cell: Cell, row: int, column: int) -> ExcelCell | str | float | None:
         if isinstance(cell, str):
             return text_cell(cell, bold=row == 1)
         if not isinstance(cell, PictureCell):
@@ -117,7 +121,7 @@ def _workbook(path: Path, table: Iterator[Sequence[Cell]]) -> bytes:
         for number, row in enumerate(chain(first, table)):
             if number >= _XLSX_ROWS or len(row) > _XLSX_COLUMNS:
                 raise UcatError(f"{path}: this table is too large for Excel. Use a .csv name.")
-            sheet.append([written(cell, number + 1, n) for n, cell in enumerate(row, 1)])
+            sheet.append([cell and written(cell, number + 1, n) for n, cell in enumerate(row, 1)])
     finally:
         book.save(data)  # also removes openpyxl's temporary file
     return data.getvalue()
