@@ -43,6 +43,7 @@ from ucat.files.cipher import Keys, Recipe
 from ucat.files.history.file import HistoryFile, records_of
 from ucat.files.paper.meaning import Blank
 from ucat.files.questions.sources import read_source
+from ucat.files.tables.class_list import read_class_list
 from ucat.files.tables.parameters import read_items
 
 HANG = 5  # seconds of processor time
@@ -188,6 +189,15 @@ def design(folder):
     ], read_settings
 
 
+def roster(folder):
+    samples = [
+        b'Student,ID,SIS Login ID,Extra time\nPoints Possible\n"Li, Ann",1,a@x.example,25%\n',
+        b"Suku,Etu,Posti,Koe\nPvm,,,4.1.\nPisteet,,,9\nLi,Ann,a@x.example,7\nOz,Bo,b@x.example\n",
+        b"Ann Li <a@x.example>; Bo Oz <b@x.example>",
+    ]
+    return samples, read_class_list
+
+
 def parameters(folder):
     samples = [
         b"item,b,a,c,topic\nx,-1.2,1.1,0.2,Sums\ny,0.5,0.8,0,\n",
@@ -209,6 +219,7 @@ READERS = {
     "csv": partial(importer, "CSV", "csv/*", more=encoded(test_sheet_layouts.LAYOUTS)),
     "xlsx": partial(importer, "XLSX", "*/*.xlsx"),
     "paper": paper_results,
+    "roster": roster,
     "bank": bank,
     "history": history,
     "journal": journal,

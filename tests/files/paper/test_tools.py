@@ -29,6 +29,7 @@ SCORES = {"Ida Fell": [1, 1, 1], "Omar Vale": [0, 1, 0]}
 ASKED = f"{RIVER},{PEAK},{SEA}"
 IDA, OMAR = "Nile,Everest,Dead", "Congo,Everest,Red"
 SHEETS = {
+    "stray full stops": f"Name,{ASKED}\nIda Fell,Nile.,Everest,Dead\nOmar Vale,Congo.,everest.,Red",
     "google, with each question's score": f"""Timestamp,Username,Total score,Your name,\
 Your name [Score],{RIVER},{RIVER} [Score],{RIVER} [Feedback],\
 {PEAK},{PEAK} [Score],{SEA},{SEA} [Score]
@@ -262,3 +263,17 @@ def test_typed_answers(take):
     _, sittings = take("Name,1,2,3\nIda Fell,the NILE,A,1/2\nOmar Vale,nile,A,0", bank=bank)
     assert scores(sittings) == {"Ida Fell": [0, 1, 1], "Omar Vale": [1, 1, 0]}
     assert [answer.typed for answer in sittings[0].answers] == ["the NILE", "", "1/2"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Question,Ida Fell,Omar Vale,Remarks\n1,B,A,easy\n2,A,A,\n3,C,A,teach again",
+        "Question,Tema,Ida Fell,Omar Vale\n1,Ríos,B,A\n2,Montes,A,A\n3,Mares,C,A",
+        "Name,Q1,Q2,Q3\nIda Fell,B,A,C\nUma Wren,off sick,,\nOmar Vale,A,A,A",
+    ],
+)
+def test_remarks_in_a_students_place_are_reported_and_block_nobody(take, text):
+    result, sittings = take(text)
+    assert {each.name: [a.score for a in each.answers] for each in sittings} == SCORES
+    assert "it holds remarks" in result.out + result.err

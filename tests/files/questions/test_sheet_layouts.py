@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ucat.errors import UsageError
+from ucat.errors import UcatError, UsageError
 from ucat.files.questions.sources import with_columns
 
 THREE = [
@@ -146,3 +146,45 @@ def test_a_passage_that_is_repeated_isnt_carried_down(read):
     rows = "Story,One?,x,y,A\nStory,Two?,x,y,A\n,Three?,x,y,A"
     found = read("Passage,Question,A,B,Answer\n" + rows).found
     assert [bool(each.question.passage) for each in found] == [True, True, False]
+
+
+def test_a_key_that_ends_in_a_letter_is_its_options_text(questions):
+    options = ("Vitamin C", "Vitamin A", "Vitamin D")
+    text = f"Question,A,B,C,Answer\nIn oranges?,{','.join(options)},Vitamin C"
+    assert questions(text) == [("In oranges?", options, 1)]
+    assert questions(text.removesuffix("C") + "B") == [("In oranges?", options, 0)]
+
+
+@pytest.mark.parametrize("repeated", [False, True])
+def test_a_row_for_each_option(questions, repeated):
+    rows = [
+        f"{text if repeated or place == 1 else ''},{option},{'x' if place == key else ''}"
+        for text, options, key in THREE
+        for place, option in enumerate(options, 1)
+    ]
+    assert questions("\n".join(["Question,Option,Correct", *rows])) == THREE
+
+
+def test_json_in_a_chat_with_a_flag_on_each_option(read, questions):
+    listed = [
+        {"question": q, "answers": [{"text": o, "correct": o == each[key - 1]} for o in each]}
+        for q, each, key in THREE
+    ]
+    text = f"Here it is:\n```json\n{json.dumps(listed)}\n```\nEnjoy!"
+    assert questions(text) == THREE
+    assert [note.text for note in read(text).notes] == ["Here it is: Enjoy!"]
+
+
+def test_json_with_a_list_of_wrong_answers(questions):
+    listed = [{"question": "River?", "correct_answer": "Nile", "incorrect_answers": ["Alps", "Ob"]}]
+    assert questions(json.dumps(listed)) == [("River?", ("Alps", "Nile", "Ob"), 2)]
+
+
+def test_escapes_in_a_list_of_options(questions):
+    text = "Question\tOptions\tAnswer\n" + "City?\t['Bogot\\u00e1', 'Lima']\tB"
+    assert questions(text) == [("City?", ("Bogotá", "Lima"), 2)]
+
+
+def test_a_web_page_named_as_a_workbook(read):
+    with pytest.raises(UcatError, match="this is a web page"):
+        read("<html><table><tr><td>Question</td></tr></table></html>", "quiz.xls")

@@ -43,6 +43,20 @@ def columns(order, gap, answer="\nAnswer: {L}"):
 
 ANSWER = "\nAnswer: {L}"
 LAYOUTS = {
+    "numbered task list": laid_out("## {text}\n", "1. [ ] {text}", "1. [x] {text}"),
+    "folded answer": laid_out(answer="\n<details><summary>Answer</summary>{L}) {text}</details>"),
+    "wide spaces": laid_out(option="{L}．{text}", joint="\u3000", answer="\n【答案】{L}"),
+    "Thai": laid_out(labels="กขคง", answer="\nเฉลย {L}"),
+    "Japanese": laid_out("問{n} {text}", "{L} {text}", labels="アイウエ", answer="\n正解 {L}"),
+    "each option judged": laid_out(option="{L}. {text} - Incorrect", right="{L}. {text} - Correct"),
+    "each true or false": laid_out(option="{L}. {text} (false)", right="{L}. {text} (true)"),
+    "a greeting": laid_out("{text}", answer="\nANSWER: {L}", top="Here you go:\n\n"),
+    "a page's foot": laid_out(answer="\nAns: {L}").replace("C. La", "\nMaps – Page 1\nC. La"),
+    "keys by range": laid_out(end="\n\n参考答案\n1-3 BAD"),
+    "keys with marks": laid_out(end="\n\nQ | Answer | Marks\n1 | B | 1\n2 | A | 1\n3 | D | 2"),
+    "indented keys": laid_out(
+        end="\n\nAnswer Section\n\n\t1.\tANS:\tB\n\t2.\tANS:\tA\n\t3.\tANS:\tD"
+    ),
     "starred, Respondus": laid_out("Type: MC\n{n}) {text}", right="*{L}. {text}", labels="abcd"),
     "starred, no gaps": laid_out(option="{L}) {text}", right="* {L}) {text}", between="\n"),
     "starred, no numbers": laid_out("{text}", right="{L}. *{text}", between="\n"),
@@ -345,3 +359,10 @@ def test_blackboards_other_kinds(read):
         "another kind",
         "several keys",
     ]
+
+
+@pytest.mark.parametrize(
+    "names", [("C. S. Lewis", "J. R. R. Tolkien", "A. A. Milne"), ("Ann C. Li", "Bo F. Oz", "Cy")]
+)
+def test_initials_are_not_the_letters_of_options(questions, names):
+    assert questions("Who?\nA. {}\nB. {}\nC. {}\nAnswer: B".format(*names)) == [("Who?", names, 2)]

@@ -206,3 +206,19 @@ def test_a_picture_outside_the_document_is_not_read(read, tmp_path):
 def test_a_document_is_within_an_archives_limits(read, change, why):
     with pytest.raises(UcatError, match=why):
         read(changed(saved(Document()), "word/document.xml", change))
+
+
+@pytest.mark.parametrize("footer", ["", "3", "- 3 -", "Page 3 of 4"])
+def test_a_header_is_reported_and_a_page_number_is_not(read, footer):
+    document = write(Document(), "A river?", "A. Alps", "B. Nile", "Answer: B")
+    write(document.sections[0].header, "Use the map overleaf")
+    write(document.sections[0].footer, footer)
+    notes = [(note.where, note.text) for note in read(saved(document)).notes]
+    assert notes == [("the page's header", "Use the map overleaf")]
+
+
+def test_a_table_of_keys_with_their_marks(questions):
+    document = write(Document(), "1. A river?", "A. Alps", "B. Nile")
+    write(document, "2. A desert?", "A. Gobi", "B. Po")
+    with_table(document, [["Q", "Answer", "Marks"], ["1", "B", "1"], ["2", "A", "2"]])
+    assert questions(saved(document)) == TWO

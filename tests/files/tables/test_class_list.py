@@ -23,6 +23,32 @@ NO_IDS = [("Ann Li", "", "ann@x.example"), ("Ben Oz", "", "ben@x.example")]
         ("Sam\nSam\nS1", [("Sam", "", ""), ("Sam", "", ""), ("S1", "", "")]),
         ("Ann Li <ann@x.example>\nBen Oz (ben@x.example)", NO_IDS),
         ("S101,Ann Li,ann@x.example\nS102,Ben Oz,ben@x.example\n" * 2, [ANN, BEN]),
+        ("Ann Li <ann@x.example>; Ben Oz <ben@x.example>", NO_IDS),
+        ("Nr,Oppilas\n1,Ann Li\n2,Ben Oz\n3,Cy", [*NAMES_ONLY, ("Cy", "", "")]),
+        ("Name,Parent's email\nAnn Li,li@x.example\nBen Oz,oz@x.example\nTotal: 2", NAMES_ONLY),
+        ("Adı,Soyadı,E-posta adresi\nAnn,Li,ann@x.example\nBen,Oz,ben@x.example", NO_IDS),
+        ("Imię,Nazwisko,E-mail\nAnn,Li,ann@x.example\nBen,Oz,ben@x.example", NO_IDS),
+        ("Ann,Li,none\nBen,Oz,ben@x.example", [NAMES_ONLY[0], NO_IDS[1]]),
+        (
+            "Prénom,Nom de famille,Numéro d’identification,Adresse de courriel\n"
+            "Ann,Li,S101,ann@x.example\nBen,Oz,S102,ben@x.example",
+            [ANN, BEN],
+        ),
+        (
+            "Apellidos,Nombre,Dirección de correo electrónico,Tarea\nFecha,,,2 mar\nPuntos,,,100\n"
+            "Li,Ann,ann@x.example,90\nOz,Ben,ben@x.example,",
+            NO_IDS,
+        ),
+        (
+            "LastName,FirstName,ID,SIS User ID,SIS Login ID\nLi,Ann,51,S101,ann@x.example\n"
+            "Oz,Ben,52,S102,ben@x.example\nStudent,Test,53,,a1b2",
+            [ANN, BEN],
+        ),
+        (
+            'name,canvas_user_id,user_id,login_id\n"Li, Ann",51,S101,ann@x.example\n'
+            '"Oz, Ben",52,S102,ben@x.example',
+            [ANN, BEN],
+        ),
         (  # Moodle's export of grades
             '"First name","Last name","ID number",Institution,Department,"Email address",Total\n'
             "Ann,Li,S101,,,ann@x.example,-\nBen,Oz,S102,,,ben@x.example,7",

@@ -10,7 +10,7 @@ from ucat.errors import UcatError
 from ucat.files.paper.grid import number_in
 from ucat.files.paper.headings import without_tags
 from ucat.files.paper.meaning import CellMeaning
-from ucat.files.questions.sheet_keys import option_at, option_reading
+from ucat.files.questions.sheet_keys import option_at, option_placed, option_reading
 from ucat.records import Question
 from ucat.text import one_line
 
@@ -20,6 +20,7 @@ _BLANK = {"", "-", "--", "–", "—", ".", "_", "blank", "omit", "omitted", "no
 _RIGHT = {"✓", "✔", "√", "✅", "right", "correct"}
 _WRONG = {"✗", "✘", "×", "❌", "wrong", "incorrect"}
 _DOUBLE = {"*", "**", "?", ">", "mult", "multi", "multiple"}  # as scanners write one
+_STOPS = " .,;。"
 _DIGIT = re.compile(r"([0-9])(?:[.,]0+)?")
 _ANSWER = re.compile(r"\(?[0-9A-Ia-iTt][.)]?0{0,2}|[-.*✓✔√✗✘×]|NA|TRUE|FALSE")
 
@@ -168,13 +169,18 @@ def option_named(cell: str, question: Question, meaning: CellMeaning) -> int:
 
 
 def _by_place(cell: str, question: Question) -> int:
-    place = option_at(cell)
-    return place if place <= len(question.options) else 0
+    return option_placed(cell, question.options)
 
 
 def _by_text(cell: str, question: Question) -> int:
     for form in (cell, without_tags(cell).removesuffix(";")):
         if choice := option_reading(form, question.options):
+            return choice
+    # Students and forms add or drop a full stop. After a bare letter or number it marks a place.
+    if not looks_like_answer(cell):
+        unstopped = [option.rstrip(_STOPS) for option in question.options]
+        bare = cell.rstrip(_STOPS)
+        if unstopped.count(bare) < 2 and (choice := option_reading(bare, unstopped)):
             return choice
     # A spreadsheet turns an option of 0.50 into 0.5.
     if (number := number_in(cell)) is not None:
@@ -196,6 +202,17 @@ def _is_double(cell: str, question: Question, meaning: CellMeaning) -> bool:
         named = {option_named(part, question, meaning) for part in parts[:20]}
         if len(named) > 1 and 0 not in named:
             return True
+    return False
+
+
+def is_remark(cell: str, question: Question) -> bool:
+    """Whether it is no answer to this question, whatever the sheet's numbers mean."""
+    if looks_like_answer(cell) or number_in(cell) is not None:
+        return False
+    try:
+        read_cell(cell, question, CellMeaning.TEXT)
+    except ValueError:
+        return True
     return False
 
 

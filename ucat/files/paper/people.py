@@ -22,7 +22,7 @@ _HEADINGS = {
     Holds.CLASS: r"(?:quiz)?class|group|form|section",
     Holds.TOTAL: rf"(?:final|test|overall|n|num|number|#|earned)?{_TOTAL}{{1,3}}[0-9]{{0,3}}",
     Holds.NOTHING: r"rank|date|time(?:stamp)?|gender|sex|age|year|comments?|notes?|grade|attempt"
-    r"|state|status|quizname|keyversion|version|possiblepoints|n(?:um)?incorrect",
+    r"|remarks?|state|status|quizname|keyversion|version|possiblepoints|n(?:um)?incorrect",
 }
 _PATTERNS = {holds: re.compile(pattern) for holds, pattern in _HEADINGS.items()}
 WHO = (Holds.NAME, Holds.FIRST_NAME, Holds.LAST_NAME, Holds.ID, Holds.EMAIL)

@@ -1,7 +1,9 @@
 """Results from paper and from other tools: laid out first, for the teacher to see, then read."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from ucat.errors import UcatError
@@ -17,6 +19,7 @@ from ucat.files.paper.columns import SheetLayout, lay_out
 from ucat.files.paper.grid import Misfit
 from ucat.files.paper.headings import QuestionTexts
 from ucat.files.paper.meaning import Blank, CellMeaning, Holds, Students
+from ucat.files.paper.people import known_heading
 from ucat.files.paper.shapes import grid_of
 from ucat.files.paper.sheet import OpenSheet, Paper, PaperResults, Readings, readings_of
 from ucat.files.questions.harvest import Remark
@@ -157,7 +160,24 @@ def _student_rows(sheet: OpenSheet) -> list[Row]:
             sheet.note("it isn't a student's, and isn't used", row, row.cell(0))
         else:
             students.append(row)
-    return students
+    is_remark = cache(lambda column, cell: cells.is_remark(cell, sheet.questions[column]))
+    remarks = {row.number for row in students if _is_remarks(sheet, row, is_remark)}
+    if 2 * len(remarks) > len(students):
+        return students  # the sheet is another test's, as its cells' faults will show
+    for row in students:
+        if row.number in remarks:
+            sheet.skip(row, "it holds remarks, not a student's answers")
+    return [row for row in students if row.number not in remarks]
+
+
+def _is_remarks(sheet: OpenSheet, row: Row, is_remark: Callable[[int, str], bool]) -> bool:
+    """Topics, comments or "off sick", where a student's answers would be."""
+    heading = known_heading(row.cell(0))
+    if sheet.grid.turned and heading and heading.holds is Holds.NOTHING:
+        return True
+    filled = [c for c, question in sheet.questions.items() if row.cell(c) and question.options]
+    unmarked = (c for c in filled if c not in sheet.points)  # a tool's own mark stands
+    return 2 * sum(is_remark(c, row.cell(c)) for c in unmarked) > len(filled)
 
 
 def _is_averages(sheet: OpenSheet, row: Row) -> bool:

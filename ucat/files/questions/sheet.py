@@ -16,6 +16,7 @@ from ucat.files.questions.reasons import NO_KEY, UnusableQuestion, another_kind,
 from ucat.files.questions.sheet_columns import Columns, Table
 from ucat.files.questions.sheet_guess import best_columns
 from ucat.files.questions.sheet_keys import KeyColumn, marked_option
+from ucat.files.questions.sheet_option_rows import with_a_row_a_question
 from ucat.files.questions.sheet_options import options_in, under_question, without_labels
 from ucat.files.questions.typed.words import true_or_false
 from ucat.files.tables.headers import label, row_address
@@ -57,7 +58,7 @@ _FIELDS = {
 
 
 def read_question_sheets(sheets: list[Sheet], harvest: Harvest) -> None:
-    filled = [sheet for sheet in sheets if sheet.rows]
+    filled = [with_a_row_a_question(sheet) for sheet in sheets if sheet.rows]
     if len(filled) == 1 and not filled[0].name.startswith("table "):
         filled = [replace(filled[0], name="")]
     tables = [Table(sheet, best_columns(sheet)) for sheet in filled]

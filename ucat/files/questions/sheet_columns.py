@@ -20,7 +20,7 @@ _HEADINGS = {
     "options": "options choices answeroptions answerchoices alternatives answers",
     "accepted": "acceptedanswers",
     "unit": "answerunit",
-    "passage": "passage readingpassage passagetext stimulus",
+    "passage": "passage readingpassage passagetext readingtext stimulus context",
     "passage_name": "passagename",
     "passage_picture": "passagepicture",
     "passage_picture_description": "passagepicturedescription",

@@ -131,7 +131,7 @@ class _Guess:
         key = columns.roles.get("key")
         if key is None or columns.options[:1] != [key + 1] or not self._cells.get(key):
             return False
-        if self._share(key, option_at) or self._share_repeated(key):
+        if self._share(key, option_at) >= 0.5 or self._share_repeated(key):
             return False
         return 2 < self._length(key) < 2 * self._length(key + 1) + 5
 

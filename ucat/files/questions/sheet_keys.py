@@ -35,6 +35,16 @@ def option_at(cell: str, first: int = 1) -> int:
     return ord(found[2].casefold()[0]) - ord("a") + 1
 
 
+def option_placed(cell: str, options: Sequence[str], first: int = 1) -> int:
+    """As `option_at`, among these options. Beside "Vitamin K", "Vitamin C" is no third place."""
+    place = option_at(cell, first)
+    if not 0 < place <= len(options):
+        return 0
+    word, space, _ = cell.casefold().partition(" ")
+    is_text = space and any(option.casefold().startswith(word + space) for option in options)
+    return 0 if is_text else place
+
+
 def option_reading(cell: str, options: Sequence[str]) -> int:
     """The one option that reads like this, or 0."""
     if cell and cell in options:
@@ -109,8 +119,8 @@ class KeyColumn:
 
     def _readings(self, cell: str, options: Sequence[str]) -> tuple[int, int]:
         """The option that the cell names by its position, and the one by its text. 0 for none."""
-        at = option_at(cell, 1 if self._first is None else self._first)
-        if not (0 < at <= len(options) and options[at - 1]):
+        at = option_placed(cell, options, 1 if self._first is None else self._first)
+        if at and not options[at - 1]:
             at = 0
         return at, option_reading(cell, options)
 

@@ -1,15 +1,19 @@
 """A row's options: in columns or in one cell, and perhaps with their own letters or a star."""
 
+import json
 import re
 from collections.abc import Sequence
 
 from ucat.files.questions.typed.labels import label_of, one_option_a_line
 from ucat.files.questions.typed.lines import Line
 from ucat.files.questions.typed.runs import find_runs
+from ucat.text import safe
 
 _QUOTED = re.compile(
     r"""(?:"((?:[^"\\]|\\.)*+)"|'((?:[^'\\]|\\.)*+)'|([^,:'"]++))\s*+([,:]?)\s*+"""
 )
+# Not \n, \t or \f, with which LaTeX's commands start.
+_ESCAPE = re.compile(r"""\\(["'\\/])|(?:\\u[0-9a-fA-F]{4})++""")
 
 
 def split_options(cell: str) -> list[str] | None:
@@ -54,9 +58,13 @@ def _listed(inside: str) -> list[str]:
         if not found:
             return []
         if found[4] != ":":
-            items.append(re.sub(r"""\\(["'\\])""", r"\1", found[1] or found[2] or found[3] or ""))
+            items.append(_ESCAPE.sub(_unescaped, found[1] or found[2] or found[3] or ""))
         at = found.end()
     return [item.strip() for item in items] if len(items) > 1 else []
+
+
+def _unescaped(found: re.Match[str]) -> str:
+    return found[1] or safe(json.loads(f'"{found[0]}"'))
 
 
 def without_labels(options: Sequence[str]) -> list[str]:

@@ -35,6 +35,7 @@ from ucat.text import shorten
 
 FORMATS = "Word, typed text, spreadsheets, GIFT, Moodle XML, QTI, Blackboard text and its own banks"
 PASTED = Path("the pasted text")
+_WEB_PAGE = ("<!doctype html", "<html", "<table")  # some sites export one as .xls
 _SAMPLE = 100_000
 _MAX_LINES = 50 * MAX_QUESTIONS
 _MAX_ROWS = MAX_QUESTIONS + 1_000  # with room for titles and empty templates
@@ -177,9 +178,7 @@ def _read_text(text: str, harvest: Harvest) -> None:
     if _is_bank(sample):
         _read_bank(text, harvest)
         return
-    if listed := json_list.as_sheet(text):
-        harvest.format = "a JSON list"
-        read_question_sheets([listed], harvest)
+    if _read_json(text, harvest):
         return
     as_gift, as_typed = gift.likeness(sample), typed_reader.likeness(sample)
     sheet = _sample_sheet(sample, source)
@@ -201,6 +200,26 @@ def _read_text(text: str, harvest: Harvest) -> None:
         if not harvest.found and sheet and _is_regular(sheet):
             harvest.skipped, harvest.notes = [], []
             _read_table(text, harvest)
+    if not harvest.found and sample.lstrip().lower().startswith(_WEB_PAGE):
+        raise UcatError(
+            f"{source}: this is a web page, whatever its name. Open it and copy its questions, "
+            "or save it as .xlsx or .docx."
+        )
+
+
+def _read_json(text: str, harvest: Harvest) -> bool:
+    """False if it is no JSON list of questions. A typed question may quote some other list."""
+    listed, chat = json_list.as_sheet(text), ""
+    if not listed:
+        fenced, chat = json_list.out_of_chat(text)
+        listed = json_list.as_sheet(fenced)
+        if not listed or typed_reader.likeness(chat[:_SAMPLE]) or not find_columns(listed):
+            return False
+    harvest.format = "a JSON list"
+    read_question_sheets([listed], harvest)
+    if chat:
+        harvest.note("the text round the list", "taken for a remark, not part of a question", chat)
+    return True
 
 
 def _is_bank(sample: str) -> bool:

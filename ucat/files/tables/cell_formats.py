@@ -16,7 +16,9 @@ def cell_text(value: float | date | time | timedelta, style: str, *, as_shown: b
     """With `as_shown`, also with what only people want: commas, units and AM or PM."""
     if isinstance(value, bool):
         return str(value).upper()
-    style = style[:255].partition(";")[0]
+    style, *others = style[:255].split(";")
+    if as_shown and isinstance(value, int | float) and value < 0 and "(" in "".join(others[:1]):
+        return f"({cell_text(-value, style, as_shown=True)})"  # as accountants write a loss
     if isinstance(value, date | time | timedelta):
         style = re.sub(r"\[[^]]{0,20}\]|[\\\"]", "", style.lower())
         return _shown_moment(value, style) if as_shown else _moment(value, style)
@@ -55,8 +57,9 @@ def _shown_moment(value: date | time | timedelta, style: str) -> str:
         hour = str((value.hour % 12 or 12) if twelve else value.hour)
         half = (" AM" if value.hour < 12 else " PM") if twelve else ""
         return f"{hour.zfill(2 if 'hh' in style else 1)}:{value.minute:02}{seconds}{half}"
-    if isinstance(value, date) and re.fullmatch(r"(?=.*d)(?=.*mmmm)(?=.*y)[dmy ,.]+", style):
+    if isinstance(value, date) and re.fullmatch(r"(?=.*d)(?=.*mmm)(?=.*y)[dmy ,.]+", style):
         month = _MONTHS.split()[value.month - 1]
+        month = month if "mmmm" in style else month[:3]
         parts = {"d": str(value.day), "m": month, "y": str(value.year)}
         return re.sub(
             "d{3,},? ?|(d+|m+|y+)", lambda code: parts[code[0][0]] if code[1] else "", style

@@ -1,6 +1,7 @@
 """A class as teachers have it: pasted names, a sheet, or a Moodle, Canvas or Classroom export."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,17 +16,29 @@ from ucat.text import MAX_NAME, name_key, one_line
 MAX_LISTED = 5000
 LARGEST_KEPT = 1e9
 _HEADER_WITHIN = 10  # rows
+_GUESSED_COLUMNS = 10
 # Of several columns for one thing, the first here that a row has filled is used.
 _HEADINGS = {
-    "first": "firstname first givenname givennames forename vorname prénom nombre voornaam",
-    "last": "lastname last surname familyname nachname nom apellido apellidos achternaam",
-    "name": "fullname studentname pupilname name names student students pupil pupils learner naam",
-    "id": "sisuserid idnumber studentid studentnumber studentno pupilid admissionnumber upn id",
-    "email": "emailaddress email studentemail emailadresse courriel correo sisloginid username",
+    "first": "firstname first givenname givennames forename vorname prénom nombre nombres voornaam",
+    "last": "lastname last surname familyname nachname nomdefamille nom apellido apellidos "
+    "achternaam sobrenome cognome",
+    "name": "fullname studentname pupilname name names student students pupil pupils learner naam "
+    "nome nombrecompleto",
+    "id": "sisuserid studentsisid sisid idnumber idnummer númerodeid numérodidentification "
+    "studentid studentnumber studentno pupilid admissionnumber admissionno upn id userid",
+    "email": "emailaddress email studentemail emailadresse courriel correo sisloginid loginid "
+    "username",
     "class": "class classname form group section",
     "extra": "extratime extraminutes",
 }
 _NOT_STUDENTS = {"pointspossible", "points", "date", "classaverage", "average", "studenttest"}
+_TOTAL = re.compile(r"total\W*\d*", re.I)
+_FROM_CANVAS = {"sisloginid", "canvasuserid"}
+_ABOUT_EMAIL = re.compile("mail|post|corre|courr|почт|пошт|メール|메일|邮|郵|بريد", re.I)
+_OF_ANOTHER = re.compile(
+    "parent|guardian|carer|mother|father|contact|teacher|tutor|padre|eltern", re.I
+)
+_NAME = re.compile(r"[^\d@]{2,}")
 _EMAIL = re.compile(r"[^\s<>(),;]+@[^\s<>(),;]+")
 _ID = re.compile(r"[\w/-]*\d[\w/-]*")
 _SHORTEST_ID = 3  # without a heading, a shorter number is a mark or a line's number
@@ -59,6 +72,8 @@ def read_class_list(path: Path, keep: Sequence[str] = ()) -> list[Listed]:
 def class_list_in(
     text: str, source: Path = Path("The list"), keep: Sequence[str] = ()
 ) -> list[Listed]:
+    if "\n" not in text.strip():  # as copied from an email's list of addressees
+        text = re.sub(r"(@[^\s@,;]++)[,;] *+(?=[^@]*+@)", "\\1\n", text)
     sheet = text_sheet(text, source)
     # "Lee, Sam" is one name as it was typed, and "Sam,Lee" is two cells.
     typed_comma = sheet.separator == "," and ", " in text
@@ -72,18 +87,24 @@ def _students(
         raise FaultyFile(source, [Fault(1, f"a class has at most {MAX_LISTED:,} students.")])
     if header := _header(rows):
         at, columns = header
-        from_canvas = "sisloginid" in map(label, rows[at].cells)
-        kept = _kept_columns(rows[at], keep, source)
-        rows = [row for row in rows[at + 1 :] if _is_student(row) and row.cells != rows[at].cells]
+        headings = rows[at]
+        from_canvas = _FROM_CANVAS.intersection(map(label, headings.cells))
+        kept = _kept_columns(headings, keep, source)
+        rows = _below_dates_and_points(rows[at + 1 :])
+        rows = [row for row in rows if _is_student(row) and row.cells != headings.cells]
+        columns = _with_guesses(columns, headings, rows)
         listed = [
             replace(_under_headings(row, columns, source), known=_numbers(row, kept, source))
             for row in rows
         ]
         if from_canvas:
             listed = [replace(each, name=_given_name_first(each.name)) for each in listed]
+            listed = [each for each in listed if each.name != "Test Student"]
     elif keep:
         raise FaultyFile(source, [Fault(1, "to keep a column, the list needs a row of headings.")])
     else:
+        if _has_unknown_headings(rows):
+            rows = _below_dates_and_points(rows[1:])
         listed = _without_headings(rows, between_names)
     return _checked([each for each in listed if each.name or each.email], source)
 
@@ -126,7 +147,57 @@ def _numbers(row: Row, kept: dict[str, int], source: Path) -> dict[str, float]:
 
 
 def _is_student(row: Row) -> bool:
-    return label(next(filter(None, row.cells))) not in _NOT_STUDENTS
+    first = next(filter(None, row.cells))
+    return label(first) not in _NOT_STUDENTS and not _TOTAL.fullmatch(first)
+
+
+def _email_column(rows: list[Row]) -> int | None:
+    """The one with the most addresses."""
+    found = Counter(
+        column
+        for row in rows
+        for column, cell in enumerate(row.cells[:_GUESSED_COLUMNS])
+        if _EMAIL.fullmatch(cell[:MAX_NAME])
+    )
+    return max(found, key=found.__getitem__, default=None)
+
+
+def _has_unknown_headings(rows: list[Row]) -> bool:
+    """A word for mail above the addresses, or any word above 1, 2 and 3."""
+    if len(rows) < 2:
+        return False
+    above = rows[0].cell(_email_column(rows))
+    if "@" not in above and _ABOUT_EMAIL.search(above):
+        return True
+    counted = [row.cell(0).rstrip(".") for row in rows[1:4]] == ["1", "2", "3"]
+    return counted and not rows[0].cell(0).isdigit()
+
+
+def _below_dates_and_points(rows: list[Row]) -> list[Row]:
+    """In any language, Classroom's two rows lack the first name and address that students have."""
+    top, students = rows[:2], rows[2:]
+    if not students or any(row.cell(1) or row.cell(2) for row in top):
+        return rows
+    return students if all(row.cell(1) and "@" in row.cell(2) for row in students) else rows
+
+
+def _with_guesses(columns: Columns, headings: Row, rows: list[Row]) -> Columns:
+    """Where no known heading gives the addresses or the names, the cells do."""
+    email = _email_column(rows)
+    if not columns["email"] and email is not None and not _OF_ANOTHER.search(headings.cell(email)):
+        columns = columns | {"email": [email]}
+    if any(columns[what] for what in ("name", "first", "last")):
+        return columns
+    used = {column for each in columns.values() for column in each}
+    names = [
+        column
+        for column in range(_GUESSED_COLUMNS)
+        if column not in used
+        and not _OF_ANOTHER.search(headings.cell(column))
+        and len({row.cell(column) for row in rows if _NAME.fullmatch(row.cell(column))})
+        > len(rows) / 2
+    ]
+    return columns | {"first": names[:1], "last": [c for c in names[1:2] if c == names[0] + 1]}
 
 
 def _under_headings(row: Row, columns: Columns, source: Path) -> Listed:

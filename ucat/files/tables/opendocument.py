@@ -1,9 +1,12 @@
 """A LibreOffice workbook (.ods), whose XML holds each cell's text as it was shown.
 
-The libraries for it give a cell's value alone, so that 7% would read 0.07 and x² would read x2.
+Neither library for it serves. python-calamine 0.12 gives values, so 7% reads 0.07 and 3:30 PM
+reads 15:30. odfdo 3.27 keeps those texts, but reads x² as x2, and holds the whole file as a tree:
+a process that read 140,000 cells took 179 MB with it and 69 MB with this stream, in like time.
 """
 
 import io
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import repeat
@@ -25,6 +28,7 @@ _OFFICE, _TABLE, _TEXT, _STYLE = (
 _FO = "{urn:oasis:names:tc:opendocument:xmlns:xsl-fo-compatible:1.0}"
 _LINK = "{http://www.w3.org/1999/xlink}href"
 _MAX_COLUMNS = 16_384
+_SPELT_OUT = re.compile(r"[^\W\d]{3}.* \d{4}")  # as 8 May 1945 is
 
 
 def worksheets(package: Package, *, as_shown: bool) -> Iterator[Worksheet]:
@@ -103,7 +107,8 @@ class _Reader:
     def _text(self, cell: Element) -> str:
         shown = "\n".join(self._words(part) for part in cell if part.tag == _TEXT + "p")
         kind = cell.get(_OFFICE + "value-type")
-        if kind == "date":  # in one form, so that a fraction that became a date is noticed
+        # Unless it is spelt out, in one form, so that a fraction that became a date is noticed.
+        if kind == "date" and not (self._as_shown and _SPELT_OUT.search(shown[:100])):
             return (
                 cell.get(_OFFICE + "date-value", shown).removesuffix("T00:00:00").replace("T", " ")
             )

@@ -19,6 +19,11 @@ _REMARK = re.compile(
 _TITLE = re.compile(
     r"(?=.{0,40}\b(?:quiz|test|exam|section|part|unit|chapter|questions)\b).{0,49}\w", re.I
 )
+_INTRODUCTION = re.compile(
+    r"\b(?:questions|quiz|mcqs)\b|^(?:sure|certainly|of course|absolutely)[,!]"
+    r"|^here (?:you go|you are|it is|they are)\b",
+    re.I,
+)
 _BLANK_TO_FILL = re.compile(r"[^\W\d]+ ?: ?[_.…]{4,}")
 _MAX_PLAIN_OPTION = 100  # characters of an option that has no letter or bullet
 
@@ -313,7 +318,7 @@ def _stem_start(lines: list[Line]) -> int:
         heading = (
             end - first <= 3 and len(last.text) < 80 and not last.text.endswith(_SENTENCE_ENDS)
         )
-        chat = re.search(r"\b(?:questions|quiz)\b", last.text, re.I)
+        chat = _INTRODUCTION.search(last.text)
         if not last.verbatim and not last.pictures() and (heading or chat or last.text[-1] == "?"):
             break
         start = first

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import NamedTuple
 
 from ucat.files.questions.typed import words
@@ -15,6 +16,7 @@ _PAIR = re.compile(
     r"|true|false|(?<=[-–(])\d\)?)(?!\w)[\s.,;|/]*+",
     re.I,
 )
+_RANGE = re.compile(r"(\d{1,4}) ?[-–—~～] ?(\d{1,4})[\s.:：]*+((?:[A-E] ?)++)[\s.,;]*+")
 _WITH_REASON = re.compile(r"\(?[^\W\d_](?:\)|[.:]? ?[-–—(]|[.:] ).*")
 _CELLS = re.compile(r"[\s|,;]+")
 _OF_ONE_QUESTION = re.compile(r"\W*(?:correct )?(?:answer|ans|solution)\W*", re.I)
@@ -65,19 +67,30 @@ def _is_first_option(text: str) -> bool:
     return bool(label and label.first and label.sign.isalpha() and not label.bare)
 
 
+def heads_keys(cells: list[str]) -> bool:
+    """Whether these head a table of numbers, their keys, and then reasons, marks or the like."""
+    if len(cells) < 3 or words.answer_of(cells[1]) != "":
+        return False
+    return all(
+        words.explanation_of(cell) == "" or words.details_of(f"{cell}:") for cell in cells[2:]
+    )
+
+
 def _out_of_tables(lines: list[Line]) -> Iterator[Line]:
     """A table with the headings "Question | Answer | Explanation" becomes a plain list."""
-    inside = False
+    further: list[str] = []  # the headings after "Answer", inside such a table
     for line in lines:
         first, *cells = (cell.strip() for cell in re.split(r"[|\t]", line.text.strip("| ")))
-        if len(cells) == 2 and words.answer_of(cells[0]) == "" == words.explanation_of(cells[1]):
-            inside = True
+        if heads_keys([first, *cells]):
+            further = cells[1:]
             yield Line(line.number, "Answers")
-        elif inside and cells and first.isdecimal():
+        elif further and cells and first.isdecimal():
             yield Line(line.number, f"{first}. {cells[0]}")
-            yield Line(line.number, "Explanation: " + " ".join(cells[1:]))
+            for heading, cell in zip_longest(further, cells[1:], fillvalue=""):
+                name = heading if words.details_of(f"{heading}: {cell}") else "Explanation"
+                yield Line(line.number, f"{name}: {cell}")
         else:
-            inside = False
+            further = []
             yield line
 
 
@@ -102,8 +115,15 @@ def _rows_paired(lines: list[Line]) -> Iterator[Line]:
 
 def _pairs(text: str) -> list[tuple[int, str]]:
     """The keys of a line that holds nothing else, as `1. B  2. A` does."""
-    text, pairs, at = text.strip("-•| \t"), [], 0
+    pairs: list[tuple[int, str]] = []
+    text, at = text.strip("-•| \t"), 0
     while at < len(text):
+        if found := _RANGE.match(text, at):  # as in `1-5 BADCA`
+            numbers, letters = range(int(found[1]), int(found[2]) + 1), found[3].replace(" ", "")
+            if len(numbers) == len(letters):
+                pairs += zip(numbers, letters, strict=True)
+                at = found.end()
+                continue
         found = _PAIR.match(text, at)
         if not found:
             return []
@@ -122,7 +142,7 @@ def _starts_list(index: int, lines: list[Line], lettered: bool) -> bool:
     if given:
         return len(_pairs(given)) > 1 or len(_letters(text, given)) > 2
     if given is None:
-        if not lettered or not (text.lstrip("| ")[:1].isdigit() or text[0] == "Q"):
+        if not lettered or not (text.lstrip("| \t")[:1].isdigit() or text[0] == "Q"):
             return False
         # With no heading that is known, only letters are surely keys.
         above = next(

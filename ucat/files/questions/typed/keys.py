@@ -20,7 +20,10 @@ _MARK_AFTER = re.compile(
     re.I,
 )
 _MARK_BEFORE = re.compile(rf"{_TICK} *")
-_CROSS = re.compile(r" *(?:[❌✗✘]\ufe0f?|[(\[](?:incorrect|wrong)[)\]])$", re.I)
+_CROSS = re.compile(
+    r" *(?:[❌✗✘]\ufe0f?|[(\[](?:incorrect|wrong)[)\]]| [-–—] (?:incorrect|wrong)\.?)$", re.I
+)
+_TRUTH = re.compile(r"(.+) [(\[](true|false)[)\]]", re.I)
 _STARRED = re.compile(r"\*{1,3} ?(?P<a>[^*]+)|(?P<b>[^*]*[^*\s]) ?\*{1,3}")
 _SIGN = r"[(\[]?(?P<sign>[^\W\d_]|\d|[iI]{2,3}|[iI][vV]|[①-⑨])[)\]]?"
 _POINTER = re.compile(
@@ -61,6 +64,12 @@ def choices_of(options: list[Option]) -> Choices:
         if found := _STARRED.fullmatch(text):
             choices.starred[place] = found["a"] or found["b"]
         choices.texts.append(text)
+    truths = [found for text in choices.texts if (found := _TRUTH.fullmatch(text))]
+    # "(true)" after one option marks it only where "(false)" follows all the others.
+    if len({found[1] for found in truths}) == len(options) > 2 and not choices.ticked:
+        right = [n for n, found in enumerate(truths, 1) if found[2].lower() == "true"]
+        if len(right) == 1:
+            choices.texts, choices.ticked = [found[1] for found in truths], right
     # A star and a space is Markdown's bullet, unless only one option has it.
     bulleted = [
         n for n, each in enumerate(options, 1) if each.label and each.line.text.lstrip()[:2] == "* "

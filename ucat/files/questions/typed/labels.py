@@ -30,14 +30,15 @@ _LABEL = re.compile(
     rf"\s*(?:[-•*–·] +)?(?:(?:(?P<mark>{_MARK})|{_BOX}) *)?(?:(?:Option|Choice) )?"
     rf"(?:(?P<open>[(\[（])? ?(?P<sign>{_SIGN})"
     r"(?P<close> ?[)\]）]\.?|\.[)-]|(?<!\d)\.(?![A-Za-z]\.)|\.(?!\d)|[、．]|:(?!\S)| ?[-–/](?= \D)"
-    r"|(?<!\d) ?[-–](?= )|\t|(?<=[A-I]) (?=\S))|(?P<circled>[①-⑨Ⓐ-Ⓘⓐ-ⓘ]))\s*"
+    r"|(?<!\d) ?[-–](?= )|\t|(?<=[A-I]) (?=\S)|(?<=[ア-オ])\s)"
+    r"|(?P<circled>[①-⑨Ⓐ-Ⓘⓐ-ⓘ]))\s*"
 )
 _BULLET = re.compile(
     rf"\s*(?:(?:[-*+] +)?(?:(?P<mark>\[[xX*✓]\]|\([xX*]\)|[{TICKS}]\ufe0f?)|(?P<box>{_BOX}))\s*"
     r"|[-*–o]\s+|[•·◦▪●]\s*)(?=\S)"
 )
 _INSIDE = re.compile(
-    rf"(?P<gap>\t\s*+|(?<! ) ++|(?<=[?？。]))(?=[*{TICKS}]?"
+    rf"(?P<gap>(?<!\s)\s++|(?<=[?？。]))(?=[*{TICKS}]?"
     r"(?:[(（]?(?:[^\W\d_]|\d)(?:[)）．、]|\.(?!\d)(?![A-Za-z]\.))|[①-⑨]|[A-I]\t))"
 )
 _LAST_ANSWER = re.compile(r"\s[(\[]?(?:correct answer|answer|ans)\b ?[:.] ?\S", re.I)
@@ -112,7 +113,7 @@ class _Inside(NamedTuple):
 
 def _cuts(text: str, following: str, continues: bool) -> list[int]:
     inside = [
-        _Inside(gap.end(), label, wide=gap["gap"] not in ("", " "))
+        _Inside(gap.end(), label, wide=gap["gap"] not in ("", " ", "\xa0"))
         for gap, _ in zip(_INSIDE.finditer(text), range(40), strict=False)
         if text[: gap.start()].strip()
         and (label := label_of(text[gap.end() : gap.end() + 12]))
@@ -126,7 +127,8 @@ def _cuts(text: str, following: str, continues: bool) -> list[int]:
     if own and own.sign and len(inside) == 1 and inside[0].label.shape == own.shape:
         # Two columns that run downwards, with their tabs lost.
         far = any(inside[0].label.follows(own, by) for by in (2, 3))
-        if far and (continues or (below and below.follows(own) and _INSIDE.search(following, 3))):
+        two_below = below and below.follows(own) and _goes_on_inside(following, inside[0].label)
+        if far and inside[0].at > own.end and (continues or two_below):
             return [inside[0].at]
     if own and own.sign and (chain := _chain(own, own.end, inside, own.first or continues)):
         # "A. John B. Watson" is one option if B starts the next line.
@@ -143,6 +145,12 @@ def _cuts(text: str, following: str, continues: bool) -> list[int]:
             if len(chain) > 1 or (asked and (chain or goes_on)):
                 return [each.at for each in (first, *chain)]
     return []
+
+
+def _goes_on_inside(text: str, label: Label) -> bool:
+    """Whether the next label stands inside this line. Any other letter is someone's initial."""
+    inside = (label_of(text[gap.end() : gap.end() + 12]) for gap in _INSIDE.finditer(text, 3))
+    return any(each and each.follows(label) for each in inside)
 
 
 def _chain(label: Label, start: int, inside: list[_Inside], close: bool) -> list[_Inside]:

@@ -20,6 +20,8 @@ _MARKED = re.compile(
 _HEADING = re.compile(r" {0,3}#{1,6} +")
 _QUOTE = re.compile(r" {0,3}> (?=\D)")
 _RULE = re.compile(r"\s*(?:[-*=─—]\s?){3,}\s*|\|[-:| ]+\|\s*|</?details>|<summary>.*</summary>")
+_FOLDED = re.compile(r"\s*<details> ?<summary>(.{1,60}?):?</summary>(.+)</details>")
+_NUMBERED_BOX = re.compile(r"^\s*\d\d?\. (?=\[[ xX]\] )")
 _ESCAPED_NUMBER = re.compile(r"^(\W{0,6}\w{1,4})\\([.)])(?= )")
 # Underscores also name things in code and mark gaps, so only these are taken for Markdown's.
 _UNDERSCORED = re.compile(r"^(_{1,2})([^\W_][^_]{0,30}:[^_]{0,300})\1(?!\w)")
@@ -120,6 +122,9 @@ def _without_markdown(number: int, row: str) -> Line:
         row = row[lead.end() :]
     if "\\" in row:
         row = _ESCAPED_NUMBER.sub(r"\1\2", row)
+    if folded := _FOLDED.fullmatch(row):
+        row = f"{folded[1]}: {folded[2]}"
+    row = _NUMBERED_BOX.sub("- ", row)
     row = _UNDERSCORED.sub(r"\2", row)
     if "*" not in row and "![" not in row:
         return Line(number, row, heading=bool(heading))

@@ -9,6 +9,7 @@ from ucat.files.questions.typed.lines import Line
 
 _MAX_WRAPPED = 8  # lines between two options
 _REMARK = re.compile(r"\s*(?:@|\.\.\.|[^\W\d][\w ]{1,20}:) ")
+_PAGE_FOOT = re.compile(r"(?:^\W*|[-–—|] )Page \d+(?: of \d+)?\W*$")  # as copied from a PDF
 _TICKED = re.compile(f"[{TICKS}]")
 
 
@@ -126,7 +127,7 @@ def _is_a_question(index: int, lines: list[Line], labels: list[Label | None]) ->
 
 def _add_between(run: Run, between: list[Line]) -> None:
     for line in between:
-        if _REMARK.match(line.text):
+        if _REMARK.match(line.text) or _PAGE_FOOT.search(line.text[-40:]):
             run.remarks.append(line)
         else:
             run.options[-1].wrapped.append(line)

@@ -34,7 +34,7 @@ _ANSWER_LINE = re.compile(
     re.I,
 )
 _TELLING = re.compile(rf"(?<!\w)(?:{_ANSWER}|{_RIGHT})(?!\w)", re.I)
-_SHORT_VALUE = re.compile(r"\(?[A-Z1-9][.)]?|\([a-z]\).*|[a-z][.)]?|[A-Z][.)] .*|")
+_SHORT_VALUE = re.compile(r"\(?[A-Z1-9][.)]?|\([a-z]\).*|[^\W\d_][.)]?|[A-Z][.)] .*|")
 _EXPLANATION = re.compile(
     _LEAD
     + _any(

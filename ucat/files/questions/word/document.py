@@ -35,6 +35,7 @@ from ucat.files.tables.reader import Sheet
 from ucat.files.tables.worksheet import Placed, is_colour
 from ucat.records import Picture
 from ucat.scripts import lowered, raised
+from ucat.text import one_line
 
 _MAX_ELEMENTS = 6_000_000
 _R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
@@ -42,6 +43,11 @@ _OFF = {"0", "false", "off", "none", "auto", "nil"}
 _SIGNS = {W + "tab": "\t", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
 _DRAWN = {W + "drawing", W + "pict", W + "object"}
 _UNSEEN = {W + "del", W + "moveFrom", W + "pPr", W + "rPr", W + "sdtPr"}
+_PAGE_NUMBER = re.compile(
+    r"\W*+(?:(?:page|p|pg|p[aá]gina|seite|strona|стр|страница)\W*+)?\d*+\W*+"
+    r"(?:(?:of|de|von|sur|di|van|z|из|p ?a ?g ?e)\W*+)?\d*+\W*+",
+    re.I,
+)
 _GREEK = "αβχδεφγηιϕκλμνοπθρστυϖωξψζ"
 # The fonts that hold signs in the places of letters.
 _SYMBOL = dict(zip(b"abcdefghijklmnopqrstuvwxyz", _GREEK, strict=True))
@@ -61,6 +67,26 @@ def read_document(package: Package, harvest: Harvest) -> None:
         read_question_sheets(document.tables, harvest)
         harvest.tables.clear()  # they can't be read again without the text round them
     read_lines(lines, harvest, "paragraph", document.pictures)
+    _note_margins(package, name, harvest)
+
+
+def _note_margins(package: Package, name: str, harvest: Harvest) -> None:
+    """A page's header or footer may hold instructions, or even the keys."""
+    held: dict[tuple[str, str], None] = {}  # each once, since sections repeat them
+    for kind, target in dict.fromkeys(package.links(name).values()):
+        part = _parsed(package, target, harvest.source) if kind in ("header", "footer") else None
+        if part is None:
+            continue
+        texts = [
+            "".join(t.text or "" for t in p.iter(W + "t", M + "t")) for p in part.iter(W + "p")
+        ]
+        texts = [text for text in map(one_line, texts) if not _PAGE_NUMBER.fullmatch(text)]
+        if next(part.iter("{*}blip", "{*}imagedata"), None) is not None:
+            texts.append("[a picture]")
+        if texts:
+            held[kind, " ".join(dict.fromkeys(texts))] = None
+    for kind, text in held:
+        harvest.note(f"the page's {kind}", "it is left out", text)
 
 
 def _parsed(package: Package, name: str | None, source: Path) -> Any:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ucat.files.questions.sheet_guess import best_columns
 from ucat.files.questions.typed import words
+from ucat.files.questions.typed.key_list import heads_keys
 from ucat.files.questions.typed.labels import label_of
 from ucat.files.questions.typed.lines import PICTURE, Line, joined
 from ucat.files.tables.reader import Row, Sheet
@@ -44,9 +45,12 @@ def as_lines(rows: list[Cells]) -> Iterator[Line]:
     lays_out = any(_is_layout(cell[0].text) for row in rows for cell in row[:2])
     firsts = [row[0][0].text for row in rows]
     lettered = firsts[:2] == ["A", "B"] or firsts[1:3] == ["A", "B"]
+    of_keys = any(heads_keys([cell[0].text for cell in row]) for row in rows[:1])
     for row in rows:
         cells = [joined(cell, " ") for cell in row]
-        if lays_out:
+        if of_keys:
+            yield joined(cells, " | ")
+        elif lays_out:
             yield from _laid_out(row)
         elif lettered and len(row) > 1 and _ONLY_A_LABEL.fullmatch(cells[0].text):
             yield joined([cells[0], joined(cells[1:], " | ")], "\t")  # each row is an option
