@@ -84,7 +84,7 @@ def _read(history: HistoryFile, progress: Progress) -> _Cached | History | None:
         return cached
     whole = cached.history() if cached else history.read(progress)
     if whole.sittings and not whole.damage:
-        with suppress(OSError, disk.Busy):  # a read-only copy can be read all the same
+        with suppress(OSError, UcatError):  # it is read-only, or in use: the reading stands
             _save(history, whole, state)
     return whole
 
