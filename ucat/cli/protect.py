@@ -1,6 +1,7 @@
 """`ucat encrypt`, `decrypt`, `passphrase` and `repair`."""
 
 from ucat.classroom.course import encryption, original_sec, outputs, paths
+from ucat.classroom.housekeeping.backups import readable_backups
 from ucat.cli import arguments
 from ucat.cli.common import check_overwrite, confirm, say, warn
 from ucat.cli.opening import keys_of, new_keys
@@ -18,8 +19,11 @@ def encrypt(given: arguments.Encrypt) -> None:
     check_overwrite(target, force=given.force)
     keys = new_keys()
     outputs.check_no_sitting_lost(source, target, keys)
+    in_backups = readable_backups(source, keys)
     encryption.encrypt(source, target, keys)
     say(f"Wrote {target}, and checked that it reads back.")
+    if in_backups:
+        say(in_backups)
     readable = ", ".join(map(str, encryption.plain_copies(source, target)))
     if readable and not given.remove_plain and not confirm(f"Remove the readable {readable}?"):
         say(f"Students can still read {readable}.")
@@ -27,7 +31,10 @@ def encrypt(given: arguments.Encrypt) -> None:
             say(f"Its results stay with it, in {left}. --remove-plain would take them along.")
         return
     encryption.remove_plain(source, target, keys)
-    say(f"Removed {readable}." if readable else "No readable copy is left.")
+    if readable:
+        say(f"Removed {readable}.")
+    elif not in_backups:
+        say("No readable copy is left.")
 
 
 def decrypt(given: arguments.Decrypt) -> None:

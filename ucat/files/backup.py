@@ -17,6 +17,7 @@ from pathlib import Path, PureWindowsPath
 
 from ucat.errors import UcatError
 from ucat.files import disk
+from ucat.files.cipher import MAGIC
 
 VERSION = 1
 SUFFIX = ".zip"
@@ -63,6 +64,16 @@ def read_note(path: Path) -> Note:
         except (LookupError, TypeError, ValueError):
             pass
     raise UcatError(f"{path}: this isn't a backup that ucat made.")
+
+
+def is_readable(path: Path) -> bool:
+    """Whether the bank in it needs no passphrase."""
+    name = read_note(path).bank
+    with _opened(path) as archive:
+        if name not in archive.namelist():
+            return False
+        with archive.open(name) as bank:
+            return bank.read(len(MAGIC)) != MAGIC
 
 
 def unpack(path: Path, folder: Path, may_hold: Callable[[str], bool]) -> None:

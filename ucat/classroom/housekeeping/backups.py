@@ -129,6 +129,25 @@ def known_backups(course: Course) -> list[Path]:
     return list(dict.fromkeys([*remembered(course), *nearby]))
 
 
+def readable_backups(bank: Path, keys: Keys) -> str:
+    """What to say when a bank is encrypted, if anything. They may be all there is of a year."""
+    known: list[Path] = []
+    with suppress(UcatError):  # a history, or a faulty bank, may be encrypted too
+        known = known_backups(Course(bank, keys=keys, bank_only=True))
+    if not (readable := "\n".join(map(str, filter(_is_readable, known)))):
+        return ""
+    return (
+        "Anyone can still read the keys and results in earlier backups. Move them where students "
+        f"can't reach them, or delete them and back up again:\n{readable}"
+    )
+
+
+def _is_readable(path: Path) -> bool:
+    with suppress(UcatError, OSError):
+        return backup.is_readable(path)
+    return False
+
+
 def _is_backup_of(path: Path, course: Course) -> bool:
     with suppress(UcatError, OSError):
         return Path(backup.read_note(path).bank).stem == course.name

@@ -1,0 +1,27 @@
+import zipfile
+
+from tests.faults import School
+from tests.support import leaks
+
+
+def test_encrypting_names_every_readable_file_that_it_leaves(ucat, tmp_path, passphrase, no_sync):
+    bank, elsewhere = School(tmp_path / "work", encrypted=False).path, tmp_path / "stick.zip"
+    (bank.parent / "lab.txt").unlink()
+    for job in (
+        ("add-test", bank, "Week 1"),
+        ("backup", bank, "-o", elsewhere),
+        ("recalibrate", bank),
+        ("restore", elsewhere, "-o", bank.parent, "--yes"),
+        ("recalibrate", bank),
+        ("backup", bank),
+    ):
+        assert ucat(*job).code == 0
+    assert list(tmp_path.rglob("*.bak"))
+    said = ucat("encrypt", bank, "--remove-plain").out
+    assert leaks(tmp_path, "Puzzle", "Week 1") == []
+    backups = list(tmp_path.rglob("*.zip"))
+    assert len(backups) == 3
+    for path in backups:
+        with zipfile.ZipFile(path) as archive:
+            assert b"Puzzle" in archive.read("quiz.txt")
+        assert str(path) in said
