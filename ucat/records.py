@@ -178,7 +178,8 @@ class Bank:
 
     @property
     def pictures(self) -> list[Picture]:
-        return [picture for question in self.questions for picture in question.pictures]
+        may_have_one = (q for q in self.questions if q.picture or q.passage)  # spares most the call
+        return [picture for question in may_have_one for picture in question.pictures]
 
     def __getitem__(self, identifier: QuestionId) -> Question:
         return self.questions[self.position[identifier]]

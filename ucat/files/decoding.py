@@ -6,8 +6,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-import chardet
-
 from ucat.errors import Fault, FaultyFile, UcatError, UsageError
 from ucat.files import disk
 from ucat.text import one_line
@@ -70,6 +68,8 @@ def encoding_of(data: bytes, source: Path) -> str:
 def guess(data: bytes) -> Guess:
     if b"\0" not in data and not data.startswith(codecs.BOM_UTF8) and _is_utf8(data):
         return Guess("utf-8", sure=True)
+    import chardet  # slow to load, and most files are UTF-8
+
     text = data.rstrip(b"\x1a")  # with the end-of-file byte of DOS, a short file looks binary
     found = chardet.detect(text, max_bytes=len(data) + 1, prefer_superset=True, compat_names=False)
     return Guess(found["encoding"] or "utf-8", sure=found["confidence"] >= _SURE)

@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
-from textual.widgets import Button, Input, OptionList, ProgressBar, Static, TextArea
+from textual.widgets import Button, Input, OptionList, ProgressBar, Static
 
 from ucat.errors import UcatError, explain
 from ucat.progress import Cancelled, Progress
@@ -152,29 +152,6 @@ class Ask(Dialog[T]):
                 if each.password:
                     each.clear()
             inputs[0].focus()
-
-
-class AskLines(Dialog[T]):
-    """Like Ask, for a list typed or pasted a line at a time."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "save", priority=True)]
-
-    def __init__(self, heading: str, message: str, text: str, accept: Callable[[str], T]) -> None:
-        super().__init__(heading, message)
-        self._text, self._accept = text, accept
-
-    def controls(self) -> ComposeResult:
-        yield TextArea(self._text, compact=True, highlight_cursor_line=False)
-        yield Static(classes="problem")
-        with Horizontal(classes="buttons"):
-            yield Static("Ctrl+S saves · Esc goes back", classes="hint")
-            yield Button("Save", compact=True, action="screen.save")
-
-    def action_save(self) -> None:
-        try:
-            self.close(self._accept(self.query_one(TextArea).text))
-        except (UcatError, OSError) as error:
-            self.query_one(".problem", Static).update(plain(explain(error)))
 
 
 class Working(Dialog[None], Generic[T]):

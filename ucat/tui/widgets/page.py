@@ -16,7 +16,8 @@ from ucat.errors import UcatError, explain
 from ucat.files import decoding
 from ucat.progress import Cancelled, Progress
 from ucat.text import one_line
-from ucat.tui.widgets.dialogs import Ask, AskLines, Buttons, Choose, Field, Working, plain
+from ucat.tui.widgets.ask_lines import AskLines
+from ucat.tui.widgets.dialogs import Ask, Buttons, Choose, Field, Working, plain
 from ucat.tui.widgets.file_picker import FilePicker, typed_path
 
 T = TypeVar("T")
