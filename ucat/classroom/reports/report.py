@@ -156,6 +156,9 @@ def make_report(
         results, standing = results.only(scope.holds), list(filter(scope.holds, standing))
     analysis = Analysis(results, standing, part(progress, 0.55, 0.68))
     questions = question_rows(analysis)
+    displacement = None
+    if statistics:  # before the sittings' rows are made, so that the peak of memory is lower
+        displacement = add_statistics(analysis, questions, part(progress, 0.7, 0.85))
     doubted = np.array([bool(row.doubt) for row in questions], dtype=bool)
     report = Report(
         bank_title=shorten(course.title, 60),
@@ -170,18 +173,16 @@ def make_report(
             scope=scope,
             careers=careers,
             doubted=doubted,
-            progress=part(progress, 0.72, 0.85),
+            progress=part(progress, 0.85, 1),
         ),
         questions=questions,
         topics=[],
         notes=[*results.notes, *_design_notes(results)],
         damage=list(results.damage),
+        sites=compare_sites(analysis) if statistics else None,
     )
-    if statistics:
-        displacement = add_statistics(analysis, questions, part(progress, 0.85, 1))
-        report.sites = compare_sites(analysis)
-        if report.abilities:
-            report.topics = class_topics(analysis, displacement, fmean(report.abilities))
+    if displacement and report.abilities:
+        report.topics = class_topics(analysis, displacement, fmean(report.abilities))
     return report
 
 
