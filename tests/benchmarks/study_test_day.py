@@ -7,6 +7,7 @@ from tests.adaptive.studies import cheat, figures
 from tests.benchmarks.tables import head, row
 from ucat.adaptive.design.design import STRUCTURED_SELECTIONS
 from ucat.adaptive.design.storage import NAMES, named_design
+from ucat.adaptive.own_scores import Attempt, own_score
 from ucat.adaptive.simulation import Students, simulate
 
 STUDENTS = Students.normal(5000, 1)
@@ -15,13 +16,27 @@ SHARES = {"T0": 50, "T1": 30, "T2": 20}
 
 
 def designs():
-    head("Design", "Length", "RMSE", "Bias", "Coverage", "Top exposure", "Right decisions")
-    for name in NAMES[1:]:  # the default has its own study, where students guess
+    head("Design", "Length", "RMSE", "Bias", "Coverage", "Top exposure", "Right decisions", "r", "Own score's r")
+    for name in NAMES:
         rules = named_design(name)
         got = figures(arrays_of(WIDE), rules, STUDENTS)
         decided = f"{got.correct_classification:.1%}" if rules.cuts else ""
         errors = (f"{got.rmse:.1f}", f"{got.bias:+.1f}", f"{got.coverage:.1%}")
-        row(f"`{name}`", f"{got.mean_length:.1f}", *errors, f"{got.max_exposure:.0%}", decided)
+        own = f"{own_score_correlation(rules):.2f}" if rules.is_structured else ""
+        last = (f"{got.max_exposure:.0%}", decided, f"{got.correlation:.2f}", own)
+        row(f"`{name}`", f"{got.mean_length:.1f}", *errors, *last)
+
+
+def own_score_correlation(rules):
+    """With the true abilities, among the students who have such a score."""
+    engine, students = sat(arrays_of(WIDE), rules, len(STUDENTS))
+    questions, _, scores = engine.answers()
+    pairs = []
+    for ability, asked, points in zip(students.ability, questions, scores, strict=True):
+        attempts = list(map(Attempt, WIDE[asked[asked >= 0]], points))
+        if own := own_score(rules, attempts):
+            pairs.append((ability, own.value))
+    return np.corrcoef(np.transpose(pairs))[0, 1]
 
 
 def costs():

@@ -8,7 +8,7 @@ from ucat.adaptive.priors import Regression
 from ucat.classroom.course.classes import Roster, Student
 from ucat.errors import UsageError
 from ucat.files.history.index import Index
-from ucat.text import name_key, shorten
+from ucat.text import shorten
 
 _USUAL_ERROR = 5.0  # units, where the design has no target
 
@@ -26,12 +26,13 @@ def from_the_roster(
     design: Design, student: Student, roster: Roster, earlier: Index
 ) -> tuple[Design, float | None]:
     """This student's design and start. With nothing to go by, the same design and no start."""
+    student = roster.owner(identifier=student.id, name=student.name) or student
     if (value := student.value_of(design.prior_from)) is None:
         return design, None
     measures = {}  # each other student's latest
     for identifier, name, ability in earlier.abilities():
         owner = roster.owner(identifier=identifier, name=name)
-        if owner and name_key(owner.id) != name_key(student.id):
+        if owner and owner.id != student.id:
             measures[owner.id] = ability
     known = {
         other.id: theirs
