@@ -13,7 +13,13 @@ RASCH = arrays_of(WIDE)
 SLOPES = arrays_of(WIDE, a=RANDOM.lognormal(0, 0.3, len(WIDE)), c=[0.2] * len(WIDE))
 RATINGS = arrays_of(WIDE, scores=[(0, 1, 2, 3)] * len(WIDE), steps=[(-10, 0, 10)] * len(WIDE))
 CASES = [
-    ("3PL, 10 questions", SLOPES, "bayesian", {"length": 10}, [{"select": "mfi"}, {"select": "kl"}]),
+    (
+        "3PL, 10 questions",
+        SLOPES,
+        "bayesian",
+        {"length": 10},
+        [{"select": "mfi"}, {"select": "kl"}],
+    ),
     ("Ratings, 8 questions", RATINGS, "ucat", {"length": 8}, [{}, {"select": "categories"}]),
     ("Rasch", RASCH, "ucat", {}, [{}, {"off_level": 5}]),
     ("Rasch", RASCH, "halkitis", {}, [{}, {"far_se": 5}]),

@@ -16,7 +16,17 @@ SHARES = {"T0": 50, "T1": 30, "T2": 20}
 
 
 def designs():
-    head("Design", "Length", "RMSE", "Bias", "Coverage", "Top exposure", "Right decisions", "r", "Own score's r")
+    head(
+        "Design",
+        "Length",
+        "RMSE",
+        "Bias",
+        "Coverage",
+        "Top exposure",
+        "Right decisions",
+        "r",
+        "Own score's r",
+    )
     for name in NAMES:
         rules = named_design(name)
         got = figures(arrays_of(WIDE), rules, STUDENTS)
