@@ -76,6 +76,37 @@ def test_a_renamed_bank_can_start_afresh(geo, ucat, passphrase, suffix):
     assert (geo.parent / "histories" / f"geo{suffix}").exists()
 
 
+@pytest.mark.parametrize("opened", [False, True])
+def test_a_renamed_bank_with_no_results_finds_its_classes_and_tests(tmp_path, ucat, opened):
+    bank = write_bank(tmp_path)
+    (tmp_path / "8A.csv").write_text("ID,Name\ns-1,Ann\n")
+    ucat("add-class", bank, "8A", tmp_path / "8A.csv")
+    ucat("add-test", bank, "Rivers", "--class", "8A")
+    plan = Course(bank).plan()
+    assert plan.students and plan.tests
+    if opened:
+        ucat("run", bank)
+    renamed = bank.rename(bank.with_name("Year 8.txt"))
+    other = shutil.copy(sample_path("geography"), tmp_path / "geo.txt")
+    assert sit(ucat, other, "Cy", 60)[::2] == (0, "")
+    refused = sit(ucat, renamed, "Bob", 3)
+    assert refused.code == 1 and "renamed from quiz.txt" in refused.err
+    assert ucat("resolve", renamed, "--keep").code == 0
+    assert Course(renamed).plan() == plan
+    assert sit(ucat, renamed, "Bob", 60)[::2] == (0, "")
+
+
+def test_settings_that_name_no_bank_are_offered_and_can_be_left(tmp_path, ucat):
+    bank = write_bank(tmp_path)
+    (tmp_path / "old.settings.toml").write_text("time_limit = 9\n")
+    warned = ucat("run", bank)
+    assert warned.code == 0 and "renamed from old.txt" in warned.err
+    assert "renamed from old.txt" in ucat("resolve", bank).out
+    assert ucat("resolve", bank, "--set-aside").code == 0
+    assert ucat("resolve", bank).code == 0
+    assert Course(bank).settings() == Settings()
+
+
 def test_results_are_found_after_all_that_was_beside_the_bank_is_renamed(geo, ucat, passphrase):
     ucat("encrypt", geo, "--remove-plain")
     for path in list(geo.parent.glob("geo.*")):

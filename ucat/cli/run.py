@@ -57,6 +57,8 @@ def _shows(course: Course, *, plain: bool) -> Shows:
 def _sit(room: Room, *, plain: bool, debug: bool, show_summary: bool) -> None:
     if said := warning(room.course, room.shows, quick=True):
         warn(said)
+    if said := room.unchecked_names.warning():
+        warn(said)
     if plain or not has_terminal():
         line_mode.sit(room, debug=debug, show_summary=show_summary)
     else:

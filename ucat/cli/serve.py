@@ -22,7 +22,8 @@ def serve(given: arguments.Serve, options: DesignOptions) -> None:
     test = course.plan().test_named(given.test) if given.test else None
     settings = chosen_settings(options, course, test.settings if test else None)
     room = Room(course, settings, given.seed, shows=Shows.PICTURES, test=test)
-    for line in filter(None, [*integrity.warnings(course), warning(course, room.shows)]):
+    about_room = [warning(course, room.shows), room.unchecked_names.warning()]
+    for line in filter(None, [*integrity.warnings(course), *about_room]):
         warn(line)
     with Server(RemoteRoom(room), given.host, given.port) as server:
         if has_terminal() and not given.plain:

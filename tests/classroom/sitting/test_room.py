@@ -1,6 +1,7 @@
 """Each Course here stands for a PC of its own on a shared folder."""
 
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from unittest.mock import Mock
 
 import pytest
@@ -12,6 +13,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.enrolling import enrol
 from ucat.classroom.course.plan import Purpose
 from ucat.classroom.sitting import controls, orders, steps
+from ucat.classroom.sitting.live import Clock
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.sign_in import TooSoon
 from ucat.classroom.sitting.watch import Watch, head_count
@@ -115,6 +117,22 @@ def test_shuffled_answers_are_recorded_in_the_banks_order_and_resume_alike(pc):
         pc().bank[shown.id].options[n - 1] for n in sitting.option_orders[0]
     )
     assert len(set(sitting.option_orders)) > 1
+
+
+def test_the_wait_after_wrong_codes_outlasts_a_restart(pc):
+    def typed(code, second):
+        now = datetime(2026, 1, 5, 9, tzinfo=UTC) + timedelta(seconds=second)
+        return room(pc(), clock=Clock(now=lambda: now)).sign_in(code)
+
+    ann = pc().plan().roster.by_id("3")
+    for second in (0, 0, 0, 1):
+        with pytest.raises(UcatError, match="isn't right"):
+            typed("XXXXXX", second)
+    with pytest.raises(TooSoon, match="2 seconds"):
+        typed(ann.code, 1)
+    assert room(pc()).sign_in(ann.code, "a tablet") == ann
+    assert typed(ann.code, 3) == ann
+    assert typed(ann.code, -3600) == ann  # a clock that is put back locks nobody out
 
 
 def test_wrong_codes_slow_only_their_own_device(pc):

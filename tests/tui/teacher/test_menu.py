@@ -158,7 +158,9 @@ async def test_merging_and_checking(tmp_path):
         await until(pilot, "Added 1 sitting")
         await pilot.press("enter")
         await choose(pilot, "Check the bank")
-        await until(pilot, "can be reached for students at 70 to 130")
+        # Where students guess, the easiest questions tell too little about the weakest.
+        await until(pilot, "can be reached for students at 80 to 130")
+        await until(pilot, "can't be reached at 70 to 75")
 
 
 async def test_a_faulty_bank_is_explained_and_a_sample_opens(tmp_path):

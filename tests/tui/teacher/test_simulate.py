@@ -1,5 +1,6 @@
 from textual.events import Key
 
+from tests.menu import choose
 from tests.support import make_bank, type_line, until, write_bank
 from ucat.classroom.course.course import Course
 from ucat.tui.app import UcatApp
@@ -20,7 +21,8 @@ async def test_a_teacher_tries_the_bank_compares_and_changes_the_students(tmp_pa
         for text in ("100", "150", "5"):
             await type_line(pilot, text)
         await until(pilot, "The bank falls short")
-        await pilot.press("c", "end", "enter")
+        await pilot.press("c")
+        await choose(pilot, "mastery:")
         await until(pilot, "mastery A test takes")
         await pilot.press("pagedown")
         await until(pilot, "get the right result")

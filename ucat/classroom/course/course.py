@@ -12,6 +12,7 @@ from ucat.classroom.course.same_question import require_own_history
 from ucat.classroom.course.sealing import BANK, Seals
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_file import text_of
+from ucat.classroom.course.settings_owner import owner_line
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import disk, storage
 from ucat.files.bank.file import BankFile
@@ -187,7 +188,8 @@ class Course:
         return text_of(path, self.keys)
 
     def _write_plan(self, plan: Plan) -> None:
-        storage.write(self._settings_path, plan_to_toml(plan).encode(), self.bank_keys)
+        owner = b"" if self.bank_keys else owner_line(self.bank)  # a seal knows an encrypted one
+        storage.write(self._settings_path, plan_to_toml(plan).encode() + owner, self.bank_keys)
 
     @property
     def _settings_path(self) -> Path:

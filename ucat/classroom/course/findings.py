@@ -23,7 +23,7 @@ class Choice:
 
 _CHOICES = {
     Amiss.READABLE: Choice(keep="It is mine: encrypt it, and use it", set_aside="Set it aside"),
-    Amiss.RENAMED: Choice(keep="Carry on with those results", set_aside="Start afresh"),
+    Amiss.RENAMED: Choice(keep="Carry on with them", set_aside="Start afresh"),
     Amiss.REPLACED: Choice(
         keep="It is the same bank, reworded: carry on with its results",
         set_aside="It is a new bank: set the old results aside",

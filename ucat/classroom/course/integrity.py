@@ -125,6 +125,8 @@ def resolve(course: "Course", finding: Finding, *, keep: bool = False) -> str:
             if history.path.exists():  # then it is the seal that was renamed, and not the bank
                 course.seals.record(history, f"{finding.what} The supervisor left them there.")
             history.make_appendable()
+            if not course.encrypted and not course.has_settings:
+                course.save_settings(course.settings())  # or the old ones would be offered again
             return f"{course.path.name} starts with no results."
         case Amiss.REPLACED if keep:
             sample = json.dumps(list(sample_of(course.bank).items())).encode()
@@ -231,11 +233,12 @@ def _renamed(course: "Course") -> Finding | None:
     former = renaming.former_name(course.path, course.bank, course.bank_keys)
     if former is None:
         return None
+    left = "results and settings" if former.has_results else "settings, classes and tests"
     return Finding(
         amiss=Amiss.RENAMED,
         path=former.bank,
         what=f"{course.path.name} seems to have been renamed from {former.bank.name}. Its "
-        "results and settings are still under that name.",
+        f"{left} are still under that name.",
         stops_all=former.sure,
     )
 

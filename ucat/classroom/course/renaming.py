@@ -1,4 +1,4 @@
-"""Results that a renamed bank has left behind, and bringing them along."""
+"""Results and settings that a renamed bank has left behind, and bringing them along."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from ucat.classroom.course import conversion, paths
 from ucat.classroom.course.inventory import Kind, bank_files
 from ucat.classroom.course.same_question import is_begun_on, is_own_history
 from ucat.classroom.course.sealing import BANK
+from ucat.classroom.course.settings_owner import is_owner
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.bank.pictures import PictureFile
@@ -25,7 +26,8 @@ _SITTINGS_READ = 20  # of each history that might be the bank's
 @dataclass(frozen=True, kw_only=True)
 class FormerName:
     bank: Path  # which is no longer there
-    sure: bool  # 1.0.0 recorded no bank's name, so its history may have been a named one
+    sure: bool  # 1.0.0's files name no bank, so they may have been another's
+    has_results: bool = True
 
 
 def former_name(path: Path, bank: Bank, keys: Keys | None) -> FormerName | None:
@@ -35,7 +37,7 @@ def former_name(path: Path, bank: Bank, keys: Keys | None) -> FormerName | None:
     if pictured_as := _pictured_as(path, bank, keys):
         return FormerName(bank=pictured_as, sure=True)
     if any(history.exists() for history in paths.default_histories(path)):
-        return None
+        return None if keys else _set_up_as(path, bank)
     own = paths.default_history(path, encrypted=keys is not None)
     for history in sorted(own.parent.glob(f"*{own.suffix}")):
         former = path.with_name(history.stem + path.suffix)
@@ -45,7 +47,31 @@ def former_name(path: Path, bank: Bank, keys: Keys | None) -> FormerName | None:
             names = _names_recorded(HistoryFile(history, keys), bank)
             if names and path.stem not in names:
                 return FormerName(bank=former, sure=former.stem in names)
-    return None
+    return None if keys else _set_up_as(path, bank)
+
+
+def _set_up_as(path: Path, bank: Bank) -> FormerName | None:
+    """The bank has no settings, and some lie beside it with no bank. Neither has results."""
+    own = paths.settings_of(path, encrypted=False)
+    if own.exists():
+        return None
+    ending, found = own.name.removeprefix(path.stem), []
+    for other in sorted(path.parent.glob(f"*{ending}")):
+        former = path.with_name(other.name.removesuffix(ending) + path.suffix)
+        with suppress(UcatError, OSError):
+            if _is_taken(former, path.parent) or _has_results(former) or _has_results(path):
+                continue
+            if (owner := is_owner(bank, other)) is not False:
+                found.append(FormerName(bank=former, sure=bool(owner), has_results=False))
+    return max(found, key=lambda former: former.sure, default=None)
+
+
+def _has_results(bank: Path) -> bool:
+    history = HistoryFile(paths.find_history(bank, None, encrypted=False))
+    if not history.path.exists():
+        return False
+    with history.open(lock=False) as contents:
+        return any(True for _ in history.sittings(contents))
 
 
 def _sealed_as(path: Path, keys: Keys) -> Path | None:

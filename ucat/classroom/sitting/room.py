@@ -17,10 +17,11 @@ from ucat.classroom.course.settings import Settings
 from ucat.classroom.course.settings_line import settings_line
 from ucat.classroom.sitting import orders, own_priors
 from ucat.classroom.sitting.bank_states import BankStates
+from ucat.classroom.sitting.extra_time import UncheckedNames
 from ucat.classroom.sitting.live import Clock, LiveSitting
 from ucat.classroom.sitting.seats import Seats
 from ucat.classroom.sitting.showing import Shows, held_back, warning
-from ucat.classroom.sitting.sign_in import Person, WrongCodes
+from ucat.classroom.sitting.sign_in import Person, WrongCodes, WrongCodesOnDisk
 from ucat.classroom.sitting.state import SittingState, with_own_prior
 from ucat.classroom.sitting.unfinished import can_go_on, claim, file_finished
 from ucat.errors import FaultyFile, UcatError
@@ -68,6 +69,8 @@ class Room:
         self.test = test
         self._beginning = Lock()
         self._wrong_codes, self._seats = WrongCodes(self._clock.seconds), Seats()
+        self._wrong_codes_here = WrongCodesOnDisk(course, self._clock.now)
+        self.unchecked_names = UncheckedNames(settings, self._has_sat)
         self._index: Index | None = None
         settings.people.check()
         if settings.design.prior_from:
@@ -98,7 +101,10 @@ class Room:
         return [] if self.uses_codes else list(self._listed())
 
     def sign_in(self, typed: str, device: str = "") -> Student:
-        """By a code or a name. Wrong codes slow only the `device` that they came from."""
+        """By a code or a name. Wrong codes slow only the `device` that they came from.
+
+        With no `device`, that is this PC's terminal.
+        """
         return self.by_code(typed, device) if self.uses_codes else self.by_name(typed)
 
     def by_code(self, typed: str, device: str) -> Student:
@@ -108,7 +114,8 @@ class Room:
         student = plan.roster.by_code(typed)
         if student and student.class_name not in self._test_in(plan).classes:
             student = None
-        return self._wrong_codes.attempt(device, student)
+        wrong_codes = self._wrong_codes if device else self._wrong_codes_here
+        return wrong_codes.attempt(device, student)
 
     def by_name(self, typed: str) -> Student:
         name = one_line(typed)
@@ -129,7 +136,12 @@ class Room:
         is_number = any(map(str.isdecimal, name)) and not any(map(str.isalpha, name))
         if is_number and len(name) < _SHORTEST_NUMBER:
             raise UcatError("That isn't a name. Type your name in letters.")
+        self.unchecked_names.ask_if_alike(name)
         return Student(id="", name=name)
+
+    def _has_sat(self, name: str) -> bool:
+        with self._beginning:
+            return bool(self._earlier().sat_by(names=[name]).rows)
 
     def _listed(self) -> dict[str, Student]:
         if self.test and self.test.classes:
@@ -342,7 +354,8 @@ class Room:
     def _remembers(self) -> bool:
         design = self.settings.design
         uses_past = design.start_from_last or design.avoid_repeats or self.settings.rules.attempts
-        return bool(self._counts_use or uses_past or design.prior_from)
+        uses_names = design.prior_from or self.unchecked_names.names
+        return bool(self._counts_use or uses_past or uses_names)
 
     def _earlier(self) -> Index:
         """Only the sittings that have ended since the last student began are read."""

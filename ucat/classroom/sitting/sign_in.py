@@ -1,12 +1,21 @@
 """Who is at the keyboard: by a personal code, a name from a list, or any name."""
 
+import hashlib
+import json
 import math
+import os
+import platform
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from datetime import datetime
 from threading import Lock
 
 from ucat.classroom.course.classes import Roster, Student, code_from
+from ucat.classroom.course.course import Course
 from ucat.errors import UcatError
+from ucat.files import disk, storage
 from ucat.files.history.events import Opened
 from ucat.text import count, name_key
 
@@ -102,3 +111,31 @@ class WrongCodes:
             delay = 0 if wrong < _FREE_TRIES else min(wrong - _FREE_TRIES + 1, _LONGEST_DELAY)
             self._tries[device] = _Tries(wrong=wrong, not_before=now + delay)
         raise UcatError(advice)
+
+
+class WrongCodesOnDisk(WrongCodes):
+    """For a terminal, whose user can start ucat again. An account on one PC is one device."""
+
+    def __init__(self, course: Course, now: Callable[[], datetime]) -> None:
+        super().__init__(lambda: now().timestamp())
+        self._course = course
+
+    def check(self, device: str, *, right: bool, advice: str) -> None:
+        history = self._course.history
+        account = os.getlogin() if sys.platform == "win32" else os.getuid()
+        here = hashlib.sha256(f"{platform.node()} {account}".encode()).hexdigest()[:16]
+        path = history.folder / f"wrong-codes-{here}.cache"
+        with disk.locked(disk.lock_of(path)):
+            with suppress(FileNotFoundError, UcatError, ValueError, TypeError):
+                stored = _Tries(**json.loads(storage.read_secret(path, history.keys)))
+                # A later time is from before the PC's clock was put back.
+                if stored.not_before <= self._clock() + _LONGEST_DELAY:
+                    self._tries[device] = stored
+                else:
+                    self._tries.pop(device, None)
+            before = self._tries.get(device)
+            try:
+                super().check(device, right=right, advice=advice)
+            finally:
+                if (tries := self._tries.get(device)) and tries != before:
+                    storage.write(path, json.dumps(vars(tries)).encode(), history.keys)

@@ -98,6 +98,8 @@ async def give_tests(
     said = warning(course, shows)
     if said and not await page.confirm("Some questions are held back", said, "Go on without them"):
         return
+    if said := room.unchecked_names.warning():
+        await page.tell("Extra time", said)
     screen = SupervisedScreen(room, await _choose_lock(page, course), debug, resume)
     with _signal_keys_ignored():
         await page.show(screen)

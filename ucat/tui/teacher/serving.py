@@ -132,5 +132,7 @@ async def serve_tests(
     said = warning(course, room.shows)
     if said and not await page.confirm("Some questions are held back", said, "Go on without them"):
         return
+    if said := room.unchecked_names.warning():
+        await page.tell("Extra time", said)
     with Server(RemoteRoom(room)) as server:
         await page.show(ServingScreen(server))

@@ -38,8 +38,9 @@ class SimulateScreen(Tabbed):
 
     def body(self) -> ComposeResult:
         with TabbedContent():
-            with TabPane("In words"), VerticalScroll():
+            with TabPane("In words"), VerticalScroll(id="words"):
                 yield Static(id="advice", classes="prose")
+                yield Static(id="latest", classes="prose")
             yield TabPane("Figures", self._overall)
             yield TabPane("By ability", self._by_ability)
             for field, plot in views.PLOTS.items():
@@ -61,6 +62,9 @@ class SimulateScreen(Tabbed):
         if len(kept) == views.MOST_PLOTTED:
             del kept[1]  # the bank's own settings stay; the oldest of the others makes room
         await self._try([chosen], self._population, kept)
+        # Its words begin below the first trial's, which may fill the screen.
+        words = self.query_one("#words", VerticalScroll)
+        self.call_after_refresh(words.scroll_to_widget, words.children[-1], top=True, animate=False)
 
     @flow
     async def action_students(self) -> None:
@@ -90,13 +94,13 @@ class SimulateScreen(Tabbed):
         self.query_one("#advice", Static).update(text)
 
     def _draw(self) -> None:
-        words = plain(f"Tried on {self._population.describe()}.\n")
+        parts = [plain(f"Tried on {self._population.describe()}.")]
         own = self._course.settings()
         for trial in self._trials:
             heading = own_settings(own) if trial.design == own.design else trial.label
-            words += plain(f"\n{heading}", "bold")
-            words += plain("".join(f"\n{line}\n" for line in trial.advice))
-        self._tell(words)
+            parts.append(plain(f"{heading}\n", "bold") + plain("\n\n".join(trial.advice)))
+        self._tell(Text("\n\n").join(parts[:-1]))
+        self.query_one("#latest", Static).update(Text("\n") + parts[-1])
         overall = views.overall_table(self._trials)
         self._overall.set_rows(overall.rows, overall.columns)
         by_ability = views.ability_table(self._trials)

@@ -1,0 +1,48 @@
+"""Extra time by name, where there is no class list."""
+
+import pytest
+
+from tests.support import write_bank
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings import Settings
+from ucat.classroom.sitting.room import Room
+from ucat.errors import UcatError
+
+pytestmark = pytest.mark.usefixtures("no_sync")
+ANSWERS = "1\n" * 3
+
+
+def room_with(folder, name):
+    settings = Settings().override(time_limit=10, extra_time={name: 5})
+    return Room(Course(write_bank(folder)), settings)
+
+
+def test_the_teacher_is_told_and_the_student_gets_the_time(tmp_path, ucat):
+    bank = write_bank(tmp_path)
+    settings = "length = 3\ntime_limit = 10\nextra_time = {Anika = 5}\n"
+    (tmp_path / "quiz.settings.toml").write_text(settings)
+    first = ucat("run", bank, stdin="Annika\nAnika\n" + ANSWERS)
+    assert "Extra time is set for 'Anika'" in first.err
+    assert "has listed 'Anika'" in first.out and "You have 15 minutes" in first.out
+    other = ucat("run", bank, stdin="Anita\nAnita\n" + ANSWERS)
+    assert "You have 10 minutes" in other.out and not other.err
+    assert "has listed" not in ucat("run", bank, stdin="Anita\n" + ANSWERS).out
+    assert [s.name for s in Course(bank).read_history().sittings] == ["Anika", "Anita", "Anita"]
+
+
+@pytest.mark.parametrize(
+    ("listed", "typed"),
+    [("Zoe", "Zoë"), ("Jon", "John"), ("Lee, Sam", "Sam Lee"), ("Sam Lee", "sam")],
+)
+def test_a_name_that_is_nearly_the_same_is_asked_about_once(tmp_path, listed, typed):
+    room = room_with(tmp_path, listed)
+    with pytest.raises(UcatError, match=f"has listed '{listed}'"):
+        room.sign_in(typed)
+    assert room.sign_in(typed).name == typed
+
+
+@pytest.mark.parametrize(
+    ("listed", "typed"), [("Ann", "ANN"), ("Ann", "Ben"), ("Student 01", "Student 02")]
+)
+def test_nobody_else_is_asked(tmp_path, listed, typed):
+    assert room_with(tmp_path, listed).sign_in(typed).name == typed
