@@ -240,6 +240,11 @@ class LiveSitting:
 
     # The journal
 
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        """Those that are on the disk. Any thread may ask."""
+        return tuple(self._entries)
+
     def note_return(self, device: str = "") -> None:
         self._record(events.Resumed(date=self._clock.now(), device=device))
 

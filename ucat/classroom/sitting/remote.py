@@ -245,6 +245,11 @@ class RemoteRoom:
     def sittings(self) -> list[str]:
         return list(self._held)
 
+    def entries(self) -> dict[str, Sequence[Entry]]:
+        """Of each sitting that is going on, for a `Watch`."""
+        all_held = self._held.copy().items()
+        return {sitting: live.entries for sitting, held in all_held if (live := held.live)}
+
     def tick(self, sitting: str) -> None:
         """Call for each about once a second: time runs out, and orders are obeyed, unasked."""
         held = self._held.get(sitting)

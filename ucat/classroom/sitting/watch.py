@@ -4,7 +4,7 @@ It reads only what has changed since the last look, and never runs the engine.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
@@ -23,7 +23,7 @@ from ucat.classroom.sitting.unfinished import is_own
 from ucat.files.history import events
 from ucat.files.history.events import Entry
 from ucat.files.history.index import digest_to, start_of_test
-from ucat.files.history.journal import Journal, desk, journals
+from ucat.files.history.journal import Journal, desk, sittings_in_journals
 from ucat.files.history.labels import Label
 from ucat.records import Bank, Ended, Sitting
 from ucat.text import name_key
@@ -66,18 +66,23 @@ class Place:
         return self.standing is Standing.DONE and used_up
 
 
+# The entries of the sittings that this program holds itself, whose journals it then needn't read.
+Held = Callable[[], Mapping[str, Sequence[Entry]]]
+
+
 class Watch:
     """One thread may use it at a time. With no test's name, it has the open test's day."""
 
-    def __init__(self, course: Course, test: str = "") -> None:
-        self.course, self.test = course, test
+    def __init__(self, course: Course, test: str = "", held: Held = dict) -> None:
+        self.course, self.test, self._held = course, test, held
+        self._own: dict[str, tuple[int, Place]] = {}  # with the number of entries then
         self._journals: dict[str, tuple[int, Place | None]] = {}  # with the size that was read
         self._filed: dict[str, Place] = {}
         self._reach, self._digest = 0, ""
 
     def look(self) -> list[Place]:
         # Journals first: a sitting that is filed meanwhile is then in one or both.
-        unfiled = self._read_journals()
+        unfiled = self._read_own() + self._read_journals()
         self._read_history()
         unfiled = [place for place in unfiled if place.sitting not in self._filed]
         unfiled.sort(key=lambda place: place.is_unfinished)
@@ -106,11 +111,21 @@ class Watch:
             found.append(replace(place, label=label, allowed=allowed and allowed + granted))
         return found
 
+    def _read_own(self) -> list[Place]:
+        known, self._own = self._own, {}
+        for sitting, entries in self._held().items():
+            length, place = known.get(sitting, (0, None))
+            if place is None or length != len(entries):
+                place = place_of(entries, self.course.bank)
+            self._own[sitting] = len(entries), place
+        return [place for _, place in self._own.values()]
+
     def _read_journals(self) -> list[Place]:
         history, known = self.course.history, self._journals
         self._journals = {}
         found = []
-        for journal in journals(history):
+        for sitting in sorted(set(sittings_in_journals(history)) - self._own.keys()):
+            journal = Journal(history, sitting)
             try:
                 size = journal.path.stat().st_size
             except FileNotFoundError:

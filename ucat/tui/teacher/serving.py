@@ -46,15 +46,15 @@ class ServingScreen(RoomScreen):
     ServingScreen #trouble { padding: 0 2; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back", "Close the room"),
-        Binding("n", "switch_view", "Names on or off"),
+        Binding("escape", "back", "Close"),
+        Binding("n", "switch_view", "Names"),
         Binding("c", "advise", "Can't connect?"),
         Binding("ctrl+q,ctrl+c", "back", show=False),
     ]
 
     def __init__(self, server: Server) -> None:
         room = server.remote.room
-        super().__init__(room.course, room.test.name if room.test else "")
+        super().__init__(room.course, room.test.name if room.test else "", server.remote.entries)
         self._server = server
         self._projecting = True
 
