@@ -18,7 +18,6 @@ from ucat.files import disk, storage
 from ucat.files.bank.file import BankFile
 from ucat.files.bank.pictures import PictureFile
 from ucat.files.cipher import Keys
-from ucat.files.history import cache
 from ucat.files.history.blocks import Amendment, format_sitting
 from ucat.files.history.file import History, HistoryFile
 from ucat.files.history.index import read_index
@@ -200,6 +199,8 @@ class Course:
     def read_history(self, progress: Progress = silent, wanted: Wanted | None = None) -> History:
         if self.guarded:
             planted.require_own_hand(self)
+        from ucat.files.history import cache  # numpy is slow to load, and signing in needs none
+
         return cache.read_history(self.history, progress, wanted)
 
     @property
