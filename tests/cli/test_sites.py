@@ -145,6 +145,17 @@ def test_a_sites_history_beside_the_bank_is_not_taken_for_its_former_name(ucat, 
     assert integrity.on_record(Course(bank)) == []
 
 
+def test_one_name_at_two_sites_is_two_students(ucat, tmp_path):
+    bank = write_bank(tmp_path)
+    for part in _split(ucat, bank, 2):
+        _sit(ucat, part, "Ann")
+    ucat("merge", tmp_path / "out/histories/*.txt", "-o", tmp_path / "histories" / bank.name)
+    assert "2 sittings by 2 students" in ucat("report", bank).out
+    assert '"Ann, site-1" or "Ann, site-2"' in ucat("report", bank, "--student", "Ann").err
+    (sitting,) = ucat("report", bank, "--student", "ann, site-2", "--json").json["sittings"]
+    assert sitting["site"] == "site-2"
+
+
 def test_a_report_without_two_sites_says_nothing_of_them(ucat, tmp_path):
     bank = write_bank(tmp_path)
     _sit(ucat, bank, "Ann")

@@ -1,5 +1,6 @@
 """A bank as overlapping parts, for sites that shouldn't each hold all of it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -35,11 +36,12 @@ class Split:
 
     def lines(self) -> list[str]:
         sizes = [
-            f"{name}: {count(len(part), 'question')}, {self.shared[name]:,} linking it to others."
+            f"{name}: {count(len(part), 'question')}, {self.shared[name]:,} of them shared."
             for name, part in self.parts.items()
         ]
+        points = math.ceil(10 * self.percent_gap) / 10
         gap = (
-            f"By today's difficulties, a percent at any site is within {self.percent_gap:.1f} "
+            f"By today's difficulties, a percent at any site is within {points:.1f} "
             "points of the whole bank's."
         )
         return [*sizes, gap]

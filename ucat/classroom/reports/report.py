@@ -21,7 +21,7 @@ from ucat.classroom.reports.groups import Comparison, compare, read_groups
 from ucat.classroom.reports.growth import Careers, careers_of, has_mark, is_complete, is_practice
 from ucat.classroom.reports.questions import QuestionRow, add_statistics, question_rows
 from ucat.classroom.reports.reteach import TopicPercent, topic_percents
-from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
+from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student, name_and_site
 from ucat.classroom.reports.site_figures import Sites, compare_sites
 from ucat.classroom.reports.students import SittingRow, sitting_rows
 from ucat.classroom.reports.topics import TopicRow, class_topics
@@ -115,11 +115,17 @@ class Report:
         student, wanted = self.scope.plan.roster.by_id(name), name_key(name)
         if rows := self.by_student.get(key_of_student(student) if student else (name, "")):
             return rows
+        if (rows := self.by_student.get(("", wanted))) and rows[-1].sitting.site:
+            return rows  # the name came with its site
         named = [rs for rs in self.by_student.values() if name_key(rs[-1].sitting.name) == wanted]
         if len(named) == 1:
             return named[0]
         if named:
-            ids = ", ".join(filter(None, (rows[0].sitting.student_id for rows in named)))
+            firsts = [rows[0].sitting for rows in named]
+            ids = ", ".join(filter(None, (each.student_id for each in firsts)))
+            if not ids:
+                ways = " or ".join(f'"{name_and_site(each)}"' for each in firsts)
+                raise UcatError(f"Students at several sites have that name. Give {ways}.")
             raise UcatError(f"Several students are named {shorten(name)}. Give an ID: {ids}.")
         names = {name_key(row.sitting.name): row.sitting.name for row in self.sittings}
         near = get_close_matches(name_key(name), names, 1)

@@ -87,7 +87,7 @@ class Scope:
     def key_of(self, sitting: Sitting | Label) -> StudentKey:
         student = self.student_of(sitting)
         identifier = student.id if student else sitting.student_id
-        return (identifier, "") if identifier else ("", name_key(sitting.name))
+        return (identifier, "") if identifier else ("", name_key(name_and_site(sitting)))
 
     def as_known_now(self, sitting: Sitting) -> Sitting:
         student = self.student_of(sitting)
@@ -106,6 +106,11 @@ class Scope:
     @cached_property
     def _shown_names(self) -> dict[str, str]:
         return {each.id: name for name, each in labelled(self.plan.roster.students).items()}
+
+
+def name_and_site(sitting: Sitting | Label) -> str:
+    """One name at two sites is two people."""
+    return f"{sitting.name}, {sitting.site}" if sitting.name and sitting.site else sitting.name
 
 
 def key_of_student(student: Student) -> StudentKey:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from ucat.records import Sitting
 
-_LINE = re.compile(r"\n[ \t]*(Test-taker['’]s name|Student|Class|Test|Purpose|Date):(.*)")
+_LINE = re.compile(r"\n[ \t]*(Test-taker['’]s name|Student|Class|Test|Purpose|Site|Date):(.*)")
 
 
 class Label(NamedTuple):
@@ -16,6 +16,7 @@ class Label(NamedTuple):
     test: str
     purpose: str
     day: str  # as 2026-01-31, or empty
+    site: str = ""
 
     @classmethod
     def read(cls, block: str) -> Self:
@@ -28,6 +29,7 @@ class Label(NamedTuple):
             test=values.get("Test", ""),
             purpose=values.get("Purpose", ""),
             day=values.get("Date", "")[:10],
+            site=values.get("Site", ""),
         )
 
     @classmethod
@@ -39,6 +41,7 @@ class Label(NamedTuple):
             test=sitting.test,
             purpose=sitting.purpose,
             day=sitting.date.date().isoformat() if sitting.date else "",
+            site=sitting.site,
         )
 
 

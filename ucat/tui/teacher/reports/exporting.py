@@ -13,6 +13,7 @@ from ucat.classroom.reports import document, exports, lms, parents
 from ucat.classroom.reports.choices import Attempt
 from ucat.classroom.reports.gradebook import Gradebook, make_gradebook, write_gradebook
 from ucat.classroom.reports.report import Report
+from ucat.classroom.reports.scope import name_and_site
 from ucat.files.tables.writer import check_sheet_name
 from ucat.progress import Progress
 from ucat.records import Sitting
@@ -60,7 +61,7 @@ async def export(page: Page, course: Course, report: Report) -> None:
 
 async def export_student(page: Page, course: Course, report: Report, sitting: Sitting) -> None:
     ending = re.sub(r"\W+", "-", sitting.name)[:40] + ".html"
-    write = partial(document.write_page, student=sitting.student_id or sitting.name)
+    write = partial(document.write_page, student=sitting.student_id or name_and_site(sitting))
     kind = _Kind(ending, write, "It holds only this student's sittings, and is for you.")
     await _write(page, course, report, kind)
 

@@ -15,7 +15,7 @@ class View:
         self.report = report
         damage, notes = report.damage[:_MOST_NOTES], report.notes[:_MOST_NOTES]
         faults = list(map(Finding, damage))
-        to_look_at = [*overview.to_look_at(report), *odd_questions(report.sites, UNITS)]
+        to_look_at = [*odd_questions(report.sites, UNITS), *overview.to_look_at(report)]
         self.summary = [*faults, *first_questions(report), *to_look_at, *notes]
         self.sites = list(sites_part(report.sites, UNITS))
         self.summary_statistics = [*faults, *overview.summary(report, UNITS), *notes]
