@@ -14,13 +14,13 @@ SLOPES = arrays_of(WIDE, a=RANDOM.lognormal(0, 0.3, len(WIDE)), c=[0.2] * len(WI
 RATINGS = arrays_of(WIDE, scores=[(0, 1, 2, 3)] * len(WIDE), steps=[(-10, 0, 10)] * len(WIDE))
 CASES = [
     (
-        "3PL, 10 questions",
+        "3PL",
         SLOPES,
         "bayesian",
         {"length": 10},
         [{"select": "mfi"}, {"select": "kl"}],
     ),
-    ("Ratings, 8 questions", RATINGS, "ucat", {"length": 8}, [{}, {"select": "categories"}]),
+    ("Ratings", RATINGS, "ucat", {"length": 8}, [{}, {"select": "categories"}]),
     ("Rasch", RASCH, "ucat", {}, [{}, {"off_level": 5}]),
     ("Rasch", RASCH, "halkitis", {}, [{}, {"far_se": 5}]),
     ("Rasch", RASCH, "missouri", {}, [{}, {"least_change": 1.5}]),

@@ -1,3 +1,5 @@
+import csv
+
 from tests.support import make_bank, write_bank
 
 
@@ -11,3 +13,6 @@ def test_the_designs_own_score_stands_beside_the_measure(tmp_path, ucat, no_sync
     assert f"(flexilevel score) is {score:g}." in " ".join(
         ucat("report", bank, "--student", "Ann").out.split()
     )
+    ucat("export", bank, "--grades", tmp_path / "grades.csv")
+    (row,) = csv.DictReader((tmp_path / "grades.csv").read_text("utf-8-sig").splitlines())
+    assert float(row["Own score"]) == score

@@ -3,6 +3,7 @@
 Figures are in units, as everywhere that people see them. docs/python.md has examples.
 """
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from os import PathLike, fspath
@@ -15,6 +16,7 @@ from ucat.adaptive.design.feasibility import check_design, model_faults
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.figures import Figures
 from ucat.adaptive.own_scores import Attempt, OwnScore, own_score
+from ucat.adaptive.priors import FEWEST_STUDENTS, Regression
 from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.api import arguments
 from ucat.api.matrices import Analysis, analyse, calibrate
@@ -34,12 +36,14 @@ __all__ = [
     "Design",
     "OwnScore",
     "Question",
+    "Regression",
     "Score",
     "Simulation",
     "Sitting",
     "UcatError",
     "analyse",
     "calibrate",
+    "learn_prior",
     "load_bank",
     "load_design",
     "score",
@@ -149,6 +153,17 @@ def score(bank: Bank, answers: Mapping[QuestionId, int], design: DesignArgument 
     ]
     marks = score_patterns(arrays, design, [positions], [points])
     return _score_of(marks, design, zip((bank[each] for each in answers), points, strict=True))
+
+
+def learn_prior(known: Iterable[float], measures: Iterable[float]) -> Regression:
+    """From something known of each earlier student, and their measures in the same order."""
+    values = [arguments.number("known", each) for each in known]
+    abilities = [arguments.number("measures", each) for each in measures]
+    if len(values) != len(abilities) or not all(map(math.isfinite, values + abilities)):
+        raise UsageError("known and measures need one finite number for each student.")
+    if regression := Regression.learnt(values, abilities):
+        return regression
+    raise UsageError(f"A prior needs {FEWEST_STUDENTS} students, whose known values differ.")
 
 
 def simulate(

@@ -3,6 +3,7 @@ import pytest
 
 from tests.sitting import answer
 from tests.support import make_bank, make_sitting, write_bank
+from ucat import api
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.priors import Regression
 from ucat.classroom.course.course import Course
@@ -71,6 +72,13 @@ def test_a_column_that_is_missing_or_not_numbers_is_named(bank, ucat, tmp_path):
     assert "no student has a value" in ucat("add-test", bank, "Exam", "--prior-from", "Age").err
     assert adding().code == 0
     assert Course(bank).plan().roster.by_id("a").known == {"Reading age": 12}
+
+
+def test_python_learns_the_same_line():
+    assert api.learn_prior(AGES, MEASURES).prior(12, error=5).mean == pytest.approx(AT_TWELVE)
+    for known in (AGES[:-1], [9] * 25, [*AGES[:-1], np.nan]):
+        with pytest.raises(api.UcatError):
+            api.learn_prior(known, MEASURES)
 
 
 def test_priors_learnt_from_their_own_results_keep_their_width():

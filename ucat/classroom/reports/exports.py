@@ -10,7 +10,7 @@ import numpy as np
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.same_question import still_matches
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.display.result import band_of
+from ucat.classroom.display.result import band_of, own_score_of
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
 from ucat.errors import UcatError
@@ -27,7 +27,7 @@ _GRADE_COLUMNS = (
     *("Name", "Date", "Measure", "Error", "Low", "High", "Bound", "Level", "Result", "Forced"),
     *("Questions", "Score", "Out of", "Seconds", "Ended", "Growth", "Growth error"),
     *("First measure", "Left out", "Practice", "Flags", "Sitting"),
-    *("ID", "Class", "Test", "Percent", "Incomplete"),
+    *("ID", "Class", "Test", "Percent", "Incomplete", "Own score"),
 )
 _ANSWER_COLUMNS = (
     *("Name", "Sitting", "Order", "Question", "Topic", "Text", "Difficulty", "Choice", "Option"),
@@ -90,6 +90,10 @@ def _grade(report: Report, row: SittingRow, notation: Notation) -> dict[str, Cel
         if not measure.bound:
             cells["Low"] = round(notation.place(measure.ability - measure.se), digits)
             cells["High"] = round(notation.place(measure.ability + measure.se), digits)
+    if own := own_score_of(sitting):
+        cells["Own score"] = (
+            round(notation.place(own.value), digits) if own.is_difficulty else own.value
+        )
     if row.growth:
         cells["Growth"] = round(notation.span(row.growth.size), digits)
         cells["Growth error"] = round(notation.span(row.growth.se), digits)
