@@ -16,7 +16,6 @@ from ucat.classroom.course.classes import Accommodations
 from ucat.classroom.course.course import Course
 from ucat.classroom.sitting import messages, orders, steps
 from ucat.classroom.sitting.bank_states import BankState
-from ucat.classroom.sitting.off_test import off_test
 from ucat.classroom.sitting.state import SittingState
 from ucat.classroom.sitting.steps import NoSuchChoice, StaleStep, Step
 from ucat.errors import UcatError
@@ -181,8 +180,16 @@ class LiveSitting:
         state = self.state
         if not state.rules.pause_off_test or state.question is None:
             return []
+        # It needs numpy, which the name screen doesn't wait for.
+        from ucat.classroom.sitting.off_test import off_test
+
         sitting, start = state.record(), state.cleared
-        since = replace(sitting, answers=sitting.answers[start:], seconds=sitting.seconds[start:])
+        since = replace(
+            sitting,
+            answers=sitting.answers[start:],
+            seconds=sitting.seconds[start:],
+            option_orders=sitting.option_orders[start:],
+        )
         return off_test(since, state.bank)
 
     def hold_clock(self, held: bool) -> None:
