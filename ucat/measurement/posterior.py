@@ -1,6 +1,7 @@
 """Bayesian estimates that are updated answer by answer: a posterior on a grid, and Owen's."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from ucat.measurement.models import Floats, Ints, Items, slice_if_all
 
 OGIVE = 1.702  # a logistic slope over the slope of the normal ogive that is most like it
 _MAX_POINTS = 2000  # about; it bounds the memory that a wild difficulty or slope can take
+_BLOCK = 4096  # students or questions at a time, which spares the cache and the memory
 _TINY = 1e-100  # the product of two such weights is still far from underflow
 
 
@@ -18,12 +20,16 @@ class Grid:
         self.points = points
         self.powers = np.stack([np.ones_like(points), points, points**2])
         distinct, kind = items.distinct()
-        probabilities = distinct.take(np.s_[:, None]).probabilities(points)
-        self._first_row = kind * probabilities.shape[-1]
-        # A row for each kind of question and score, so that an answer's likelihood is one row.
-        rows = probabilities.transpose(0, 2, 1).reshape(-1, len(points))
+        scores = 2 if items.steps is None else items.steps.shape[-1] + 1
+        self._first_row = kind * scores
+        table = np.empty((len(distinct), scores, len(points)))
+        for first in range(0, len(distinct), _BLOCK):
+            block = np.s_[first : first + _BLOCK, None]
+            table[block[0]] = distinct.take(block).probabilities(points).transpose(0, 2, 1)
         # The minimum keeps a wildly unlikely answer from wiping out the whole posterior.
-        self._likelihoods = np.maximum(rows, _TINY)
+        np.maximum(table, _TINY, out=table)
+        # A row for each kind of question and score, so that an answer's likelihood is one row.
+        self._likelihoods = table.reshape(-1, len(points))
 
     def likelihood(self, questions: Ints, scores: Ints) -> Floats:
         """Answers × points: P(score | θ)."""
@@ -79,21 +85,27 @@ class Posterior:
     def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
         """Take in one answer from each of the students at `rows`."""
         students = slice_if_all(rows, len(self.mean))
-        self.last_chance[students] = self._multiply(rows, self.grid.likelihood(questions, scores))
+        self.last_chance[students] = self._multiply(
+            rows, lambda block: self.grid.likelihood(questions[block], scores[block])
+        )
 
     def reweigh(self, rows: Ints, questions: Ints, scores: Ints, powers: Floats) -> None:
         """Multiply by these answers' likelihoods, each to a power. A row may have several."""
         distinct, which = np.unique(rows, return_inverse=True)
         logs = np.zeros((len(distinct), len(self.grid.points)))
         np.add.at(logs, which, powers[:, None] * np.log(self.grid.likelihood(questions, scores)))
-        self._multiply(distinct, np.exp(logs))
+        self._multiply(distinct, lambda block: np.exp(logs[block]))
 
-    def _multiply(self, rows: Ints, factors: Floats) -> Floats:
-        """Returns each student's mean factor."""
+    def _multiply(self, rows: Ints, factors: Callable[[slice], Floats]) -> Floats:
+        """`factors` gives those of a block of `rows`. Returns each student's mean factor."""
         students = slice_if_all(rows, len(self.mean))
         weights = self._weights[students]
-        weights *= factors
-        total, first_moment, second_moment = (weights @ power for power in self.grid.powers)
+        sums = np.empty((len(self.grid.powers), len(weights)))
+        for first in range(0, len(weights), _BLOCK):
+            block = slice(first, first + _BLOCK)
+            weights[block] *= factors(block)
+            sums[:, block] = [weights[block] @ power for power in self.grid.powers]
+        total, first_moment, second_moment = sums
         mean_factor: Floats = total / self._total[students]
         underflowing = total < _TINY
         self._total[students] = np.where(underflowing, 1.0, total)

@@ -11,6 +11,7 @@ from ucat.measurement.models import Floats, Ints, Items, slice_if_all
 _SPACING = 0.2  # logits; a point and a half is `ability.NEAR`
 _MARGIN = 5.0  # logits past each end of the bank
 _MOST_POINTS = 200  # past these, a wild difficulty's students are left to the search
+_FIVE_POINTS = np.arange(-2, 3)
 _CLEARLY = 0.05  # how far the log-likelihood's peak must rise above both ends of the grid
 
 
@@ -35,9 +36,25 @@ class RunningLikelihood:
         logs = self._logs[slice_if_all(rows, len(self._logs))]
         rising = logs[:, 1:] > logs[:, :-1]
         peaks = np.count_nonzero(rising[:, :-1] > rising[:, 1:], axis=1)
-        top = np.clip(logs.argmax(axis=1), 1, len(self._points) - 2)
-        before, at, after = (logs[np.arange(len(top)), top + step] for step in (-1, 0, 1))
-        clear = (peaks == 1) & (at > np.maximum(logs[:, 0], logs[:, -1]) + _CLEARLY)
-        # The top of the parabola through the three highest points.
-        offset = (after - before) / np.where(clear, 2 * (2 * at - before - after), 1.0)
-        return np.where(clear, self._points[top] + offset * _SPACING, np.nan)
+        top = logs.argmax(axis=1)
+        centre = np.clip(top, 2, len(self._points) - 3)
+        around = logs.take(np.arange(len(top)) * logs.shape[1] + centre + _FIVE_POINTS[:, None])
+        ends = np.maximum(logs[:, 0], logs[:, -1])
+        clear = (peaks == 1) & (top == centre) & (around[2] > ends + _CLEARLY)
+        return np.where(clear, self._points[top] + _top_of(around) * _SPACING, np.nan)
+
+
+def _top_of(heights: Floats) -> Floats:
+    """Where the quartic through five heights peaks, in steps from the middle one, the highest."""
+    far_left, left, middle, right, far_right = heights
+    # Its derivatives at the middle, by central differences.
+    third = (far_right - far_left) / 2 - (right - left)
+    fourth = far_right + far_left - 4 * (right + left) + 6 * middle
+    first = (right - left) / 2 - third / 6
+    second = right + left - 2 * middle - fourth / 12
+    x: Floats = np.zeros_like(middle)
+    for _ in range(3):  # Newton's method
+        slope = first + x * (second + x * (third / 2 + x * fourth / 6))
+        curvature = np.minimum(second + x * (third + x * fourth / 2), -1e-12)
+        x = np.clip(x - slope / curvature, -0.6, 0.6)
+    return x

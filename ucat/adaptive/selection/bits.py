@@ -48,6 +48,12 @@ def has_each(bits: Bits, places: Ints) -> Bools:
     return (members & 1).view(bool)
 
 
+def add(bits: Bits, rows: Ints, places: Ints) -> None:
+    """A row may come several times."""
+    word, bit = _locate(bits, rows, places)
+    np.bitwise_or.at(bits.ravel(), word, _ONE << bit)
+
+
 def remove(bits: Bits, rows: Ints, places: Ints) -> Bools:
     """Take one place from each of these sets. Returns whether it was there."""
     word, bit = _locate(bits, rows, places)

@@ -60,8 +60,8 @@ class ExposureControl:
             ]
         )
         self._times_asked = usage.asked[questions]
-        # Students × places: those that would have been asked, had they been admitted.
-        self.held_back = np.zeros((len(draws), len(questions)), dtype=bool)
+        # Those that would have been asked, had they been admitted.
+        self.held_back = np.zeros_like(self._admitted)
 
     def admit(self, rows: Ints, eligible: Bits) -> Bits:
         """Those of each student's eligible places that may be asked."""
@@ -73,3 +73,7 @@ class ExposureControl:
             times = np.where(left, self._times_asked, np.inf)
             admitted[stuck] = pack(times == times.min(axis=1, keepdims=True))
         return admitted
+
+    def contenders(self, rows: Ints, eligible: Bits) -> Bits:
+        """Those still worth weighing: to hold one back a second time would change nothing."""
+        return (eligible & ~self.held_back[rows]) | self.admit(rows, eligible)

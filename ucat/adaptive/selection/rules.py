@@ -55,11 +55,12 @@ class Band(SelectionRule):
         return np.where(found, tried, NONE)
 
     def shortlist(self, turn: Turn, width: int) -> Shortlist | None:
-        places, distance = turn.index.around(turn.aim, width)
-        band_is_wider = distance <= turn.band / 2 + _EDGE
+        if not (nearby := _nearby(turn, width)):
+            return None
+        band_is_wider = -nearby.ceiling <= turn.band / 2 + _EDGE
         if band_is_wider.mean() > 0.5:
             return None
-        return Shortlist(places, ceiling=np.where(band_is_wider, 0.0, -distance))
+        return Shortlist(nearby.places, ceiling=np.where(band_is_wider, 0.0, nearby.ceiling))
 
 
 class QuasiMatch(SelectionRule):
@@ -160,8 +161,14 @@ class Progressive(SelectionRule):
         return weight
 
 
-def _nearby(turn: Turn, width: int) -> Shortlist:
+def _is_mostly_asked(turn: Turn, width: int) -> bool:
+    return bool(width < 1.5 * turn.log.asked.max())
+
+
+def _nearby(turn: Turn, width: int) -> Shortlist | None:
     """For a criterion that is at most −|location − θ|."""
+    if _is_mostly_asked(turn, width):
+        return None
     places, distance = turn.index.around(turn.aim, width)
     return Shortlist(places, ceiling=-distance)
 
@@ -172,7 +179,17 @@ def _most_informative(turn: Turn, width: int) -> Shortlist | None:
     if not ranking or width > DEPTH:
         return None
     stretch = ranking.stretch(turn.aim)
-    return Shortlist(ranking.places[stretch, :width], ceiling=ranking.ceiling[stretch, width])
+    if turn.contenders is None:
+        if _is_mostly_asked(turn, width):
+            return None
+        return Shortlist(ranking.places[stretch, :width], ceiling=ranking.ceiling[stretch, width])
+    ranked = ranking.places.take(stretch, axis=0)
+    # Under a cap, most of the best are soon held back. They only fill a list that is short.
+    ranks = np.argsort(~has_each(turn.contenders, ranked), axis=1, kind="stable")[:, :width]
+    return Shortlist(
+        np.take_along_axis(ranked, ranks, axis=1),
+        ceiling=ranking.ceiling[stretch, ranks.max(axis=1) + 1],
+    )
 
 
 RULES: dict[str, SelectionRule] = {

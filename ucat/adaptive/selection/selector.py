@@ -133,8 +133,8 @@ class Selector:
         """Students and questions that exposure control kept apart, in pairs."""
         if self._exposure is None:
             return np.zeros(0, dtype=np.intp), np.zeros(0, dtype=np.intp)
-        unasked = unpack(self._unasked, len(self._index))
-        students, places = np.nonzero(self._exposure.held_back & unasked)
+        never_asked = self._exposure.held_back & self._unasked
+        students, places = np.nonzero(unpack(never_asked, len(self._index)))
         return students, self._index.questions[places]
 
     def distance_to_nearest(self, estimator: Estimator, rows: Ints) -> Floats:

@@ -25,6 +25,7 @@ class Turn:
     aim: Floats
     band: Floats | float  # its whole width
     side: Floats  # see `Estimator.side`
+    contenders: Bits | None = None  # under an exposure cap: the eligible places worth weighing
     shortlist: Ints | None = None  # students × the places to weigh, if not the whole bank
 
     def only(self, keep: Ints) -> "Turn":
@@ -32,6 +33,7 @@ class Turn:
             self,
             rows=self.rows[keep],
             eligible=self.eligible.take(keep, axis=0),
+            contenders=None if self.contenders is None else self.contenders.take(keep, axis=0),
             aim=self.aim[keep],
             band=self.band[keep] if isinstance(self.band, np.ndarray) else self.band,
             side=self.side[keep],

@@ -6,13 +6,14 @@ import numpy as np
 
 from ucat.adaptive.answer_log import NONE
 from ucat.adaptive.draws import Purpose
+from ucat.adaptive.selection.bits import add
 from ucat.adaptive.selection.exposure import ExposureControl
 from ucat.adaptive.selection.ranking import TIE
 from ucat.adaptive.selection.turn import SelectionRule, Shortlist, Turn
 from ucat.measurement.models import Bools, Ints
 
 _CELLS = 64_000  # students × places weighed at a time
-_FIRST_WIDTH = 48  # of a shortlist. Each is three times the last
+_FIRST_WIDTH = 16  # of a shortlist. Each is three times the last
 
 
 def best_places(rule: SelectionRule, turn: Turn, exposure: ExposureControl | None) -> Ints:
@@ -20,8 +21,11 @@ def best_places(rule: SelectionRule, turn: Turn, exposure: ExposureControl | Non
 
     Each is tried only for the students whom those before it left undecided.
     """
-    # Exposure control needs to know what it held back, which a shortcut can't tell.
-    places = rule.shortcut(turn) if exposure is None else np.full(len(turn.rows), NONE)
+    if exposure is None:
+        places = rule.shortcut(turn)
+    else:  # it needs to know what it held back, which a shortcut can't tell
+        places = np.full(len(turn.rows), NONE)
+        turn = replace(turn, contenders=exposure.contenders(turn.rows, turn.eligible))
     undecided = np.flatnonzero(places == NONE)
     # Students of like ability are weighed together, since they share much of the work.
     undecided = undecided[np.argsort(turn.aim[undecided])]
@@ -54,7 +58,8 @@ def _weigh(
     if shortlist:
         turn = replace(turn, shortlist=shortlist.places)
     students = np.arange(len(turn.rows))
-    criterion = np.where(turn.is_eligible(), rule.criterion(turn), -np.inf)
+    weighed = turn.eligible if turn.contenders is None else turn.contenders
+    criterion = np.where(turn.is_in(weighed), rule.criterion(turn), -np.inf)
     admitted = criterion
     if exposure:
         is_admitted = turn.is_in(exposure.admit(turn.rows, turn.eligible))
@@ -64,16 +69,16 @@ def _weigh(
     settled = best > shortlist.ceiling + TIE if shortlist else np.ones(len(best), dtype=bool)
 
     # Only these can come out ahead, once ties are broken.
-    contenders = np.flatnonzero(criterion >= np.where(settled, best - TIE, np.inf)[:, None])
-    if len(contenders) > np.count_nonzero(settled):
-        student, their_column = np.divmod(contenders, criterion.shape[1])
-        places = shortlist.places.take(contenders) if shortlist else their_column
+    close = np.flatnonzero(criterion >= np.where(settled, best - TIE, np.inf)[:, None])
+    if len(close) > np.count_nonzero(settled):
+        student, their_column = np.divmod(close, criterion.shape[1])
+        places = shortlist.places.take(close) if shortlist else their_column
         tie_break = TIE * turn.uniform_at(student, places, Purpose.TIE)
-        with_tie_break = criterion.take(contenders) + tie_break
-        admitted.put(contenders, admitted.take(contenders) + tie_break)
+        with_tie_break = criterion.take(close) + tie_break
+        admitted.put(close, admitted.take(close) + tie_break)
         column = admitted.argmax(axis=1)
         if exposure:
             better: Bools = with_tie_break > admitted[students, column][student]
-            exposure.held_back[turn.rows[student[better]], places[better]] = True
+            add(exposure.held_back, turn.rows[student[better]], places[better])
     chosen: Ints = shortlist.places[students, column] if shortlist else column
     return np.where(settled, chosen, NONE)
