@@ -1,9 +1,12 @@
 """Typed answers, passages and pictures in the step machine."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.kinds import RIGHT, course_of_every_kind, png
 from tests.sitting import read_on
+from ucat import api
 from ucat.classroom.course.settings import Settings
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.room import Room
@@ -71,6 +74,19 @@ def test_pictures_that_cannot_be_shown_are_held_back(tmp_path, shows, held):
     course = course_of_every_kind(tmp_path)
     assert set(answer_until(begin(course, shows))) == set(RIGHT) - held
     assert warning(course, shows).startswith(f"{len(held)} question")
+
+
+def test_the_percent_is_of_the_whole_bank_whatever_is_held_back(tmp_path):
+    course = course_of_every_kind(tmp_path)
+    live = begin(course, Shows.TEXT)
+    points = dict.fromkeys(answer_until(live), 1)
+    whole, askable = (
+        replace(course.bank, questions=tuple(course.bank[n] for n in ids))
+        for ids in (RIGHT, points)
+    )
+    percent = live.state.record().percent
+    assert percent == pytest.approx(api.score(whole, points).percent, abs=0.05)
+    assert percent != pytest.approx(api.score(askable, points).percent, abs=0.5)
 
 
 def test_a_sitting_resumed_where_its_picture_cannot_be_shown_gets_another_question(tmp_path):
