@@ -100,3 +100,12 @@ def test_a_simulation_gives_the_commands_advice(ucat):
     said = ucat("simulate", path, "--students", 200, "--json").json["advice"]
     figures = api.simulate(api.load_bank(path), students=200)
     assert said and figures.advice == said == figures.in_logits().advice
+
+
+def test_a_loaded_banks_drafts_are_never_asked(tmp_path):
+    path = tmp_path / "quiz.txt"
+    path.write_text("1\nKeyed?\nyes\nno\n1\n100\n\n2\nUnkeyed?\nyes\nno\n?\n100\n")
+    sitting = api.Sitting(api.load_bank(path), "original", seed=1)
+    assert sitting.question.text == "Keyed?"
+    sitting.answer(1)
+    assert sitting.question is None
