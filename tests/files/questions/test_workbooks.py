@@ -1,3 +1,6 @@
+import re
+import zipfile
+from datetime import date
 from pathlib import Path
 
 import pytest
@@ -5,6 +8,7 @@ import pytest
 from tests.benchmarks.import_sources import zipped
 from ucat.errors import UcatError
 from ucat.files.questions.sources import read_source
+from ucat.files.tables.cell_formats import cell_text
 from ucat.files.tables.reader import read_sheets
 
 SAVED = Path(__file__).with_name("saved")
@@ -51,3 +55,18 @@ def test_a_small_file_of_endless_cells_is_refused(read, repeated):
     )
     with pytest.raises(UcatError, match="over the limit"):
         read(zipped({"content.xml": content}))
+
+
+def test_a_short_month_and_a_loss_in_brackets():
+    assert cell_text(date(1945, 5, 8), "mmm d, yyyy", as_shown=True) == "May 8, 1945"
+    assert cell_text(-3, "0.00;(0.00)", as_shown=True) == "(3.00)"
+    assert cell_text(-3, "0.00;(0.00)", as_shown=False) == "-3.00"
+
+
+def test_a_date_that_libreoffice_spells_out(questions):
+    with zipfile.ZipFile(SAVED / "quiz.ods") as archive:
+        content = archive.read("content.xml").decode()
+    dated = 'office:value-type="date" office:date-value="1945-05-08"><text:p>8 May 1945<'
+    content = re.sub("office:value-type=[^>]*><text:p>40%<", dated, content)
+    first = re.sub(r"(?s)(8 May 1945.*?</table:table-row>).*</table:table-row>", r"\1", content)
+    assert questions(zipped({"content.xml": first}))[0][1] == ("25%", "8 May 1945", "4%")
