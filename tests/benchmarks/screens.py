@@ -5,6 +5,7 @@
 
 import compileall
 import os
+import resource
 import statistics
 import sys
 import tempfile
@@ -42,9 +43,11 @@ def wait(terminal, text, start):
 
 
 def first_screen(folder, *arguments, before=""):
-    start = time.perf_counter()
+    """Processor time, which a busy machine doesn't stretch."""
+    start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     with Terminal(*arguments, folder=folder, before=before) as terminal:
-        return wait(terminal, "type your name", start)
+        wait(terminal, "type your name", start=0)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
 
 
 def next_questions(terminal, turns=200):
