@@ -72,7 +72,6 @@ class _Held:
     live: LiveSitting | None  # None once it is filed or set aside
     heard: float
     last_view: View | None = None  # once it is finished
-    prepared: str = ""  # the step's `id`
     lock: Lock = field(default_factory=Lock)
 
 
@@ -266,9 +265,6 @@ class RemoteRoom:
                     self._view(held)
                 elif live.wanted_elsewhere or (silent and not live.countdown):
                     _let_go(held)
-                elif isinstance(live.step, steps.Asking) and held.prepared != live.step.id:
-                    held.prepared = live.step.id
-                    live.prepare()
             over = not held.live and (silent or not held.last_view)
         # Never wait here: whoever is being admitted may be waiting for a tick.
         if over and self._admitting.acquire(blocking=False):

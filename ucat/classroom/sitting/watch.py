@@ -3,6 +3,7 @@
 It reads only what has changed since the last look, and never runs the engine.
 """
 
+import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -117,6 +118,7 @@ class Watch:
             length, place = known.get(sitting, (0, None))
             if place is None or length != len(entries):
                 place = place_of(entries, self.course.bank)
+                time.sleep(0.002)  # answers are being taken in other threads, and go first
             self._own[sitting] = len(entries), place
         return [place for _, place in self._own.values()]
 
