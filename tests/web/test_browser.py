@@ -34,6 +34,7 @@ FLAGS = [
     "--disable-sync",
 ]
 PHONE, LAPTOP = {"width": 320, "height": 568}, {"width": 1280, "height": 720}
+PULSE_OFTEN = "setInterval(() => dispatchEvent(new Event('online')), 300)"
 ARABIC = Question(8, "ما هي عاصمة مصر؟", ("الإسكندرية", "القاهرة"), 2, explanation="منذ عام 969.")
 
 pytestmark = [
@@ -131,9 +132,11 @@ async def test_every_kind_of_page_passes_axe_on_a_phone(chromium, mixed):
         await inspect(page, "changing")
         await lead_on(page)
         (sitting,) = server.remote.sittings()
+        await page.evaluate(PULSE_OFTEN)
         controls.pause(mixed, sitting)
         await expect(page.locator("h1")).to_have_text("The test is paused.")
         await inspect(page, "paused")
+        await page.evaluate(PULSE_OFTEN)
         controls.end(mixed, sitting)
         await expect(page.locator("h1")).to_contain_text("You have finished")
         await inspect(page, "finished")
