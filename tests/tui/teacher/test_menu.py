@@ -83,7 +83,7 @@ async def test_settings_are_refused_or_saved_beside_the_bank(tmp_path):
         assert Course(bank).settings().design.length == 12
         await open_rule(pilot, "Research design")
         await until(pilot, "A quick pass or fail")
-        await pilot.press("end", "enter")
+        await choose(pilot, "(mastery)")
         await until(pilot, "Research design A careful pass or fail")
     saved = Course(bank).settings()
     assert (saved.design.base, saved.rules.practice) == ("mastery", True)
