@@ -17,7 +17,7 @@ from ucat.files.bank.reader import parse_bank
 from ucat.files.history.reader import BlockReader
 from ucat.files.tables.writer import write_sheet
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 SHOWN = re.findall(
     r"^ucat (.*?)(?: +#.*)?$", "".join(re.findall(r"(?ms)^```\w*\n(.*?)^```", MANUAL)), re.M
