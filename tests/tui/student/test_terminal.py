@@ -109,8 +109,6 @@ def test_no_key_leaves_a_locked_test(tmp_path, encrypted):
         t.type("four plain words\r")
         t.until("Give tests")
         t.type("\r")
-        t.until("Where?")
-        t.type("\r")
         for screen, keys in (("type your name", "Annika\r"), ("Welcome", "\r"), ("Puzzle", "1\r")):
             t.until(screen)
             try_traps(TRAPS)
@@ -158,8 +156,6 @@ def test_digits_work_after_the_supervisor_lets_the_student_go_on(tmp_path, encry
         terminal.until("Passphrase:")
         terminal.type("four plain words\r")
         terminal.until("Give tests")
-        terminal.type("\r")
-        terminal.until("Where?")
         terminal.type("\r")
         enter_as(terminal, "Ann")
         terminal.until("Question 1")
