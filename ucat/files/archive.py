@@ -5,11 +5,11 @@ import io
 import posixpath
 import re
 import zipfile
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
 from ucat.errors import UcatError
+from ucat.files import zip_members
 from ucat.files.storage import MAX_BYTES
 
 ZIP_START = b"PK\x03\x04"
@@ -19,11 +19,9 @@ _MAX_RATIO = 300
 _HARMLESS_SIZE = 4 * 2**20  # bytes, at any ratio
 _XML = (".xml", ".qti", ".rels")
 _PASSWORD_FLAG = 1
-_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # no other unpacks a bounded piece at a time
 _MAX_MEDIA = 8 * 2**20  # bytes read of one picture: enough to show that it is over its limit
 _RELATIONSHIP = re.compile(r"<(?:\w+:)?Relationship\s([^<>]*)>")
 _ATTRIBUTE = re.compile(r"""(\w{1,20})=(["'])(.*?)\2""")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError)
 
 
 class Link(NamedTuple):
@@ -41,8 +39,8 @@ class Package:
             self._members = {member.filename: member for member in self._archive.infolist()}
             wanted = [member for name, member in self._members.items() if _is_wanted(name)]
             _require_within_limits(wanted, len(data), source)
-            self.xml = {member.filename: _read(self._archive, member) for member in wanted}
-        except _DAMAGE:
+            self.xml = {each.filename: zip_members.read(self._archive, each) for each in wanted}
+        except zip_members.DAMAGE:
             raise UcatError(f"{source}: this file is damaged. Save or export it again.") from None
         self._media: dict[str, bytes] = {}
         self._room = min(max(_HARMLESS_SIZE + _MAX_MEDIA, _MAX_RATIO * len(data)), MAX_BYTES)
@@ -50,13 +48,12 @@ class Package:
     def read(self, name: str) -> bytes | None:
         """None if the archive has no such member that can be read."""
         member = self._members.get(name)
-        if not member or member.flag_bits & _PASSWORD_FLAG or member.compress_type not in _METHODS:
+        if not member:
             return None
         if name not in self._media:
             try:
-                with self._archive.open(member) as file:
-                    self._media[name] = file.read(_MAX_MEDIA)
-            except _DAMAGE:
+                self._media[name] = zip_members.read(self._archive, member, _MAX_MEDIA)
+            except zip_members.DAMAGE:
                 return None
             self._room -= len(self._media[name])
             if self._room < 0:
@@ -95,11 +92,5 @@ def _require_within_limits(members: list[zipfile.ZipInfo], packed: int, source: 
         )
     if any(member.flag_bits & _PASSWORD_FLAG for member in members):
         raise UcatError(f"{source}: this archive has a password. Save it again without one.")
-    if any(member.compress_type not in _METHODS for member in members):
+    if not all(map(zip_members.is_bounded, members)):
         raise UcatError(f"{source}: this archive is packed in a rare way. Unpack it first.")
-
-
-def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    with archive.open(member) as file:
-        # With no size given, a member that lies about its own would be unpacked whole.
-        return file.read(member.file_size + 1)

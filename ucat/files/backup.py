@@ -8,7 +8,6 @@ import re
 import shutil
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
 from ucat.errors import UcatError
-from ucat.files import disk
+from ucat.files import disk, zip_members
 from ucat.files.cipher import MAGIC
 
 VERSION = 1
@@ -27,7 +26,6 @@ _MAX_MEMBERS = 50_000
 _MAX_RATIO = 500  # a history shrinks about 30 times, and a run of one byte 1,000 times
 _HARMLESS_SIZE = 64 * 2**20  # bytes, at any ratio
 _FILE_NAME = re.compile(r"[^\x00-\x1f/\\]{1,255}")
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,8 +53,7 @@ def write(path: Path, note: Note, files: Mapping[str, Path]) -> None:
 def read_note(path: Path) -> Note:
     with _opened(path) as archive:
         try:
-            with archive.open(_NOTE) as file:
-                stored = json.loads(file.read(_LONGEST_NOTE))
+            stored = json.loads(zip_members.read(archive, archive.getinfo(_NOTE), _LONGEST_NOTE))
             if stored["format"] != VERSION:
                 raise UcatError(f"{path}: a newer ucat made this backup. Upgrade ucat to read it.")
             if _is_file_name(stored["bank"]):
@@ -72,8 +69,7 @@ def is_readable(path: Path) -> bool:
     with _opened(path) as archive:
         if name not in archive.namelist():
             return False
-        with archive.open(name) as bank:
-            return bank.read(len(MAGIC)) != MAGIC
+        return zip_members.read(archive, archive.getinfo(name), len(MAGIC)) != MAGIC
 
 
 def unpack(path: Path, folder: Path, may_hold: Callable[[str], bool]) -> None:
@@ -90,7 +86,7 @@ def unpack(path: Path, folder: Path, may_hold: Callable[[str], bool]) -> None:
         for member in members:
             target = folder / member.filename
             target.parent.mkdir(parents=True, exist_ok=True)
-            with archive.open(member) as source, target.open("wb") as file:
+            with zip_members.opened(archive, member) as source, target.open("wb") as file:
                 shutil.copyfileobj(source, file)
 
 
@@ -103,9 +99,7 @@ def _is_file_name(name: str) -> bool:
 def _require_within_limits(members: list[zipfile.ZipInfo], path: Path, folder: Path) -> None:
     size = sum(member.file_size for member in members)
     too_large = size > max(_HARMLESS_SIZE, _MAX_RATIO * path.stat().st_size)
-    # Other methods can't be unpacked a bounded piece at a time.
-    rare = any(m.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for m in members)
-    if too_large or rare or len(members) > _MAX_MEMBERS:
+    if too_large or len(members) > _MAX_MEMBERS or not all(map(zip_members.is_bounded, members)):
         raise UcatError(f"{path}: this archive is unlike any backup of ucat's, and wasn't opened.")
     if size > shutil.disk_usage(folder).free:
         raise UcatError(f"{path}: unpacking this takes {size // 2**20:,} MB, which isn't free.")
@@ -116,5 +110,5 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(path) as archive:
             yield archive
-    except _DAMAGE:
+    except zip_members.DAMAGE:
         raise UcatError(f"{path}: this file is damaged, or isn't a backup of ucat's.") from None

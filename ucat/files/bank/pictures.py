@@ -7,7 +7,6 @@ import hashlib
 import io
 import re
 import warnings
-import zlib
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -140,14 +139,19 @@ class PictureFile:
     def _unpacked(self, data: bytes) -> dict[str, bytes]:
         import zipfile
 
+        from ucat.files import zip_members
+
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 members = archive.infolist()
                 if sum(member.file_size for member in members) > MAX_TOTAL:
                     raise self._over_limit()
                 # Zipping a folder puts its name in front of each file's.
-                return {each.filename.rpartition("/")[2]: archive.read(each) for each in members}
-        except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+                return {
+                    each.filename.rpartition("/")[2]: zip_members.read(archive, each)
+                    for each in members
+                }
+        except zip_members.DAMAGE:
             raise UcatError(f"{self.path}: this file is damaged. Restore a backup.") from None
 
     def _over_limit(self) -> UcatError:
