@@ -25,11 +25,11 @@ from tests.menu import choose
 from tests.sitting import answer, read_on
 from tests.support import ROOT, FakeClock, until
 from tests.web.test_browser import CHROMIUM, FLAGS, lead_on, sign_in
-from ucat.classroom.course import purposes
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.enrolling import enrol
-from ucat.classroom.course.plan import Purpose
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan import purposes
+from ucat.classroom.course.plan.enrolling import enrol
+from ucat.classroom.course.plan.plan import Purpose
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.steps import Asking
 from ucat.files.history.blocks import format_sitting

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 
 import httpx
 
-from ucat.classroom.course import purposes
-from ucat.classroom.course.enrolling import enrol
-from ucat.classroom.course.plan import Purpose
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan import purposes
+from ucat.classroom.course.plan.enrolling import enrol
+from ucat.classroom.course.plan.plan import Purpose
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.remote import RemoteRoom
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows

@@ -10,8 +10,8 @@ from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_line import settings_line
+from ucat.classroom.course.settings.line import settings_line
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display.result import answer_of
 from ucat.measurement.models import Items
 from ucat.records import Bank, Ended, Role, Sitting

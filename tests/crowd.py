@@ -10,8 +10,8 @@ from urllib.parse import urlencode
 
 from tests.browsers import graded_test, stamp_in
 from tests.support import ROOT, make_bank, write_bank
-from ucat.classroom.course import encryption, integrity
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.protection import encryption, integrity
 from ucat.files.cipher import Keys
 from ucat.files.history.journal import sittings_in_journals
 

@@ -21,9 +21,9 @@ from itertools import count
 import ucat
 from tests.sitting import answer as give_answer
 from tests.support import leaks, make_bank, make_sitting, write_bank
-from ucat.classroom.course import encryption, integrity
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.protection import encryption, integrity
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.unfinished import read_journals
 from ucat.cli.main import main

@@ -4,10 +4,10 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from tests.support import key_of, make_bank, make_sitting, write_bank, wrong_of
-from ucat.classroom.course import encryption
-from ucat.classroom.course.classes import Roster, Student
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest, Plan, Purpose
+from ucat.classroom.course.plan.classes import Roster, Student
+from ucat.classroom.course.plan.plan import NamedTest, Plan, Purpose
+from ucat.classroom.course.protection import encryption
 from ucat.records import Measure
 
 BANK = make_bank(12)

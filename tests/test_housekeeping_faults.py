@@ -10,8 +10,8 @@ from tests import faults
 from tests.cli.test_housekeeping import traces
 from tests.faults import command, forked
 from tests.school import BEN, TERM, school
-from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.protection import integrity
 from ucat.classroom.housekeeping import backups
 from ucat.files.cipher import Keys
 

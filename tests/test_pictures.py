@@ -14,9 +14,10 @@ from PIL import Image
 from tests.kinds import RIGHT, course_of_every_kind, png
 from tests.support import ROOT
 from ucat import api
-from ucat.classroom.course import encryption, paths
+from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.protection import encryption
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows
 from ucat.errors import UcatError

@@ -9,9 +9,9 @@ import pytest
 
 from tests.sitting import answer
 from tests.support import key_of, leaks, make_bank, make_sitting, write_bank, wrong_of
-from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.protection import integrity
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import unfinished
 from ucat.classroom.sitting.room import Room
 from ucat.files import disk, storage

@@ -6,7 +6,7 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.simulation import Students, sit
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.records import Bank, Ended, Question
 
 WIDE = np.linspace(-4, 4, 300)

@@ -29,8 +29,8 @@ from tests.sitting import answer
 from tests.support import ROOT, make_bank, write_bank
 from ucat.classroom.authoring import importing
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_file import read_settings
+from ucat.classroom.course.settings.file import read_settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.results import paper
 from ucat.classroom.results.load import Results
 from ucat.classroom.sitting.room import Room

@@ -8,7 +8,7 @@ from tests.support import make_bank, make_sitting
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.off_test import off_test
 from ucat.records import Bank
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from tests.recalibrated_world import course_in, engine_after, errors_of, recalibrate, sittings_of
 from tests.world import WORLDS, World, abilities
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 
 NEW_STUDENTS = 500
 HEADINGS = ("Share", "Revised", "New", "RMSE", "Bias", "Length", "Guessers pass", "Clear growth")

@@ -14,7 +14,7 @@ from tests.classes import adaptive_class, bank_at, course_of
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.reports.report import make_report
 from ucat.classroom.reports.topics import student_topics
 from ucat.measurement.fit import Residuals

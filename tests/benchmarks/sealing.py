@@ -11,10 +11,10 @@ from unittest.mock import patch
 
 from tests.sitting import answer
 from tests.support import make_bank, make_sitting, write_bank
-from ucat.classroom.course import encryption
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.sealing import Seals
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.protection import encryption
+from ucat.classroom.course.protection.sealing import Seals
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.files.cipher import Keys
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from tests.sitting import answer
 from tests.support import make_bank, make_sitting, write_bank
-from ucat.classroom.course import encryption, purposes
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.enrolling import enrol
-from ucat.classroom.course.plan import Purpose
+from ucat.classroom.course.plan import purposes
+from ucat.classroom.course.plan.enrolling import enrol
+from ucat.classroom.course.plan.plan import Purpose
+from ucat.classroom.course.protection import encryption
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.watch import Watch
 from ucat.files.cipher import Keys

@@ -14,7 +14,7 @@ from tests.support import make_bank, write_bank
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.files.history.blocks import format_sitting
 from ucat.measurement.ability import Patterns, maximum_likelihood
 from ucat.measurement.calibration.responses import Responses

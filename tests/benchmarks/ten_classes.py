@@ -21,9 +21,9 @@ from tests.school import school
 from tests.support import screen_text
 from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.storage import named_design
-from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest, Purpose
+from ucat.classroom.course.plan.classes import Student
+from ucat.classroom.course.plan.plan import NamedTest, Purpose
 from ucat.files.cipher import Keys
 from ucat.files.history.index import read_index
 from ucat.tui.app import UcatApp

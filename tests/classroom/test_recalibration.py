@@ -9,7 +9,7 @@ from tests.classes import adaptive_class, bank_at, choice_for, course_of
 from tests.support import make_bank, make_sitting, write_bank
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.same_question import AnotherBank
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.recalibration import Method, Model, accept, can_undo, preview, undo
 from ucat.errors import UcatError
 from ucat.files import storage

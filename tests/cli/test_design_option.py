@@ -4,8 +4,8 @@ import pytest
 
 from tests.support import write_bank
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.recorded import design_of, rules_of
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.recorded import design_of, rules_of
+from ucat.classroom.course.settings.settings import Settings
 
 ANSWERS = "1\n2\n3\n" * 20
 

@@ -9,8 +9,8 @@ from PIL import Image
 from tests.school import ANN_A, ANN_B, BEN, TERM, sat, school
 from tests.sitting import answer
 from tests.support import ROOT, write_bank
-from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.protection import integrity
 from ucat.classroom.results.load import load_results
 from ucat.classroom.sitting.room import Room
 from ucat.files import storage

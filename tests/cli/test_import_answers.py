@@ -7,10 +7,10 @@ import pytest
 
 from tests.support import make_bank, write_bank
 from ucat.adaptive.design.storage import named_design
-from ucat.classroom.course.classes import Roster, Student
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest, Purpose
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan.classes import Roster, Student
+from ucat.classroom.course.plan.plan import NamedTest, Purpose
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.results.keys import mend_key
 from ucat.files.tables.writer import write_sheet
 from ucat.records import Bank, Ended, Question, Role

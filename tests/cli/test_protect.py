@@ -5,7 +5,7 @@ import pytest
 
 from tests.support import leaks, make_bank, make_sitting, original_cipher, write_bank
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files.cipher import Keys

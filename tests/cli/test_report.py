@@ -10,7 +10,7 @@ from tests.marked import LEVEL, changed, level_sitting, marks, miskeyed_course
 from tests.sitting import answer
 from tests.support import make_bank, make_sitting, write_bank
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys

@@ -8,7 +8,7 @@ import pytest
 from tests.support import make_bank, write_bank
 from ucat import __version__
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.records import Bank, Ended
 
 ANSWERS = "1\n2\n3\n4\n5\n" * 20

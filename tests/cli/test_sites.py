@@ -10,8 +10,8 @@ from tests.recalibrated_world import course_in
 from tests.sites_world import MEANS, site_scores, sittings_at, worst_difference, worth_leaking
 from tests.support import leaks, make_bank, write_bank
 from tests.world import World
-from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.protection import integrity
 from ucat.files.bank.file import BankFile
 from ucat.files.bank.pictures import picture_from_file
 from ucat.files.cipher import Keys

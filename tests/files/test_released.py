@@ -16,7 +16,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support import ROOT
-from ucat.classroom.course.recorded import design_of, rules_of
+from ucat.classroom.course.settings.recorded import design_of, rules_of
 from ucat.files.history.file import HistoryFile
 from ucat.records import Measure
 

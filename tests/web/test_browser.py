@@ -14,9 +14,9 @@ from playwright.async_api import async_playwright, expect
 from tests.browsers import graded_test, served
 from tests.kinds import RIGHT, every_kind
 from tests.support import FakeClock, until, write_bank
-from ucat.classroom.course.classes import Accommodations
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan.classes import Accommodations
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import controls
 from ucat.classroom.sitting.room import Room
 from ucat.files.bank.file import BankFile

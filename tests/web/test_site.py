@@ -13,9 +13,9 @@ from tests.sitting import answer
 from tests.support import FakeClock, leaks, make_bank, write_bank
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.engine import Engine
-from ucat.classroom.course import encryption
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.protection import encryption
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import controls, remote
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.watch import Standing, Watch

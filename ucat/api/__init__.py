@@ -21,8 +21,8 @@ from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.api import arguments
 from ucat.api.matrices import Analysis, analyse, calibrate
 from ucat.classroom import simulation
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_file import with_design
+from ucat.classroom.course.settings.file import with_design
+from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import UcatError, UsageError
 from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys

@@ -1,11 +1,11 @@
 """The settings that a command works with: the bank's own, changed by the design options."""
 
 from ucat.adaptive.design.design import Design
-from ucat.classroom.course.bare_cuts import missing_percent_sign
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.purposes import keeping_purpose
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_file import with_design
+from ucat.classroom.course.plan.purposes import keeping_purpose
+from ucat.classroom.course.settings.bare_cuts import missing_percent_sign
+from ucat.classroom.course.settings.file import with_design
+from ucat.classroom.course.settings.settings import Settings
 from ucat.cli.common import warn
 from ucat.cli.options import DesignOptions
 from ucat.errors import UsageError

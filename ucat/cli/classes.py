@@ -1,9 +1,9 @@
 """`ucat add-class`, `roster`, `add-test` and `retake`."""
 
-from ucat.classroom.course import purposes, slips
-from ucat.classroom.course.enrolling import enrol
 from ucat.classroom.course.outputs import check_targets
-from ucat.classroom.course.plan import Purpose
+from ucat.classroom.course.plan import purposes, slips
+from ucat.classroom.course.plan.enrolling import enrol
+from ucat.classroom.course.plan.plan import Purpose
 from ucat.classroom.simulation.lengths import length_in_words
 from ucat.classroom.sitting import controls, own_priors
 from ucat.classroom.sitting.watch import Watch

@@ -7,7 +7,7 @@ from functools import partial
 from queue import Empty, Queue
 from threading import Thread
 
-from ucat.classroom.course.classes import Student
+from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.display import result
 from ucat.classroom.sitting import messages, steps
 from ucat.classroom.sitting.live import LiveSitting

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan.plan import NamedTest
+from ucat.classroom.course.settings.settings import Settings
 from ucat.tui.app import UcatApp
 from ucat.tui.teacher.home import HomeScreen
 from ucat.tui.teacher.menu import MenuScreen

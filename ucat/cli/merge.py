@@ -3,7 +3,8 @@
 from glob import glob
 from pathlib import Path
 
-from ucat.classroom.course import conversion, merging, original_sec, paths
+from ucat.classroom.course import merging, paths
+from ucat.classroom.course.protection import conversion, original_sec
 from ucat.cli import arguments
 from ucat.cli.common import progress_bar, say
 from ucat.cli.opening import keys_among, new_keys, scripted_keys

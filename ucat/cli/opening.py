@@ -7,9 +7,9 @@ from getpass import getpass
 from pathlib import Path
 from typing import TypeVar
 
-from ucat.classroom.course import original_sec
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.encryption import NO_RECOVERY, check_new_passphrase
+from ucat.classroom.course.protection import original_sec
+from ucat.classroom.course.protection.encryption import NO_RECOVERY, check_new_passphrase
 from ucat.cli.common import interactive, warn
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import storage

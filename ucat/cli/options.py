@@ -11,7 +11,7 @@ import typer
 from ucat.adaptive.design import kinds
 from ucat.adaptive.design.declaration import Option
 from ucat.adaptive.design.storage import DEFAULT, NAMES
-from ucat.classroom.course.settings import SETTINGS
+from ucat.classroom.course.settings.settings import SETTINGS
 
 _DESIGN = Option(
     "NAME|FILE",

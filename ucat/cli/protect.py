@@ -1,6 +1,7 @@
 """`ucat encrypt`, `decrypt`, `passphrase` and `repair`."""
 
-from ucat.classroom.course import encryption, original_sec, outputs, paths
+from ucat.classroom.course import outputs, paths
+from ucat.classroom.course.protection import encryption, original_sec
 from ucat.classroom.housekeeping.backups import readable_backups
 from ucat.cli import arguments
 from ucat.cli.common import check_overwrite, confirm, say, warn

@@ -2,9 +2,9 @@
 
 import typer
 
-from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.findings import Finding
+from ucat.classroom.course.protection import integrity
+from ucat.classroom.course.protection.findings import Finding
 from ucat.cli import arguments
 from ucat.cli.common import confirm, interactive, say
 from ucat.cli.opening import open_course

@@ -3,10 +3,10 @@
 Textual is slow to load, so the modules that need it are loaded only where a screen is shown.
 """
 
-from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.samples import demo_course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows, warning
 from ucat.cli import arguments, line_mode, resolve

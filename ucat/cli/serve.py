@@ -3,7 +3,7 @@
 import signal
 from contextlib import suppress
 
-from ucat.classroom.course import integrity
+from ucat.classroom.course.protection import integrity
 from ucat.classroom.sitting.remote import RemoteRoom
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows, warning

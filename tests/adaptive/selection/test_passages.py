@@ -11,7 +11,7 @@ from ucat.adaptive.engine import Engine
 from ucat.adaptive.percent import PercentCurve
 from ucat.adaptive.scoring import score_patterns
 from ucat.adaptive.simulation import Students, sit
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.records import Bank, Passage
 
 

@@ -3,12 +3,17 @@ from dataclasses import replace
 import pytest
 
 from tests.support import write_bank
-from ucat.classroom.course.classes import Accommodations
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.enrolling import enrolment, with_class_copied, with_name, with_student
-from ucat.classroom.course.plan import Plan
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_editor import SettingsEditor
+from ucat.classroom.course.plan.classes import Accommodations
+from ucat.classroom.course.plan.enrolling import (
+    enrolment,
+    with_class_copied,
+    with_name,
+    with_student,
+)
+from ucat.classroom.course.plan.plan import Plan
+from ucat.classroom.course.settings.editor import SettingsEditor
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.errors import UcatError, UsageError
 from ucat.files.tables.class_list import class_list_in

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import leaks, make_bank, original_cipher
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files.bank.writer import format_bank
 from ucat.files.cipher import Keys

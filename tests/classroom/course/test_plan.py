@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from ucat.classroom.course.classes import Accommodations, Roster, Student
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest, Plan, Purpose
-from ucat.classroom.course.plan_file import plan_from_toml, plan_to_toml
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan.classes import Accommodations, Roster, Student
+from ucat.classroom.course.plan.file import plan_from_toml, plan_to_toml
+from ucat.classroom.course.plan.plan import NamedTest, Plan, Purpose
+from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import FaultyFile
 
 SAM_A = Student(id="1", name="Sam Lee", class_name="8A", email="sam@a.example", code="CDF346")

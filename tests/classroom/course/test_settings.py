@@ -11,11 +11,11 @@ from ucat.adaptive.design.declaration import from_data, to_data
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.feasibility import check_design
 from ucat.adaptive.design.storage import NAMES, named_design
-from ucat.classroom.course.recorded import design_of, rules_of
-from ucat.classroom.course.rules import Rules
-from ucat.classroom.course.settings import SETTINGS, Settings
-from ucat.classroom.course.settings_file import from_toml, to_toml
-from ucat.classroom.course.settings_line import settings_line
+from ucat.classroom.course.settings.file import from_toml, to_toml
+from ucat.classroom.course.settings.line import settings_line
+from ucat.classroom.course.settings.recorded import design_of, rules_of
+from ucat.classroom.course.settings.rules import Rules
+from ucat.classroom.course.settings.settings import SETTINGS, Settings
 from ucat.errors import FaultyFile, UsageError
 from ucat.records import Ended, Sitting
 from ucat.text import name_key, one_line

@@ -3,7 +3,7 @@ import pytest
 from ucat import api
 from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.storage import named_designs
-from ucat.classroom.course.recorded import design_of
+from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.display.path_chart import path_chart
 from ucat.classroom.display.result import answer_of, band_of, result_lines, row_of
 from ucat.classroom.sitting.supervisor_lock import SupervisorLock

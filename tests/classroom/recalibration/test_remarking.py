@@ -6,7 +6,7 @@ import pytest
 from tests.recalibrated_world import course_in, sittings_of
 from tests.support import until
 from tests.world import World, abilities
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.tui.app import UcatApp
 from ucat.tui.teacher.recalibrate import RecalibrateScreen
 

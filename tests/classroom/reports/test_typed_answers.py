@@ -6,7 +6,7 @@ from tests.kinds import typed_question
 from tests.sitting import read_on
 from tests.support import make_bank, write_bank, wrong_of
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display import html
 from ucat.classroom.display.figures import UNITS
 from ucat.classroom.reports.details import whole_question

@@ -5,7 +5,7 @@ import pytest
 from tests.classes import course_of
 from tests.support import make_bank, make_sitting
 from ucat.classroom.course.same_question import AnotherBank
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.results.load import Results, load_results
 from ucat.classroom.sitting.room import Room
 from ucat.records import Bank, Ended

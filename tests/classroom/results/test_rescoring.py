@@ -10,8 +10,8 @@ from ucat import api
 from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.storage import named_design
 from ucat.classroom import recalibration
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_line import settings_line
+from ucat.classroom.course.settings.line import settings_line
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display.result import ending_line
 from ucat.classroom.reports.report import make_report
 from ucat.classroom.results import keys

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.adaptive.banks import WIDE, design, questions_of
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.simulation import Population, Subject, try_designs
 from ucat.classroom.simulation.words import own_settings
 from ucat.errors import UsageError

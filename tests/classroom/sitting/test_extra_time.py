@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import write_bank
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.errors import UcatError
 

@@ -7,7 +7,7 @@ import pytest
 from tests.kinds import RIGHT, course_of_every_kind, png
 from tests.sitting import read_on
 from ucat import api
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows, warning

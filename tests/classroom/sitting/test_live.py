@@ -11,9 +11,9 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.storage import NAMES, named_design, named_designs
 from ucat.adaptive.engine import Engine
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.recorded import design_of
 from ucat.classroom.course.same_question import AnotherBank
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.recorded import design_of
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.reports.report import make_report
 from ucat.classroom.sitting import unfinished
 from ucat.classroom.sitting.room import Room

@@ -8,7 +8,7 @@ from tests.support import key_of, make_bank, make_sitting, write_bank, wrong_of
 from ucat.adaptive.design.declaration import to_data
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.difficulty_line import with_estimate
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display.result import YOU, result_lines, result_of
 from ucat.classroom.reports.report import make_report
 from ucat.classroom.sitting.room import Room

@@ -7,8 +7,8 @@ from ucat import api
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.priors import Regression
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.recorded import design_of
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.recorded import design_of
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.records import Measure
 

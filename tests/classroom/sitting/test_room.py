@@ -8,10 +8,10 @@ import pytest
 
 from tests.sitting import answer, read_on
 from tests.support import FakeClock, key_of, leaks, write_bank
-from ucat.classroom.course import purposes
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.enrolling import enrol
-from ucat.classroom.course.plan import Purpose
+from ucat.classroom.course.plan import purposes
+from ucat.classroom.course.plan.enrolling import enrol
+from ucat.classroom.course.plan.plan import Purpose
 from ucat.classroom.sitting import controls, orders, steps
 from ucat.classroom.sitting.live import Clock
 from ucat.classroom.sitting.room import Room

@@ -10,8 +10,8 @@ from tests.sitting import answer, read_on
 from tests.support import FakeClock, key_of, make_bank, write_bank
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.recorded import design_of, rules_of
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.recorded import design_of, rules_of
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.steps import NoSuchChoice, StaleStep

@@ -7,8 +7,8 @@ import pytest
 
 from tests.school import school
 from tests.support import leaks, make_bank, make_sitting
-from ucat.classroom.course.classes import Student
 from ucat.classroom.course.inventory import Kind, history_files
+from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.housekeeping.erasing import erase
 from ucat.classroom.housekeeping.people import find_people
 from ucat.errors import FaultyFile

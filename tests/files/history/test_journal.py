@@ -12,11 +12,11 @@ import pytest
 
 from tests.sitting import answer, read_on
 from tests.support import ROOT, leaks
-from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest, Purpose
-from ucat.classroom.course.recorded import design_of, rules_of
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan.classes import Student
+from ucat.classroom.course.plan.plan import NamedTest, Purpose
+from ucat.classroom.course.settings.recorded import design_of, rules_of
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.unfinished import read_journals
 from ucat.errors import UcatError

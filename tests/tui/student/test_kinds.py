@@ -9,7 +9,7 @@ from textual_image.widget import SixelImage
 from tests.kinds import course_of_every_kind, typed_question
 from tests.support import FakeClock, screen_text, until, write_bank
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows
 from ucat.records import Bank, Passage, Question

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support import FakeClock, key_of, make_bank, screen_text, until, write_bank, wrong_of
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.supervisor_lock import SupervisorLock

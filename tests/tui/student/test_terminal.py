@@ -10,7 +10,7 @@ import pytest
 from tests.support import key_of, leaks, make_bank, write_bank
 from tests.terminal import Terminal
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.files.cipher import Keys
 from ucat.records import Bank, Role
 

@@ -1,7 +1,7 @@
 from tests.menu import choose, fill, home
 from tests.support import make_bank, until, write_bank
-from ucat.classroom.course.classes import Roster, Student
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan.classes import Roster, Student
 
 
 async def start(pilot, folder, text):

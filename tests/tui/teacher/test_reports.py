@@ -7,8 +7,8 @@ from tests.marked import LEVEL, changed, level_sitting, miskeyed_course
 from tests.sitting import answer
 from tests.support import type_line, until, write_bank
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_line import settings_line
+from ucat.classroom.course.settings.line import settings_line
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.unfinished import read_journals
 from ucat.files.questions.harvest import Remark

@@ -2,9 +2,9 @@ import pytest
 
 from tests.menu import choose
 from tests.support import until, write_bank
-from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.protection import integrity
+from ucat.classroom.course.settings.settings import Settings
 from ucat.files.cipher import Keys
 from ucat.tui.app import UcatApp
 from ucat.tui.teacher.menu import MenuScreen

@@ -5,8 +5,8 @@ from tests.recalibrated_world import course_in
 from tests.sites_world import sittings_at
 from tests.support import until
 from tests.world import World, abilities
-from ucat.classroom.course import encryption
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.protection import encryption
 from ucat.files.cipher import Keys
 
 

@@ -9,11 +9,12 @@ from pathlib import Path
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.dealing import deal, percent_gap
 from ucat.adaptive.design.feasibility import check_design, reasons_against
-from ucat.classroom.course import integrity, paths
+from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import bank_files
-from ucat.classroom.course.plan_file import plan_to_toml
-from ucat.classroom.course.sealing import Seals
+from ucat.classroom.course.plan.file import plan_to_toml
+from ucat.classroom.course.protection import integrity
+from ucat.classroom.course.protection.sealing import Seals
 from ucat.errors import UcatError, UsageError
 from ucat.files import disk, storage
 from ucat.files.bank.file import BankFile

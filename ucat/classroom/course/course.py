@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from ucat.classroom.course import conversion, integrity, original_sec, paths, planted
-from ucat.classroom.course.findings import Amiss
-from ucat.classroom.course.plan import Plan
-from ucat.classroom.course.plan_file import plan_from_toml, plan_to_toml
+from ucat.classroom.course import paths
+from ucat.classroom.course.plan.file import plan_from_toml, plan_to_toml
+from ucat.classroom.course.plan.plan import Plan
+from ucat.classroom.course.protection import conversion, integrity, original_sec, planted
+from ucat.classroom.course.protection.findings import Amiss
+from ucat.classroom.course.protection.sealing import BANK, Seals
 from ucat.classroom.course.same_question import require_own_history
-from ucat.classroom.course.sealing import BANK, Seals
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_file import text_of
-from ucat.classroom.course.settings_owner import owner_line
+from ucat.classroom.course.settings.file import text_of
+from ucat.classroom.course.settings.owner import owner_line
+from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import disk, storage
 from ucat.files.bank.file import BankFile

@@ -9,10 +9,11 @@ from datetime import date, datetime
 from itertools import count
 from pathlib import Path
 
-from ucat.classroom.course import conversion, paths
+from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import Kind, bank_files, history_files
 from ucat.classroom.course.outputs import check_targets
+from ucat.classroom.course.protection import conversion
 from ucat.errors import UcatError
 from ucat.files import backup, storage
 from ucat.files.cipher import Keys

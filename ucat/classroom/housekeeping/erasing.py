@@ -9,12 +9,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ucat.classroom.course import integrity, paths
+from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import Kind, bank_files, history_files
-from ucat.classroom.course.plan import Plan
-from ucat.classroom.course.plan_file import plan_from_toml, plan_to_toml
-from ucat.classroom.course.settings_file import text_of
+from ucat.classroom.course.plan.file import plan_from_toml, plan_to_toml
+from ucat.classroom.course.plan.plan import Plan
+from ucat.classroom.course.protection import integrity
+from ucat.classroom.course.settings.file import text_of
 from ucat.classroom.housekeeping import backups
 from ucat.classroom.housekeeping.people import Person
 from ucat.errors import UcatError

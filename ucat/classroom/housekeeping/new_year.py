@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import Kind, history_files
-from ucat.classroom.course.people import People
-from ucat.classroom.course.plan import Plan
+from ucat.classroom.course.plan.plan import Plan
+from ucat.classroom.course.settings.people import People
 from ucat.classroom.housekeeping import backups
 from ucat.files import disk
 

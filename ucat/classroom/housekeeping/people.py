@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from ucat.classroom.course.classes import Roster, Student
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan.classes import Roster, Student
 from ucat.classroom.housekeeping import backups
 from ucat.errors import UcatError
 from ucat.files.history.events import name_in, opening_of

@@ -5,9 +5,10 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ucat.classroom.course import conversion, paths
+from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import Kind, history_files
+from ucat.classroom.course.protection import conversion
 from ucat.classroom.housekeeping import backups
 from ucat.classroom.reports.words import days, listed
 from ucat.classroom.results.load import load_results

@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from ucat.classroom.course.recorded import allows_for_guessing
+from ucat.classroom.course.settings.recorded import allows_for_guessing
 from ucat.classroom.recalibration.changes import Held, Preview, SittingChange
 from ucat.classroom.recalibration.evidence import MIN_ANSWERS, Evidence
 from ucat.classroom.recalibration.left_out import LeftOut

@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.classroom.course.recorded import allows_for_guessing
+from ucat.classroom.course.settings.recorded import allows_for_guessing
 from ucat.classroom.recalibration.changes import Held
 from ucat.classroom.recalibration.evidence import MIN_ANSWERS, Evidence
 from ucat.classroom.recalibration.rewriting import Rewriting

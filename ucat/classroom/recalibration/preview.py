@@ -8,7 +8,7 @@ import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.recorded import allows_for_guessing
+from ucat.classroom.course.settings.recorded import allows_for_guessing
 from ucat.classroom.recalibration import holding
 from ucat.classroom.recalibration.account import (
     discarded_by,

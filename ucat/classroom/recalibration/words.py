@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ucat.classroom.course.recorded import allows_for_guessing
+from ucat.classroom.course.settings.recorded import allows_for_guessing
 from ucat.classroom.recalibration.changes import Held, Preview, SittingChange
 from ucat.files.bank.lines import format_number
 from ucat.measurement.calibration.methods import Hold, Method, Model

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.classroom.course.recorded import allows_for_guessing
+from ucat.classroom.course.settings.recorded import allows_for_guessing
 from ucat.classroom.results.load import Results
 from ucat.measurement.ability import Patterns, maximum_likelihood
 from ucat.measurement.batches import by_students

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ucat import typed
-from ucat.classroom.course.recorded import design_of
 from ucat.classroom.course.same_question import still_matches
+from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.display import result
 from ucat.classroom.display.blocks import (
     Block,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from ucat.classroom.course.recorded import design_of
+from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.display.blocks import Block, Finding, Heading
 from ucat.classroom.reports.growth import Growth, growth_between, last_time, mean_growth
 from ucat.classroom.reports.report import Report

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
-from ucat.classroom.course.classes import Student
+from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.reports.choices import Attempt
 from ucat.classroom.reports.growth import in_time_order, is_complete, is_practice
 from ucat.classroom.reports.report import Report

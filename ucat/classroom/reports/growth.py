@@ -8,8 +8,8 @@ from statistics import fmean
 
 import numpy as np
 
-from ucat.classroom.course.plan import Purpose
-from ucat.classroom.course.recorded import allows_for_guessing, rules_of
+from ucat.classroom.course.plan.plan import Purpose
+from ucat.classroom.course.settings.recorded import allows_for_guessing, rules_of
 from ucat.classroom.reports.analysis import rank_in_time
 from ucat.classroom.reports.scope import Scope, StudentKey
 from ucat.classroom.results.load import is_analysed

@@ -7,7 +7,7 @@ The layouts follow `grade/import/csv/classes/load_data.php` in Moodle, and
 from collections import Counter
 from pathlib import Path
 
-from ucat.classroom.course.classes import Student
+from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.reports.gradebook import Gradebook, Line
 from ucat.classroom.reports.words import listed
 from ucat.errors import UcatError

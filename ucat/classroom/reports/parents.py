@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from ucat.classroom.course.classes import labelled
+from ucat.classroom.course.plan.classes import labelled
 from ucat.classroom.display import html
 from ucat.classroom.reports.gradebook import make_gradebook
 from ucat.classroom.reports.growth import growth_between, has_mark, is_practice

@@ -11,9 +11,9 @@ import numpy as np
 
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.lengths import usual_shortest
-from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.rules import Rules
+from ucat.classroom.course.plan.classes import Student
+from ucat.classroom.course.settings.rules import Rules
 from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import along
 from ucat.classroom.reports.analysis import Analysis

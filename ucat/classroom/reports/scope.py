@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from typing import Self
 
-from ucat.classroom.course.classes import Student, labelled
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest, Plan
+from ucat.classroom.course.plan.classes import Student, labelled
+from ucat.classroom.course.plan.plan import NamedTest, Plan
 from ucat.files.history.labels import Label
 from ucat.records import Sitting
 from ucat.text import name_key

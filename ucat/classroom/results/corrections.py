@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.people import People
+from ucat.classroom.course.plan.classes import Student
+from ucat.classroom.course.settings.people import People
 from ucat.classroom.sitting import unfinished
 from ucat.errors import UcatError
 from ucat.files.history.blocks import Amendment

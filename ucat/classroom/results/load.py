@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ucat import typed
-from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.recorded import design_of
+from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.same_question import require_own_history, still_matches
+from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.sitting.unfinished import read_journals
 from ucat.files.history.columns import number_objects
 from ucat.files.history.labels import Wanted

@@ -11,7 +11,7 @@ from ucat.adaptive.completeness import CUT_SHORT, FEWEST
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
 from ucat.adaptive.percent import PercentCurve
-from ucat.classroom.course.recorded import allows_for_guessing, design_of
+from ucat.classroom.course.settings.recorded import allows_for_guessing, design_of
 from ucat.files.history.columns import with_values
 from ucat.records import Bank, Ended, Measure, Sitting
 from ucat.units import span_to_logits, to_logits

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from pathlib import Path
 
-from ucat.classroom.course import purposes
-from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest, Plan, Purpose
+from ucat.classroom.course.plan import purposes
+from ucat.classroom.course.plan.classes import Student
+from ucat.classroom.course.plan.plan import NamedTest, Plan, Purpose
 from ucat.classroom.results.paper_marks import measured
 from ucat.classroom.results.paper_students import Match, Matcher
 from ucat.errors import UcatError

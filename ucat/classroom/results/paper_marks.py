@@ -9,8 +9,8 @@ from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.scoring import score_patterns
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_line import settings_line
+from ucat.classroom.course.settings.line import settings_line
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display.result import is_surprising
 from ucat.files.paper.cells import PaperAnswer
 from ucat.files.paper.sheet import Paper

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from ucat.classroom.course.classes import Roster, Student
+from ucat.classroom.course.plan.classes import Roster, Student
 from ucat.files.paper.sheet import Paper
 from ucat.text import name_key, search_key
 

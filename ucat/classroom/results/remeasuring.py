@@ -15,7 +15,7 @@ from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.design import BAYESIAN_ESTIMATORS, Design
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.scoring import Marks, score_patterns
-from ucat.classroom.course.recorded import design_of
+from ucat.classroom.course.settings.recorded import design_of
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Floats, Ints
 from ucat.progress import Progress, silent

@@ -10,8 +10,8 @@ from ucat.adaptive.design.feasibility import check_design
 from ucat.adaptive.figures import Figures, Guessers, figures_of
 from ucat.adaptive.gaps import unmet_needs
 from ucat.adaptive.simulation import Students, simulate
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_line import settings_line
+from ucat.classroom.course.settings.line import settings_line
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.simulation.subjects import Population, Subject
 from ucat.classroom.simulation.words import advice
 from ucat.errors import UsageError

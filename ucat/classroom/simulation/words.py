@@ -13,7 +13,7 @@ from ucat.adaptive.figures import Figures, Guessers
 from ucat.adaptive.gaps import NEAR
 from ucat.adaptive.lengths import longest
 from ucat.adaptive.simulation import CAPPED_WAVE, is_retake
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.settings.settings import Settings
 from ucat.measurement.models import Floats
 from ucat.records import Ended
 from ucat.text import count

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import Plan, retake_key
+from ucat.classroom.course.plan.plan import Plan, retake_key
 from ucat.classroom.sitting import orders, unfinished
 from ucat.classroom.sitting.orders import Orders
 from ucat.classroom.sitting.watch import Place, seconds_allowed

@@ -12,8 +12,8 @@ from datetime import datetime
 from threading import Thread
 
 from ucat import typed
-from ucat.classroom.course.classes import Accommodations
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan.classes import Accommodations
 from ucat.classroom.sitting import messages, orders, steps
 from ucat.classroom.sitting.bank_states import BankState
 from ucat.classroom.sitting.state import SittingState

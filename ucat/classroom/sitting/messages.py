@@ -3,7 +3,7 @@
 import math
 
 from ucat import typed
-from ucat.classroom.course.plan import Purpose
+from ucat.classroom.course.plan.plan import Purpose
 from ucat.classroom.display.result import YOU, describe, result_lines
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.state import Given, SittingState

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.priors import Regression
-from ucat.classroom.course.classes import Roster, Student
+from ucat.classroom.course.plan.classes import Roster, Student
 from ucat.errors import UsageError
 from ucat.files.history.index import Index
 from ucat.text import shorten

@@ -14,7 +14,7 @@ from functools import partial
 from secrets import compare_digest
 from threading import Lock
 
-from ucat.classroom.course.classes import Accommodations, Student, code_key
+from ucat.classroom.course.plan.classes import Accommodations, Student, code_key
 from ucat.classroom.sitting import messages, steps
 from ucat.classroom.sitting.live import LiveSitting
 from ucat.classroom.sitting.room import Room

@@ -8,13 +8,13 @@ from dataclasses import replace
 from threading import Lock
 
 from ucat.adaptive.design.storage import named_design
-from ucat.classroom.course import integrity
-from ucat.classroom.course.classes import Student, code_key, labelled
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest, Plan, retakes_of
+from ucat.classroom.course.plan.classes import Student, code_key, labelled
+from ucat.classroom.course.plan.plan import NamedTest, Plan, retakes_of
+from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.same_question import sample_of
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_line import settings_line
+from ucat.classroom.course.settings.line import settings_line
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import orders, own_priors
 from ucat.classroom.sitting.bank_states import BankStates
 from ucat.classroom.sitting.extra_time import UncheckedNames

@@ -4,7 +4,7 @@ import secrets
 from contextlib import suppress
 from datetime import date
 
-from ucat.classroom.course.classes import code_from
+from ucat.classroom.course.plan.classes import code_from
 from ucat.errors import UcatError
 from ucat.files import storage
 from ucat.files.history.file import HistoryFile

@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from threading import Lock
 
-from ucat.classroom.course.classes import Roster, Student, code_from
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan.classes import Roster, Student, code_from
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.history.events import Opened

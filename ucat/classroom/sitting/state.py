@@ -8,7 +8,7 @@ from datetime import datetime
 from ucat import typed
 from ucat.adaptive.design.declaration import from_data, to_data
 from ucat.adaptive.design.design import Design
-from ucat.classroom.course.rules import Rules
+from ucat.classroom.course.settings.rules import Rules
 from ucat.classroom.display.result import answer_of
 from ucat.classroom.sitting.bank_states import BankState
 from ucat.classroom.sitting.interruptions import Interruptions

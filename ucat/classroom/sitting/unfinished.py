@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.same_question import is_begun_on
 from ucat.classroom.sitting.bank_states import BankStates
 from ucat.classroom.sitting.live import Clock, LiveSitting

@@ -11,10 +11,10 @@ from datetime import date
 from enum import StrEnum
 from itertools import pairwise
 
-from ucat.classroom.course.classes import Student, labelled
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import Plan, retake_key, retakes_of
-from ucat.classroom.course.rules import Rules
+from ucat.classroom.course.plan.classes import Student, labelled
+from ucat.classroom.course.plan.plan import Plan, retake_key, retakes_of
+from ucat.classroom.course.settings.rules import Rules
 from ucat.classroom.display.result import answer_of
 from ucat.classroom.sitting import orders
 from ucat.classroom.sitting.off_test import off_test, signs_among

@@ -15,7 +15,7 @@ from textual.containers import Vertical
 from textual.screen import Screen
 from textual.widgets import Input, Static
 
-from ucat.classroom.course.classes import Accommodations, Student
+from ucat.classroom.course.plan.classes import Accommodations, Student
 from ucat.classroom.sitting import messages, steps
 from ucat.classroom.sitting.live import LiveSitting
 from ucat.classroom.sitting.room import Room

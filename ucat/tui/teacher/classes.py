@@ -11,10 +11,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from ucat.classroom.course import enrolling, slips
-from ucat.classroom.course.classes import Student, checked_name, labelled
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.outputs import check_targets
+from ucat.classroom.course.plan import enrolling, slips
+from ucat.classroom.course.plan.classes import Student, checked_name, labelled
 from ucat.classroom.display.blocks import Column, filled, text_column
 from ucat.errors import UcatError
 from ucat.files.tables.class_list import Listed, class_list_in, read_class_list

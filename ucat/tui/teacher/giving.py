@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from functools import partial
 from threading import current_thread, main_thread
 
-from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan.classes import Student
+from ucat.classroom.course.plan.plan import NamedTest
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.live import LiveSitting
 from ucat.classroom.sitting.room import Room

@@ -7,9 +7,9 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_line import settings_line
+from ucat.classroom.course.plan.plan import NamedTest
+from ucat.classroom.course.settings.line import settings_line
+from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import FaultyFile, UcatError
 from ucat.text import count
 from ucat.tui.teacher import resolving, screens, security

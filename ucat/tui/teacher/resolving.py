@@ -1,8 +1,8 @@
 """Showing the supervisor what is amiss with a bank's files, and the ways on."""
 
-from ucat.classroom.course import integrity
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.findings import Amiss, Finding
+from ucat.classroom.course.protection import integrity
+from ucat.classroom.course.protection.findings import Amiss, Finding
 from ucat.progress import Cancelled
 from ucat.tui.widgets.page import Page
 

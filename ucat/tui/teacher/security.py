@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from ucat.classroom.course import encryption, merging, paths
+from ucat.classroom.course import merging, paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.outputs import check_targets
+from ucat.classroom.course.protection import encryption
 from ucat.classroom.housekeeping.backups import readable_backups
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import disk, storage

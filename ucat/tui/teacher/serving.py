@@ -11,8 +11,8 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan.plan import NamedTest
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.remote import RemoteRoom
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows, warning

@@ -11,9 +11,9 @@ from ucat.adaptive.design.declaration import ScreenForm
 from ucat.adaptive.design.kinds import cut_text
 from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_editor import SettingsEditor
+from ucat.classroom.course.plan.plan import NamedTest
+from ucat.classroom.course.settings.editor import SettingsEditor
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display.blocks import Column
 from ucat.errors import FaultyFile
 from ucat.tui.teacher.settings_forms import Pick, SettingRow, TypedLines, TypedNumber, row_for

@@ -8,7 +8,7 @@ from typing import Any
 
 from ucat.adaptive.design import kinds
 from ucat.adaptive.design.declaration import ScreenForm
-from ucat.classroom.course.settings import SETTINGS
+from ucat.classroom.course.settings.settings import SETTINGS
 from ucat.errors import UcatError
 from ucat.text import one_line, shorten
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ucat.classroom.course import enrolling, slips
-from ucat.classroom.course.classes import Student, checked_name
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import Plan
+from ucat.classroom.course.plan import enrolling, slips
+from ucat.classroom.course.plan.classes import Student, checked_name
+from ucat.classroom.course.plan.plan import Plan
 from ucat.errors import UcatError
 from ucat.files.tables.class_list import read_extra_time
 from ucat.text import one_line

@@ -4,8 +4,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
-from ucat.classroom.course.recorded import design_of
-from ucat.classroom.course.rules import Rules
+from ucat.classroom.course.settings.recorded import design_of
+from ucat.classroom.course.settings.rules import Rules
 from ucat.classroom.display import result
 from ucat.classroom.display.blocks import Column, number_column, text_column
 from ucat.classroom.display.figures import UNITS

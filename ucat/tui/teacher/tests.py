@@ -4,10 +4,10 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 
-from ucat.classroom.course import purposes
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest, Purpose
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan import purposes
+from ucat.classroom.course.plan.plan import NamedTest, Purpose
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.simulation.lengths import length_in_words
 from ucat.classroom.sitting.watch import Watch
 from ucat.errors import UcatError, UsageError

@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from ucat.classroom.course.classes import Student
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.recorded import design_of
+from ucat.classroom.course.plan.classes import Student
+from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import promotion
 from ucat.classroom.reports.details import sitting_title

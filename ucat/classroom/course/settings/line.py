@@ -7,9 +7,9 @@ from typing import Any
 from ucat.adaptive.design.declaration import differences
 from ucat.adaptive.design.overrides import changed
 from ucat.adaptive.design.storage import named_design
-from ucat.classroom.course.people import People
-from ucat.classroom.course.rules import Rules
-from ucat.classroom.course.settings import SETTINGS, Settings
+from ucat.classroom.course.settings.people import People
+from ucat.classroom.course.settings.rules import Rules
+from ucat.classroom.course.settings.settings import SETTINGS, Settings
 from ucat.text import one_line, shorten
 
 _LEADING = ("length", "cuts")  # what these imply is left unsaid

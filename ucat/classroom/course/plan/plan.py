@@ -6,9 +6,9 @@ from datetime import date
 from enum import StrEnum
 from functools import cached_property
 
-from ucat.classroom.course.classes import Roster, Student, carried_over
-from ucat.classroom.course.people import People
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan.classes import Roster, Student, carried_over
+from ucat.classroom.course.settings.people import People
+from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import UcatError
 from ucat.text import name_key
 

@@ -8,11 +8,11 @@ from ucat.adaptive.design.declaration import differences
 from ucat.adaptive.design.design import ANY_METHOD
 from ucat.adaptive.design.feasibility import reasons_against
 from ucat.adaptive.design.storage import named_design
-from ucat.classroom.course.bare_cuts import missing_percent_sign
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest, Plan
-from ucat.classroom.course.purposes import check_purpose, keeping_purpose
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan.plan import NamedTest, Plan
+from ucat.classroom.course.plan.purposes import check_purpose, keeping_purpose
+from ucat.classroom.course.settings.bare_cuts import missing_percent_sign
+from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import UsageError
 
 

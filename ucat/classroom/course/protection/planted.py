@@ -5,9 +5,10 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ucat.classroom.course import conversion, paths
-from ucat.classroom.course.findings import Amiss, Finding
+from ucat.classroom.course import paths
 from ucat.classroom.course.inventory import Kind, history_files
+from ucat.classroom.course.protection import conversion
+from ucat.classroom.course.protection.findings import Amiss, Finding
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.history.events import name_in

@@ -8,7 +8,8 @@ one does, and a bank through `convert_bank`.
 from collections.abc import Iterable
 from pathlib import Path
 
-from ucat.classroom.course import conversion, paths
+from ucat.classroom.course import paths
+from ucat.classroom.course.protection import conversion
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys

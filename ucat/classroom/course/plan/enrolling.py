@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from ucat.classroom.course.classes import (
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan.classes import (
     CARRIED_OVER,
     MAX_STUDENTS,
     Roster,
@@ -12,9 +13,8 @@ from ucat.classroom.course.classes import (
     checked_name,
     new_id,
 )
-from ucat.classroom.course.course import Course
-from ucat.classroom.course.people import People
-from ucat.classroom.course.plan import Plan
+from ucat.classroom.course.plan.plan import Plan
+from ucat.classroom.course.settings.people import People
 from ucat.errors import UcatError
 from ucat.files.tables.class_list import Listed
 from ucat.text import count, name_key

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ucat.classroom.course import paths, planted, renaming
-from ucat.classroom.course.findings import Amiss, Finding, about
+from ucat.classroom.course import paths
 from ucat.classroom.course.inventory import Kind, history_files
+from ucat.classroom.course.protection import planted, renaming
+from ucat.classroom.course.protection.findings import Amiss, Finding, about
 from ucat.classroom.course.same_question import is_own_history, is_sample_of, sample_of
 from ucat.errors import UcatError
 from ucat.files import disk, storage

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from ucat.classroom.course import conversion, paths
+from ucat.classroom.course import paths
 from ucat.classroom.course.inventory import Kind, bank_files
+from ucat.classroom.course.protection import conversion
+from ucat.classroom.course.protection.sealing import BANK
 from ucat.classroom.course.same_question import is_begun_on, is_own_history
-from ucat.classroom.course.sealing import BANK
-from ucat.classroom.course.settings_owner import is_owner
+from ucat.classroom.course.settings.owner import is_owner
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.bank.pictures import PictureFile

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from ucat.classroom.course.classes import Student, labelled
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import Plan
+from ucat.classroom.course.plan.classes import Student, labelled
+from ucat.classroom.course.plan.plan import Plan
 from ucat.classroom.display import html
 
 WARNING = "Anyone who reads a code can sit as that student. Delete the file once it is printed."

@@ -11,10 +11,10 @@ import tomli_w
 
 from ucat.adaptive.design import kinds
 from ucat.adaptive.design.declaration import Setting, differences, read_values
-from ucat.classroom.course.classes import Accommodations, Student
-from ucat.classroom.course.plan import NamedTest, Plan, Purpose
-from ucat.classroom.course.settings import Settings
-from ucat.classroom.course.settings_file import as_table, parse, settings_in, with_problems
+from ucat.classroom.course.plan.classes import Accommodations, Student
+from ucat.classroom.course.plan.plan import NamedTest, Plan, Purpose
+from ucat.classroom.course.settings.file import as_table, parse, settings_in, with_problems
+from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files.tables.class_list import LARGEST_KEPT
 from ucat.text import name_key, one_line

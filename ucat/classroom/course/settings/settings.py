@@ -7,8 +7,8 @@ from ucat.adaptive.design.declaration import Problem, Values, declared_in, read_
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.overrides import changed, contradictions, idle_settings
 from ucat.adaptive.design.storage import named_design
-from ucat.classroom.course.people import People
-from ucat.classroom.course.rules import Rules
+from ucat.classroom.course.settings.people import People
+from ucat.classroom.course.settings.rules import Rules
 from ucat.errors import UsageError
 
 # In a file and on the screen the three share one set of names.

@@ -10,9 +10,9 @@ import tomli_w
 from ucat.adaptive.design.declaration import Problem, Values, differences
 from ucat.adaptive.design.overrides import changed
 from ucat.adaptive.design.storage import DEFAULT, NAMES, named_design
-from ucat.classroom.course.people import People
-from ucat.classroom.course.rules import Rules
-from ucat.classroom.course.settings import SETTINGS, Settings
+from ucat.classroom.course.settings.people import People
+from ucat.classroom.course.settings.rules import Rules
+from ucat.classroom.course.settings.settings import SETTINGS, Settings
 from ucat.errors import Fault, FaultyFile, UsageError
 from ucat.files import storage
 from ucat.files.cipher import Keys

@@ -6,10 +6,10 @@ from datetime import date
 from statistics import median
 from typing import Any
 
-from ucat.classroom.course.classes import checked_name
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan import NamedTest, Plan, Purpose
-from ucat.classroom.course.settings import Settings
+from ucat.classroom.course.plan.classes import checked_name
+from ucat.classroom.course.plan.plan import NamedTest, Plan, Purpose
+from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import UcatError, UsageError
 from ucat.records import Bank
 from ucat.units import AVERAGE, whole

@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ucat.classroom.course import paths
-from ucat.classroom.course.findings import Amiss, Finding
+from ucat.classroom.course.protection.findings import Amiss, Finding
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys

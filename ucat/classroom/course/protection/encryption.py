@@ -3,10 +3,11 @@
 from contextlib import ExitStack
 from pathlib import Path
 
-from ucat.classroom.course import conversion, paths
+from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import Kind, bank_files, history_files
-from ucat.classroom.course.sealing import Seals
+from ucat.classroom.course.protection import conversion
+from ucat.classroom.course.protection.sealing import Seals
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys

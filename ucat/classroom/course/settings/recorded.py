@@ -12,8 +12,8 @@ from typing import Any
 from ucat.adaptive.design.declaration import from_data, read_values
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.overrides import numbered_grades
-from ucat.classroom.course.rules import Rules
-from ucat.classroom.course.settings import SETTINGS, values_for
+from ucat.classroom.course.settings.rules import Rules
+from ucat.classroom.course.settings.settings import SETTINGS, values_for
 from ucat.errors import UcatError
 from ucat.records import RevisedModel, Sitting
 

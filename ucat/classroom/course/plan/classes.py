@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from ucat.classroom.course.people import People
+from ucat.classroom.course.settings.people import People
 from ucat.errors import UcatError
 from ucat.records import Sitting
 from ucat.text import MAX_NAME, name_key, one_line, search_key

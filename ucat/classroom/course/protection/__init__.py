@@ -1,0 +1,1 @@
+"""Encryption and seals, and what is done when a course's files aren't as ucat left them."""
