@@ -7,18 +7,30 @@ changing two answers, and Gus after two questions. `expected.json` is what 1.0.0
 on opening it, after resuming those two, and after undoing the recalibration.
 
 `2` has history 2, with every kind of line in Zoë's block, and journal 2.
+
+`2/term` is a bank with every kind of question, its pictures, two classes and two tests: plain,
+encrypted and sealed, and as a backup of each. Ann has sat Week 1, and Zoë left before the end.
 """
 
+import io
 import json
 import shutil
 from datetime import UTC, datetime
 
 import pytest
+from PIL import Image
 
+from tests.sitting import answer
 from tests.support import ROOT
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan.classes import Accommodations, Student
+from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.settings.recorded import design_of, rules_of
+from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.showing import Shows
+from ucat.files.cipher import Keys
 from ucat.files.history.file import HistoryFile
-from ucat.records import Measure
+from ucat.records import Accepted, Kind, Measure, Passage
 
 RELEASED = ROOT / "tests/files/released"
 EXPECTED = json.loads((RELEASED / "1/used/expected.json").read_text(encoding="utf-8"))
@@ -61,7 +73,7 @@ def test_bank_settings_history_and_journal(ucat, released, bank):
     assert "with 2 answers saved" in ucat("run", path, stdin="Ben\n1\n").out
     ucat("run", path, stdin="Cy\n2\n2\n2\n2\n")
     sittings = ucat("report", path, "--json").json["sittings"]
-    assert [(s["name"], [answer["choice"] for answer in s["answers"]]) for s in sittings] == [
+    assert [(s["name"], [each["choice"] for each in s["answers"]]) for s in sittings] == [
         ("Zoë", [1, 2, 3]),
         ("Ben", [4, 5, 1]),
         ("Cy", [2, 2, 2]),
@@ -137,5 +149,89 @@ def test_history_2_is_reported_and_journal_2_resumes(ucat, released):
     assert "with 2 answers saved" in out
     assert "You have 20 minutes." in out
     sittings = ucat("report", bank, "--json").json["sittings"]
-    choices = {s["name"]: [answer["choice"] for answer in s["answers"]] for s in sittings}
+    choices = {s["name"]: [each["choice"] for each in s["answers"]] for s in sittings}
     assert (choices["Ann"], choices["Ben"]) == ([3, 4, 1], [2, 5, 1])
+
+
+@pytest.fixture(params=["plain", "encrypted", "plain-backup.zip", "encrypted-backup.zip"])
+def term(request, released, ucat, monkeypatch):
+    monkeypatch.setenv("UCAT_PASSPHRASE", "released format two")
+    folder = released / "2/term" / request.param
+    if folder.suffix:
+        assert ucat("restore", folder, "-o", released / "restored").code == 0
+        folder = released / "restored"
+    if request.param.startswith("plain"):
+        return Course(folder / "quiz.txt")
+    return Course(folder / "quiz.sec", keys=Keys("released format two"))
+
+
+def test_every_kind_of_question_and_its_pictures(term):
+    bank = term.bank
+    assert [(q.kind, q.accepted, q.unit) for q in bank if q.is_typed] == [
+        (Kind.NUMBER, (Accepted("0.5"),), ""),
+        (Kind.TEXT, (Accepted("Paris"),), ""),
+        (Kind.NUMBER, (Accepted("12"),), "cm"),
+    ]
+    otters = Passage("Otters", "Otters hold hands.\n\nThey sleep afloat.")
+    assert bank[3].passage == bank[4].passage == otters
+    assert [q.id for q in bank if q.is_draft] == [7]
+    assert [picture.description for picture in bank.pictures] == ["A brick's hue", ""]
+    images = [Image.open(io.BytesIO(term.pictures.read(picture))) for picture in bank.pictures]
+    assert [image.getpixel((0, 0)) for image in images] == [(255, 0, 0), (0, 0, 255)]
+
+
+def test_classes_and_tests(term):
+    plan = term.plan()
+    ann, zoe, cy = plan.students
+    assert ann == Student(
+        id="s-1",
+        name="Ann Lee",
+        class_name="8A",
+        email="ann@school.test",
+        code="CHDVPY",
+        earlier_ids=("old-1",),
+        earlier_names=("Ann Li",),
+        known={"Reading": 9.5},
+    )
+    assert zoe.accommodations == Accommodations(
+        extra_minutes=5, extra_percent=25, high_contrast=True, wide_spacing=True, read_aloud=True
+    )
+    assert (cy.name, cy.class_name) == ("Cy", "8B")
+    week, warm_up = plan.tests
+    assert (week.name, week.purpose, week.classes) == ("Week 1", "graded", ("8A",))
+    assert (week.made.isoformat(), week.retakes) == ("2027-01-01", {"s-1": 1})
+    design, rules = week.settings.design, week.settings.rules
+    assert (design.length, design.cuts) == (6, ("70%",))
+    assert (rules.time_limit, rules.attempts, rules.codes, rules.shuffle) == (20, 1, True, True)
+    assert (warm_up.purpose, warm_up.closed) == ("practice", True)
+
+
+def test_a_term_shows_no_tampering_and_its_sitting_resumes(term):
+    assert integrity.findings(term) == []
+    test = term.plan().test_named("Week 1")
+    room = Room(term, test.settings, test=test, shows=Shows.PICTURES)
+    live = room.begin(room.sign_in("6TVMTD"))
+    assert live.resumed
+    answer(live, "paris")
+    live.file()
+    live.release()
+    ann, zoe = term.read_history().sittings
+    assert (ann.name, ann.decision, ann.percent) == ("Ann Lee", "pass", 73.8866)
+    assert [(a.id, a.typed) for a in ann.answers if not a.right] == [(4, "7")]
+    assert (zoe.student_id, zoe.test) == ("s-2", "Week 1")
+    assert [(a.id, a.typed or a.option, a.right) for a in zoe.answers] == [
+        (4, "12 cm", True),
+        (3, "Hands", True),
+        (5, "Red", True),
+        (6, "Blue", True),
+        (1, "1/2", True),
+        (2, "paris", True),
+    ]
+    assert integrity.findings(term) == []
+
+
+@pytest.mark.parametrize("term", ["encrypted"], indirect=True)
+@pytest.mark.parametrize("lost", ["quiz.pictures.sec", "histories/quiz.sec", "*/*/*.journal"])
+def test_its_seals_still_notice_a_loss(term, lost):
+    next(term.path.parent.glob(lost)).unlink()
+    assert len(integrity.findings(term)) == 1
