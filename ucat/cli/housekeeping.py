@@ -32,8 +32,9 @@ def forget(given: arguments.Forget) -> None:
     person, *namesakes = find_people(course, given.student)
     if namesakes:
         who = "\n".join(f"  {each}" for each in [person, *namesakes])
+        wanted = "an ID" if person.ids else "the name with its site"
         raise UcatError(
-            f"Several students have that name, so nobody was erased. Give an ID:\n{who}"
+            f"Several students have that name, so nobody was erased. Give {wanted}:\n{who}"
         )
     if not given.yes:
         _require_consent(f"{person}. {erasing.WHAT_HAPPENS}", "Erase them?", yes=False)

@@ -58,6 +58,14 @@ class Erased:
         ]
 
 
+@dataclass(frozen=True, kw_only=True)
+class _Rewritten:
+    """What a history's memos must learn of the erasure."""
+
+    first: str = ""  # the identifier of the sitting that it now starts with
+    removed: int = 0  # sittings
+
+
 def erase(course: Course, person: Person, progress: Progress = silent) -> Erased:
     erased = Erased(found=person, person=person)
     _erase_in(course, erased)
@@ -109,10 +117,10 @@ def _histories(course: Course) -> list[HistoryFile]:
 
 def _erase_in_history(history: HistoryFile, erased: Erased, *, is_own: bool) -> None:
     files = history_files(history)
-    first = ""
+    rewritten = _Rewritten()
     for file in files:
         if file.kind is Kind.HISTORY:
-            first = _rewrite(file.path, history.keys, erased, is_copy=not is_own)
+            rewritten = _rewrite(file.path, history.keys, erased, is_copy=not is_own)
         elif file.kind is Kind.BACKUP:
             _rewrite(file.path, history.keys, erased, is_copy=True)
         elif file.kind in (Kind.CACHE, Kind.DRAFT):
@@ -127,7 +135,7 @@ def _erase_in_history(history: HistoryFile, erased: Erased, *, is_own: bool) -> 
             journal.upgrade()
     for file in files:
         if file.kind is Kind.MEMO:
-            _erase_in_memo(file.path, history.keys, erased.sittings, first)
+            _erase_in_memo(file.path, history.keys, erased.sittings, rewritten)
 
 
 def _keys_for(path: Path, keys: Keys | None) -> Keys | None:
@@ -135,26 +143,29 @@ def _keys_for(path: Path, keys: Keys | None) -> Keys | None:
     return None if storage.form_of(path) is storage.Form.PLAIN else keys
 
 
-def _rewrite(path: Path, keys: Keys | None, erased: Erased, *, is_copy: bool) -> str:
-    """A history without the student. Returns the identifier of its first sitting."""
+def _rewrite(path: Path, keys: Keys | None, erased: Erased, *, is_copy: bool) -> _Rewritten:
+    """A history without the student."""
     history, reader = HistoryFile(path, _keys_for(path, keys)), BlockReader()
     kept: list[str] = []
-    unclaimed = 0
+    removed = unclaimed = 0
+    person = erased.person
 
     def others() -> Iterator[str]:
-        nonlocal unclaimed
+        nonlocal removed, unclaimed
         with history.open(lock=False) as contents:
             blocks = blocks_of(contents)
             yield next(blocks)
             for block in blocks:
                 label, identifier = Label.read(block), reader.identify(block)
-                theirs = erased.person.owns(identifier=label.student_id, name=label.name)
+                theirs = person.owns(identifier=label.student_id, name=label.name, site=label.site)
                 if theirs or identifier in erased.sittings:
                     erased.sittings.update(filter(None, [identifier]))
+                    removed += 1
                     continue
                 if identifier:
                     kept.append(identifier)
-                if not label.student_id and erased.person.has_name(label.name):
+                is_here = person.site in (None, label.site)
+                if not label.student_id and is_here and person.has_name(label.name):
                     unclaimed += 1
                 yield block
         if not is_copy:
@@ -168,7 +179,7 @@ def _rewrite(path: Path, keys: Keys | None, erased: Erased, *, is_copy: bool) ->
         erased.left.append(f"{path} couldn't be opened, and may hold them. Delete it.")
     if unclaimed and not is_copy and not any(_UNCLAIMED in line for line in erased.left):
         erased.left.append(f"{count(unclaimed, 'sitting')} {_UNCLAIMED}")
-    return kept[0] if kept else ""
+    return _Rewritten(first=kept[0] if kept else "", removed=removed)
 
 
 def _is_theirs(journal: Journal, keys: Keys | None, erased: Erased) -> bool:
@@ -176,7 +187,8 @@ def _is_theirs(journal: Journal, keys: Keys | None, erased: Erased) -> bool:
     if journal.sitting in erased.sittings:
         return True
     if entries := journal.read():
-        return person.owns(identifier=opening_of(entries).student, name=name_in(entries))
+        opened = opening_of(entries)
+        return person.owns(identifier=opened.student, name=name_in(entries), site=opened.site)
     # What is left of a damaged one can only be searched.
     with suppress(UcatError), storage.Contents(journal.path, keys) as contents:
         text = b"".join(contents).decode(errors="replace")
@@ -187,16 +199,17 @@ def _is_theirs(journal: Journal, keys: Keys | None, erased: Erased) -> bool:
     return False
 
 
-def _erase_in_memo(path: Path, keys: Keys | None, sittings: set[str], first: str) -> None:
+def _erase_in_memo(path: Path, keys: Keys | None, sittings: set[str], history: _Rewritten) -> None:
     with suppress(UcatError, ValueError):  # it is empty, or nothing can read it
         stored = json.loads(storage.read(path, keys))
-        if (cleaned := _without(stored, sittings, first)) != stored:
+        if (cleaned := _without(stored, sittings, history)) != stored:
             storage.write(path, json.dumps(cleaned).encode(), _keys_for(path, keys))
 
 
-def _without(value: object, sittings: set[str], first: str) -> object:
+def _without(value: object, sittings: set[str], history: _Rewritten) -> object:
     """A memo's JSON without what it holds on these sittings: under one as a key, or in a row that
     starts with one. A memo that knows its history by one of them gets the history's first instead.
+    Its count of sittings goes down too, or the history would pass for an older copy of itself.
     """
 
     def is_row(item: object) -> bool:
@@ -204,13 +217,18 @@ def _without(value: object, sittings: set[str], first: str) -> object:
 
     match value:
         case dict():
-            return {k: _without(v, sittings, first) for k, v in value.items() if k not in sittings}
+            rest = {
+                k: _without(v, sittings, history) for k, v in value.items() if k not in sittings
+            }
+            if isinstance(counted := rest.get("sittings"), int):
+                rest["sittings"] = max(counted - history.removed, 0)
+            return rest
         case list():
-            return [_without(item, sittings, first) for item in value if not is_row(item)]
+            return [_without(item, sittings, history) for item in value if not is_row(item)]
         case str() if value in sittings:
-            return first
+            return history.first
         case str() if value.startswith("{"):  # the undo data holds other memos as text
-            return json.dumps(_without(json.loads(value), sittings, first))
+            return json.dumps(_without(json.loads(value), sittings, history))
     return value
 
 

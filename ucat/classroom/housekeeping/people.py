@@ -17,6 +17,7 @@ from ucat.text import name_key, shorten
 class Person:
     student: Student  # with no ID, for someone who only ever typed a name
     roster: Roster  # the one that they were found in, which knows their namesakes
+    site: str | None = None  # of someone with no ID: one name at two sites is two people
     backup: str = ""  # its name, if they are no longer in the course itself
 
     def __str__(self) -> str:
@@ -24,7 +25,12 @@ class Person:
         facts = [student.class_name, student.id and f"ID {student.id}", student.email]
         if self.backup:
             facts.append(f"in {self.backup}")
-        return ", ".join(filter(None, [student.name, *facts]))
+        return ", ".join(filter(None, [self.name_and_site, *facts]))
+
+    @property
+    def name_and_site(self) -> str:
+        name = self.student.name
+        return name if self.site is None else f"{name}, {self.site or 'no site'}"
 
     @property
     def ids(self) -> list[str]:
@@ -34,11 +40,12 @@ class Person:
     def names(self) -> list[str]:
         return [self.student.name, *self.student.earlier_names]
 
-    def owns(self, *, identifier: str, name: str) -> bool:
+    def owns(self, *, identifier: str, name: str, site: str | None = None) -> bool:
         """A record with only a name is nobody's, if two students have that name."""
         if identifier:
             return name_key(identifier) in map(name_key, self.ids)
-        if not self.has_name(name):
+        is_elsewhere = site is not None and self.site not in (None, site)
+        if is_elsewhere or not self.has_name(name):
             return False
         owner = self.roster.owner(identifier="", name=name)
         return owner.id == self.student.id if owner else not self.roster.matching(name=name)
@@ -59,10 +66,16 @@ def find_people(course: Course, typed: str) -> list[Person]:
             people += _people_in(kept, path.name)
     if by_id := [each for each in people if each.owns(identifier=typed, name="") and typed]:
         return by_id[:1]
+    if at_site := [
+        each
+        for each in people
+        if each.site is not None and name_key(each.name_and_site) == name_key(typed)
+    ]:
+        return at_site[:1]
     named = [each for each in people if each.has_name(typed) and typed.strip()]
     found: list[Person] = []
     # A name with no ID is the same person as the one who has both.
-    for person in [each for each in named if each.ids] or named[:1]:
+    for person in [each for each in named if each.ids] or _one_a_site(named):
         if not any(each.owns(identifier=person.student.id, name="") for each in found):
             found.append(person)
     if not found:
@@ -72,14 +85,25 @@ def find_people(course: Course, typed: str) -> list[Person]:
     return found
 
 
+def _one_a_site(named: list[Person]) -> list[Person]:
+    by_site: dict[str | None, Person] = {}
+    for person in named:
+        by_site.setdefault(person.site, person)
+    if len(by_site) > 1:
+        return list(by_site.values())
+    return [replace(person, site=None) for person in by_site.values()]
+
+
 def _people_in(course: Course, backup: str = "") -> Iterator[Person]:
     roster = course.plan().roster
     for student in roster.students:
         yield Person(student=student, roster=roster, backup=backup)
-    recorded = [(label.student_id, label.name) for label in course.history.labels()]
+    recorded = [(label.student_id, label.name, label.site) for label in course.history.labels()]
     for journal in journals(course.history):
         if entries := journal.read():
-            recorded.append((opening_of(entries).student, name_in(entries)))
-    for identifier, name in dict.fromkeys(recorded):
+            opened = opening_of(entries)
+            recorded.append((opened.student, name_in(entries), opened.site))
+    for identifier, name, site in dict.fromkeys(recorded):
         if roster.owner(identifier=identifier, name=name) is None:
-            yield Person(student=Student(id=identifier, name=name), roster=roster, backup=backup)
+            student, own_site = Student(id=identifier, name=name), None if identifier else site
+            yield Person(student=student, roster=roster, site=own_site, backup=backup)

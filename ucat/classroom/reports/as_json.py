@@ -144,6 +144,7 @@ def _answer(report: Report, answer: Answer) -> Json:
         "right": answer.right,
         "score": answer.score,
         "first_choice": answer.first_choice,
+        "first_typed": answer.first_typed or None,
         "role": answer.role,
         "matches": still_matches(answer, report.bank),
     }

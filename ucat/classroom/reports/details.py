@@ -104,15 +104,18 @@ def sitting_notes(report: Report, row: SittingRow, notation: Notation) -> Iterat
         verdict = "a clear change" if growth.clear else "within the error"
         rough = ", and only rough, as one score was extreme" if growth.rough else ""
         notes.append(f"Since the sitting before: {notation.gap_text(growth)}, {verdict}{rough}.")
-    if changed := [a for a in sitting.answers if a.first_choice and still_matches(a, report.bank)]:
-        gain = sum(a.score - _score_of(report, a.id, a.first_choice or 0) for a in changed)
+    reviewed = (answer for answer in sitting.answers if answer.first_choice or answer.first_typed)
+    if changed := [answer for answer in reviewed if still_matches(answer, report.bank)]:
+        gain = sum(answer.score - _first_score(report, answer) for answer in changed)
         notes.append(f"Changed in review: {count(len(changed), 'answer')}, for {gain:+} in score.")
     if line := " ".join([*notes, sitting.note]).strip():
         yield line
 
 
-def _score_of(report: Report, identifier: float, choice: int) -> int:
-    question = report.bank[identifier]
+def _first_score(report: Report, answer: Answer) -> int:
+    question, choice = report.bank[answer.id], answer.first_choice
+    if choice is None:
+        return typed.score(question, answer.first_typed)
     return question.score(choice) if choice <= len(question.options) else 0
 
 

@@ -52,8 +52,10 @@ def write_grades(
     path: Path, report: Report, notation: Notation, progress: Progress = silent
 ) -> None:
     grades = (_grade(report, row, notation) for row in _watched(report.sittings, progress))
-    rows = ([grade.get(column) for column in _GRADE_COLUMNS] for grade in grades)
-    write_sheet(path, _GRADE_COLUMNS, rows)
+    columns = list(_GRADE_COLUMNS)
+    if any(row.sitting.site for row in report.sittings):
+        columns.append("Site")
+    write_sheet(path, columns, ([grade.get(column) for column in columns] for grade in grades))
 
 
 def _grade(report: Report, row: SittingRow, notation: Notation) -> dict[str, Cell]:
@@ -79,6 +81,7 @@ def _grade(report: Report, row: SittingRow, notation: Notation) -> dict[str, Cel
         "ID": sitting.student_id,
         "Class": sitting.class_name,
         "Test": sitting.test,
+        "Site": sitting.site,
     }
     if sitting.date:
         cells["Date"] = f"{sitting.date:%Y-%m-%d %H:%M}"

@@ -11,6 +11,7 @@ from ucat.classroom.reports.choices import Attempt
 from ucat.classroom.reports.growth import in_time_order, is_complete, is_practice
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
+from ucat.classroom.reports.students import SittingRow
 from ucat.files.tables.writer import Cell, write_sheet
 from ucat.records import Ended, Sitting
 from ucat.text import count, search_key
@@ -56,9 +57,11 @@ def make_gradebook(report: Report, attempt: Attempt = Attempt.LATEST) -> Gradebo
     sat: dict[str, dict[StudentKey, list[Sitting]]] = {}
     if scope.test:
         sat[scope.test] = defaultdict(list)
+    rows = {row.sitting.id: row for row in report.sittings}
     for sitting in in_time_order([row.sitting for row in report.sittings]):
         key = scope.key_of(sitting)
-        students.setdefault(key, scope.student_of(sitting) or _unlisted(sitting))
+        if key not in students:
+            students[key] = scope.student_of(sitting) or _unlisted(rows[sitting.id])
         if scope.test or not is_practice(sitting):
             sat.setdefault(scope.test or sitting.test, defaultdict(list))[key].append(sitting)
 
@@ -78,8 +81,11 @@ def make_gradebook(report: Report, attempt: Attempt = Attempt.LATEST) -> Gradebo
     )
 
 
-def _unlisted(sitting: Sitting) -> Student:
-    return Student(id=sitting.student_id, name=sitting.name, class_name=sitting.class_name)
+def _unlisted(row: SittingRow) -> Student:
+    """With no ID, only the name as it is shown tells them from a namesake at another site."""
+    sitting = row.sitting
+    name = row.name if sitting.name and not sitting.student_id else sitting.name
+    return Student(id=sitting.student_id, name=name, class_name=sitting.class_name)
 
 
 def _entry(sittings: Sequence[Sitting], attempt: Attempt) -> Entry:

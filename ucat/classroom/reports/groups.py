@@ -1,7 +1,7 @@
 """Differential item functioning: questions that are harder for one group, ability aside."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from ucat.classroom.reports.analysis import Analysis
 from ucat.classroom.reports.questions import QuestionRow, gaps
+from ucat.classroom.reports.scope import StudentKey
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files.tables.reader import Row, read_sheets
 from ucat.measurement.displacement import Displacement, contrasts
@@ -22,7 +23,12 @@ _LAYOUT = "Give each student a row, with a column of names and a column headed G
 @dataclass(frozen=True)
 class Groups:
     path: Path
-    of: dict[str, str]  # by `name_key`
+    by_student: dict[StudentKey, str]  # each part is a `name_key`
+
+    def of(self, sitting: Sitting) -> str:
+        """Empty for a student in no group."""
+        by_id = self.by_student.get((name_key(sitting.student_id), ""))
+        return by_id or self.by_student.get(("", name_key(sitting.name)), "")
 
 
 @dataclass(frozen=True)
@@ -33,9 +39,10 @@ class Comparison:
     compared: int  # questions
 
 
-def read_groups(path: Path, names: Collection[str]) -> Groups:
-    """The column of names is the one that holds the most of these, so headers are optional."""
-    known = {name_key(name) for name in names}
+def read_groups(path: Path, sittings: Sequence[Sitting]) -> Groups:
+    """The column of names is the one that holds the most of theirs, so headers are optional."""
+    known = set(map(name_key, {sitting.name for sitting in sittings}))
+    known_ids = set(map(name_key, {sitting.student_id for sitting in sittings})) - {""}
     sheets = [sheet.rows for sheet in read_sheets(path)]
     hits = Counter(
         (number, column)
@@ -49,7 +56,14 @@ def read_groups(path: Path, names: Collection[str]) -> Groups:
     (number, column), _ = hits.most_common(1)[0]
     students = [row for row in sheets[number] if name_key(row.cell(column)) in known]
     above = [row for row in sheets[number] if row.number < students[0].number]
-    groups = _assign(path, students, column, _group_column(path, above, students, column))
+    ids = [n for row in above for n, cell in enumerate(row.cells) if name_key(cell) == "id"]
+
+    def key_of(row: Row) -> StudentKey:
+        identifier = name_key(row.cell(ids[0])) if ids else ""
+        return (identifier, "") if identifier in known_ids else ("", name_key(row.cell(column)))
+
+    group_column = _group_column(path, above, students, taken={column, *ids})
+    groups = _assign(path, students, key_of, names=column, groups=group_column)
     if not 2 <= (found := len(set(groups.values()))) <= MAX_GROUPS:
         raise UcatError(
             f"{path}: a comparison takes 2 to {MAX_GROUPS} groups, and this history's students "
@@ -58,23 +72,28 @@ def read_groups(path: Path, names: Collection[str]) -> Groups:
     return Groups(path, groups)
 
 
-def _group_column(path: Path, above: list[Row], students: list[Row], names: int) -> int:
-    filled = {n for row in students for n, cell in enumerate(row.cells) if cell} - {names}
+def _group_column(path: Path, above: list[Row], students: list[Row], taken: set[int]) -> int:
+    filled = {n for row in students for n, cell in enumerate(row.cells) if cell} - taken
     headed = {n for row in above for n in filled if name_key(row.cell(n)).rstrip("s:") == "group"}
     if len(found := headed or filled) != 1:
         raise UcatError(f"{path}: it isn't clear which column holds the groups. {_LAYOUT}")
     return found.pop()
 
 
-def _assign(path: Path, students: list[Row], names: int, groups: int) -> dict[str, str]:
-    assigned: dict[str, str] = {}
+def _assign(
+    path: Path, students: list[Row], key_of: Callable[[Row], StudentKey], *, names: int, groups: int
+) -> dict[StudentKey, str]:
+    assigned: dict[StudentKey, str] = {}
     spellings: dict[str, str] = {}
     faults = []
     for row in students:
         if written := one_line(row.cell(groups)):
             group = spellings.setdefault(name_key(written), written)
-            if assigned.setdefault(name_key(row.cell(names)), group) != group:
-                message = f"{shorten(row.cell(names))} is in two groups. Keep one of the rows."
+            if assigned.setdefault(key_of(row), group) != group:
+                message = (
+                    f"{shorten(row.cell(names))} is in two groups. Keep one of the rows or, for "
+                    "namesakes, add a column headed ID."
+                )
                 faults.append(Fault(row.number, message))
     if faults:
         raise FaultyFile(path, faults)
@@ -85,10 +104,10 @@ def compare(
     analysis: Analysis, sittings: Sequence[Sitting], rows: list[QuestionRow], groups: Groups
 ) -> Comparison:
     """Fills in each row's `dif` and its flag."""
-    labels = sorted(set(groups.of.values()))
-    number = {name: labels.index(group) for name, group in groups.of.items()}
+    labels = sorted(set(groups.by_student.values()))
+    number = {label: index for index, label in enumerate(labels)}
     # Each sitting's index in `labels`, or −1 for a student in no group.
-    group = np.array([number.get(name_key(s.name), -1) for s in sittings], dtype=np.intp)
+    group = np.array([number.get(groups.of(s), -1) for s in sittings], dtype=np.intp)
     kept = (group[analysis.answers.sitting] >= 0) & analysis.in_earnest
     answers, question = analysis.leave_one_out.only(kept), analysis.answers.question[kept]
     found = contrasts(

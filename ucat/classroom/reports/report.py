@@ -123,6 +123,8 @@ class Report:
         if named:
             firsts = [rows[0].sitting for rows in named]
             ids = ", ".join(filter(None, (each.student_id for each in firsts)))
+            if not ids and (at_no_site := self.by_student.get(("", wanted))):
+                return at_no_site
             if not ids:
                 ways = " or ".join(f'"{name_and_site(each)}"' for each in firsts)
                 raise UcatError(f"Students at several sites have that name. Give {ways}.")
@@ -134,7 +136,7 @@ class Report:
 
     def compare_groups(self, path: Path) -> None:
         sittings = [row.sitting for row in self.sittings]
-        groups = read_groups(path, {sitting.name for sitting in sittings})
+        groups = read_groups(path, sittings)
         for row in self.questions:
             row.flags.pop("dif", None)
         self.comparison = compare(self.analysis, sittings, self.questions, groups)
