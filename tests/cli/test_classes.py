@@ -104,3 +104,28 @@ def test_the_teacher_pauses_and_ends_a_sitting_in_another_process(bank, ucat):
         assert shows("ended early")
         assert student.wait() == 0
     assert len(course.read_history().sittings[0].answers) == 1
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["run", "--debug"],
+        ["run", "--length", 1],
+        ["run", "--cut", "5%"],
+        ["run", "--design", "easy.toml"],
+        ["serve", "--host", "127.0.0.1", "--design", "easy.toml"],
+    ],
+)
+def test_no_option_bends_a_graded_test(bank, ucat, tmp_path, monkeypatch, words):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "easy.toml").write_text("attempts = false\npractice = true\n")
+    ucat("add-test", bank, "Exam", "--length", 3)
+    refused = ucat(words[0], bank, "--test", "Exam", *words[1:], stdin="Ann\n1\n1\n1\n")
+    assert (refused.code, refused.out, "'Exam'" in refused.err) == (2, "", True)
+    assert not Course(bank).read_history().sittings
+
+
+def test_options_still_change_a_test_that_can_be_taken_freely(bank, ucat):
+    ucat("add-test", bank, "Quiz", "--purpose", "check")
+    run = ucat("run", bank, "--test", "Quiz", "--length", 1, "--debug", stdin="Ann\n1\n")
+    assert "key" in run.out and "You have finished" in run.out

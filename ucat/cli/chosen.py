@@ -2,6 +2,7 @@
 
 from ucat.adaptive.design.design import Design
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan.plan import NamedTest
 from ucat.classroom.course.plan.purposes import keeping_purpose
 from ucat.classroom.course.settings.bare_cuts import missing_percent_sign
 from ucat.classroom.course.settings.file import with_design
@@ -22,6 +23,25 @@ def chosen_settings(
     for name in options.bases:
         own = keeping_purpose(own, with_design(own, name, course.keys))
     return _overridden(own, options, course)
+
+
+def settings_to_give(
+    options: DesignOptions, course: Course, test: NamedTest | None, *, debug: bool = False
+) -> Settings:
+    """A test that counts attempts is the same for all, as the gradebook can't tell how it began."""
+    settings = chosen_settings(options, course, test.settings if test else None)
+    if test and test.settings.rules.attempts:
+        if debug:
+            raise UsageError(
+                f"--debug would show the keys of '{test.name}', which counts. "
+                "To try the questions, leave out --test."
+            )
+        if settings != test.settings:
+            raise UsageError(
+                f"Everyone takes '{test.name}' under the same rules. Leave out the design "
+                "options, or change its rules in the menu, under Tests."
+            )
+    return settings
 
 
 def chosen_designs(options: DesignOptions, course: Course | None) -> list[Design]:

@@ -10,7 +10,7 @@ from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows, warning
 from ucat.cli import arguments, line_mode, resolve
-from ucat.cli.chosen import chosen_settings
+from ucat.cli.chosen import settings_to_give
 from ucat.cli.common import has_terminal, require_terminal, warn
 from ucat.cli.opening import open_course
 from ucat.cli.options import DesignOptions
@@ -27,7 +27,7 @@ def run(given: arguments.Run, options: DesignOptions) -> None:
         resolve.go_through(course)
     integrity.require_sound(course)  # first: lost settings would show as a test that doesn't exist
     test = course.plan().test_named(given.test) if given.test else None
-    settings = chosen_settings(options, course, test.settings if test else None)
+    settings = settings_to_give(options, course, test, debug=given.debug)
     # It finds any fault before a screen opens.
     room = Room(course, settings, given.seed, shows=_shows(course, plain=given.plain), test=test)
     if given.supervisor:

@@ -8,7 +8,7 @@ from ucat.classroom.sitting.remote import RemoteRoom
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows, warning
 from ucat.cli import arguments
-from ucat.cli.chosen import chosen_settings
+from ucat.cli.chosen import settings_to_give
 from ucat.cli.common import has_terminal, say, warn
 from ucat.cli.opening import open_course
 from ucat.cli.options import DesignOptions
@@ -20,7 +20,7 @@ def serve(given: arguments.Serve, options: DesignOptions) -> None:
     course = open_course(given.bank, given.history, writing=True)
     integrity.require_sound(course)  # first: lost settings would show as a test that doesn't exist
     test = course.plan().test_named(given.test) if given.test else None
-    settings = chosen_settings(options, course, test.settings if test else None)
+    settings = settings_to_give(options, course, test)
     room = Room(course, settings, given.seed, shows=Shows.PICTURES, test=test)
     about_room = [warning(course, room.shows), room.unchecked_names.warning()]
     for line in filter(None, [*integrity.warnings(course), *about_room]):
