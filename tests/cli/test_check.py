@@ -1,4 +1,4 @@
-from tests.support import make_bank, write_bank
+from tests.support import ROOT, make_bank, write_bank
 
 
 def test_check_describes_gaps_and_precision(ucat, tmp_path):
@@ -14,3 +14,9 @@ def test_check_describes_gaps_and_precision(ucat, tmp_path):
     assert "Blind guessing gets 20% right. The marks allow" in ucat("check", tiny).out
     first = ucat("check", tiny, "--json").json["questions"][0]
     assert (first["id"], first["key"], first["difficulty"], len(first["options"])) == (1, 2, 70, 5)
+
+
+def test_a_typed_question_has_no_options_and_a_null_key(ucat):
+    questions = ucat("check", ROOT / "banks/science.txt", "--json").json["questions"]
+    shapes = {(each["kind"], "options" in each, each["key"] is None) for each in questions}
+    assert shapes == {("choice", True, False), ("number", False, True), ("text", False, True)}

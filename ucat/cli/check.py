@@ -21,11 +21,12 @@ def check(given: arguments.Check, options: DesignOptions) -> None:
 
 
 def _as_json(question: Question) -> dict[str, object]:
+    options = {} if question.is_typed else {"options": question.options}
     return {
         "id": question.id,
         "text": question.text,
         "kind": question.kind,
-        "options": question.options,
+        **options,
         "key": question.key or None,
         "accepted": [in_words(accepted) for accepted in question.accepted],
         "unit": question.unit,
