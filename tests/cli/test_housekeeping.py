@@ -251,3 +251,11 @@ def test_anyone_can_be_erased_from_the_first_releases_files(tmp_path, ucat, monk
     assert ucat("forget", course.path, "--student", name, "--yes").code == 0
     assert traces(folder, course.keys, f'"{name}"', f" {name}\n", before[0].id) == set()
     assert load_results(_again(course)).sittings == [s for s in before if s.name != name]
+
+
+def test_a_backup_asks_for_the_passphrase_of_its_day(tmp_path, ucat, passphrase, monkeypatch):
+    course, kept = school(tmp_path / "work", keys=Keys(passphrase)), tmp_path / "may.zip"
+    assert ucat("backup", course.path, "-o", kept).code == 0
+    monkeypatch.setenv("UCAT_PASSPHRASE", "the one chosen in June")
+    refused = ucat("restore", kept, "-o", tmp_path / "back")
+    assert refused.code == 1 and refused.err.startswith(f"{kept}: this backup needs the passphrase")

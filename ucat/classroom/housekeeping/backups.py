@@ -14,7 +14,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import Kind, bank_files, history_files
 from ucat.classroom.course.outputs import check_targets
 from ucat.classroom.course.protection import conversion
-from ucat.errors import UcatError
+from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import backup, storage
 from ucat.files.cipher import Keys
 from ucat.files.decoding import note_of
@@ -103,7 +103,13 @@ def unpacked(path: Path, keys: Keys | None) -> Iterator[Course]:
         backup.unpack(path, bank.parent, may_hold)
         if not bank.exists():
             raise UcatError(f"{path}: this backup has no bank in it. Unzip it to get at the rest.")
-        yield Course(bank, keys=keys)
+        try:
+            kept = Course(bank, keys=keys)
+        except WrongPassphrase:
+            raise WrongPassphrase(
+                f"{path}: this backup needs the passphrase that its bank had when it was made."
+            ) from None
+        yield kept
 
 
 def remembered(course: Course) -> list[Path]:
