@@ -180,7 +180,7 @@ def test_a_stray_key_is_no_name(geo, ucat, name):
     assert [each for each, _ in sittings(ucat, geo)] == ["Ann", "Bob"]
 
 
-@pytest.mark.parametrize("name", ["李", "S7", "20240517"])
+@pytest.mark.parametrize("name", ["李", "S7", "101", "20240517"])
 def test_short_names_and_student_numbers_are_names(geo, ucat, name):
     sit(ucat, geo, name, 5)
     assert (name, 5) in sittings(ucat, geo)

@@ -76,7 +76,7 @@ def _sign_in(room: Room, keyboard: _Keyboard) -> Student:
     while True:
         _prompt(f"Please type your {'code' if room.uses_codes else 'name'}:")
         try:
-            return room.sign_in(keyboard.read())
+            return room.sign_in(keyboard.read(), scripted=not interactive())
         except UcatError as error:
             say(str(error))
 

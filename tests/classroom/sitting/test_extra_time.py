@@ -17,7 +17,8 @@ def room_with(folder, name):
     return Room(Course(write_bank(folder)), settings)
 
 
-def test_the_teacher_is_told_and_the_student_gets_the_time(tmp_path, ucat):
+def test_the_teacher_is_told_and_the_student_gets_the_time(tmp_path, ucat, monkeypatch):
+    monkeypatch.setattr("ucat.cli.line_mode.interactive", lambda: True)
     bank = write_bank(tmp_path)
     settings = "length = 3\ntime_limit = 10\nextra_time = {Anika = 5}\n"
     (tmp_path / "quiz.settings.toml").write_text(settings)
@@ -46,3 +47,12 @@ def test_a_name_that_is_nearly_the_same_is_asked_about_once(tmp_path, listed, ty
 )
 def test_nobody_else_is_asked(tmp_path, listed, typed):
     assert room_with(tmp_path, listed).sign_in(typed).name == typed
+
+
+def test_a_script_is_taken_at_its_word(tmp_path, ucat):
+    bank = write_bank(tmp_path)
+    settings = "length = 3\ntime_limit = 10\nextra_time = {Jon = 5}\n"
+    (tmp_path / "quiz.settings.toml").write_text(settings)
+    assert "Extra time is set for 'Jon'" in ucat("run", bank, stdin="John\n" + ANSWERS).err
+    (sitting,) = Course(bank).read_history().sittings
+    assert (sitting.name, len(sitting.answers)) == ("John", 3)

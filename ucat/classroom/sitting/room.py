@@ -34,6 +34,7 @@ from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, Ended, QuestionId
 from ucat.text import MAX_NAME, name_key, one_line
 
 _SHORTEST_NUMBER = 5  # characters of a student number that stands for a name
+_SHORTEST_SCRIPTED = 3  # where no stray keys pile up in a box
 _HAND_OVER_WAIT = 5.0  # seconds. A server looks for orders every second
 
 # Gets the entries of the unfinished sitting that was found, and may refuse it with a UcatError.
@@ -100,12 +101,15 @@ class Room:
         """What a student picks from. Empty where they type a code, or any name."""
         return [] if self.uses_codes else list(self._listed())
 
-    def sign_in(self, typed: str, device: str = "") -> Student:
+    def sign_in(self, typed: str, device: str = "", *, scripted: bool = False) -> Student:
         """By a code or a name. Wrong codes slow only the `device` that they came from.
 
-        With no `device`, that is this PC's terminal.
+        With no `device`, that is this PC's terminal. A script can't be asked whether it meant a
+        name: its first answer would be taken for the reply.
         """
-        return self.by_code(typed, device) if self.uses_codes else self.by_name(typed)
+        if self.uses_codes:
+            return self.by_code(typed, device)
+        return self.by_name(typed, scripted=scripted)
 
     def by_code(self, typed: str, device: str) -> Student:
         if not code_key(typed):
@@ -117,7 +121,7 @@ class Room:
         wrong_codes = self._wrong_codes if device else self._wrong_codes_here
         return wrong_codes.attempt(device, student)
 
-    def by_name(self, typed: str) -> Student:
+    def by_name(self, typed: str, *, scripted: bool = False) -> Student:
         name = one_line(typed)
         if not name:
             raise UcatError("Type your name first.")
@@ -134,9 +138,10 @@ class Room:
             raise UcatError(f"A name has at most {MAX_NAME} characters.")
         # Or a student who goes on answering after the end begins a test as "5".
         is_number = any(map(str.isdecimal, name)) and not any(map(str.isalpha, name))
-        if is_number and len(name) < _SHORTEST_NUMBER:
+        if is_number and len(name) < (_SHORTEST_SCRIPTED if scripted else _SHORTEST_NUMBER):
             raise UcatError("That isn't a name. Type your name in letters.")
-        self.unchecked_names.ask_if_alike(name)
+        if not scripted:
+            self.unchecked_names.ask_if_alike(name)
         return Student(id="", name=name)
 
     def _has_sat(self, name: str) -> bool:
