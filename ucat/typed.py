@@ -81,7 +81,7 @@ def _unsigned(text: str) -> Fraction | None:
 
 
 def _decimal(text: str) -> Fraction | None:
-    if _TWO_WAYS.fullmatch(text):
+    if reads_two_ways(text):
         whole, decimal = text.replace(",", ""), text.replace(",", ".")
         raise TwoWays(f"{text} can be read two ways. Type {whole} or {decimal}.")
     if _PLAIN.fullmatch(text):
@@ -89,6 +89,11 @@ def _decimal(text: str) -> Fraction | None:
     if found := _GROUPED.fullmatch(text):
         return Fraction(f"{found['whole'].replace(found['gap'], '')}.{found['decimals'] or 0}")
     return None
+
+
+def reads_two_ways(digits: str) -> bool:
+    """As 1,250 does: its comma could set apart thousands or decimals."""
+    return bool(_TWO_WAYS.fullmatch(digits))
 
 
 def is_number(text: str) -> bool:

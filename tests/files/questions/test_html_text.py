@@ -24,6 +24,8 @@ from ucat.files.questions.reasons import UnusableQuestion
         ),
         ('<img class="equation_image" data-equation-content="x^2 \\le 4">', r"\(x^2 \le 4\)"),
         (r"\(\int_0^1 x\)", r"\(\int_0^1 x\)"),
+        ("<p>In base64, how many bits?</p>", "In base64, how many bits?"),
+        ("<p>Decode data:;base64,SGk= by hand.</p>", "Decode data:;base64,SGk= by hand."),
         ("<b>" * 5000 + "deep", "deep"),
     ],
 )

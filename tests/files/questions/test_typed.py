@@ -366,3 +366,32 @@ def test_blackboards_other_kinds(read):
 )
 def test_initials_are_not_the_letters_of_options(questions, names):
     assert questions("Who?\nA. {}\nB. {}\nC. {}\nAnswer: B".format(*names)) == [("Who?", names, 2)]
+
+
+@pytest.mark.parametrize(
+    ("answer", "forms", "unit"),
+    [
+        ("3 / 4", ["3/4"], ""),
+        ("1 1 / 2 cm", ["1 1/2"], "cm"),
+        ("12 m / s", ["12"], "m/s"),
+        ("0.5 / 1/2", ["0.5", "1/2"], ""),
+        ("grey / gray", ["grey", "gray"], ""),
+        ("grey|gray", ["grey", "gray"], ""),
+        ("|x|", ["|x|"], ""),
+        ("P(A|B)", ["P(A|B)"], ""),
+        ("2 or 3", ["2", "3"], ""),
+        ("10 or more", ["10 or more"], ""),
+    ],
+)
+def test_one_answer_is_not_taken_for_two(read, answer, forms, unit):
+    _, found = read(f"1. Which?\nA. x\nB. y\nAnswer: A\n\n2. What is it?\nAnswer: {answer}").found
+    assert ([each.text for each in found.question.accepted], found.question.unit) == (forms, unit)
+
+
+@pytest.mark.parametrize(
+    "source", ["NUM\tHow many?\t12,000\t1", "How many? {#-12,000}", "How many? {#1,000..2,000}"]
+)
+def test_another_tools_twelve_thousand_is_not_taken_for_twelve(read, source):
+    harvest = read(source)
+    assert harvest.found == []
+    assert "can be read two ways" in harvest.skipped[0].why

@@ -222,3 +222,13 @@ def test_a_table_of_keys_with_their_marks(questions):
     write(document, "2. A desert?", "A. Gobi", "B. Po")
     with_table(document, [["Q", "Answer", "Marks"], ["1", "B", "1"], ["2", "A", "2"]])
     assert questions(saved(document)) == TWO
+
+
+@pytest.mark.parametrize("tag", ["tr", "tc"])
+def test_rows_and_cells_in_content_controls_are_read(questions, tag):
+    rows = [("Question", "A", "B", "Answer"), ("A river?", "Alps", "Nile", "B")]
+    document = with_table(Document(), [*rows, ("A desert?", "Gobi", "Po", "A")])
+    last = document.element.xpath(f"//w:{tag}")[-1]
+    last.addprevious(control := parse_xml(f"<w:sdt {nsdecls('w')}><w:sdtContent/></w:sdt>"))
+    control[0].append(last)
+    assert questions(saved(document)) == TWO

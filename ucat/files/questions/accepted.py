@@ -14,13 +14,14 @@ _WITH_UNIT = re.compile(
     rf"(?P<money>[$£€¥₹])?(?P<number>{_SIZE}(?: ?(?:±|\+/?-) ?{_SIZE}%?)?)"
     r"(?:(?: (?=\D)|(?=[%°]|[kcm]?m\b|kg\b|ml\b))(?P<unit>[%°€]\w?|[^\W\d][^\s\d]{0,14}))?"
 )
-_ALTERNATIVES = re.compile(r"\n|; | \| | / | or |\|")
+_ALTERNATIVES = re.compile(r"\n|; | \| | / | or (?!(?:more|less|fewer)\b)")
+_PARTED_BY_BARS = re.compile(r"[^|()]++(?:\|[^|()]++)++")  # unlike |x| and P(A|B)
 
 
 def as_written(answer: str) -> tuple[list[str], str]:
     """The forms and the unit in what a teacher wrote, such as `12 cm` or `colour; color`."""
     answer = re.sub(r"^(?:\\\(|\$)([^\\]+)(?:\\\)|\$)$", r"\1", answer.strip())
-    forms = [form.strip().removesuffix(".") for form in _ALTERNATIVES.split(answer) if form.strip()]
+    forms = _alternatives(answer)
     if any(len(form.split()) > _LONGEST for form in forms):
         raise another_kind("an answer too long to mark by matching")
     if any("\\" in form for form in forms):
@@ -33,6 +34,16 @@ def as_written(answer: str) -> tuple[list[str], str]:
         if all(typed.is_number(size) or re.search(r"±|\+/?-|^\d+,\d{3}$", size) for size in sizes):
             return sizes, units.pop()
     return as_texts(forms), ""
+
+
+def _alternatives(answer: str) -> list[str]:
+    """A slash parts them, except in one number or its unit, as in `3 / 4` and `12 m / s`."""
+    closed_up = answer.replace(" / ", "/").removesuffix(".")
+    if (found := _WITH_UNIT.fullmatch(closed_up)) and typed.is_number(found["number"]):
+        return [closed_up]
+    if _PARTED_BY_BARS.fullmatch(answer):
+        answer = answer.replace("|", "\n")
+    return [form.strip().removesuffix(".") for form in _ALTERNATIVES.split(answer) if form.strip()]
 
 
 def as_texts(forms: Sequence[str]) -> list[str]:
@@ -60,6 +71,8 @@ def between(low: str, high: str) -> str:
 
 
 def _decimal(text: str) -> Decimal:
+    if typed.reads_two_ways(text.strip().lstrip("+-")):
+        raise UnusableQuestion(f"its answer is unclear: {text.strip()} can be read two ways")
     try:
         number = Decimal(text.strip().replace(",", "."))
     except InvalidOperation:

@@ -70,6 +70,10 @@ class Harvest:
                 f"{self.source}: over the limit of {MAX_QUESTIONS:,} questions. Split it."
             )
 
+    def name_of(self, member: str) -> str:
+        """For a message: a file inside the source, or with no `member` the source itself."""
+        return f"{self.source}/{member}" if member else str(self.source)
+
     def note(self, where: str, why: str, text: str = "") -> None:
         self.notes.append(Remark(where, why, shorten(text, 80)))
 

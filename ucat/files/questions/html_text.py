@@ -17,7 +17,8 @@ Files = Callable[[str], bytes | None]
 
 _MAX_HTML = 300_000
 _MAX_DEPTH = 100
-_EMBEDDED = re.compile(r"(?<=base64,)[A-Za-z0-9+/=\s]*")
+_EMBEDDED = re.compile(r"(?<=;base64,)[A-Za-z0-9+/=\s]*")
+_SET_ASIDE = re.compile(r"(?<=;base64,)[0-9]{1,6}")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<[!?][^<>]*>", re.S)
 # A < that opens no tag is text, as in a<b.
 _STRAY = re.compile(r'<(?!/?[a-zA-Z][\w:-]*+(?:/?>|\s(?:[^<>=]++|="[^"]{0,2000}+"|=){0,99}+>))')
@@ -92,6 +93,10 @@ def _from_html(html: str, essential: bool, files: Files, pictures: list[Picture]
         embedded.append(data[0])
         return str(len(embedded) - 1)
 
+    def put_back(index: re.Match[str]) -> str:
+        """For an address that the text only quotes."""
+        return embedded[int(index[0])] if int(index[0]) < len(embedded) else index[0]
+
     def read(address: str) -> bytes | None:
         index = re.fullmatch(r"data:.*base64,([0-9]{1,6})", address)
         if index and int(index[1]) < len(embedded):
@@ -106,7 +111,7 @@ def _from_html(html: str, essential: bool, files: Files, pictures: list[Picture]
     tree.close()
     words = re.sub("<[^<>]*>", "", html)
     writer = _Writer(essential, bool(_ABOUT_STYLE.search(words)), read, pictures)
-    text = writer.text(tree.root)
+    text = _SET_ASIDE.sub(put_back, writer.text(tree.root))
     text = re.sub(f"[ {_EDGE}]+", lambda run: _EDGE if _EDGE in run[0] else " ", text)
     text = text.replace(_BREAK + _EDGE, _EDGE).replace(_EDGE, _BREAK)
     lines = (line.strip(" ").replace(_SPACE, " ").rstrip() for line in text.split(_BREAK))

@@ -17,7 +17,7 @@ _KINDS = {"calculatedmulti": "calculated", "multianswer": "cloze"}
 def read_moodle_xml(text: str, harvest: Harvest, member: str = "") -> None:
     """`member` is the file's name inside an archive."""
     harvest.require_room(len(re.findall(r"<question\s+type=.(?!category)", text)))
-    source = f"{harvest.source}/{member}" if member else str(harvest.source)
+    source = harvest.name_of(member)
     topic = ""
     for line, element, _ in pieces(text, source, {"question"}, harvest.progress):
         if element.get("type") == "category":
@@ -40,12 +40,8 @@ def _read_question(element: Element, entry: Candidate) -> None:
         _read_typed(element, answers, credits, entry)
     else:
         _read_options(element, answers, credits, markup, entry)
-    right = [
-        answer
-        for answer, credit in zip(answers, credits, strict=True)
-        if credit == max(credits) > 0
-    ]
-    feedback = right[0].find("feedback") if right else None
+    most = max(credits, default=0)
+    feedback = answers[credits.index(most)].find("feedback") if most > 0 else None
     if stem is not None:
         files = {file.get("name", ""): file.text or "" for file in stem.iter("file")}
         entry.text = readable(

@@ -32,7 +32,7 @@ class QtiReader:
         harvest = self._harvest
         bank_title = ""
         harvest.require_room(len(re.findall(r"<item[\s>]", text)))
-        source = f"{harvest.source}/{member}" if member else str(harvest.source)
+        source = harvest.name_of(member)
         for line, element, parents in pieces(text, source, _TAGS, harvest.progress):
             where = f"{member.rpartition('/')[2][-60:]} line {line}".lstrip()
             outer = dict(parents)
@@ -122,8 +122,9 @@ def _points(item: Element) -> dict[str, float]:
     """What choosing each option scores."""
     points: dict[str, float] = {}
     for condition in item.iterfind("resprocessing/respcondition"):
+        gain = _gain(condition)
         for chosen in _chosen(condition):
-            points[chosen] = max(points.get(chosen, 0), _gain(condition))
+            points[chosen] = max(points.get(chosen, 0), gain)
     return points
 
 

@@ -19,7 +19,7 @@ _KINDS = {"extendedText": "essay", "match": "matching", "associate": "matching"}
 
 def read_item(text: str, harvest: Harvest, files: Files, member: str = "") -> None:
     """`member` is the file's name inside an archive."""
-    source = f"{harvest.source}/{member}" if member else str(harvest.source)
+    source = harvest.name_of(member)
     for line, item, _ in pieces(text, source, ITEMS, silent):
         _as_version_2(item)
         with harvest.reading(member[-60:] or f"line {line}") as entry:

@@ -42,6 +42,7 @@ _R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _OFF = {"0", "false", "off", "none", "auto", "nil"}
 _SIGNS = {W + "tab": "\t", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
 _DRAWN = {W + "drawing", W + "pict", W + "object"}
+_WRAPPERS = {W + "sdt", W + "sdtContent", W + "customXml"}
 _UNSEEN = {W + "del", W + "moveFrom", W + "pPr", W + "rPr", W + "sdtPr"}
 _PAGE_NUMBER = re.compile(
     r"\W*+(?:(?:page|p|pg|p[aá]gina|seite|strona|стр|страница)\W*+)?\d*+\W*+"
@@ -253,8 +254,7 @@ class _Document:
 
     def _table(self, table: Any) -> Iterator[Line]:
         rows = [
-            [self._cell(cell) for cell in row.iterchildren(W + "tc")]
-            for row in table.iterchildren(W + "tr")
+            [self._cell(cell) for cell in _children(row, "tc")] for row in _children(table, "tr")
         ]
         if sheet := tables.as_sheet(rows, f"table {len(self.tables) + 1}", self._embedded):
             self.tables.append(sheet)
@@ -268,6 +268,15 @@ class _Document:
             for line in self.lines_in(cell)
             if line.text
         ]
+
+
+def _children(parent: Any, tag: str) -> Iterator[Any]:
+    """A template may wrap a table's row or cell in a content control."""
+    for child in parent:
+        if child.tag == W + tag:
+            yield child
+        elif child.tag in _WRAPPERS:
+            yield from _children(child, tag)
 
 
 def _sign(code: int, font: str) -> str:
