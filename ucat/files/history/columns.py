@@ -109,9 +109,9 @@ class Columns:
         return len(self.numbers["id"])
 
     def labels(self) -> list[Label]:
-        texts = (self._stored(name) for name in Label._fields if name != "day")
         days = (date[:10] if date else "" for date in self._stored("date"))
-        return list(map(Label._make, zip(*texts, days, strict=True)))
+        columns = (days if name == "day" else self._stored(name) for name in Label._fields)
+        return list(map(Label._make, zip(*columns, strict=True)))
 
     def sittings(self, wanted: Sequence[bool] | None = None) -> list[Sitting]:
         """All, or those marked. What was one object is one again."""
