@@ -3,15 +3,18 @@ from dataclasses import replace
 import pytest
 
 from tests.classes import course_of
+from tests.kinds import typed_question
 from tests.marked import LEVEL, changed, level_measure, level_sitting
 from tests.support import write_bank, wrong_of
 from ucat.classroom.authoring import editing, exporting, importing
 from ucat.classroom.course.course import Course
+from ucat.classroom.display.result import answer_of
 from ucat.classroom.reports.report import make_report
 from ucat.classroom.results.keys import mend_key
 from ucat.files import storage
 from ucat.files.cipher import Keys
 from ucat.files.questions.sources import read_source
+from ucat.records import Accepted
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 MENDED = changed(LEVEL, 1, key=wrong_of(1))
@@ -86,3 +89,16 @@ def test_a_damaged_history_is_left_alone_and_marked_again_in_reports(tmp_path):
     assert (report.bank, path.read_bytes()) == (MENDED, damaged)
     assert report.damage
     assert report.abilities == pytest.approx([level_measure(3, 2).ability] * 2, abs=1e-3)
+
+
+def test_a_sheet_that_changes_the_unit_leaves_past_answers_right(tmp_path):
+    in_cm = typed_question(99, "How long is the plank?", "250", unit="cm")
+    in_m = replace(in_cm, accepted=(Accepted("2.5"),), unit="m")
+    ann = level_sitting("Ann", "01100")
+    ann = replace(ann, answers=(*ann.answers, answer_of(in_cm, "250", None)))
+    course = course_of(tmp_path, LEVEL.with_questions([in_cm]), [ann])
+    edited = Course(write_bank(tmp_path / "elsewhere", LEVEL.with_questions([in_m])))
+    exporting.export(edited, tmp_path / "bank.csv")
+    importing.into_course(read_source(tmp_path / "bank.csv"), course, update=True)
+    assert make_report(course).sittings[0].sitting.answers[-1].right
+    assert course.bank.questions[-2:] == (replace(in_cm, retired=True), replace(in_m, id=100))

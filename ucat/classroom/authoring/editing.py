@@ -46,6 +46,12 @@ def is_reworded(old: Question, new: Question) -> bool:
     return wording_of(old) != wording_of(new)
 
 
+def loses_its_answers(old: Question, new: Question) -> bool:
+    """Whether, changed in place, it would drop past answers or mark them in another unit."""
+    is_converted = old.unit not in ("", new.unit) and old.accepted != new.accepted
+    return is_reworded(old, new) or is_converted
+
+
 def asks_something_else(old: Question, new: Question) -> bool:
     """Whether answers to the old one may not stand for the new."""
 

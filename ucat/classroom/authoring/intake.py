@@ -55,7 +55,7 @@ def further_questions(
     """With `update`, edited rows of the bank's own export change their questions."""
     edits = edits_in(harvest, course)
     answered: Counter[QuestionId] = Counter()
-    if update and any(editing.is_reworded(edit.old, edit.new) for edit in edits.values()):
+    if update and any(editing.loses_its_answers(edit.old, edit.new) for edit in edits.values()):
         answered = editing.times_answered(course, progress)
     intake = _Intake(harvest, course, first_id)
     top_scores = {question.scale: question.top_score for question in course.bank.questions}
@@ -133,14 +133,14 @@ class _Intake:
             self.result.edits_left += 1
 
     def take_edit(self, found: Found, edit: Edit, *, was_answered: bool) -> None:
-        """In place, unless a new wording would part a question from its answers."""
+        """In place, unless a new wording or unit would part a question from its answers."""
         old, new = edit.old, edit.new
         if faults := bank_faults(new):
             self.result.skip(found, faults[0].rstrip("."))
             return
         twin = self._seen.get(_likeness(new), old)
         repeats_another = twin.id != old.id
-        if not editing.is_reworded(old, new) or not (was_answered or repeats_another):
+        if not editing.loses_its_answers(old, new) or not (was_answered or repeats_another):
             self._update(found, new, f"question {old.id} takes its {differences(edit)}")
             return
         if not repeats_another:  # with only its options moved, it would count as its own duplicate
