@@ -11,7 +11,9 @@ from ucat.adaptive.design.declaration import from_data, to_data
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.feasibility import check_design
 from ucat.adaptive.design.storage import NAMES, named_design
-from ucat.classroom.course.settings.file import from_toml, to_toml
+from ucat.classroom.course.plan.file import plan_to_toml
+from ucat.classroom.course.plan.plan import Plan
+from ucat.classroom.course.settings.file import from_toml
 from ucat.classroom.course.settings.line import settings_line
 from ucat.classroom.course.settings.recorded import design_of, rules_of
 from ucat.classroom.course.settings.rules import Rules
@@ -60,7 +62,7 @@ def test_a_named_design_is_a_teachers_file_that_runs_on_an_ordinary_bank(name):
 def test_settings_survive_writing_and_reading(name, changes, text, student):
     start = settings(name, description=text, class_list=[student], extra_time={student: 5})
     chosen = with_changes(start, changes)
-    assert from_toml(to_toml(chosen), "other.toml") == chosen
+    assert from_toml(plan_to_toml(Plan(settings=chosen)), "other.toml") == chosen
 
 
 AWKWARD = st.text(st.sampled_from('a "“\\/,()\n\x7f') | st.characters())

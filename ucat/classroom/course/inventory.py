@@ -1,7 +1,8 @@
 """The one list of the files that belong to a course.
 
 Encrypting, a new passphrase, renaming, the seal and the check on outputs all go by it. A new kind
-of file is either a part, named in `paths.PARTS`, or a memo, which needs no entry.
+of file is either a part, named in `paths.PARTS`, or a memo, which needs no entry. Only files
+that exist are listed, and no locks, which hold nothing.
 """
 
 from dataclasses import dataclass
@@ -32,11 +33,6 @@ class Kind(Enum):
 class CourseFile:
     path: Path
     kind: Kind
-
-
-def course_files(bank: Path, history: HistoryFile, *, encrypted: bool) -> list[CourseFile]:
-    """Those that exist. Locks hold nothing, and aren't listed."""
-    return bank_files(bank, encrypted=encrypted) + history_files(history)
 
 
 def bank_files(bank: Path, *, encrypted: bool) -> list[CourseFile]:

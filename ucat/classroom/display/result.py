@@ -1,6 +1,7 @@
 """One sitting's result: Linacre's Figure 5, and the measure in words."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -188,6 +189,12 @@ def ending_line(sitting: Sitting) -> str:
     if sitting.ended is Ended.DECIDED and sitting.forced:  # it has been marked again since
         why = "the result seemed clear on the day"
     return f"The test ended because {why}." if why else ""
+
+
+def tally_of_grades(sittings: Iterable[Sitting]) -> str:
+    """`12 pass, 3 fail`, the commonest first. Empty if none has a grade."""
+    grades = Counter(sitting.decision for sitting in sittings if sitting.decision)
+    return ", ".join(f"{number:,} {grade}" for grade, number in grades.most_common())
 
 
 def name_of(sitting: Sitting) -> str:

@@ -1,11 +1,11 @@
 """What a teacher asks first: who is missing, who needs help, what to reteach, and what moved."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.display.blocks import Block, Finding, Heading
+from ucat.classroom.display.result import tally_of_grades
 from ucat.classroom.reports.growth import Growth, growth_between, last_time, mean_growth
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.reteach import FEWEST_ANSWERS, Missed, most_missed
@@ -41,8 +41,8 @@ def _headline(report: Report) -> str:
     latest = [row.sitting for row in report.latest]
     if (average := _average(latest)) is not None:
         line += f" Average: {percent_text(average)}."
-    if grades := Counter(sitting.decision for sitting in latest if sitting.decision):
-        line += f" Results: {', '.join(f'{n:,} {grade}' for grade, n in grades.most_common())}."
+    if grades := tally_of_grades(latest):
+        line += f" Results: {grades}."
     if all(row.practice for row in report.sittings):
         line += " This was practice, which gives no grade."
     return line

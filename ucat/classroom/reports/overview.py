@@ -17,7 +17,7 @@ from ucat.classroom.display.blocks import (
 )
 from ucat.classroom.display.charts import Chart, Series
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.display.result import is_borderline
+from ucat.classroom.display.result import is_borderline, tally_of_grades
 from ucat.classroom.reports import tables
 from ucat.classroom.reports.along import item_map
 from ucat.classroom.reports.promotion import promotable
@@ -86,15 +86,14 @@ def _class_lines(report: Report, notation: Notation) -> Iterator[Block]:
         line += f" and took {_minutes(median_high(times))}." if times else "."
     yield line
     tests = [row.sitting for row in report.measured if row.sitting.decision and not row.practice]
-    if decided := Counter(sitting.decision for sitting in tests):
+    if results := tally_of_grades(tests):
         borderline = sum(map(is_borderline, tests))
         forced = sum(sitting.forced for sitting in tests) - borderline
-        results = ", ".join(f"{number:,} {grade}" for grade, number in decided.most_common())
         unsure = f" Unsure, on too few answers: {forced:,}." if forced else ""
         unsure += f" Borderline: {borderline:,}." if borderline else ""
         yield f"Results: {results}.{unsure}"
     if names := [row.sitting.name for row in report.sittings if row.practice]:
-        apart = ", and not among the results" if decided else ""
+        apart = ", and not among the results" if results else ""
         who = listed(list(dict.fromkeys(names)))
         yield f"Practice, with the answers shown{apart}: {count(len(names), 'sitting')}, by {who}."
     if growths := [row.growth for row in report.sittings if row.growth]:

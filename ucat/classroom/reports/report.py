@@ -26,7 +26,7 @@ from ucat.classroom.reports.site_figures import Sites, compare_sites
 from ucat.classroom.reports.students import SittingRow, sitting_rows
 from ucat.classroom.reports.topics import TopicRow, class_topics
 from ucat.classroom.reports.words import listed
-from ucat.classroom.results.load import Results, is_analysed, load_results
+from ucat.classroom.results.load import Results, load_results
 from ucat.classroom.results.old_marks import with_percents
 from ucat.classroom.results.rescoring import rescore
 from ucat.errors import UcatError
@@ -68,8 +68,7 @@ class Report:
     @cached_property
     def measured(self) -> list[SittingRow]:
         """The sittings that analyses use, and that have a measure with enough behind it."""
-        analysed = (row for row in self.sittings if is_analysed(row.sitting))
-        return [row for row in analysed if row.measure and not row.sitting.incomplete]
+        return [row for row in self.sittings if is_complete(row.sitting)]
 
     @cached_property
     def abilities(self) -> list[float]:

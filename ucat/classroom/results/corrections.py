@@ -8,11 +8,10 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.course.settings.people import People
 from ucat.classroom.sitting import unfinished
-from ucat.errors import UcatError
 from ucat.files.history.blocks import Amendment
 from ucat.progress import Progress
 from ucat.records import Ended, Sitting
-from ucat.text import MAX_NAME, name_key, one_line
+from ucat.text import name_key
 
 
 class Recorded(Protocol):
@@ -20,12 +19,6 @@ class Recorded(Protocol):
 
     sitting: Sitting
     in_journal: bool  # or else in the history
-
-
-def checked_name(typed: str) -> str:
-    if not 0 < len(name := one_line(typed)) <= MAX_NAME:
-        raise UcatError(f"Type a name of at most {MAX_NAME} characters.")
-    return name
 
 
 def rename(course: Course, sittings: Sequence[Recorded], name: str, progress: Progress) -> None:

@@ -23,9 +23,8 @@ def note_use(course: Course) -> None:
     """Before a recalibration is saved. A history that is listed in vain does no harm."""
     if course.has_own_history:
         return
-    own, path = _own(course), course.history.path.resolve()
-    same_drive = path.anchor == own.folder.anchor
-    name = Path(os.path.relpath(path, own.folder) if same_drive else path).as_posix()
+    own = _own(course)
+    name = paths.as_seen_from(own.folder, course.history.path.resolve())
     if name not in (listed := _listed(course)):
         with suppress(PermissionError):
             storage.write(own.memo_path(_LIST_MEMO), json.dumps([*listed, name]).encode(), own.keys)

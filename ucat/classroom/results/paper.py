@@ -11,6 +11,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import purposes
 from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.course.plan.plan import NamedTest, Plan, Purpose
+from ucat.classroom.display.result import tally_of_grades
 from ucat.classroom.results.paper_marks import measured
 from ucat.classroom.results.paper_students import Match, Matcher
 from ucat.errors import UcatError
@@ -90,8 +91,7 @@ class Marked:
         answers = count(sum(len(sitting.answers) for _, sitting in self.sittings), "answer")
         into = f" into {self.target.test.name}" if self.target.test else ""
         out = f", and {left} out {count(len(self.skipped), 'row')}" if self.skipped else ""
-        decided = Counter(sitting.decision for _, sitting in self.sittings if sitting.decision)
-        results = ", ".join(f"{number:,} {grade}" for grade, number in decided.most_common())
+        results = tally_of_grades(sitting for _, sitting in self.sittings)
         graded = f" Results: {results}." if results else ""
         return f"{imported} {students} with {answers}{into}{out}.{graded}"
 

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable
 
+from ucat.classroom.sitting.sign_in import TooSoon
 from ucat.errors import UcatError
 from ucat.files.cipher import Keys
 from ucat.text import count
@@ -32,7 +33,7 @@ class SupervisorLock:
 
     def open(self, typed: str) -> bool:
         if (wait := self._not_before - self._clock()) > 0:
-            raise UcatError(f"Wait {count(math.ceil(wait), 'second')} before the next try.")
+            raise TooSoon(wait)
         if not typed:
             raise UcatError(f"Type the {self.word}.")
         if self._keys.matches(typed):

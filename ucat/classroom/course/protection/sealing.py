@@ -6,7 +6,6 @@ journal, whose tally covers its end. Nothing here reads more than the ends of a 
 """
 
 import hashlib
-import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -168,8 +167,7 @@ class Seals:
         folder, here = history.folder.resolve(), self._bank.absolute().parent.resolve()
         if folder == own.folder.resolve():
             return ""
-        same_drive = folder.anchor == here.anchor
-        return Path(os.path.relpath(folder, here) if same_drive else folder).as_posix()
+        return paths.as_seen_from(here, folder)
 
     def _is_marked(self, path: Path) -> bool:
         return self._keys is not None and storage.count_records(path, self._keys) > 1

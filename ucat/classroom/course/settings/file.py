@@ -5,8 +5,6 @@ import tomllib
 from dataclasses import replace
 from pathlib import Path
 
-import tomli_w
-
 from ucat.adaptive.design.declaration import Problem, Values, differences
 from ucat.adaptive.design.overrides import changed
 from ucat.adaptive.design.storage import DEFAULT, NAMES, named_design
@@ -78,10 +76,6 @@ def _line_of(name: str, text: str) -> int:
     pattern = rf"""^[ \t]*\[?["']?{re.escape(name)}["']?[ \t]*[=.\]]"""
     found = re.search(pattern, text, re.MULTILINE)
     return text.count("\n", 0, found.start()) + 1 if found else 1
-
-
-def to_toml(settings: Settings) -> str:
-    return tomli_w.dumps(as_table(settings))
 
 
 def as_table(settings: Settings) -> Values:

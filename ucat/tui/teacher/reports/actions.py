@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.plan.classes import Student
+from ucat.classroom.course.plan.classes import Student, checked_name
 from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import promotion
@@ -200,7 +200,7 @@ class Session:
 
     async def _rename(self, page: Page, row: SittingRow) -> None:
         field = Field("Name", row.sitting.name)
-        name = await page.ask("Correct the name", [field], corrections.checked_name)
+        name = await page.ask("Correct the name", [field], partial(checked_name, of="student"))
         rows = self.report.by_student[row.student] if self.report else [row]
         if len(rows) > 1:
             which = {
