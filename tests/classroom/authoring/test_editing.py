@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import make_bank, make_sitting, write_bank
 from ucat.classroom.authoring import editing
-from ucat.classroom.authoring.drafts import Draft, Mistake
+from ucat.classroom.authoring.form_values import FormValues, Mistake
 from ucat.classroom.course.course import Course
 from ucat.classroom.results.load import load_results
 from ucat.records import Bank, Earlier, Ended, Question
@@ -63,7 +63,7 @@ def test_search():
 
 
 def test_only_a_retyped_difficulty_drops_its_calibration():
-    draft = Draft.of(CALIBRATED)
+    draft = FormValues.of(CALIBRATED)
     assert draft.question(CALIBRATED) == CALIBRATED
     assert replace(draft, difficulty="95,5").question(CALIBRATED) == Question(
         1, "Sum?", ("3", "4"), 2, 95.5
@@ -71,7 +71,7 @@ def test_only_a_retyped_difficulty_drops_its_calibration():
 
 
 def test_the_key_follows_its_option_past_an_empty_one():
-    draft = Draft(" “Sum”? ", ("3", "", "4", *[""] * 6), "c", scores="0 1")
+    draft = FormValues(" “Sum”? ", ("3", "", "4", *[""] * 6), "c", scores="0 1")
     assert draft.question() == Question(0, '"Sum"?', ("3", "4"), 2, scores=(0, 1))
 
 
@@ -91,5 +91,5 @@ def test_the_key_follows_its_option_past_an_empty_one():
 )
 def test_a_mistake_names_its_field(change, field):
     with pytest.raises(Mistake) as caught:
-        replace(Draft.of(CALIBRATED), **change).question(CALIBRATED)
+        replace(FormValues.of(CALIBRATED), **change).question(CALIBRATED)
     assert caught.value.field == field

@@ -7,7 +7,7 @@ import pytest
 
 from tests.school import school
 from tests.support import leaks, make_bank, make_sitting
-from ucat.classroom.course.inventory import Kind, history_files
+from ucat.classroom.course.inventory import FileKind, history_files
 from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.housekeeping.erasing import erase
 from ucat.classroom.housekeeping.people import find_people
@@ -169,7 +169,7 @@ def test_it_is_a_file_of_the_course_as_secret_as_the_rest_and_is_erased(tmp_path
     course = school(tmp_path, sittings, students, [], BANK, keys)
     course.read_history()
     kinds = {file.path: file.kind for file in history_files(course.history)}
-    assert kinds[course.history.cache] is Kind.CACHE
+    assert kinds[course.history.cache] is FileKind.CACHE
     assert (b"Quillon" in course.history.cache.read_bytes()) == (keys is None)
     erase(course, *find_people(course, "s1"))
     assert not course.history.cache.exists()

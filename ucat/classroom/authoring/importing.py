@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ucat.classroom.authoring import exporting
 from ucat.classroom.authoring.imported import Imported
-from ucat.classroom.authoring.intake import first_questions, further_questions
+from ucat.classroom.authoring.intake import as_additions, as_new_bank
 from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.results.keys import save_edited_bank
@@ -42,7 +42,7 @@ def create_empty(path: Path, keys: Keys | None = None) -> None:
 def into_new_bank(harvest: Harvest, path: Path, keys: Keys | None = None) -> Imported:
     """The source's identifiers are kept, where it has them."""
     check_new_bank(path)
-    result = first_questions(harvest)
+    result = as_new_bank(harvest)
     if result.usable:
         questions = tuple(found.question for found in result.added)
         BankFile.create(path, Bank(questions, harvest.title), keys)
@@ -54,7 +54,7 @@ def preview(
 ) -> Imported:
     """What importing would do, into this course or into a new bank. Nothing is written."""
     if course is None:
-        return first_questions(harvest)
+        return as_new_bank(harvest)
     course.reload()
     bank, first_id = course.bank, course.next_id()
     if harvest.source != PASTED and course.path.samefile(harvest.source):
@@ -63,8 +63,8 @@ def preview(
     if not bank.questions and "\n" in bank.title:
         raise UcatError(f"{course.path}: this file exists, and isn't a bank. Choose another name.")
     if not bank.questions and first_id == 1:
-        return first_questions(harvest)
-    return further_questions(harvest, course, first_id=first_id, update=update, progress=progress)
+        return as_new_bank(harvest)
+    return as_additions(harvest, course, first_id=first_id, update=update, progress=progress)
 
 
 def into_course(

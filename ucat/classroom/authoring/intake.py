@@ -17,7 +17,7 @@ from ucat.text import shorten
 _Likeness = tuple[str, frozenset[str], str, tuple[str, ...]]
 
 
-def first_questions(harvest: Harvest) -> Imported:
+def as_new_bank(harvest: Harvest) -> Imported:
     """For a bank that never had any, so the source's identifiers can be kept."""
     result = Imported.of(harvest)
     seen: dict[_Likeness, Question] = {}
@@ -49,7 +49,7 @@ def _identifiers_to_keep(harvest: Harvest) -> set[QuestionId]:
     return {identifier for identifier in given if identifier is not None}
 
 
-def further_questions(
+def as_additions(
     harvest: Harvest, course: Course, *, first_id: int, update: bool, progress: Progress
 ) -> Imported:
     """With `update`, edited rows of the bank's own export change their questions."""

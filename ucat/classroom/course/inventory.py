@@ -15,7 +15,7 @@ from ucat.files.decoding import note_of
 from ucat.files.history.file import HistoryFile
 
 
-class Kind(Enum):
+class FileKind(Enum):
     BANK = auto()
     PART = auto()  # beside the bank, and as secret as it: the settings, for one
     NOTE = auto()  # the encoding that was chosen for the bank: never secret
@@ -32,37 +32,37 @@ class Kind(Enum):
 @dataclass(frozen=True)
 class CourseFile:
     path: Path
-    kind: Kind
+    kind: FileKind
 
 
 def bank_files(bank: Path, *, encrypted: bool) -> list[CourseFile]:
-    files = _with_copies(bank, Kind.BANK)
-    files.append(CourseFile(bank.with_name(f"{bank.name}~"), Kind.BACKUP))  # a text editor's
+    files = _with_copies(bank, FileKind.BANK)
+    files.append(CourseFile(bank.with_name(f"{bank.name}~"), FileKind.BACKUP))  # a text editor's
     for name in paths.PARTS:
-        files += _with_copies(paths.part_of(bank, name, encrypted=encrypted), Kind.PART)
-    files.append(CourseFile(note_of(bank), Kind.NOTE))
-    files.append(CourseFile(paths.seal_of(bank), Kind.SEAL))
+        files += _with_copies(paths.part_of(bank, name, encrypted=encrypted), FileKind.PART)
+    files.append(CourseFile(note_of(bank), FileKind.NOTE))
+    files.append(CourseFile(paths.seal_of(bank), FileKind.SEAL))
     return [file for file in files if file.path.exists()]
 
 
 def history_files(history: HistoryFile) -> list[CourseFile]:
-    files = _with_copies(history.path, Kind.HISTORY)
-    files.append(CourseFile(history.damaged_copy, Kind.BACKUP))
-    files.append(CourseFile(history.index, Kind.CACHE))
+    files = _with_copies(history.path, FileKind.HISTORY)
+    files.append(CourseFile(history.damaged_copy, FileKind.BACKUP))
+    files.append(CourseFile(history.index, FileKind.CACHE))
     in_folder = {
-        "*.journal": Kind.JOURNAL,
-        "*.tally": Kind.TALLY,
-        "*.memo": Kind.MEMO,
-        "*.cache": Kind.CACHE,
-        "*.orders": Kind.CACHE,
-        "seal": Kind.SEAL,
-        "*.tmp": Kind.DRAFT,
+        "*.journal": FileKind.JOURNAL,
+        "*.tally": FileKind.TALLY,
+        "*.memo": FileKind.MEMO,
+        "*.cache": FileKind.CACHE,
+        "*.orders": FileKind.CACHE,
+        "seal": FileKind.SEAL,
+        "*.tmp": FileKind.DRAFT,
     }
     for pattern, kind in in_folder.items():
         files += (CourseFile(path, kind) for path in sorted(history.folder.glob(pattern)))
     return [file for file in files if file.path.exists()]
 
 
-def _with_copies(path: Path, kind: Kind) -> list[CourseFile]:
-    drafts = [CourseFile(draft, Kind.DRAFT) for draft in disk.drafts_of(path)]
-    return [CourseFile(path, kind), CourseFile(disk.backup_of(path), Kind.BACKUP), *drafts]
+def _with_copies(path: Path, kind: FileKind) -> list[CourseFile]:
+    drafts = [CourseFile(draft, FileKind.DRAFT) for draft in disk.drafts_of(path)]
+    return [CourseFile(path, kind), CourseFile(disk.backup_of(path), FileKind.BACKUP), *drafts]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.inventory import Kind, bank_files, history_files
+from ucat.classroom.course.inventory import FileKind, bank_files, history_files
 from ucat.classroom.course.outputs import check_targets
 from ucat.classroom.course.protection import conversion
 from ucat.errors import UcatError, WrongPassphrase
@@ -62,10 +62,10 @@ def contents(bank: Path, history: HistoryFile) -> dict[str, Path]:
         file.path.name: file.path
         for encrypted in _forms(bank)
         for file in bank_files(bank, encrypted=encrypted)
-        if file.kind in (Kind.BANK, Kind.PART, Kind.NOTE, Kind.SEAL)
+        if file.kind in (FileKind.BANK, FileKind.PART, FileKind.NOTE, FileKind.SEAL)
     }
     for file in history_files(history):
-        if file.kind is Kind.HISTORY:
+        if file.kind is FileKind.HISTORY:
             secret = paths.is_secret_name(file.path)
             files[f"histories/{paths.default_history(bank, encrypted=secret).name}"] = file.path
         elif file.path.parent == history.folder and _is_kept(file.path.name):

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.inventory import Kind, bank_files, history_files
+from ucat.classroom.course.inventory import FileKind, bank_files, history_files
 from ucat.classroom.course.plan.file import plan_from_toml, plan_to_toml
 from ucat.classroom.course.plan.plan import Plan
 from ucat.classroom.course.protection import integrity
@@ -119,11 +119,11 @@ def _erase_in_history(history: HistoryFile, erased: Erased, *, is_own: bool) -> 
     files = history_files(history)
     rewritten = _Rewritten()
     for file in files:
-        if file.kind is Kind.HISTORY:
+        if file.kind is FileKind.HISTORY:
             rewritten = _rewrite(file.path, history.keys, erased, is_copy=not is_own)
-        elif file.kind is Kind.BACKUP:
+        elif file.kind is FileKind.BACKUP:
             _rewrite(file.path, history.keys, erased, is_copy=True)
-        elif file.kind in (Kind.CACHE, Kind.DRAFT):
+        elif file.kind in (FileKind.CACHE, FileKind.DRAFT):
             disk.remove(file.path)
     for journal in list(journals(history)):
         if _is_theirs(journal, history.keys, erased):
@@ -134,7 +134,7 @@ def _erase_in_history(history: HistoryFile, erased: Erased, *, is_own: bool) -> 
         else:
             journal.upgrade()
     for file in files:
-        if file.kind is Kind.MEMO:
+        if file.kind is FileKind.MEMO:
             _erase_in_memo(file.path, history.keys, erased.sittings, rewritten)
 
 
@@ -235,7 +235,7 @@ def _without(value: object, sittings: set[str], history: _Rewritten) -> object:
 def _erase_in_settings(course: Course, person: Person, *, encrypted: bool) -> None:
     """A bank that was encrypted may still have its readable settings beside it."""
     for file in bank_files(course.path, encrypted=encrypted):
-        if file.kind is Kind.DRAFT:
+        if file.kind is FileKind.DRAFT:
             disk.remove(file.path)
     settings = paths.settings_of(course.path, encrypted=encrypted)
     for path in filter(Path.exists, (disk.backup_of(settings), settings)):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.inventory import Kind, history_files
+from ucat.classroom.course.inventory import FileKind, history_files
 from ucat.classroom.course.plan.plan import Plan
 from ucat.classroom.course.settings.people import People
 from ucat.classroom.housekeeping import backups
@@ -29,7 +29,7 @@ def start_new_year(course: Course) -> Path:
         # The memos go too: without them, today's difficulties are where recalibration starts.
         for file in history_files(history):
             is_places = file.path == history.memo_path(backups.PLACES_MEMO)
-            if file.kind not in (Kind.HISTORY, Kind.SEAL) and not is_places:
+            if file.kind not in (FileKind.HISTORY, FileKind.SEAL) and not is_places:
                 disk.remove(file.path)
         disk.write(history.path, history.packed([]))
         if course.has_settings:
@@ -40,4 +40,8 @@ def start_new_year(course: Course) -> Path:
 def _sizes(course: Course) -> dict[Path, int]:
     """Of the files that a sitting adds to."""
     files = history_files(course.history)
-    return {f.path: f.path.stat().st_size for f in files if f.kind in (Kind.HISTORY, Kind.JOURNAL)}
+    return {
+        f.path: f.path.stat().st_size
+        for f in files
+        if f.kind in (FileKind.HISTORY, FileKind.JOURNAL)
+    }

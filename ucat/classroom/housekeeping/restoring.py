@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.inventory import Kind, history_files
+from ucat.classroom.course.inventory import FileKind, history_files
 from ucat.classroom.course.protection import conversion
 from ucat.classroom.housekeeping import backups
 from ucat.classroom.reports.words import days, listed
@@ -118,7 +118,7 @@ def restore(restoring: Restoring) -> str:
             places.append(backups.suggested_name(bank, "before-restoring"))
             backups.pack(bank, history, places[-1])
             said += f" What it replaced is in {places[-1]}."
-        old += (file.path for file in history_files(history) if file.kind is Kind.CACHE)
+        old += (file.path for file in history_files(history) if file.kind is FileKind.CACHE)
         old.append(history.memo_path(backups.PLACES_MEMO))  # it may be under another passphrase
         pieces = {path: _pieces(file) for path, file in new.items() if path not in seals}
         disk.write_together(pieces, history.intent)

@@ -20,7 +20,7 @@ _FIRST_COLUMNS = ("Name", "ID", "Email", "Class", "Status", "Percent", "Grade")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class MarkEntry:
     """One student in one test."""
 
     status: str
@@ -38,16 +38,16 @@ class Entry:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Line:
+class StudentLine:
     key: StudentKey
     student: Student
-    entries: dict[str, Entry] = field(default_factory=dict)  # for the tests that were theirs
+    entries: dict[str, MarkEntry] = field(default_factory=dict)  # for the tests that were theirs
 
 
 @dataclass(frozen=True, kw_only=True)
 class Gradebook:
     tests: dict[str, str]  # each one's name and its heading, oldest first
-    lines: list[Line]
+    lines: list[StudentLine]
 
 
 def make_gradebook(report: Report, attempt: Attempt = Attempt.LATEST) -> Gradebook:
@@ -65,11 +65,11 @@ def make_gradebook(report: Report, attempt: Attempt = Attempt.LATEST) -> Gradebo
         if scope.test or not is_practice(sitting):
             sat.setdefault(scope.test or sitting.test, defaultdict(list))[key].append(sitting)
 
-    lines = {key: Line(key=key, student=student) for key, student in students.items()}
+    lines = {key: StudentLine(key=key, student=student) for key, student in students.items()}
     for test, attempts in sat.items():
         for student in Scope(scope.plan, test, scope.class_name).expected:
             if line := lines.get(key_of_student(student)):
-                line.entries[test] = Entry(status="absent")
+                line.entries[test] = MarkEntry(status="absent")
         for key, sittings in attempts.items():
             lines[key].entries[test] = _entry(sittings, attempt)
     return Gradebook(
@@ -88,12 +88,12 @@ def _unlisted(row: SittingRow) -> Student:
     return Student(id=sitting.student_id, name=name, class_name=sitting.class_name)
 
 
-def _entry(sittings: Sequence[Sitting], attempt: Attempt) -> Entry:
+def _entry(sittings: Sequence[Sitting], attempt: Attempt) -> MarkEntry:
     """Only an attempt with a mark can count, so a retake that was cut short costs nothing."""
     complete = list(filter(is_complete, sittings))
     marked = [each for each in complete if not is_practice(each)] or complete
     if not marked:
-        return Entry(status=_why_no_mark(sittings[-1]), attempts=len(sittings))
+        return MarkEntry(status=_why_no_mark(sittings[-1]), attempts=len(sittings))
     match attempt:
         case Attempt.FIRST:
             chosen = marked[0]
@@ -102,7 +102,7 @@ def _entry(sittings: Sequence[Sitting], attempt: Attempt) -> Entry:
         case Attempt.LATEST:
             chosen = marked[-1]
     status = "practice" if is_practice(chosen) else "done"
-    return Entry(status=status, sitting=chosen, attempts=len(sittings))
+    return MarkEntry(status=status, sitting=chosen, attempts=len(sittings))
 
 
 def _why_no_mark(sitting: Sitting) -> str:
@@ -127,14 +127,14 @@ def _who(student: Student) -> list[Cell]:
     return [student.name, student.id, student.email, student.class_name]
 
 
-def _one_test(line: Line) -> list[Cell]:
-    entry = next(iter(line.entries.values()), Entry(status="no test"))
+def _one_test(line: StudentLine) -> list[Cell]:
+    entry = next(iter(line.entries.values()), MarkEntry(status="no test"))
     date = entry.sitting.date if entry.sitting else None
     day = f"{date:%Y-%m-%d}" if date else None
     return [entry.status, entry.percent, entry.grade, day, entry.attempts]
 
 
-def _term(line: Line, book: Gradebook) -> list[Cell]:
+def _term(line: StudentLine, book: Gradebook) -> list[Cell]:
     """The percent is the mean of the marks that there are: an absence isn't a zero."""
     percents = [entry.percent for entry in line.entries.values() if entry.percent is not None]
     status = f"{len(percents)} of {count(len(line.entries), 'test')}"
@@ -142,6 +142,6 @@ def _term(line: Line, book: Gradebook) -> list[Cell]:
         status = "absent" if line.entries else "no test"
     cells: list[Cell] = [status, round(fmean(percents), 1) if percents else None, None]
     for test in book.tests:
-        entry = line.entries.get(test, Entry(status=""))
+        entry = line.entries.get(test, MarkEntry(status=""))
         cells += [entry.percent, entry.grade if entry.sitting else entry.status]
     return cells

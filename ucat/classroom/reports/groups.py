@@ -32,7 +32,7 @@ class Groups:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class GroupComparison:
     groups: Groups
     sizes: dict[str, int]  # sittings
     ungrouped: list[str]  # names
@@ -102,7 +102,7 @@ def _assign(
 
 def compare(
     analysis: Analysis, sittings: Sequence[Sitting], rows: list[QuestionRow], groups: Groups
-) -> Comparison:
+) -> GroupComparison:
     """Fills in each row's `dif` and its flag."""
     labels = sorted(set(groups.by_student.values()))
     number = {label: index for index, label in enumerate(labels)}
@@ -130,7 +130,7 @@ def compare(
     outside = np.flatnonzero(analysis.results.analysed & (group < 0)).tolist()
     ungrouped = list(dict.fromkeys(sittings[index].name for index in outside))
     compared = sum(bool(row.dif) for row in rows)
-    return Comparison(
+    return GroupComparison(
         groups=groups,
         sizes=dict(zip(labels, sizes, strict=True)),
         ungrouped=ungrouped,

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from ucat.classroom.course.plan.classes import Student
-from ucat.classroom.reports.gradebook import Gradebook, Line
+from ucat.classroom.reports.gradebook import Gradebook, StudentLine
 from ucat.classroom.reports.words import listed
 from ucat.errors import UcatError
 from ucat.files.tables.writer import Cell, write_sheet
@@ -93,7 +93,7 @@ def _require_marks(book: Gradebook) -> None:
         raise UcatError("There are no marks to send. Practice gives none.")
 
 
-def _percents(line: Line, book: Gradebook, *, no_mark: Cell) -> list[Cell]:
+def _percents(line: StudentLine, book: Gradebook, *, no_mark: Cell) -> list[Cell]:
     entries = (line.entries.get(test) for test in book.tests)
     return [entry.percent if entry and entry.status == "done" else no_mark for entry in entries]
 

@@ -17,7 +17,7 @@ from ucat.classroom.course.settings.rules import Rules
 from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import along
 from ucat.classroom.reports.analysis import Analysis
-from ucat.classroom.reports.groups import Comparison, compare, read_groups
+from ucat.classroom.reports.groups import GroupComparison, compare, read_groups
 from ucat.classroom.reports.growth import Careers, careers_of, has_mark, is_complete, is_practice
 from ucat.classroom.reports.questions import QuestionRow, add_statistics, question_rows
 from ucat.classroom.reports.reteach import TopicPercent, topic_percents
@@ -50,7 +50,7 @@ class Report:
     topics: list[TopicRow]
     notes: list[str]
     damage: list[str]
-    comparison: Comparison | None = None
+    comparison: GroupComparison | None = None
     sites: Sites | None = None
 
     @property

@@ -21,7 +21,7 @@ from ucat.classroom.sitting.extra_time import UncheckedNames
 from ucat.classroom.sitting.live import Clock, LiveSitting
 from ucat.classroom.sitting.seats import Seats
 from ucat.classroom.sitting.showing import Shows, held_back, warning
-from ucat.classroom.sitting.sign_in import Person, WrongCodes, WrongCodesOnDisk
+from ucat.classroom.sitting.sign_in import Sitter, WrongCodes, WrongCodesOnDisk
 from ucat.classroom.sitting.state import SittingState, with_own_prior
 from ucat.classroom.sitting.unfinished import can_go_on, claim, file_finished
 from ucat.errors import FaultyFile, UcatError
@@ -187,19 +187,19 @@ class Room:
         with self._beginning:
             self._take_up_edits()
             plan = self._plan()
-            person = Person.of(who, plan.roster)
-            opening = replace(self._opening(person, plan), device=device)
+            sitter = Sitter.of(who, plan.roster)
+            opening = replace(self._opening(sitter, plan), device=device)
             with desk(course.history), ExitStack() as on_failure:
                 course.require_history_unchanged()
-                student = person.student
+                student = sitter.student
                 integrity.require_journals_of(course, [student.name, *student.earlier_names])
                 origin: Opened | list[Entry]
-                own = self._journals_of(person)
+                own = self._journals_of(sitter)
                 if found := self._claim_unfinished(own, student.name, before_resuming):
                     journal, origin = found
                     bank = self._banks.as_it_was(origin)
                 else:
-                    self._require_an_attempt(person, own, plan)
+                    self._require_an_attempt(sitter, own, plan)
                     journal, origin = Journal(course.history, opening.sitting), opening
                     bank = self._banks.today
                     journal.claim()
@@ -212,7 +212,7 @@ class Room:
                     self._clock,
                     supervised=supervised,
                     debug=debug,
-                    accommodations=person.student.accommodations,
+                    accommodations=sitter.student.accommodations,
                 )
                 self._seats.note(live)
                 if live.resumed:
@@ -251,7 +251,7 @@ class Room:
                 entries,
                 self._clock,
                 supervised=True,
-                accommodations=Person.of(who, self._plan().roster).student.accommodations,
+                accommodations=Sitter.of(who, self._plan().roster).student.accommodations,
             )
             self._seats.note(live)
             live.note_return(device)
@@ -261,18 +261,18 @@ class Room:
     def unfinished_of(self, name: str) -> list[Opened]:
         """How the sittings began that this name would resume."""
         with self._beginning:
-            own = self._journals_of(Person.of(one_line(name), self._plan().roster))
+            own = self._journals_of(Sitter.of(one_line(name), self._plan().roster))
         return [opening_of(entries) for journal in own if (entries := journal.read())]
 
-    def _journals_of(self, person: Person) -> list[Journal]:
+    def _journals_of(self, sitter: Sitter) -> list[Journal]:
         test = name_key(self.test.name if self.test else "")
         return [
             journal
             for journal, seat in self._seats.taken(self.course.history)
-            if person.sat(seat.student_id, seat.name) and name_key(seat.test) == test
+            if sitter.sat(seat.student_id, seat.name) and name_key(seat.test) == test
         ]
 
-    def _require_an_attempt(self, person: Person, own: list[Journal], plan: Plan) -> None:
+    def _require_an_attempt(self, sitter: Sitter, own: list[Journal], plan: Plan) -> None:
         """The caller holds the desk, so two PCs can't both start the last attempt."""
         test = self._test_in(plan) if self.test else None
         if test and test.closed:
@@ -281,13 +281,13 @@ class Room:
         if allowed is None:
             return
         if test:
-            allowed += retakes_of(test, person.student)
+            allowed += retakes_of(test, sitter.student)
         # The journals were listed first: a sitting that is filed meanwhile is in one or both.
         used = {journal.path.stem for journal in own}
-        used |= self._past(person).sittings_of(test.name if test else "")
+        used |= self._past(sitter).sittings_of(test.name if test else "")
         if len(used) >= allowed:
             raise UcatError(
-                f"{person.student.name} has already taken this test. "
+                f"{sitter.student.name} has already taken this test. "
                 "Only the teacher can allow another attempt."
             )
 
@@ -369,12 +369,12 @@ class Room:
         self._index = read_index(self.course.history, self._index)
         return self._index
 
-    def _past(self, person: Person) -> Past:
-        return self._earlier().sat_by(ids=person.ids, names=person.names)
+    def _past(self, sitter: Sitter) -> Past:
+        return self._earlier().sat_by(ids=sitter.ids, names=sitter.names)
 
-    def _opening(self, person: Person, plan: Plan) -> Opened:
-        student, earlier = person.student, self._earlier()
-        past = earlier.sat_by(ids=person.ids, names=person.names)
+    def _opening(self, sitter: Sitter, plan: Plan) -> Opened:
+        student, earlier = sitter.student, self._earlier()
+        past = earlier.sat_by(ids=sitter.ids, names=sitter.names)
         settings, bank, counts_use = self.settings, self._banks.today, self._counts_use
         design, minutes = settings.design, settings.rules.time_limit
         start = past.last_ability if design.start_from_last else None

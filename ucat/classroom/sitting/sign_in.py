@@ -27,7 +27,7 @@ _CHECK_YOUR_SLIP = "That code isn't right for this test. Check your slip, or ask
 
 
 @dataclass(frozen=True, kw_only=True)
-class Person:
+class Sitter:
     """Someone who is about to sit, with all that their earlier sittings may be recorded under."""
 
     student: Student  # with no ID or class, if they gave only a name
@@ -35,7 +35,7 @@ class Person:
     names: frozenset[str]
 
     @classmethod
-    def of(cls, who: Student | str, roster: Roster) -> "Person":
+    def of(cls, who: Student | str, roster: Roster) -> "Sitter":
         student = Student(id="", name=who) if isinstance(who, str) else who
         known = roster.owner(identifier=student.id, name=student.name) or student
         names = [

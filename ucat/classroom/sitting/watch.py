@@ -68,13 +68,13 @@ class Place:
 
 
 # The entries of the sittings that this program holds itself, whose journals it then needn't read.
-Held = Callable[[], Mapping[str, Sequence[Entry]]]
+HeldEntries = Callable[[], Mapping[str, Sequence[Entry]]]
 
 
 class Watch:
     """One thread may use it at a time. With no test's name, it has the open test's day."""
 
-    def __init__(self, course: Course, test: str = "", held: Held = dict) -> None:
+    def __init__(self, course: Course, test: str = "", held: HeldEntries = dict) -> None:
         self.course, self.test, self._held = course, test, held
         self._own: dict[str, tuple[int, Place]] = {}  # with the number of entries then
         self._journals: dict[str, tuple[int, Place | None]] = {}  # with the size that was read

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ucat.classroom.authoring.drafts import checked_passage_name, checked_passage_text
+from ucat.classroom.authoring.form_values import checked_passage_name, checked_passage_text
 from ucat.classroom.course.course import Course
 from ucat.files.bank.pictures import picture_from_file
 from ucat.records import Passage, Picture

@@ -15,7 +15,7 @@ from textual.widget import Widget
 from textual.widgets import Checkbox, Static, TextArea
 
 from ucat.classroom.authoring import editing
-from ucat.classroom.authoring.drafts import Draft, Mistake
+from ucat.classroom.authoring.form_values import FormValues, Mistake
 from ucat.classroom.course.course import Course
 from ucat.progress import Cancelled
 from ucat.records import MAX_OPTIONS, Question
@@ -124,33 +124,33 @@ class QuestionForm(Page):
         super().__init__(f"{course.name} · {_heading_of(question)}")
         self.saved: Question | None = None
         self._course, self._old = course, question
-        self._start = Draft.of(question) if question else Draft(topic=topic)
+        self._start = FormValues.of(question) if question else FormValues(topic=topic)
         self._unboxed = self._start  # has what no box holds: the kind, passage and picture
         self._wrong = ""  # the field that the advice line complains of
 
     def body(self) -> ComposeResult:
-        draft = self._start
+        entered = self._start
         with VerticalScroll(id="fields", can_focus=False):
             yield _row("Passage", Static(id="passage"))
             yield _row("Picture", Static(id="picture"))
-            yield _row("Question", Box(draft.text, "text"), classes="gap")
-            yield _row("Right answer", Box(draft.answers, "answers"), classes="typed")
-            yield _row("Unit", Box(draft.unit, "unit", lines=False), classes="typed")
-            for number, option in enumerate(draft.options, 1):
+            yield _row("Question", Box(entered.text, "text"), classes="gap")
+            yield _row("Right answer", Box(entered.answers, "answers"), classes="typed")
+            yield _row("Unit", Box(entered.unit, "unit", lines=False), classes="typed")
+            for number, option in enumerate(entered.options, 1):
                 yield _row(f"Option {number}", Box(option, f"option-{number}"))
             yield Static()
             yield _row(
                 "Right option",
-                Box(draft.key, "key", lines=False),
+                Box(entered.key, "key", lines=False),
                 Static("Difficulty", classes="label further", id="difficulty-label"),
-                Box(draft.difficulty, "difficulty", lines=False),
+                Box(entered.difficulty, "difficulty", lines=False),
                 Static("Scores", classes="label further"),
-                Box(draft.scores, "scores", lines=False),
+                Box(entered.scores, "scores", lines=False),
                 classes="gap",
             )
-            pretest = Tick("On trial", draft.pretest, id="pretest", compact=True)
-            yield _row("Topic", Box(draft.topic, "topic", lines=False), pretest, classes="gap")
-            yield _row("Explanation", Box(draft.explanation, "explanation"))
+            pretest = Tick("On trial", entered.pretest, id="pretest", compact=True)
+            yield _row("Topic", Box(entered.topic, "topic", lines=False), pretest, classes="gap")
+            yield _row("Explanation", Box(entered.explanation, "explanation"))
         yield Static(id="advice")
 
     def on_mount(self) -> None:
@@ -158,13 +158,13 @@ class QuestionForm(Page):
 
     def _show_kind(self) -> None:
         """Only the fields that this kind of question has."""
-        draft = self._unboxed
+        entered = self._unboxed
         for row in self.query(".typed"):
-            row.display = draft.is_typed
+            row.display = entered.is_typed
         for field in self.query_one("#key").query_ancestor(Horizontal).children:
-            field.display = not draft.is_typed or field.id in ("difficulty-label", "difficulty")
-        self.query_one("#difficulty-label").set_class(not draft.is_typed, "further")
-        passage, picture = draft.passage, draft.picture
+            field.display = not entered.is_typed or field.id in ("difficulty-label", "difficulty")
+        self.query_one("#difficulty-label").set_class(not entered.is_typed, "further")
+        passage, picture = entered.passage, entered.picture
         named = {
             "#passage": passage and f"{passage.name}: {passage.text}",
             "#picture": picture and (picture.description or "It has no description"),
@@ -200,7 +200,7 @@ class QuestionForm(Page):
         self._unboxed = replace(self._unboxed, picture=picture)
         self._show_kind()
 
-    def _draft(self) -> Draft:
+    def _entered(self) -> FormValues:
         typed: dict[str, Any] = {box.id or "": box.text for box in self.query(Box)}
         options = tuple(typed.pop(f"option-{n}") for n in range(1, MAX_OPTIONS + 1))
         pretest = self.query_one(Checkbox).value
@@ -213,15 +213,15 @@ class QuestionForm(Page):
         self._advise()
 
     def _show_options(self) -> None:
-        draft = self._draft()
-        filled = max((n for n, text in enumerate(draft.options, 1) if text), default=0)
+        entered = self._entered()
+        filled = max((n for n, text in enumerate(entered.options, 1) if text), default=0)
         for number in range(1, MAX_OPTIONS + 1):
             box = self.query_one(f"#option-{number}")
             row = box.query_ancestor(Horizontal)
             wanted = number <= max(filled + 1, _FEWEST_SHOWN) or box.has_focus
-            row.display = wanted and not draft.is_typed
+            row.display = wanted and not entered.is_typed
             label = row.query_one(Static)
-            keyed = number == draft.keyed
+            keyed = number == entered.keyed
             if label.has_class("keyed") != keyed:
                 label.set_class(keyed, "keyed")
                 label.update(f"Option {number} ✓" if keyed else f"Option {number}")
@@ -248,11 +248,11 @@ class QuestionForm(Page):
         self.set_focus(fields[(at + direction) % len(fields)])
 
     def action_preview(self) -> None:
-        self.app.push_screen(QuestionPreview(self._course, [self._draft().as_seen()]))
+        self.app.push_screen(QuestionPreview(self._course, [self._entered().as_seen()]))
 
     @flow
     async def action_back(self) -> None:
-        if self._draft() == self._start:
+        if self._entered() == self._start:
             self.dismiss()
             return
         ways = ["Keep editing", "Save", "Discard"]
@@ -269,7 +269,7 @@ class QuestionForm(Page):
 
     async def _save(self) -> None:
         try:
-            new = self._draft().question(self._old)
+            new = self._entered().question(self._old)
         except Mistake as mistake:
             self._wrong = mistake.field
             self.query_one(f"#{mistake.field}").focus()

@@ -16,7 +16,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.display.blocks import Column, number_column, text_column
 from ucat.classroom.sitting import controls
 from ucat.classroom.sitting.messages import time_left
-from ucat.classroom.sitting.watch import Held, Place, Standing, Watch, head_count
+from ucat.classroom.sitting.watch import HeldEntries, Place, Standing, Watch, head_count
 from ucat.errors import UcatError, explain
 from ucat.files.tables.class_list import read_extra_time
 from ucat.text import count
@@ -59,7 +59,7 @@ _COLUMNS: list[Column[Place]] = [
 class RoomScreen(Page):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("e", "everyone", "Everyone")]
 
-    def __init__(self, course: Course, test: str = "", held: Held = dict) -> None:
+    def __init__(self, course: Course, test: str = "", held: HeldEntries = dict) -> None:
         super().__init__(f"{test or course.title} · The room")
         self._course, self._watch = course, Watch(course, test, held)
         self._changed = asyncio.Event()

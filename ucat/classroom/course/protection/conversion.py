@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from ucat.classroom.course import paths
-from ucat.classroom.course.inventory import Kind, history_files
+from ucat.classroom.course.inventory import FileKind, history_files
 from ucat.classroom.course.merging import merge_locked
 from ucat.errors import UcatError
 from ucat.files import disk, storage
@@ -15,7 +15,7 @@ from ucat.files.history.file import HistoryFile, records_of
 from ucat.files.history.journal import Journal, desk, journals
 from ucat.files.seal import HISTORY
 
-_UNREAD = (Kind.CACHE, Kind.DRAFT)
+_UNREAD = (FileKind.CACHE, FileKind.DRAFT)
 
 
 @contextmanager
@@ -92,12 +92,12 @@ def take_over(source: HistoryFile, history: HistoryFile) -> None:
         files = history_files(source)
         for file in files:
             target = history.folder / file.path.name
-            if file.kind in (Kind.JOURNAL, Kind.MEMO) and not target.exists():
+            if file.kind in (FileKind.JOURNAL, FileKind.MEMO) and not target.exists():
                 encrypt_copy(file.path, target, keys)
-            if file.kind is Kind.JOURNAL:
+            if file.kind is FileKind.JOURNAL:
                 Journal(history, target.stem).enter_in_seal()
         for file in files:
-            if file.kind is not Kind.HISTORY:
+            if file.kind is not FileKind.HISTORY:
                 disk.remove(file.path)
         move_sittings(source.path, history)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.inventory import Kind, bank_files, history_files
+from ucat.classroom.course.inventory import FileKind, bank_files, history_files
 from ucat.classroom.course.protection import conversion
 from ucat.classroom.course.protection.sealing import Seals
 from ucat.errors import UcatError
@@ -55,7 +55,7 @@ def encrypt(source: Path, target: Path, keys: Keys) -> None:
     results = [file.path for file in history_files(_history_of(target, keys))]
     results.append(paths.default_history(target, encrypted=False))
     readable = list(filter(storage.is_readable, results))
-    has_parts = any(file.kind is Kind.PART for file in bank_files(source, encrypted=False))
+    has_parts = any(file.kind is FileKind.PART for file in bank_files(source, encrypted=False))
     with Seals(target, keys).encrypting(readable, has_parts=has_parts):
         conversion.encrypt_parts(source, target, keys)
         conversion.encrypt_copy(source, target, keys)
@@ -74,7 +74,7 @@ def results_left_behind(source: Path, target: Path) -> Path | None:
 def plain_copies(source: Path, target: Path) -> list[Path]:
     """A file that was encrypted to `target`, with its backups and settings."""
     files = [
-        file.path for file in bank_files(source, encrypted=False) if file.kind is not Kind.SEAL
+        file.path for file in bank_files(source, encrypted=False) if file.kind is not FileKind.SEAL
     ]
     return [path for path in files if not path.samefile(target)]
 
@@ -137,7 +137,7 @@ def change_passphrase(old: Keys, new: Keys, history: Path, bank: Path | None = N
         files += history_files(history_file)
         encrypted = []
         for file in files:
-            if file.kind in (Kind.CACHE, Kind.DRAFT):
+            if file.kind in (FileKind.CACHE, FileKind.DRAFT):
                 disk.remove(file.path)
             # A damaged copy can't be read whole, so it keeps the old passphrase.
             elif file.path != history_file.damaged_copy and form_of(file.path) is Form.ENCRYPTED:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ucat.classroom.course import paths
-from ucat.classroom.course.inventory import Kind, history_files
+from ucat.classroom.course.inventory import FileKind, history_files
 from ucat.classroom.course.protection import planted, renaming
 from ucat.classroom.course.protection.findings import Amiss, Finding, about
 from ucat.classroom.course.same_question import is_own_history, is_sample_of, sample_of
@@ -137,7 +137,7 @@ def resolve(course: "Course", finding: Finding, *, keep: bool = False) -> str:
             with course.changing():
                 files = history_files(history)
                 folder = planted.set_aside(
-                    history, [f.path for f in files if f.kind is not Kind.TALLY]
+                    history, [f.path for f in files if f.kind is not FileKind.TALLY]
                 )
             return f"The old results are in {folder}. `ucat report BANK HISTORY` shows them."
         case Amiss.READABLE if keep:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ucat.classroom.course import paths
-from ucat.classroom.course.inventory import Kind, history_files
+from ucat.classroom.course.inventory import FileKind, history_files
 from ucat.classroom.course.protection import conversion
 from ucat.classroom.course.protection.findings import Amiss, Finding
 from ucat.errors import UcatError
@@ -29,7 +29,7 @@ def require_own_hand(course: "Course") -> None:
 def readable_files(course: "Course") -> list[Path]:
     """Those of the history that aren't encrypted, though they should be."""
     history = course.history
-    unread = (Kind.CACHE, Kind.DRAFT, Kind.SEAL, Kind.TALLY)
+    unread = (FileKind.CACHE, FileKind.DRAFT, FileKind.SEAL, FileKind.TALLY)
     files = [file.path for file in history_files(history) if file.kind not in unread]
     if (twin := course.plain_history) != history.path:
         files.append(twin)

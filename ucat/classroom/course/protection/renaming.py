@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from ucat.classroom.course import paths
-from ucat.classroom.course.inventory import Kind, bank_files
+from ucat.classroom.course.inventory import FileKind, bank_files
 from ucat.classroom.course.protection import conversion
 from ucat.classroom.course.protection.sealing import BANK
 from ucat.classroom.course.same_question import is_begun_on, is_own_history
@@ -136,8 +136,8 @@ def bring_along(former: Path, path: Path, keys: Keys | None) -> None:
             pass  # Windows can't rename a folder whose locks are held
     new = HistoryFile(paths.default_history(path, encrypted=encrypted), keys)
     files = bank_files(former, encrypted=encrypted)
-    seals = [file.path for file in files if file.kind is Kind.SEAL]
-    beside = [file.path for file in files if file.kind is not Kind.SEAL]
+    seals = [file.path for file in files if file.kind is FileKind.SEAL]
+    beside = [file.path for file in files if file.kind is not FileKind.SEAL]
     for source in [*beside, disk.backup_of(old.path), old.damaged_copy]:
         _rename(source, source.with_name(source.name.replace(former.stem, path.stem, 1)))
     if old.folder.exists():

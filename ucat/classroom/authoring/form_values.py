@@ -30,13 +30,13 @@ _DIFFICULTY = re.compile(r"[0-9]{1,4}(\.[0-9]{1,2})?")
 
 class Mistake(UcatError):
     def __init__(self, field: str, message: str) -> None:
-        """`field` is one of Draft's, or `option-N`."""
+        """`field` is one of FormValues', or `option-N`."""
         super().__init__(message)
         self.field = field
 
 
 @dataclass(frozen=True)
-class Draft:
+class FormValues:
     text: str = ""
     options: tuple[str, ...] = ("",) * MAX_OPTIONS  # empty ones are dropped
     key: str = ""
