@@ -11,6 +11,7 @@ from ucat.classroom.course.difficulty_line import with_estimate
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display.result import YOU, result_lines, result_of
 from ucat.classroom.reports.report import make_report
+from ucat.classroom.sitting.live import Clock
 from ucat.classroom.sitting.room import Room
 from ucat.records import Ended, Measure
 
@@ -50,6 +51,29 @@ def test_too_little_to_go_on_gets_no_mark(course, options, answers, why, incompl
     assert (sitting.incomplete, sitting.latest_percent is None) == (incomplete, incomplete)
     assert sitting.measure and bool(sitting.decision) == ("cuts" in options and not incomplete)
     assert (result_of(sitting) == "incomplete") == incomplete
+
+
+@pytest.mark.parametrize("leaves_a_choice", [False, True])
+@pytest.mark.parametrize(
+    ("pace", "minutes", "incomplete"),
+    [(20, 20, True), (20, 8, False), (55, 20, False), (200, 75, False)],
+)
+def test_waiting_for_the_clock_is_stopping(course, pace, minutes, incomplete, leaves_a_choice):
+    now = [0.0]
+    settings = Settings().override(length=40, time_limit=minutes)
+    live = Room(course, settings, 1, Clock(seconds=lambda: now[0])).begin("Ann")
+    for _ in range(20):
+        front_end.read_on(live)
+        now[0] += pace
+        answer(live, 1)
+    if leaves_a_choice:
+        live.select(live.step.id, 1)
+    now[0] = minutes * 60 + 1
+    live.tick()
+    live.file()
+    (sitting,) = course.read_history().sittings
+    assert (sitting.ended, sitting.incomplete) == (Ended.TIME, incomplete)
+    assert len(sitting.answers) == 20 + leaves_a_choice
 
 
 def test_stopping_when_ahead_passes_nobody_who_is_well_below_the_mark(course):

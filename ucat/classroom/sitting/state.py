@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from statistics import median
 
 from ucat import typed
 from ucat.adaptive.design.declaration import from_data, to_data
@@ -19,6 +20,7 @@ from ucat.records import Ended, Measure, Question, Role, Sitting
 from ucat.units import span_to_units, to_units
 
 _ROLES, _ENDINGS = list(Role), list(Ended)  # the engine's codes are indexes in these
+_LONG_WAIT, _TIMES_USUAL = 120, 5  # seconds; times the student's median for an answer
 
 
 @dataclass(kw_only=True)
@@ -60,6 +62,7 @@ class SittingState:
         self.seconds_allowed = opened.seconds_allowed
         self.seconds_used = 0.0  # as the last entry has it
         self.asked_at = 0.0  # the seconds used when the pending question came up
+        self._stopped_after = 0.0  # seconds on the question that was showing then
         self._order: Order | None = None  # of the pending options, if the journal gave it
         self._may_review = self.rules.review
 
@@ -116,6 +119,7 @@ class SittingState:
                 self._close_review()
                 self.asked_at = seconds_used
             case events.Stopped(reason=reason):
+                self._stopped_after = seconds_used - self.asked_at
                 self._close_review()
                 self._follow(reason)
             case events.Paused():
@@ -135,7 +139,9 @@ class SittingState:
         ended = following if self.finished and isinstance(following, Ended) else Ended.UNFINISHED
         mark = self.engine.result().mark(self.design)
         measure = mark.measure
-        incomplete = self._bank_state.is_incomplete(mark, ended, self.design)
+        waited = ended is Ended.TIME and self._waited_for_the_clock()
+        why = Ended.STOPPED if waited else ended
+        incomplete = self._bank_state.is_incomplete(mark, why, self.design)
         is_marked = ended is not Ended.UNFINISHED and not incomplete
         decision = mark.decision if is_marked and opened.purpose != "practice" else ""
         orders = tuple(given.order for given in self.given)
@@ -178,6 +184,17 @@ class SittingState:
             left_out=spoiled,
             note="answers were changed after practice mode showed the keys" if spoiled else "",
         )
+
+    def _waited_for_the_clock(self) -> bool:
+        """Sitting still until the time is up is a way to stop when ahead.
+
+        A choice that was left standing became the last answer, so the wait may be in that.
+        """
+        if not self.given:
+            return False
+        times = [given.seconds for given in self.given]
+        wait = max(self._stopped_after, times[-1])
+        return wait > max(_LONG_WAIT, _TIMES_USUAL * median(times))
 
     def _answer(self, event: events.Answered) -> None:
         question = self.bank[event.question.id]
