@@ -7,7 +7,7 @@ from functools import partial
 from html import escape
 
 from ucat.files.questions.gift_writer import format_gift
-from ucat.files.questions.sheet_writer import question_table
+from ucat.files.questions.sheets.writer import question_table
 from ucat.files.tables.writer import write_sheet
 from ucat.records import Bank, Question
 

@@ -5,7 +5,7 @@ import pytest
 from scipy import integrate, stats
 
 from ucat.measurement.models import Items
-from ucat.measurement.posterior import Grid, Posterior, grid_spacing, owen_update
+from ucat.measurement.posterior import AbilityGrid, Posterior, grid_spacing, owen_update
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_the_grids_posterior_agrees_with_direct_integration():
         return integrate.quad(density, -9, 9)[0]
 
     points = np.arange(-7, 8, grid_spacing(Items(b), length=3, prior_sd=1.0))
-    posterior = Posterior(Grid(Items(b), points), mean=np.array([0.5]), sd=1.0)
+    posterior = Posterior(AbilityGrid(Items(b), points), mean=np.array([0.5]), sd=1.0)
     for question, score in enumerate(scores):
         posterior.update(np.array([0]), np.array([question]), np.array([score]))
     mean = moment(1) / moment(0)

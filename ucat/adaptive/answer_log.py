@@ -14,7 +14,7 @@ from ucat.adaptive.lengths import longest
 from ucat.adaptive.percent import cuts_in_logits
 from ucat.measurement.ability import Patterns
 from ucat.measurement.models import Floats, Ints, slice_if_all
-from ucat.measurement.posterior import Grid, Posterior, grid_spacing
+from ucat.measurement.posterior import AbilityGrid, Posterior, grid_spacing
 from ucat.measurement.running_likelihood import RunningLikelihood
 from ucat.records import Role
 from ucat.units import span_to_logits, to_logits
@@ -189,7 +189,7 @@ def _doubled(log: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate([log, np.full_like(log, NONE)])
 
 
-def _grid(arrays: BankArrays, design: Design, start: Floats) -> Grid:
+def _grid(arrays: BankArrays, design: Design, start: Floats) -> AbilityGrid:
     """Its points are multiples of the spacing, so a student meets the same ones in any batch."""
     sd = span_to_logits(design.prior_sd)
     length = longest(design, arrays)
@@ -202,5 +202,5 @@ def _grid(arrays: BankArrays, design: Design, start: Floats) -> Grid:
     last = math.ceil((highest + _GRID_SDS * sd).max(initial=hardest + _GRID_MARGIN) / spacing)
     return arrays.table(
         ("grid", first, last, spacing),
-        lambda: Grid(arrays.items, np.arange(first, last + 1) * spacing),
+        lambda: AbilityGrid(arrays.items, np.arange(first, last + 1) * spacing),
     )

@@ -5,7 +5,7 @@ import numpy as np
 from ucat.adaptive.answer_log import NONE, PRETEST, SCORED, WARM_UP, AnswerLog
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
-from ucat.adaptive.draws import Draws, Purpose
+from ucat.adaptive.draws import DrawnFor, Draws
 from ucat.adaptive.estimators import estimator_for
 from ucat.adaptive.selection.exposure import Usage
 from ucat.adaptive.selection.pretests import Pretests
@@ -33,7 +33,7 @@ class Batch:
     ) -> None:
         everyone = np.arange(len(draws))
         self._design = design
-        self._start_draw = draws.uniform(everyone, 0, Purpose.START)
+        self._start_draw = draws.uniform(everyone, 0, DrawnFor.START)
         self.estimator = estimator_for(
             AnswerLog(arrays, design, start, prior_mean), self._start_draw
         )

@@ -6,7 +6,7 @@ Each one's likelihood is raised to the power w = 1/(1 + (k − 1)ρ), whatever t
 
 import numpy as np
 
-from ucat.adaptive.draws import Draws, Purpose
+from ucat.adaptive.draws import DrawnFor, Draws
 from ucat.measurement.models import Floats, Ints
 
 # What a passage gives that makes each student's ability on it vary with an SD of about a logit.
@@ -28,6 +28,6 @@ def hanging_together(
 
     Each stays uniform, so no question becomes easier or harder than the bank says.
     """
-    shared = draws.uniform(rows, _LUCK + passages, Purpose.ANSWER)
-    takes_shared = draws.uniform(rows, _TAKING + questions, Purpose.ANSWER) < CORRELATION**0.5
+    shared = draws.uniform(rows, _LUCK + passages, DrawnFor.ANSWER)
+    takes_shared = draws.uniform(rows, _TAKING + questions, DrawnFor.ANSWER) < CORRELATION**0.5
     return np.where(takes_shared & (passages >= 0), shared, uniform)

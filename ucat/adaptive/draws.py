@@ -2,7 +2,7 @@
 
 No generator's state is shared, so a student draws the same alone, in any batch, or on resuming.
 Each number is a counter put through SplitMix64's mixing function (Steele, Lea and Flood, 2014).
-Stored seeds rely on every constant here, the values of `Purpose` too.
+Stored seeds rely on every constant here, the values of `DrawnFor` too.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ _GAMMA = np.uint64(0x9E3779B97F4A7C15)  # SplitMix64's increment: 2⁶⁴ over t
 _COUNTERS_A_STEP = 16  # room for this many purposes
 
 
-class Purpose(IntEnum):
+class DrawnFor(IntEnum):
     START = 0  # the first estimate
     PICK = 1  # one of a band, or of the best few
     TIE = 2
@@ -38,7 +38,7 @@ class Draws:
     def __len__(self) -> int:
         return len(self._streams)
 
-    def uniform(self, rows: Ints, step: Ints | int, purpose: Purpose) -> Floats:
+    def uniform(self, rows: Ints, step: Ints | int, purpose: DrawnFor) -> Floats:
         """One number in [0, 1) for each of these students."""
         return _fraction(self._bits(rows, step, purpose))
 
@@ -46,7 +46,7 @@ class Draws:
         self,
         rows: Ints,
         step: Ints | int,
-        purpose: Purpose,
+        purpose: DrawnFor,
         questions: Ints,
         students: Ints | None = None,
     ) -> Floats:
@@ -58,7 +58,7 @@ class Draws:
         bits = bits[:, None] if students is None else bits.take(students)
         return _fraction(_mix(bits + questions.astype(np.uint64) * _GAMMA))
 
-    def _bits(self, rows: Ints, step: Ints | int, purpose: Purpose) -> NDArray[np.uint64]:
+    def _bits(self, rows: Ints, step: Ints | int, purpose: DrawnFor) -> NDArray[np.uint64]:
         counter = np.array(step * _COUNTERS_A_STEP + (purpose.value + 1), dtype=np.uint64, ndmin=1)
         return _mix(self._streams[rows] + counter * _GAMMA)
 

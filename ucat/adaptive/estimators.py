@@ -292,7 +292,7 @@ class Search(Estimator):
         self.se[rows] = standard_error(information)
 
 
-ESTIMATORS: dict[str, type[Estimator]] = {
+_BY_NAME: dict[str, type[Estimator]] = {
     "ucat-eap": UcatPosterior,
     "ucat": Ucat,
     "halkitis": Halkitis,
@@ -310,4 +310,4 @@ ESTIMATORS: dict[str, type[Estimator]] = {
 
 def estimator_for(log: AnswerLog, uniform: Floats) -> Estimator:
     """The design's estimator, on a log that is still empty."""
-    return ESTIMATORS[log.design.estimate](log, uniform)
+    return _BY_NAME[log.design.estimate](log, uniform)

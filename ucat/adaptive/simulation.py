@@ -11,7 +11,7 @@ from ucat.adaptive.answer_log import NONE, SCORED
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.dependence import hanging_together
 from ucat.adaptive.design.design import Design
-from ucat.adaptive.draws import Draws, Purpose
+from ucat.adaptive.draws import DrawnFor, Draws
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.lengths import longest
 from ucat.adaptive.scoring import Marks, score_patterns
@@ -163,7 +163,7 @@ def sit(engine: Engine, students: Students, progress: Progress = silent) -> None
         progress(1 - len(rows) / len(students) * max(1 - step / most_steps, 0))
         questions = pending[rows]
         if students.scores is None:
-            uniform = draws.uniform(rows, questions, Purpose.ANSWER)
+            uniform = draws.uniform(rows, questions, DrawnFor.ANSWER)
             if engine.arrays.has_passages and not students.blind:
                 passages = engine.arrays.passage[questions]
                 uniform = hanging_together(

@@ -14,7 +14,7 @@ from ucat.measurement.ability import Patterns
 _ANSWERS = 2**15
 
 
-class Batch(NamedTuple):
+class SomeStudents(NamedTuple):
     answers: slice  # of the whole
     patterns: Patterns  # with its students numbered from 0
 
@@ -24,7 +24,7 @@ def parts(answers: int) -> list[slice]:
     return [slice(first, first + _ANSWERS) for first in range(0, max(answers, 1), _ANSWERS)]
 
 
-def by_students(patterns: Patterns) -> Iterator[Batch]:
+def by_students(patterns: Patterns) -> Iterator[SomeStudents]:
     """Every student in turn, each whole. Answers that aren't in students' order are one batch."""
     student = patterns.student
     in_order = bool((student[1:] >= student[:-1]).all())
@@ -34,7 +34,7 @@ def by_students(patterns: Patterns) -> Iterator[Batch]:
     students = pairwise([*firsts, patterns.students])
     for (first, end), edges in zip(students, pairwise(starts), strict=True):
         answers = slice(*edges)
-        yield Batch(
+        yield SomeStudents(
             answers,
             Patterns(
                 items=patterns.items.take(answers),

@@ -13,7 +13,7 @@ _BLOCK = 4096  # students or questions at a time, which spares the cache and the
 _TINY = 1e-100  # the product of two such weights is still far from underflow
 
 
-class Grid:
+class AbilityGrid:
     """Evenly spaced abilities, and the likelihood of every score on every question at each."""
 
     def __init__(self, items: Items, points: Floats) -> None:
@@ -59,7 +59,7 @@ class Posterior:
         mean = ΣWθ/ΣW,  SD² = ΣWθ²/ΣW − mean²
     """
 
-    def __init__(self, grid: Grid, mean: Floats, sd: float) -> None:
+    def __init__(self, grid: AbilityGrid, mean: Floats, sd: float) -> None:
         self.grid = grid
         distinct_means, which = np.unique(mean, return_inverse=True)
         priors = np.exp(-0.5 * ((grid.points - distinct_means[:, None]) / sd) ** 2)

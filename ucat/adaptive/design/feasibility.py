@@ -24,33 +24,33 @@ _LEAST_MARGIN = 1.5  # percentage points between blind guessing and the lowest c
 _TYPICAL_INFORMATION = 1 / 6  # of a question that is roughly on target
 
 
-def check_design(design: Design, pool: BankArrays) -> None:
+def check_design(design: Design, arrays: BankArrays) -> None:
     """Raise UsageError with every reason why this design can't be honoured on this bank."""
-    if reasons := reasons_against(design, pool):
+    if reasons := reasons_against(design, arrays):
         raise UsageError("\n".join(reasons))
 
 
-def reasons_against(design: Design, pool: BankArrays) -> list[str]:
+def reasons_against(design: Design, arrays: BankArrays) -> list[str]:
     _, unsound = read_values(vars(design), DESIGN_SETTINGS)
     if unsound:  # a Design made by hand, in Python
         return [problem.message for problem in unsound]
     reasons = [problem.message for problem in contradictions(design)]
-    if not len(pool.scored):
+    if not len(arrays.scored):
         reasons.append(
             "The bank has no question that counts towards a measure. "
             "Add some, or take the trial or retired mark off some."
         )
         return reasons
     for faults in (_lengths, model_faults, _out_of_range, _percents, _shares):
-        reasons += faults(design, pool.under(design))
+        reasons += faults(design, arrays.under(design))
     return reasons
 
 
-def _lengths(design: Design, pool: BankArrays) -> Iterator[str]:
+def _lengths(design: Design, arrays: BankArrays) -> Iterator[str]:
     # The default design works on any bank: a small one is simply asked in full.
     is_usual = design.base == DEFAULT and design.min_length == named_design().min_length
     fewest = design.length or (1 if is_usual else design.min_length)
-    needed, size = fewest + design.warm_up, len(pool.scored)
+    needed, size = fewest + design.warm_up, len(arrays.scored)
     asks = f"The design asks {'' if design.length else 'at least '}{count(needed, 'question')}"
     if design.warm_up:
         asks += ", counting the warm-up"
@@ -64,9 +64,9 @@ def _lengths(design: Design, pool: BankArrays) -> Iterator[str]:
         )
 
 
-def model_faults(design: Design, pool: BankArrays) -> Iterator[str]:
+def model_faults(design: Design, arrays: BankArrays) -> Iterator[str]:
     """Why the design's estimate can't measure with these questions."""
-    items = pool.under(design).scored_items
+    items = arrays.under(design).scored_items
     mend = "Choose another design, or another estimate such as eap."
     if design.estimate in ("wright", "owen") and (items.top > 1).any():
         yield f"The {design.estimate} estimate can't use partial-credit questions. {mend}"
@@ -77,8 +77,8 @@ def model_faults(design: Design, pool: BankArrays) -> Iterator[str]:
         yield f"The owen estimate can't use guessing that depends on ability (omega). {mend}"
 
 
-def _out_of_range(design: Design, pool: BankArrays) -> Iterator[str]:
-    low, high = map(to_units, pool.span)
+def _out_of_range(design: Design, arrays: BankArrays) -> Iterator[str]:
+    low, high = map(to_units, arrays.span)
     in_units = () if design.cuts_are_percents else map(cut_value, design.cuts)
     levels = [("pass mark", cut, "--cut") for cut in in_units]
     if design.start is not None:
@@ -91,22 +91,22 @@ def _out_of_range(design: Design, pool: BankArrays) -> Iterator[str]:
             )
 
 
-def _percents(design: Design, pool: BankArrays) -> Iterator[str]:
+def _percents(design: Design, arrays: BankArrays) -> Iterator[str]:
     if not design.cuts_are_percents:
         return
-    by_guessing = PercentCurve.of(pool).lowest
+    by_guessing = PercentCurve.of(arrays).lowest
     if cut_value(design.cuts[0]) < by_guessing + _LEAST_MARGIN:
         yield (
             f"Guessing alone gets {whole(by_guessing)}% of this bank right, so a mark of "
             f"{design.cuts[0]} tells nothing. Set it to "
             f"{math.ceil(by_guessing + _LEAST_MARGIN)}% or more."
         )
-    for problem in crowded_cuts(design, to_units(cuts_in_logits(pool, design))):
+    for problem in crowded_cuts(design, to_units(cuts_in_logits(arrays, design))):
         yield problem.message
 
 
-def _shares(design: Design, pool: BankArrays) -> Iterator[str]:
-    known = {name_key(topic): topic for topic in pool.topics}
+def _shares(design: Design, arrays: BankArrays) -> Iterator[str]:
+    known = {name_key(topic): topic for topic in arrays.topics}
     unknown = [topic for topic in design.shares if name_key(topic) not in known]
     for topic in unknown:
         close = difflib.get_close_matches(name_key(topic), known, n=1)
@@ -114,7 +114,7 @@ def _shares(design: Design, pool: BankArrays) -> Iterator[str]:
         yield f"No scored question has the topic '{topic}'. {mend}"
     if unknown or not design.shares:
         return
-    plan, needed = TopicPlan.of(pool, design), longest(design, pool)
+    plan, needed = TopicPlan.of(arrays, design), longest(design, arrays)
     if design.se:  # a rare long sitting may end early, when a topic runs out
         usual = fewest_for_precision(design, _TYPICAL_INFORMATION)
         needed = min(needed, max(usual, design.min_length))

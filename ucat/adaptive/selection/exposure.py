@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ucat.adaptive.draws import Draws, Purpose
+from ucat.adaptive.draws import DrawnFor, Draws
 from ucat.adaptive.selection.bits import Bits, is_empty, pack, unpack
 from ucat.measurement.models import Floats, Ints
 
@@ -55,7 +55,7 @@ class ExposureControl:
         blocks = min(len(draws) * len(questions) // _CELLS + 1, len(draws))
         self._admitted = np.concatenate(
             [
-                pack(draws.per_question(rows, 0, Purpose.EXPOSURE, questions) < chance)
+                pack(draws.per_question(rows, 0, DrawnFor.EXPOSURE, questions) < chance)
                 for rows in np.array_split(np.arange(len(draws)), blocks)
             ]
         )

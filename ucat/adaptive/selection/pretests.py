@@ -5,7 +5,7 @@ import numpy as np
 from ucat.adaptive.answer_log import PRETEST
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
-from ucat.adaptive.draws import Draws, Purpose
+from ucat.adaptive.draws import DrawnFor, Draws
 from ucat.adaptive.lengths import usual_shortest
 from ucat.adaptive.selection.exposure import Usage
 from ucat.measurement.models import Bools, Ints
@@ -52,7 +52,7 @@ class Pretests:
         slot in its own stretch. Any that are left when the sitting would end come then.
         """
         given = self._given[rows]
-        uniform = self._draws.uniform(rows, given, Purpose.PRETEST_SLOT)
+        uniform = self._draws.uniform(rows, given, DrawnFor.PRETEST_SLOT)
         slot = 1 + np.floor((given + uniform) / self.per_sitting * self._slots)
         owed = (given < self.per_sitting) & np.isfinite(self._queue[rows]).any(axis=1)
         due: Bools = owed & (finishing | (length >= slot))
@@ -60,6 +60,6 @@ class Pretests:
 
     def choose(self, rows: Ints) -> Ints:
         # The queue holds whole numbers, so adding a draw from [0, 1) only breaks ties.
-        ties = self._draws.per_question(rows, self._given[rows], Purpose.PRETEST, self._questions)
+        ties = self._draws.per_question(rows, self._given[rows], DrawnFor.PRETEST, self._questions)
         questions: Ints = self._questions[(self._queue[rows] + ties).argmin(axis=1)]
         return questions

@@ -6,7 +6,7 @@ In the formulas, θ is the aim and I(θ) a question's information there.
 import numpy as np
 
 from ucat.adaptive.answer_log import NONE
-from ucat.adaptive.draws import Purpose
+from ucat.adaptive.draws import DrawnFor
 from ucat.adaptive.lengths import longest
 from ucat.adaptive.selection.bayesian import (
     ExpectedInformation,
@@ -50,7 +50,7 @@ class Band(SelectionRule):
         # One blind try. If that question isn't eligible, `criterion` chooses fairly among the rest.
         first = turn.index.place_of(turn.aim - turn.band / 2 - _EDGE)
         size = turn.index.place_of(turn.aim + turn.band / 2 + _EDGE) - first
-        tried = np.where(size > 0, first + (turn.uniform(Purpose.PICK) * size).astype(np.intp), 0)
+        tried = np.where(size > 0, first + (turn.uniform(DrawnFor.PICK) * size).astype(np.intp), 0)
         found = (size > 0) & has(turn.eligible, np.arange(len(tried)), tried)
         return np.where(found, tried, NONE)
 
@@ -107,7 +107,7 @@ class Randomesque(SelectionRule):
 
     def shortcut(self, turn: Turn) -> Ints:
         if turn.index.differs_only_in_difficulty:
-            skip = (turn.uniform(Purpose.PICK) * self._candidates(turn)).astype(np.intp)
+            skip = (turn.uniform(DrawnFor.PICK) * self._candidates(turn)).astype(np.intp)
             return turn.nearest(skip)
         return super().shortcut(turn)
 
@@ -127,7 +127,7 @@ class Progressive(SelectionRule):
         ceiling = information
         if turn.log.design.draw_up_to == "best":
             ceiling = np.where(turn.is_eligible(), information, 0).max(axis=1, keepdims=True)
-        random = turn.uniform_per_place(Purpose.PROGRESSIVE) * ceiling
+        random = turn.uniform_per_place(DrawnFor.PROGRESSIVE) * ceiling
         weight = self._weight(turn)[:, None]
         criterion: Floats = weight * information + (1 - weight) * random
         return criterion

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ucat.adaptive.answer_log import NONE, AnswerLog
-from ucat.adaptive.draws import Draws, Purpose
+from ucat.adaptive.draws import DrawnFor, Draws
 from ucat.adaptive.selection.bits import Bits, has_each, unpack
 from ucat.adaptive.selection.ranking import Ranking
 from ucat.adaptive.selection.sorted_index import EVERY_PLACE, SortedIndex
@@ -39,11 +39,11 @@ class Turn:
             side=self.side[keep],
         )
 
-    def uniform(self, purpose: Purpose) -> Floats:
+    def uniform(self, purpose: DrawnFor) -> Floats:
         """One draw a student."""
         return self.draws.uniform(self.rows, self.log.asked[self.rows], purpose)
 
-    def uniform_at(self, students: Ints, places: Ints, purpose: Purpose) -> Floats:
+    def uniform_at(self, students: Ints, places: Ints, purpose: DrawnFor) -> Floats:
         """`uniform_per_place` for just these pairs. `students` are indices in `rows`."""
         steps, questions = self.log.asked[self.rows], self.index.questions.take(places)
         return self.draws.per_question(self.rows, steps, purpose, questions, students=students)
@@ -53,7 +53,7 @@ class Turn:
         places = self.index.nearest(self.eligible, self.aim, skip)
         if not self.index.has_ties:
             return places
-        return self.index.break_ties(self.eligible, places, self.uniform(Purpose.TIE))
+        return self.index.break_ties(self.eligible, places, self.uniform(DrawnFor.TIE))
 
     def ranking(self) -> Ranking | None:
         return Ranking.of(self.log.arrays, self.index, self.log.students)
@@ -72,7 +72,7 @@ class Turn:
     def is_eligible(self) -> Bools:
         return self.is_in(self.eligible)
 
-    def uniform_per_place(self, purpose: Purpose) -> Floats:
+    def uniform_per_place(self, purpose: DrawnFor) -> Floats:
         steps, questions = self.log.asked[self.rows], self.index.questions[self._places]
         return self.draws.per_question(self.rows, steps, purpose, questions)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ucat.adaptive.answer_log import NONE
-from ucat.adaptive.draws import Purpose
+from ucat.adaptive.draws import DrawnFor
 from ucat.adaptive.selection.bits import add
 from ucat.adaptive.selection.exposure import ExposureControl
 from ucat.adaptive.selection.ranking import TIE
@@ -73,7 +73,7 @@ def _weigh(
     if len(close) > np.count_nonzero(settled):
         student, their_column = np.divmod(close, criterion.shape[1])
         places = shortlist.places.take(close) if shortlist else their_column
-        tie_break = TIE * turn.uniform_at(student, places, Purpose.TIE)
+        tie_break = TIE * turn.uniform_at(student, places, DrawnFor.TIE)
         with_tie_break = criterion.take(close) + tie_break
         admitted.put(close, admitted.take(close) + tie_break)
         column = admitted.argmax(axis=1)

@@ -1,6 +1,6 @@
 """What a sheet's columns hold, while the teacher corrects it."""
 
-from ucat.files.questions.sheet_columns import Table, told_columns
+from ucat.files.questions.sheets.columns import Table, told_columns
 from ucat.files.tables.reader import Row
 
 MEANINGS = {

@@ -9,7 +9,7 @@ from ucat.errors import UcatError
 from ucat.files import disk
 from ucat.files.questions.gift_writer import format_gift
 from ucat.files.questions.pictures import with_data
-from ucat.files.questions.sheet_writer import question_table
+from ucat.files.questions.sheets.writer import question_table
 from ucat.files.tables import writer
 
 SUFFIXES = (*writer.SUFFIXES, ".gift")

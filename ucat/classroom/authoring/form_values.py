@@ -10,7 +10,7 @@ from ucat.errors import UcatError
 from ucat.files.bank.answers import read_accepted, write_accepted
 from ucat.files.bank.lines import NO_KEY, format_number
 from ucat.files.questions.harvest import bank_faults
-from ucat.files.questions.sheet_keys import option_at
+from ucat.files.questions.sheets.keys import option_at
 from ucat.records import (
     MAX_DIFFICULTY,
     MAX_OPTIONS,

@@ -15,7 +15,7 @@ from ucat import __version__
 from ucat.errors import FaultyFile, UcatError
 from ucat.files import disk, storage
 from ucat.files.history.blocks import FORMAT, SITTING
-from ucat.files.history.columns import FIELDS, Columns
+from ucat.files.history.columns import FIELDS, SittingColumns
 from ucat.files.history.file import History, HistoryFile, blocks_of
 from ucat.files.history.labels import Label, Wanted
 from ucat.files.history.reader import BadBlock, BlockReader
@@ -31,7 +31,7 @@ _SUM_LENGTH = hashlib.sha256().digest_size
 
 @dataclass(frozen=True, kw_only=True)
 class _Cached:
-    columns: Columns
+    columns: SittingColumns
     newer: list[Sitting]  # read from the text that was added since
     notes: list[str]
 
@@ -102,7 +102,7 @@ def _load(history: HistoryFile, progress: Progress) -> _Cached | None:
     checksum, data = data[:_SUM_LENGTH], data[_SUM_LENGTH:]
     if checksum != _checksum(data):
         return None
-    columns, about = Columns.unpacked(data)
+    columns, about = SittingColumns.unpacked(data)
     with history.open(progress) as contents:
         if contents.digest(about["reach"]) != about["digest"]:
             return None
@@ -145,7 +145,7 @@ def _save(history: HistoryFile, whole: History, state: tuple[int, int, int]) -> 
             "records": storage.count_records(history.path, history.keys) if history.keys else 0,
             "notes": [note.removeprefix(str(history.path)) for note in whole.notes],
         }
-    data = Columns.of(whole.sittings).packed(about)
+    data = SittingColumns.of(whole.sittings).packed(about)
     with history.locked(wait=0):
         # A student who was erased meanwhile must not come back, nor an encrypted history's text.
         if _state(history) == state:

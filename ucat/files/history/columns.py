@@ -81,7 +81,7 @@ def _made(count: int, column: Callable[[str], Iterable[Any]]) -> list[Sitting]:
 
 
 @dataclass(frozen=True)
-class Columns:
+class SittingColumns:
     tables: dict[str, list[Any]]  # by field: its distinct values, in JSON's types
     numbers: dict[str, Numbers]  # each sitting's place in the table, or each entry's of a tuple
     lengths: dict[str, Numbers]  # of each sitting's tuple

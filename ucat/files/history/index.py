@@ -24,7 +24,7 @@ _SAVE_AFTER = 100  # fewer sittings are quicker to read again than the index is 
 _DIGESTED = 2**17  # bytes, back from where the index reaches
 
 
-class Row(NamedTuple):
+class IndexRow(NamedTuple):
     sitting: str
     test: str
     ability: str  # empty if it has no measure that counts
@@ -37,7 +37,7 @@ class Index:
     asked: Counter[QuestionId] = field(default_factory=Counter)
     passed_over: Counter[QuestionId] = field(default_factory=Counter)
     highest_id: QuestionId = 0
-    # A line a sitting: who sat it, then a Row, between tabs. Searched, never parsed whole.
+    # A line a sitting: who sat it, then a IndexRow, between tabs. Searched, never parsed whole.
     rows: str = ""
     reach: int = 0  # how many bytes of the history it covers
     digest: str = ""  # of the last of those
@@ -47,7 +47,7 @@ class Index:
         """The sittings with one of these student IDs, or with no ID and one of these names."""
         keys = [*(_who(identifier, "") for identifier in ids), *(_who("", name) for name in names)]
         found = re.findall(f"\n(?:{'|'.join(map(re.escape, keys))})\t(.*)", self.rows)
-        return Past([Row(*row.split("\t")) for row in found])
+        return Past([IndexRow(*row.split("\t")) for row in found])
 
     def abilities(self) -> Iterator[tuple[str, str, float]]:
         """The student ID or else the name, and the ability, of each sitting. Oldest first."""
@@ -69,7 +69,7 @@ class Index:
             self.sittings += 1
             self.asked.update(asked)
             self.passed_over.update(sitting.passed_over)
-        row = Row(
+        row = IndexRow(
             sitting=one_line(sitting.id),
             test=name_key(sitting.test),
             ability=str(sitting.latest.ability) if sitting.latest and not sitting.left_out else "",
@@ -82,7 +82,7 @@ class Index:
 class Past:
     """One student's sittings, oldest first."""
 
-    rows: list[Row]
+    rows: list[IndexRow]
 
     @property
     def last_ability(self) -> float | None:

@@ -10,7 +10,7 @@ from ucat.errors import UcatError
 from ucat.files.paper.grid import number_in
 from ucat.files.paper.headings import without_tags
 from ucat.files.paper.meaning import CellMeaning
-from ucat.files.questions.sheet_keys import option_at, option_placed, option_reading
+from ucat.files.questions.sheets.keys import option_at, option_placed, option_reading
 from ucat.records import Question
 from ucat.text import one_line
 

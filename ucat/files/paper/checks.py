@@ -6,7 +6,7 @@ from ucat.files.paper import cells
 from ucat.files.paper.grid import Misfit
 from ucat.files.paper.meaning import Holds
 from ucat.files.paper.sheet import OpenSheet, Readings, readings_of
-from ucat.files.paper.totals import Tally, TotalsCheck, compare_totals, points_in
+from ucat.files.paper.totals import OurTotal, TotalsCheck, compare_totals, points_in
 from ucat.files.tables.headers import column_letters
 from ucat.files.tables.reader import Row
 from ucat.text import count, shorten
@@ -63,10 +63,10 @@ def _note_key(sheet: OpenSheet, column: int, cell: str, row: Row | None = None) 
 def against_totals(sheet: OpenSheet, rows: list[Row], readings: Readings) -> TotalsCheck | None:
     if not sheet.columns[Holds.TOTAL]:
         return None
-    return compare_totals(sheet.layout, [_tally(sheet, row, readings) for row in rows])
+    return compare_totals(sheet.layout, [_our_total(sheet, row, readings) for row in rows])
 
 
-def _tally(sheet: OpenSheet, row: Row, readings: Readings) -> Tally:
+def _our_total(sheet: OpenSheet, row: Row, readings: Readings) -> OurTotal:
     score = possible = answered = 0
     points = 0.0
     for column, reading in readings_of(row, readings).items():
@@ -77,7 +77,7 @@ def _tally(sheet: OpenSheet, row: Row, readings: Readings) -> Tally:
             answered += top
             score += reading.answer.score
             points += sheet.worth[column] * reading.answer.score / top
-    return Tally(row=row, score=score, possible=possible, answered=answered, points=points)
+    return OurTotal(row=row, score=score, possible=possible, answered=answered, points=points)
 
 
 def check_totals(sheet: OpenSheet, rows: list[Row], readings: Readings) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ucat.files.bank.lines import read_id
 from ucat.files.paper.grid import number_in
 from ucat.files.paper.meaning import Holds
-from ucat.files.questions.sheet_keys import option_reading
+from ucat.files.questions.sheets.keys import option_reading
 from ucat.records import Bank, Question, QuestionId
 from ucat.text import name_key, one_line
 

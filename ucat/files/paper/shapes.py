@@ -11,7 +11,7 @@ from ucat.files.paper.headings import QuestionTexts, identifier_in, numbered
 from ucat.files.paper.meaning import Holds, Students
 from ucat.files.paper.people import WHO, is_personal, is_wordy, known_heading
 from ucat.files.questions.harvest import Remark
-from ucat.files.questions.sheet_keys import option_reading
+from ucat.files.questions.sheets.keys import option_reading
 from ucat.files.tables.headers import label
 from ucat.files.tables.reader import Row
 from ucat.records import Bank

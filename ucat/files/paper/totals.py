@@ -10,8 +10,8 @@ from ucat.files.paper.meaning import Holds
 from ucat.files.tables.reader import Row
 
 
-class Tally(NamedTuple):
-    """Ours, for one student."""
+class OurTotal(NamedTuple):
+    """For one student."""
 
     row: Row
     score: int
@@ -23,18 +23,18 @@ class Tally(NamedTuple):
 class TotalsCheck(NamedTuple):
     column: int
     compared: int
-    differing: list[Tally]
+    differing: list[OurTotal]
     alike: bool  # it plainly counts a point for each of these questions, as we do
 
 
-class _Total(NamedTuple):
+class _SheetTotal(NamedTuple):
     value: float
     out_of: float  # 0 if it isn't said
     margin: float  # for its rounding
 
 
 # What a total may be. One of them holds for the whole of its column.
-_SCALES: list[Callable[[Tally, _Total], float]] = [
+_SCALES: list[Callable[[OurTotal, _SheetTotal], float]] = [
     lambda ours, _: ours.score,
     lambda ours, _: ours.points,
     lambda ours, total: ours.score * (total.out_of or 100) / max(ours.possible, 1),
@@ -42,12 +42,12 @@ _SCALES: list[Callable[[Tally, _Total], float]] = [
 ]
 
 
-def compare_totals(layout: SheetLayout, tallies: Sequence[Tally]) -> TotalsCheck | None:
+def compare_totals(layout: SheetLayout, our_totals: Sequence[OurTotal]) -> TotalsCheck | None:
     """By the column that agrees best, as a sheet may have totals of other things too."""
     checks = []
     for column in layout.columns(Holds.TOTAL):
         out_of = layout.uses[column].out_of
-        pairs = [(t, total) for t in tallies if (total := _read(t.row.cell(column), out_of))]
+        pairs = [(t, total) for t in our_totals if (total := _read(t.row.cell(column), out_of))]
         if not pairs:
             continue
         alike = all(_counts_alike(ours, total) for ours, total in pairs)
@@ -59,7 +59,7 @@ def compare_totals(layout: SheetLayout, tallies: Sequence[Tally]) -> TotalsCheck
     return min(checks, key=lambda check: len(check.differing) / check.compared, default=None)
 
 
-def _counts_alike(ours: Tally, total: _Total) -> bool:
+def _counts_alike(ours: OurTotal, total: _SheetTotal) -> bool:
     if total.out_of:
         return total.out_of == ours.possible
     return total.value.is_integer() and total.value <= ours.possible
@@ -70,7 +70,7 @@ def points_in(cell: str) -> float | None:
     return number_in(split_out_of(cell)[0])
 
 
-def _read(cell: str, out_of: float) -> _Total | None:
+def _read(cell: str, out_of: float) -> _SheetTotal | None:
     text, own_out_of = split_out_of(cell)
     if text.endswith("%"):
         text, own_out_of = text[:-1].strip(), 100
@@ -78,4 +78,4 @@ def _read(cell: str, out_of: float) -> _Total | None:
     if value is None:
         return None
     margin = 0.51 if value.is_integer() else 0.06
-    return _Total(value=value, out_of=own_out_of or out_of, margin=margin)
+    return _SheetTotal(value=value, out_of=own_out_of or out_of, margin=margin)

@@ -15,7 +15,7 @@ from ucat.files.bank.writer import format_bank
 from ucat.files.questions import accepted, references
 from ucat.files.questions.pictures import one_picture
 from ucat.files.questions.reasons import NO_KEY, SEVERAL_KEYS, UnclearKey, UnusableQuestion
-from ucat.files.questions.sheet_columns import Table
+from ucat.files.questions.sheets.columns import Table
 from ucat.progress import Progress, silent
 from ucat.records import (
     MAX_OPTIONS,

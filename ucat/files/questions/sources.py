@@ -20,9 +20,9 @@ from ucat.files.questions.html_text import no_files
 from ucat.files.questions.moodle_xml import read_moodle_xml
 from ucat.files.questions.pictures import with_data
 from ucat.files.questions.qti import QtiReader
-from ucat.files.questions.sheet import NEEDS_HEADINGS, read_question_sheets, read_tables
-from ucat.files.questions.sheet_columns import Table, find_columns, told_columns
-from ucat.files.questions.sheet_guess import best_columns
+from ucat.files.questions.sheets.columns import Table, find_columns, told_columns
+from ucat.files.questions.sheets.guess import best_columns
+from ucat.files.questions.sheets.reader import NEEDS_HEADINGS, read_question_sheets, read_tables
 from ucat.files.questions.typed import reader as typed_reader
 from ucat.files.questions.typed.lines import Line
 from ucat.files.questions.xml_stream import root_of

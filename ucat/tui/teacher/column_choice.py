@@ -8,7 +8,7 @@ from textual.widgets import Static
 
 from ucat.classroom.authoring.columns import MEANINGS, ColumnChoice
 from ucat.classroom.display.blocks import text_column
-from ucat.files.questions import sheet_columns
+from ucat.files.questions.sheets import columns as sheet_columns
 from ucat.files.tables.headers import column_letters
 from ucat.tui.widgets.page import Page, flow
 from ucat.tui.widgets.table import Table

@@ -13,7 +13,7 @@ from ucat.classroom.course.paths import is_secret_name
 from ucat.errors import UcatError
 from ucat.files.cipher import Keys
 from ucat.files.questions.harvest import Harvest
-from ucat.files.questions.sheet_columns import Table
+from ucat.files.questions.sheets.columns import Table
 from ucat.files.questions.sources import FORMATS, PASTED, read_again, read_pasted, read_source
 from ucat.files.storage import Form, form_of
 from ucat.progress import Cancelled

@@ -17,7 +17,7 @@ from ucat.files.archive import Package
 from ucat.files.questions.harvest import Harvest
 from ucat.files.questions.pictures import checked_picture
 from ucat.files.questions.reasons import needs
-from ucat.files.questions.sheet import read_question_sheets
+from ucat.files.questions.sheets.reader import read_question_sheets
 from ucat.files.questions.typed.lines import (
     BOLD,
     PICTURE,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ucat.files.questions.sheet_guess import best_columns
+from ucat.files.questions.sheets.guess import best_columns
 from ucat.files.questions.typed import words
 from ucat.files.questions.typed.key_list import heads_keys
 from ucat.files.questions.typed.labels import label_of

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from ucat.files.questions.reasons import NO_KEY, SEVERAL_KEYS, UnclearKey, UnusableQuestion
-from ucat.files.questions.sheet_columns import Columns
+from ucat.files.questions.sheets.columns import Columns
 from ucat.files.questions.typed.keys import choices_of
 from ucat.files.questions.typed.lines import Line
 from ucat.files.questions.typed.runs import Option

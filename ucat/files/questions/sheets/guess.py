@@ -6,9 +6,9 @@ from dataclasses import replace
 from statistics import fmean, median_high
 
 from ucat.files.questions import difficulty
-from ucat.files.questions.sheet_columns import Columns, columns_of, find_columns
-from ucat.files.questions.sheet_keys import option_at
-from ucat.files.questions.sheet_options import split_options
+from ucat.files.questions.sheets.columns import Columns, columns_of, find_columns
+from ucat.files.questions.sheets.keys import option_at
+from ucat.files.questions.sheets.options import split_options
 from ucat.files.questions.typed.words import (
     NOT_A_KEY,
     answer_of,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ucat.files.questions.sheet_columns import find_columns
+from ucat.files.questions.sheets.columns import find_columns
 from ucat.files.tables.headers import column_letters, label
 from ucat.files.tables.reader import Row, Sheet
 from ucat.records import MAX_OPTIONS

@@ -13,11 +13,11 @@ from ucat.files.questions.harvest import Candidate, Harvest
 from ucat.files.questions.html_text import readable
 from ucat.files.questions.pictures import checked_picture, from_base64
 from ucat.files.questions.reasons import NO_KEY, UnusableQuestion, another_kind, needs
-from ucat.files.questions.sheet_columns import Columns, Table
-from ucat.files.questions.sheet_guess import best_columns
-from ucat.files.questions.sheet_keys import KeyColumn, marked_option
-from ucat.files.questions.sheet_option_rows import with_a_row_a_question
-from ucat.files.questions.sheet_options import options_in, under_question, without_labels
+from ucat.files.questions.sheets.columns import Columns, Table
+from ucat.files.questions.sheets.guess import best_columns
+from ucat.files.questions.sheets.keys import KeyColumn, marked_option
+from ucat.files.questions.sheets.option_rows import with_a_row_a_question
+from ucat.files.questions.sheets.options import options_in, under_question, without_labels
 from ucat.files.questions.typed.words import true_or_false
 from ucat.files.tables.headers import label, row_address
 from ucat.files.tables.reader import Row, Sheet

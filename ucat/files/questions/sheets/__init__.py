@@ -1,0 +1,1 @@
+"""Questions in a spreadsheet or a table. `reader` and `writer` are the ways in and out."""
