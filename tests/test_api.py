@@ -15,7 +15,7 @@ BANK = api.Bank(tuple(questions_of([0] * 4)))
 
 def test_the_manuals_examples_run(monkeypatch):
     monkeypatch.chdir(ROOT)
-    manual = (ROOT / "docs" / "python.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/python.md").read_text(encoding="utf-8")
     examples = "\n".join(re.findall(r"```pycon\n(.*?)```", manual, re.S))
     test = doctest.DocTestParser().get_doctest(examples, {}, "python.md", None, 0)
     failed, tried = doctest.DocTestRunner().run(test)

@@ -93,7 +93,9 @@ def test_each_script_loads(module, monkeypatch):
     assert importlib.import_module(module).__doc__
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.relative_to(ROOT).as_posix()
+)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(
         r"\]\(([^)#:]*)(?:#([^)]+))?\)", page.read_text(encoding="utf-8")
@@ -108,7 +110,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_examples_of_files_are_sound():
     bank, block, _ = re.findall(
-        r"(?s)```text\n(.*?)```", (ROOT / "docs/files.md").read_text("utf-8")
+        r"(?s)```text\n(.*?)```", (ROOT / "docs/reference/files.md").read_text("utf-8")
     )
     assert [question.key for question in parse_bank(bank).bank.questions] == [2, 2]
     assert BlockReader().read(block).answers[0].verdict == "SURPRISINGLY WRONG"

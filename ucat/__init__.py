@@ -1,3 +1,3 @@
 """Adaptive multiple-choice tests in a full-screen terminal."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"

@@ -1,4 +1,4 @@
-"""Quick versions of the checks in docs/studies.md."""
+"""Quick versions of the checks in docs/evidence/."""
 
 import numpy as np
 import pytest

@@ -1,4 +1,4 @@
-"""docs/marks.md's figures: `python -m tests.benchmarks.classroom_world [marks|flags|speed]`."""
+"""The marks' accuracy: `python -m tests.benchmarks.classroom_world [marks|flags|speed]`."""
 
 import sys
 import tempfile

@@ -58,7 +58,7 @@ def xiao():
 def replay():
     arrays, scores = medical(SHARED)
     cases = {
-        "`ucat`": {},
+        "`original`": {},
         "`mfi`, `mle`": {"select": "mfi", "estimate": "mle"},
         "random, `mle`": random_order("mle"),
         "`mfi`, `eap`": {"select": "mfi", "estimate": "eap"},

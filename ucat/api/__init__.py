@@ -1,6 +1,6 @@
 """ucat from Python: load a bank, run a design step by step, score, simulate and calibrate.
 
-Figures are in units, as everywhere that people see them. docs/python.md has examples.
+Figures are in units, as everywhere that people see them. docs/reference/python.md has examples.
 """
 
 import math

@@ -6,7 +6,7 @@ If option o is the right one, the likelihood of a question's choices has two ind
     the division:   those who didn't choose o divide among the rest in Dirichlet shares
 
 The intercept, the slope and the shares are integrated out, so a question that is merely
-mis-rated, blunt or has one tempting distractor isn't blamed. docs/reports.md has its record.
+mis-rated, blunt or has one tempting distractor isn't blamed. See docs/evidence/flags.md.
 """
 
 from collections.abc import Iterator

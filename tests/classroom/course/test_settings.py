@@ -231,7 +231,8 @@ def test_every_reason_is_given_at_once():
 
 
 def test_the_manual_describes_every_key():
-    manual = (ROOT / "docs" / "designs.md").read_text(encoding="utf-8")
+    pages = [ROOT / "docs/reference" / name for name in ("designs.md", "settings.md")]
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     assert [name for name in SETTINGS if f"`{name}`" not in manual] == []
 
 

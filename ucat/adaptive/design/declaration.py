@@ -97,7 +97,7 @@ def read_values(
 
 def _suggestion(name: str, declared: Mapping[str, Setting]) -> str:
     close = difflib.get_close_matches(name.lower().replace("-", "_"), declared, n=1)
-    return f"Did you mean '{close[0]}'?" if close else "docs/designs.md lists them."
+    return f"Did you mean '{close[0]}'?" if close else "docs/reference/designs.md lists them."
 
 
 def differences(base: T, changed: T) -> dict[str, Any]:

@@ -38,7 +38,7 @@ _RISK = Number(0.0001, 0.49)
 
 @dataclass(frozen=True, kw_only=True)
 class Design:
-    """Values are in units, and lengths count scored questions. docs/designs.md describes each."""
+    """Values are in units, and lengths count scored questions. See docs/reference/designs.md."""
 
     name: str = setting("ucat", Text())
     description: str = setting("", Text())
