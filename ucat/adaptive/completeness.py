@@ -13,8 +13,8 @@ _USABLE_ERROR = 8.0  # units
 
 
 def is_incomplete(mark: Mark, ended: Ended, design: Design, arrays: BankArrays) -> bool:
-    """A student chooses when to stop, and would choose a lucky moment. So a small error is enough
-    only where the clock or the supervisor ended the sitting.
+    """A student chooses when to stop or walk away, and would choose a lucky moment. So a small
+    error is enough only where the clock ended the sitting.
     """
     if ended not in CUT_SHORT:
         return False
@@ -24,4 +24,4 @@ def is_incomplete(mark: Mark, ended: Ended, design: Design, arrays: BankArrays) 
     is_sure = design.stops_when_sure and not mark.forced
     if is_sure or mark.length >= _MOST_OF_IT * most:
         return False
-    return ended is Ended.STOPPED or mark.measure.se > max(design.se or 0, _USABLE_ERROR)
+    return ended is not Ended.TIME or mark.measure.se > max(design.se or 0, _USABLE_ERROR)

@@ -38,6 +38,7 @@ def answer(live, times=100, level=101):
         (GRADES, 1, Ended.CLOSED, True),
         ({}, 9, Ended.TIME, True),
         ({"length": 40}, 20, Ended.STOPPED, True),
+        ({"length": 40}, 20, Ended.CLOSED, True),
         ({"length": 40}, 20, Ended.TIME, False),
         ({"length": 40}, 30, Ended.STOPPED, False),
         ({"length": 40, "cuts": [80]}, 20, Ended.STOPPED, False),
