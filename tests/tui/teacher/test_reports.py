@@ -11,10 +11,8 @@ from ucat.classroom.course.settings.line import settings_line
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.unfinished import read_journals
-from ucat.files.questions.harvest import Remark
 from ucat.records import Bank, Ended, Question
 from ucat.tui.app import UcatApp
-from ucat.tui.teacher.import_report import ImportReport
 from ucat.tui.teacher.reports import ReportScreen
 
 pytestmark = pytest.mark.usefixtures("no_sync")
@@ -167,9 +165,6 @@ async def test_a_narrow_screen_gives_questions_room(tmp_path):
         await _step(pilot, "right enter", "Ann scored")
         assert text in await _step(pilot, "left", "No. Rated Chose")
         assert (await _step(pilot, "escape right", "Topic: Cells.")).count(text) == 2
-    came = [Remark("row 2", "question 1", text + " Say why.")]
-    async with UcatApp(lambda: ImportReport("q.csv", "", [], [], came)).run_test() as pilot:
-        await until(pilot, f"question 1 {text} Say why.")
 
 
 async def test_another_banks_history_is_explained(tmp_path):

@@ -13,12 +13,12 @@ from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.live import LiveSitting
 from ucat.classroom.sitting.room import Room
-from ucat.classroom.sitting.showing import warning
 from ucat.classroom.sitting.supervisor_lock import SupervisorLock
 from ucat.records import Ended
 from ucat.tui.student.bars import KeyHint
 from ucat.tui.student.screen import StudentScreen
 from ucat.tui.teacher import screens
+from ucat.tui.teacher.getting_ready import ready_room
 from ucat.tui.widgets import graphics
 from ucat.tui.widgets.dialogs import Ask, Choose, Field
 from ucat.tui.widgets.page import Page
@@ -91,15 +91,9 @@ async def give_tests(
 ) -> None:
     """Lock the app and hand it to the students. Afterwards, show the last one's summary."""
     shows = graphics.shows_for(course, page.app)
-    chosen = settings or (test or course.plan()).settings
-    room = await page.wait_for(
-        "Getting ready", lambda _: Room(course, chosen, seed, shows=shows, test=test)
-    )
-    said = warning(course, shows)
-    if said and not await page.confirm("Some questions are held back", said, "Go on without them"):
+    room = await ready_room(page, course, test, settings=settings, seed=seed, shows=shows)
+    if room is None:
         return
-    if said := room.unchecked_names.warning():
-        await page.tell("Extra time", said)
     screen = SupervisedScreen(room, await _choose_lock(page, course), debug, resume)
     with _signal_keys_ignored():
         await page.show(screen)

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from ucat.classroom.authoring import exporting, importing
 from ucat.classroom.authoring.imported import Imported
@@ -25,9 +24,8 @@ from ucat.tui.teacher.paste import PastePage
 from ucat.tui.teacher.security import new_keys, open_course, with_keys
 from ucat.tui.widgets.dialogs import Buttons, Field
 from ucat.tui.widgets.file_picker import typed_path
-from ucat.tui.widgets.page import Page
+from ucat.tui.widgets.page import Page, or_cancelled
 
-T = TypeVar("T")
 _EXPORTS = {
     "A spreadsheet to edit (.xlsx)": ".xlsx",
     "A plain table (.csv)": ".csv",
@@ -43,7 +41,7 @@ async def create_bank(page: Page, folder: Path) -> tuple[Path, Keys | None]:
 
 async def import_new_bank(page: Page, folder: Path) -> tuple[Path, Keys | None]:
     harvest = await _read(page, folder)
-    return await _new_bank(page, folder, _given(await _previewed(page, harvest, None)))
+    return await _new_bank(page, folder, or_cancelled(await _previewed(page, harvest, None)))
 
 
 async def paste_new_bank(page: Page, folder: Path) -> tuple[Path, Keys | None]:
@@ -63,7 +61,7 @@ async def import_questions(page: Page, course: Course) -> None:
         f"{count(len(edits), 'question')}. If one that students have answered is reworded, it is "
         "retired, and the new wording becomes a new question.",
     )
-    await _add(page, course, _given(await _previewed(page, harvest, course, update)), update)
+    await _add(page, course, or_cancelled(await _previewed(page, harvest, course, update)), update)
 
 
 async def paste_questions(page: Page, course: Course, text: str = "") -> None:
@@ -93,7 +91,7 @@ async def _pasted(page: Page, course: Course | None, text: str = "") -> Harvest:
                     return harvest
         paste = PastePage(text)
         await page.show(paste)
-        text = _given(paste.text)
+        text = or_cancelled(paste.text)
 
 
 async def _previewed(
@@ -117,13 +115,7 @@ async def _with_other_columns(page: Page, tables: list[Table]) -> list[Table]:
         index = await page.choose("Which sheet?", [table.sheet.name for table in tables])
     columns = ColumnsPage(tables[index])
     await page.show(columns)
-    return [*tables[:index], _given(columns.chosen), *tables[index + 1 :]]
-
-
-def _given(answer: T | None) -> T:
-    if answer is None:
-        raise Cancelled
-    return answer
+    return [*tables[:index], or_cancelled(columns.chosen), *tables[index + 1 :]]
 
 
 async def _new_bank(page: Page, folder: Path, harvest: Harvest) -> tuple[Path, Keys | None]:

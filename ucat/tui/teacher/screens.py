@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from ucat.tui.teacher.importing import paste_questions as paste_questions
     from ucat.tui.teacher.paper import import_answers as import_answers
     from ucat.tui.teacher.recalibrate import RecalibrateScreen as RecalibrateScreen
-    from ucat.tui.teacher.reports import ReportScreen as ReportScreen
     from ucat.tui.teacher.reports import choose_and_export as choose_and_export
     from ucat.tui.teacher.reports import show_results as show_results
     from ucat.tui.teacher.room import RoomScreen as RoomScreen
@@ -52,7 +51,6 @@ MODULES = {
     "paste_new_bank": "teacher.importing",
     "paste_questions": "teacher.importing",
     "RecalibrateScreen": "teacher.recalibrate",
-    "ReportScreen": "teacher.reports",
     "choose_and_export": "teacher.reports",
     "show_results": "teacher.reports",
     "RoomScreen": "teacher.room",

@@ -14,10 +14,10 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.plan import NamedTest
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.remote import RemoteRoom
-from ucat.classroom.sitting.room import Room
-from ucat.classroom.sitting.showing import Shows, warning
+from ucat.classroom.sitting.showing import Shows
 from ucat.classroom.sitting.watch import Place, Standing
 from ucat.text import count
+from ucat.tui.teacher.getting_ready import ready_room
 from ucat.tui.teacher.room import RoomScreen
 from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import Page, flow
@@ -125,14 +125,8 @@ async def serve_tests(
     seed: int | None = None,
 ) -> None:
     """It listens only until the teacher leaves the room."""
-    chosen = settings or (test or course.plan()).settings
-    room = await page.wait_for(
-        "Getting ready", lambda _: Room(course, chosen, seed, shows=Shows.PICTURES, test=test)
-    )
-    said = warning(course, room.shows)
-    if said and not await page.confirm("Some questions are held back", said, "Go on without them"):
+    room = await ready_room(page, course, test, settings=settings, seed=seed, shows=Shows.PICTURES)
+    if room is None:
         return
-    if said := room.unchecked_names.warning():
-        await page.tell("Extra time", said)
     with Server(RemoteRoom(room)) as server:
         await page.show(ServingScreen(server))

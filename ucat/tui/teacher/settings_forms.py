@@ -11,6 +11,9 @@ from ucat.adaptive.design.declaration import ScreenForm
 from ucat.classroom.course.settings.settings import SETTINGS
 from ucat.errors import UcatError
 from ucat.text import one_line, shorten
+from ucat.typed import reads_two_ways
+
+_UNIT = re.compile("%|percent|m|(?:min|minute|unit|question|attempt|time)s?", re.I)
 
 
 @dataclass(frozen=True)
@@ -88,11 +91,15 @@ def row_for(name: str) -> SettingRow:
 
 
 def _read_number(text: str, percent: bool = False) -> float:
-    if "%" in text and not percent:
+    if not percent and re.search("%|percent", text, re.I):
         raise UcatError(f"This is not a percent. Type '{shorten(text)}' again, as described above.")
-    found = re.fullmatch(r"\s*([0-9]{1,9}(?:[.,][0-9]{1,9})?)\s*[%a-z]*\s*", text, re.I)
+    found = re.fullmatch(r"\s*([0-9]{1,9}(?:[.,][0-9]{1,9})?)\s*([%a-z]*)\s*", text, re.I)
     if not found:
         raise UcatError(f"'{shorten(text)}' isn't a number.")
+    if found[2] and not _UNIT.fullmatch(found[2]):  # or "1 hour" would be one minute
+        raise UcatError(f"'{shorten(text)}' is in another unit. Type it as described above.")
+    if reads_two_ways(found[1]):
+        raise UcatError(f"{found[1]} can be read two ways. Type it with no comma.")
     return float(found[1].replace(",", "."))
 
 

@@ -6,10 +6,11 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input, OptionList, Static
 
+from ucat.classroom.course.paths import is_part_name
 from ucat.errors import explain
 from ucat.tui.widgets.dialogs import Dialog, plain
 
-_OUR_OWN = (".bak", ".tmp", ".lock", ".ucat", ".damaged", ".settings.toml", ".settings.sec")
+_OUR_OWN = (".bak", ".tmp", ".lock", ".ucat", ".damaged", ".seal")
 
 
 def typed_path(text: str, folder: Path) -> Path:
@@ -25,7 +26,7 @@ def _entries_of(folder: Path) -> list[Path]:
     shown = [
         entry
         for entry in folder.iterdir()
-        if not entry.name.startswith(".") and not entry.name.endswith(_OUR_OWN)
+        if not (entry.name.startswith(".") or entry.name.endswith(_OUR_OWN) or is_part_name(entry))
     ]
     return sorted(shown, key=lambda entry: (not entry.is_dir(), entry.name.casefold()))
 

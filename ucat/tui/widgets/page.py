@@ -86,7 +86,7 @@ class Page(Screen[None]):
         return await self.show(Buttons(heading, message, [no, yes])) == 1
 
     async def choose(self, heading: str, choices: Sequence[str], message: str = "") -> int:
-        return _given(await self.show(Choose(heading, message, choices)))
+        return or_cancelled(await self.show(Choose(heading, message, choices)))
 
     async def choose_value(self, heading: str, choices: Mapping[str, T], message: str = "") -> T:
         """The user sees the keys of `choices`, and the chosen one's value is returned."""
@@ -97,15 +97,15 @@ class Page(Screen[None]):
         self, heading: str, fields: Sequence[Field], accept: Callable[..., T], message: str = ""
     ) -> T:
         """`accept` gets a string for each field. It returns a result, or raises UcatError."""
-        return _given(await self.show(Ask(heading, message, fields, accept)))
+        return or_cancelled(await self.show(Ask(heading, message, fields, accept)))
 
     async def ask_lines(
         self, heading: str, text: str, accept: Callable[[str], T], message: str = ""
     ) -> T:
-        return _given(await self.show(AskLines(heading, message, text, accept)))
+        return or_cancelled(await self.show(AskLines(heading, message, text, accept)))
 
     async def pick_file(self, heading: str, folder: Path, message: str = "") -> Path:
-        return _given(await self.show(FilePicker(heading, message, folder)))
+        return or_cancelled(await self.show(FilePicker(heading, message, folder)))
 
     async def name_file(
         self,
@@ -175,7 +175,8 @@ class Page(Screen[None]):
                 await self.app.pop_screen()
 
 
-def _given(answer: T | None) -> T:
+def or_cancelled(answer: T | None) -> T:
+    """A screen gives None when the user backs out, which ends the flow."""
     if answer is None:
         raise Cancelled
     return answer
