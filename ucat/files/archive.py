@@ -5,6 +5,7 @@ import io
 import posixpath
 import re
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from ucat.files import zip_members
 from ucat.files.storage import MAX_BYTES
 
 ZIP_START = b"PK\x03\x04"
+_MAX_ELEMENTS = 6_000_000  # more would take minutes. A workbook's cell has two or three
 _MAX_MEMBERS = 20_000
 # Real XML shrinks 10 to 100 times; a run of one tag shrinks 1,000 times.
 _MAX_RATIO = 300
@@ -72,6 +74,11 @@ class Package:
             kind = given.get("Type", "").rpartition("/")[2]
             links[given.get("Id", "")] = Link(kind, target.lstrip("/") if inside else "")
         return links
+
+
+def has_too_many_elements(parts: Iterable[bytes]) -> bool:
+    """Of XML, counted without parsing it."""
+    return sum(part.count(b"<") - part.count(b"</") for part in parts) > _MAX_ELEMENTS
 
 
 def _is_wanted(name: str) -> bool:

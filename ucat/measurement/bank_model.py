@@ -71,6 +71,12 @@ class BankModel:
         return replace(self.with_floors(), a=slope)
 
 
+def fitted_curves(stated: Items, chance: Floats, guessing: float) -> Items:
+    """Those of a calibration's estimates, with the floors that its guessing share gives."""
+    model = BankModel(stated=stated, chance=chance, sd=np.zeros_like(chance), guessing=guessing)
+    return model.with_floors()
+
+
 def even_chance_offset(chance: Floats, guessing: float) -> Floats:
     """b − d = −ln(1 − 2c), and 0 with two options."""
     offset: Floats = -np.log1p(-2 * np.where(chance < 0.5, guessing * chance, 0.0))

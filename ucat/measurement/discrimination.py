@@ -3,13 +3,12 @@
 import numpy as np
 
 from ucat.measurement.batches import parts
-from ucat.measurement.displacement import Displacement, LeaveOneOut
+from ucat.measurement.displacement import FLATTENING, Displacement, LeaveOneOut
 from ucat.measurement.models import Floats, Ints
 
 MIN_ANSWERS = 20
 _STEPS = 3  # of Fisher scoring, from the curve that the bank gives
 _PRIOR_PRECISION = 1.0  # it keeps a slope finite where the answers are in perfect order
-_FLATTENING = np.pi / 8  # as in `LeaveOneOut.marginal_items`
 
 
 def discriminations(answers: LeaveOneOut, question: Ints, displacement: Displacement) -> Floats:
@@ -50,6 +49,6 @@ def discriminations(answers: LeaveOneOut, question: Ints, displacement: Displace
         )
         k, level = k + step, level + np.clip((by_level - step * of_both) / of_level, -1, 1)
     # k·a/√(1 + fa²v) = K·a/√(1 + fK²a²v), solved for the true multiple K.
-    noise = _FLATTENING * total(answers.items.slope**2 * answers.variance) / np.maximum(asked, 1)
+    noise = FLATTENING * total(answers.items.slope**2 * answers.variance) / np.maximum(asked, 1)
     multiple = k / np.sqrt(np.maximum(1 + noise * (1 - k**2), 0.25))
     return np.where(asked >= MIN_ANSWERS, multiple, np.nan)

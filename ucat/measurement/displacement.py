@@ -14,6 +14,7 @@ from ucat.measurement.batches import by_students, parts
 from ucat.measurement.fit import MeanSquares, Residuals, critical_z
 from ucat.measurement.models import Bools, Floats, Ints, Items
 
+FLATTENING = np.pi / 8  # see `LeaveOneOut.marginal_items`
 _PRIOR_SD = 3.0  # logits: it only keeps an all-right or all-wrong displacement finite
 _MIN_FLAGGED = 0.5  # logits: a smaller displacement is never flagged, however sure
 _MIN_ANSWERS = 5  # on each side of a comparison
@@ -47,7 +48,7 @@ class LeaveOneOut:
         Over a normal ability of variance v, a logistic curve keeps about a/√(1 + π·a²v/8).
         """
         a = self.items.slope
-        return replace(self.items, a=a / np.sqrt(1 + np.pi / 8 * a**2 * self.variance))
+        return replace(self.items, a=a / np.sqrt(1 + FLATTENING * a**2 * self.variance))
 
 
 class Displacement(NamedTuple):

@@ -76,7 +76,10 @@ class Items:
         guess = omega = None
         if any(q.guess is not None for q in questions):
             guess = np.array(
-                [-np.inf if q.guess is None or q.top_score > 1 else q.guess for q in questions]
+                [
+                    -np.inf if q.guess is None or _has_partial_credit(q) else q.guess
+                    for q in questions
+                ]
             )
             omega = np.array([q.omega for q in questions], dtype=float)
         return cls(

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ucat.measurement.ability import Patterns
-from ucat.measurement.bank_model import BankModel
-from ucat.measurement.calibration.calibrate import Calibration, calibrate
+from ucat.measurement.bank_model import fitted_curves
+from ucat.measurement.calibration.calibrate import calibrate
 from ucat.measurement.calibration.methods import Model
 from ucat.measurement.calibration.responses import Responses, Start
 from ucat.measurement.displacement import LeaveOneOut, displacements, leave_one_out
@@ -64,7 +64,7 @@ def equate(start: Start, responses: Responses, model: Model) -> Equating:
         fit = calibrate(start, responses, model=model)
         used = responses.only(fit.used)
         site = site_of[used.student]
-        answers = _among_own_site(_curves(start, fit), used, site)
+        answers = _among_own_site(fitted_curves(fit.items, start.chance, fit.guessing), used, site)
         contrasts = _contrasts(answers, used.question, site, shape=(len(start.items), sites))
         found = _oddities(contrasts, answers, used.question, site)
         oddities += found
@@ -87,12 +87,6 @@ def equate(start: Start, responses: Responses, model: Model) -> Equating:
         link_questions=link_questions,
         oddities=oddities,
     )
-
-
-def _curves(start: Start, fit: Calibration) -> Items:
-    sd = np.zeros_like(start.chance)
-    model = BankModel(stated=fit.items, chance=start.chance, sd=sd, guessing=fit.guessing)
-    return model.with_floors()
 
 
 def _among_own_site(items: Items, given: Responses, site: Ints) -> LeaveOneOut:

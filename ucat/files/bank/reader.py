@@ -38,7 +38,7 @@ from ucat.records import (
 from ucat.soundness import scoring_faults
 from ucat.text import MAX_NAME, MAX_TEXT, count, name_key, shorten
 
-_MAX_LINES = 50 * MAX_QUESTIONS
+MAX_LINES = 50 * MAX_QUESTIONS
 _MAX_UNIT = 30
 _ROOM_FOR_ATTRIBUTES = 2_000  # characters on an identifier's line, beside a whole explanation
 _SHAPE = "A question is: identifier, text, options, right option, difficulty, blank line."
@@ -54,8 +54,8 @@ class ParsedBank:
 
 def parse_bank(text: str, source: Path | str = "bank") -> ParsedBank:
     """Raises FaultyFile. A file with no questions is an empty bank."""
-    if max(text.count("\n"), text.count("\r")) > _MAX_LINES:
-        raise FaultyFile(source, [Fault(1, f"over the limit of {_MAX_LINES:,} lines. Split it.")])
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise FaultyFile(source, [Fault(1, f"over the limit of {MAX_LINES:,} lines. Split it.")])
     layout = lay_out(text)
     if len(layout.blocks) > MAX_QUESTIONS:
         limit = f"a bank holds at most {MAX_QUESTIONS:,} questions. Split it here."

@@ -23,13 +23,12 @@ class Tally:
         """None if it is missing, or isn't this journal's own."""
         for _ in range(_TRIES):
             try:
-                sitting, _space, entries = storage.read_secret(self.path, self._keys).partition(
-                    b" "
-                )
+                data = storage.read_secret(self.path, self._keys)
             except FileNotFoundError:
                 return None
             except UcatError:
                 continue
+            sitting, _space, entries = data.partition(b" ")
             return int(entries) if sitting == self.path.stem.encode() else None
         return None
 

@@ -12,7 +12,7 @@ from ucat.files import storage
 from ucat.files.archive import ZIP_START, Package
 from ucat.files.bank.layout import lay_out, looks_like_question
 from ucat.files.bank.pictures import PictureFile
-from ucat.files.bank.reader import parse_bank
+from ucat.files.bank.reader import MAX_LINES, parse_bank
 from ucat.files.cipher import Keys
 from ucat.files.questions import blackboard, gift, json_list, qti2
 from ucat.files.questions.harvest import Found, Harvest, Remark
@@ -37,7 +37,7 @@ FORMATS = "Word, typed text, spreadsheets, GIFT, Moodle XML, QTI, Blackboard tex
 PASTED = Path("the pasted text")
 _WEB_PAGE = ("<!doctype html", "<html", "<table")  # some sites export one as .xls
 _SAMPLE = 100_000
-_MAX_LINES = 50 * MAX_QUESTIONS
+_A_BANK = "a ucat bank"
 _MAX_ROWS = MAX_QUESTIONS + 1_000  # with room for titles and empty templates
 
 
@@ -173,8 +173,8 @@ def _read_text(text: str, harvest: Harvest) -> None:
     if root_of(text) in ("quiz", "questestinterop", *qti2.ITEMS):
         _read_xml({"": text}, harvest)
         return
-    if max(text.count("\n"), text.count("\r")) > _MAX_LINES:
-        raise UcatError(f"{source}: over the limit of {_MAX_LINES:,} lines. Split it.")
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+        raise UcatError(f"{source}: over the limit of {MAX_LINES:,} lines. Split it.")
     if _is_bank(sample):
         _read_bank(text, harvest)
         return
@@ -233,7 +233,7 @@ def _is_bank(sample: str) -> bool:
 
 def _read_bank(text: str, harvest: Harvest) -> None:
     parsed = parse_bank(text, harvest.source)
-    harvest.format = "a ucat bank"
+    harvest.format = _A_BANK
     harvest.ours = True
     harvest.title = parsed.bank.title
     for question, block in zip(parsed.bank.questions, parsed.layout.blocks, strict=True):
@@ -244,7 +244,7 @@ def _read_bank(text: str, harvest: Harvest) -> None:
 
 def _load_pictures(harvest: Harvest, pictures: PictureFile | None) -> None:
     """A bank keeps its pictures in a file beside it."""
-    if harvest.format != "a ucat bank":
+    if harvest.format != _A_BANK:
         return
     listed, harvest.found = harvest.found, []
     for found in listed:

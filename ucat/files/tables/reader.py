@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import storage
-from ucat.files.archive import ZIP_START, Package
+from ucat.files.archive import ZIP_START, Package, has_too_many_elements
 from ucat.files.decoding import decode
 from ucat.files.tables.worksheet import Placed, Worksheet
 from ucat.files.tables.writer import unguarded
@@ -24,7 +24,6 @@ _SEPARATORS = "\t;|,"  # commas are common in texts and numbers too, so they los
 _DECLARED = re.compile(r'"?sep=([\t;|,])"? *(?:\r\n|\r|\n)', re.I)
 _SAMPLE = 50_000
 OLD_OFFICE_START = b"\xd0\xcf\x11\xe0"
-_MAX_ELEMENTS = 6_000_000  # of a workbook's XML, which would take minutes. A cell has two or three
 _MAX_CELL = 2**23  # characters: enough for a picture that is written out in one
 _UNREADABLE = {
     b"%PDF": "a PDF",
@@ -80,7 +79,7 @@ def workbook_sheets(
     from ucat.files.tables import opendocument, workbook  # openpyxl is slow to load
 
     source = package.source
-    if sum(part.count(b"<") - part.count(b"</") for part in package.xml.values()) > _MAX_ELEMENTS:
+    if has_too_many_elements(package.xml.values()):
         raise UcatError(f"{source}: this workbook is over the limit of size. Save it as .csv.")
     if is_workbook(package.xml):
         return _sheets(workbook.worksheets(package, as_shown=as_shown), source, most)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ucat.measurement.bank_model import BankModel
+from ucat.measurement.bank_model import fitted_curves
 from ucat.measurement.calibration.likelihood import MarginalLikelihood
 from ucat.measurement.calibration.marginal import fit_marginal
 from ucat.measurement.calibration.methods import Model
@@ -70,10 +70,5 @@ def _predicted(
 ) -> Floats:
     """The log-likelihood of each `new` student."""
     fit = fit_marginal(start, known, model=model, prior=True, progress=progress)
-    curves = BankModel(
-        stated=shifted(fit.items, -fit.ability_mean),
-        chance=start.chance,
-        sd=np.zeros_like(start.chance),
-        guessing=fit.guessing,
-    ).with_floors()
+    curves = fitted_curves(shifted(fit.items, -fit.ability_mean), start.chance, fit.guessing)
     return MarginalLikelihood(curves, new).each_student(curves, fit.ability_sd, fit.offsets)

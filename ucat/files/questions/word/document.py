@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from docx.oxml import parse_xml
 
 from ucat.errors import UcatError
-from ucat.files.archive import Package
+from ucat.files.archive import Package, has_too_many_elements
 from ucat.files.questions.harvest import Harvest
 from ucat.files.questions.pictures import checked_picture
 from ucat.files.questions.reasons import needs
@@ -37,7 +37,6 @@ from ucat.records import Picture
 from ucat.scripts import lowered, raised
 from ucat.text import one_line
 
-_MAX_ELEMENTS = 6_000_000
 _R = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 _OFF = {"0", "false", "off", "none", "auto", "nil"}
 _SIGNS = {W + "tab": "\t", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
@@ -94,7 +93,7 @@ def _parsed(package: Package, name: str | None, source: Path) -> Any:
     if name not in package.xml:
         return None
     part = package.xml[name]
-    if part.count(b"<") - part.count(b"</") > _MAX_ELEMENTS:
+    if has_too_many_elements([part]):
         raise UcatError(f"{source}: this document is over the limit of size. Split it.")
     damaged = UcatError(f"{source}: this document is damaged. Save it again as .docx.")
     if b"<!DOCTYPE" in part.replace(b"\0", b""):  # Word writes none
