@@ -7,7 +7,7 @@ from tests.adaptive.studies import cheat, figures
 from tests.benchmarks.tables import head, row
 from ucat.adaptive.design.design import STRUCTURED_SELECTIONS
 from ucat.adaptive.design.storage import NAMES, named_design
-from ucat.adaptive.own_scores import Attempt, own_score
+from ucat.adaptive.own_scores import ScoredAnswer, own_score
 from ucat.adaptive.simulation import Students, simulate
 
 STUDENTS = Students.normal(5000, 1)
@@ -43,7 +43,7 @@ def own_score_correlation(rules):
     questions, _, scores = engine.answers()
     pairs = []
     for ability, asked, points in zip(students.ability, questions, scores, strict=True):
-        attempts = list(map(Attempt, WIDE[asked[asked >= 0]], points))
+        attempts = list(map(ScoredAnswer, WIDE[asked[asked >= 0]], points))
         if own := own_score(rules, attempts):
             pairs.append((ability, own.value))
     return np.corrcoef(np.transpose(pairs))[0, 1]

@@ -13,7 +13,7 @@ from ucat.adaptive.design.design import Design
 PASSES_A_SET = 0.6 - 1e-9  # of its points
 
 
-class Attempt(NamedTuple):
+class ScoredAnswer(NamedTuple):
     difficulty: float
     success: float  # the share of its points that were won
 
@@ -29,33 +29,33 @@ class OwnScore:
     is_difficulty: bool = True  # in units; or else it counts answers
 
 
-def own_score(design: Design, attempts: Sequence[Attempt]) -> OwnScore | None:
+def own_score(design: Design, answers: Sequence[ScoredAnswer]) -> OwnScore | None:
     """None in any other design, and where there is no answer of the kind that it goes by."""
-    if not attempts:
+    if not answers:
         return None
-    right = [attempt.difficulty for attempt in attempts if attempt.right]
+    right = [answer.difficulty for answer in answers if answer.right]
     match design.select:
         case "two-stage" if right:
             return OwnScore("mean difficulty of the right answers", fmean(right))
         case "flexilevel":
-            half = 0 if attempts[-1].right else 0.5
+            half = 0 if answers[-1].right else 0.5
             return OwnScore("flexilevel score", len(right) + half, is_difficulty=False)
         case "pyramidal":
-            return OwnScore("mean difficulty", fmean(attempt.difficulty for attempt in attempts))
+            return OwnScore("mean difficulty", fmean(answer.difficulty for answer in answers))
         case "robbins-monro":
-            return OwnScore("final difficulty", attempts[-1].difficulty)
+            return OwnScore("final difficulty", answers[-1].difficulty)
         case "stradaptive" if right:
             return OwnScore("hardest right answer", max(right))
-        case "binet" | "testlets" if passed := _sets_passed(attempts, design.set_size):
+        case "binet" | "testlets" if passed := _sets_passed(answers, design.set_size):
             return OwnScore("hardest set passed", max(passed))
     return None
 
 
-def _sets_passed(attempts: Sequence[Attempt], size: int) -> list[float]:
+def _sets_passed(answers: Sequence[ScoredAnswer], size: int) -> list[float]:
     """The mean difficulty of each. A set that was cut short doesn't count."""
-    sets = [attempts[first : first + size] for first in range(0, len(attempts) - size + 1, size)]
+    sets = [answers[first : first + size] for first in range(0, len(answers) - size + 1, size)]
     return [
-        fmean(attempt.difficulty for attempt in each)
+        fmean(answer.difficulty for answer in each)
         for each in sets
-        if fmean(attempt.success for attempt in each) >= PASSES_A_SET
+        if fmean(answer.success for answer in each) >= PASSES_A_SET
     ]

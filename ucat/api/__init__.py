@@ -15,7 +15,7 @@ from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.feasibility import check_design, model_faults
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.figures import Figures
-from ucat.adaptive.own_scores import Attempt, OwnScore, own_score
+from ucat.adaptive.own_scores import OwnScore, ScoredAnswer, own_score
 from ucat.adaptive.priors import FEWEST_STUDENTS, Regression
 from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.api import arguments
@@ -190,6 +190,6 @@ def simulate(
 
 def _score_of(result: Marks, design: Design, answers: Iterable[tuple[Question, int]]) -> Score:
     mark = result.mark(design)
-    attempts = [Attempt(q.difficulty, points / q.top_score) for q, points in answers]
+    attempts = [ScoredAnswer(q.difficulty, points / q.top_score) for q, points in answers]
     own = own_score(design, attempts)
     return Score(mark.measure, mark.decision, mark.forced, mark.percent, own)

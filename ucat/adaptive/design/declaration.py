@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, NamedTuple, TypeVar
 
-from ucat.adaptive.design.kinds import Kind
+from ucat.adaptive.design.kinds import ValueKind
 from ucat.errors import UcatError
 from ucat.text import shorten
 
@@ -43,7 +43,7 @@ class ScreenForm:
 
 @dataclass(frozen=True, kw_only=True)
 class Setting:
-    kind: Kind
+    kind: ValueKind
     off: Any  # the value that `false` stands for; MISSING if it can't be switched off
     option: Option | None
     form: ScreenForm | None
@@ -54,7 +54,7 @@ class Setting:
 
 def setting(
     default: Any,
-    kind: Kind,
+    kind: ValueKind,
     *,
     off: Any = MISSING,
     option: Option | None = None,

@@ -11,7 +11,7 @@ from ucat.records import MAX_DIFFICULTY, MAX_QUESTIONS, MIN_DIFFICULTY
 from ucat.text import name_key
 
 
-class Kind(ABC):
+class ValueKind(ABC):
     @property
     @abstractmethod
     def wanted(self) -> str:
@@ -26,7 +26,7 @@ class Kind(ABC):
 
 
 @dataclass(frozen=True)
-class Text(Kind):
+class Text(ValueKind):
     @property
     def wanted(self) -> str:
         return "text in quotes"
@@ -36,7 +36,7 @@ class Text(Kind):
 
 
 @dataclass(frozen=True)
-class Switch(Kind):
+class Switch(ValueKind):
     @property
     def wanted(self) -> str:
         return "true or false"
@@ -46,7 +46,7 @@ class Switch(Kind):
 
 
 @dataclass(frozen=True)
-class OneOf(Kind):
+class OneOf(ValueKind):
     words: tuple[str, ...]
 
     @property
@@ -58,7 +58,7 @@ class OneOf(Kind):
 
 
 @dataclass(frozen=True)
-class Number(Kind):
+class Number(ValueKind):
     low: float
     high: float
     unit: str = ""
@@ -79,7 +79,7 @@ DISTANCE = Number(0.1, 100, "units")
 
 
 @dataclass(frozen=True)
-class Count(Kind):
+class Count(ValueKind):
     """A number of questions."""
 
     low: int
@@ -113,7 +113,7 @@ def cut_text(cut: Cut) -> str:
 
 
 @dataclass(frozen=True)
-class Cuts(Kind):
+class Cuts(ValueKind):
     """Each is a number, or text as it was typed."""
 
     @property
@@ -144,7 +144,7 @@ def _is_cut(cut: object) -> bool:
 
 
 @dataclass(frozen=True)
-class Names(Kind):
+class Names(ValueKind):
     @property
     def wanted(self) -> str:
         return "a list of names in quotes, all different"
@@ -157,7 +157,7 @@ class Names(Kind):
 
 
 @dataclass(frozen=True)
-class NamedNumbers(Kind):
+class NamedNumbers(ValueKind):
     names: str  # what the names are of, in the plural
     number: Number
 

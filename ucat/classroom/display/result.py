@@ -10,7 +10,7 @@ from ucat import typed
 from ucat.adaptive.design.declaration import from_data
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
-from ucat.adaptive.own_scores import Attempt, OwnScore, own_score
+from ucat.adaptive.own_scores import OwnScore, ScoredAnswer, own_score
 from ucat.errors import UcatError
 from ucat.records import Answer, Ended, Measure, Question, Role, Sitting
 from ucat.text import count, shorten
@@ -181,7 +181,7 @@ def own_score_of(sitting: Sitting) -> OwnScore | None:
     if not design.is_structured or sitting.ended is Ended.PAPER:
         return None
     scored = (answer for answer in sitting.answers if answer.role is Role.SCORED)
-    return own_score(design, [Attempt(a.difficulty, a.score / a.top_score) for a in scored])
+    return own_score(design, [ScoredAnswer(a.difficulty, a.score / a.top_score) for a in scored])
 
 
 def ending_line(sitting: Sitting) -> str:

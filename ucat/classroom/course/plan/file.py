@@ -121,7 +121,7 @@ def _read_test(table: Table) -> NamedTest:
 
 
 def _checked(
-    table: Table, keys: Mapping[str, kinds.Kind], needed: tuple[str, ...]
+    table: Table, keys: Mapping[str, kinds.ValueKind], needed: tuple[str, ...]
 ) -> dict[str, Any]:
     declared = {
         name: Setting(kind=kind, off=MISSING, option=None, form=None) for name, kind in keys.items()
