@@ -1,5 +1,7 @@
 """Grades that a recalibration would change are kept or re-marked, whole."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -7,6 +9,7 @@ from tests.recalibrated_world import course_in, sittings_of
 from tests.support import until
 from tests.world import World, abilities
 from ucat.classroom.course.settings.settings import Settings
+from ucat.classroom.results.keys import mend_key
 from ucat.tui.app import UcatApp
 from ucat.tui.teacher.recalibrate import RecalibrateScreen
 
@@ -65,6 +68,35 @@ def test_undo_takes_back_a_re_marking_whole(ucat, tmp_path):
     ucat("recalibrate", course.path, "--remark")
     ucat("recalibrate", course.path, "--undo")
     assert course.read_history().sittings == before
+
+
+def move_a_key(course, by):
+    """That of the question which was asked most."""
+    course = course.reopened(None)
+    asked = Counter(a.id for sitting in course.read_history().sittings for a in sitting.answers)
+    question = course.bank[asked.most_common(1)[0][0]]
+    assert mend_key(course, question, (question.key - 1 + by) % len(question.options) + 1).measures
+
+
+def test_undo_after_a_mended_key_leaves_only_the_mending(ucat, tmp_path):
+    (course, _), (control, _) = graded(tmp_path / "undone"), graded(tmp_path / "control")
+    ucat("recalibrate", course.path, "--remark")
+    move_a_key(course, 1)
+    ucat("recalibrate", course.path, "--undo")
+    move_a_key(control, 1)
+    found = marks(ucat, course)
+    for name, expected in marks(ucat, control).items():
+        assert found[name] == pytest.approx(expected, abs=1e-4)  # as a history stores them
+
+
+def test_a_kept_grade_outlasts_a_key_that_is_changed_and_put_back(ucat, tmp_path):
+    course, _ = graded(tmp_path)
+    rows = ucat("recalibrate", course.path, "--json").json["sittings"]
+    kept = {r["name"]: r["grade_before"] for r in rows if r["grade_before"] != r["grade_after"]}
+    move_a_key(course, 1)
+    move_a_key(course, -1)
+    found = marks(ucat, course)
+    assert kept and {name: found[name][2] for name in kept} == kept
 
 
 @pytest.mark.parametrize(("keys", "words"), [((), "Kept the marks of"), (("down",), "Re-marked")])

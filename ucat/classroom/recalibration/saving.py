@@ -9,7 +9,7 @@ The undo memo is a stored format, which every later release reads. It is one JSO
 
 Since 1.0.0 it also has these, and each question's `shape`:
 
-    marks       by sitting, the other fields of a Sitting that changed, as they were
+    marks       by sitting, its grade and the other fields of a Sitting that changed, as they were
     guessing    the bank's share: [before, after]
     model       the model's memo as it was
 """
@@ -25,6 +25,7 @@ from ucat.classroom.recalibration.memo import MODEL_MEMO, Shape
 from ucat.classroom.recalibration.words import NOT_CONVERGED, Undone
 from ucat.classroom.results import other_histories
 from ucat.classroom.results.baselines import BASELINES_MEMO
+from ucat.classroom.results.rescoring import mark_of, rescore
 from ucat.errors import UcatError
 from ucat.files.history.blocks import Amendment
 from ucat.progress import Progress, part, silent
@@ -93,9 +94,10 @@ def can_undo(course: Course) -> bool:
 
 
 def undo(course: Course, progress: Progress = silent) -> Undone:
-    """Take back the last recalibration. Later sittings, and later edits, stay as they are."""
+    """Take back the last recalibration. Later sittings, edits and keys stay as they are."""
     course.reload()
-    sittings = {s.id: s for s in load_undamaged(course, part(progress, 0, 0.5)).filed().sittings}
+    results = load_undamaged(course, part(progress, 0, 0.5)).filed()
+    sittings = {sitting.id: sitting for sitting in results.sittings}
     try:
         record = json.loads(course.memo(_UNDO_MEMO))
         changed = {identifier: (before, after) for identifier, before, after in record["questions"]}
@@ -105,13 +107,13 @@ def undo(course: Course, progress: Progress = silent) -> Undone:
         found = False
     if not found:
         raise UcatError(f"{course.history.path.name}: there is no recalibration to undo.")
-    amendments = {}
+    amendments, marked_since = {}, set()
     for identifier, before, after in record["sittings"]:
-        if identifier in sittings and same_measure(
-            sittings[identifier].revised, _read_measure(after)
-        ):
+        if identifier in sittings:
             rest = record.get("marks", {}).get(identifier, {})
             amendments[identifier] = _amendment(_read_measure(before), rest)
+            if not same_measure(sittings[identifier].revised, _read_measure(after)):
+                marked_since.add(identifier)
     bank = course.bank
     questions = list(bank.questions)
     for index, question in enumerate(questions):
@@ -126,6 +128,12 @@ def undo(course: Course, progress: Progress = silent) -> Undone:
         MODEL_MEMO: record.get("model", "").encode(),
     }
     earlier = replace(bank, questions=tuple(questions), guessing=guessing)
+    if marked_since:  # for a mended key, and by the difficulties that now go
+        as_before = [replace(each, **amendments.get(each.id, {})) for each in results.sittings]
+        standing = rescore(course, replace(results, bank=earlier, sittings=as_before), silent)
+        for sitting in standing.values():
+            if sitting.id in marked_since:
+                amendments[sitting.id] |= mark_of(sitting)
     course.save(earlier, amendments, memos, part(progress, 0.5, 1))
     restored = sum(old != new for old, new in zip(bank.questions, questions, strict=True))
     return Undone(questions=restored, sittings=len(amendments), edited=len(changed) - restored)
@@ -139,7 +147,13 @@ def _rest_of_mark(change: SittingChange) -> dict[str, Any]:
         "decision": change.decision,
         "forced": change.forced,
     }
-    return {name: new for name, new in fields.items() if new != getattr(change.sitting, name)}
+    # A grade that stays is noted too, since a mended key may change it before an undo.
+    always = ("decision", "forced") if change.decision else ()
+    return {
+        name: new
+        for name, new in fields.items()
+        if name in always or new != getattr(change.sitting, name)
+    }
 
 
 def _amendment(revised: Measure | None, rest: dict[str, Any]) -> Amendment:

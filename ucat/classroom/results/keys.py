@@ -11,11 +11,10 @@ from ucat.classroom.course.same_question import AnotherBank
 from ucat.classroom.display.result import name_of, result_of
 from ucat.classroom.results.baselines import option_scores
 from ucat.classroom.results.load import Results, load_results
-from ucat.classroom.results.rescoring import mended_memo, rescore
+from ucat.classroom.results.rescoring import mark_of, mended_memo, rescore
 from ucat.errors import FaultyFile, UcatError
-from ucat.files.history.blocks import Amendment
 from ucat.progress import Progress, part, silent
-from ucat.records import MAX_ACCEPTED, Accepted, Bank, Kind, Question, QuestionId, Sitting
+from ucat.records import MAX_ACCEPTED, Accepted, Bank, Kind, Question, QuestionId
 from ucat.text import count
 
 
@@ -76,9 +75,9 @@ def save_edited_bank(course: Course, bank: Bank, progress: Progress = silent) ->
         return Mended()
 
     pairs = ((results.sittings[index], new) for index, new in standing.items())
-    changes = [(old, new) for old, new in pairs if _outcome(new) != _outcome(old)]
+    changes = [(old, new) for old, new in pairs if mark_of(new) != mark_of(old)]
     if changes and not (results.damage or course.needs_new_passphrase):
-        amendments = {new.id: _outcome(new) for _, new in changes}
+        amendments = {new.id: mark_of(new) for _, new in changes}
         course.save(bank, amendments, mended_memo(course, rekeyed), part(progress, 0.6, 1))
     else:
         course.save(bank)
@@ -101,15 +100,6 @@ def _rekeyed(old: Bank, new: Bank) -> list[QuestionId]:
         for before, after in pairs
         if before is not after and option_scores(before) != option_scores(after)
     ]
-
-
-def _outcome(sitting: Sitting) -> Amendment:
-    return Amendment(
-        revised=sitting.revised,
-        revised_percent=sitting.revised_percent,
-        decision=sitting.decision,
-        forced=sitting.forced,
-    )
 
 
 def _without_choice(results: Results, questions: Collection[QuestionId]) -> int:

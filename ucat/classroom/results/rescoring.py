@@ -15,15 +15,17 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.scoring import Mark
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.settings.recorded import allows_for_guessing
 from ucat.classroom.display.result import is_surprising
 from ucat.classroom.results.baselines import Baselines, BaselinesMemo
 from ucat.classroom.results.load import AnswerColumns, Results
 from ucat.classroom.results.remeasuring import score_again
 from ucat.errors import UcatError
+from ucat.files.history.blocks import Amendment
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Bools, Ints
 from ucat.progress import Progress
-from ucat.records import Ended, Measure, QuestionId, Role, Sitting
+from ucat.records import Bank, Ended, Measure, QuestionId, Role, Sitting
 from ucat.units import span_to_logits
 
 _MENDED_MEMO = "mended"
@@ -40,6 +42,16 @@ def rescore(course: Course, results: Results, progress: Progress) -> dict[int, S
             standing[index] = _with_mark(results.sittings[index], design, mark, gain=gains[index])
     _mark_again(results, standing)
     return standing
+
+
+def mark_of(sitting: Sitting) -> Amendment:
+    """What marking it again can change."""
+    return Amendment(
+        revised=sitting.revised,
+        revised_percent=sitting.revised_percent,
+        decision=sitting.decision,
+        forced=sitting.forced,
+    )
 
 
 def mended_memo(course: Course, questions: Iterable[QuestionId]) -> dict[str, bytes]:
@@ -86,6 +98,7 @@ def _new_marks(
     progress(0.5)
     arrays = BankArrays.of(results.bank)
     today = _marks(results, arrays, scored.responses.only(revised[scored.sitting]))
+    recalibrated = results.where(lambda sitting: _may_be_recalibrated(sitting, results.bank))
 
     def stands(index: int) -> bool:
         revision = results.sittings[index].revised
@@ -96,8 +109,20 @@ def _new_marks(
         )
 
     return {
-        index: today.get(index, found) for index, found in as_asked.items() if not stands(index)
+        index: today[index] if recalibrated[index] else found
+        for index, found in as_asked.items()
+        if not stands(index)
     }
+
+
+def _may_be_recalibrated(sitting: Sitting, bank: Bank) -> bool:
+    """A mended key revises a measure too, and its teacher may since have kept that mark.
+
+    Every recalibration names its model in the sitting, but for one in which nobody guesses.
+    """
+    if sitting.revised is None:
+        return False
+    return bool(sitting.revised_model or not (bank.guessing and allows_for_guessing(sitting)))
 
 
 def _marks(
