@@ -20,7 +20,7 @@ from ucat.classroom.sitting import controls, remote
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.watch import Standing, Watch
 from ucat.files.cipher import Keys
-from ucat.measurement.posterior import Grid
+from ucat.measurement.posterior import AbilityGrid
 from ucat.records import Bank, Ended, Question
 from ucat.web.guards import Pace
 
@@ -278,4 +278,4 @@ def test_students_with_starts_of_their_own_share_a_few_grids():
     for hundredths in range(-300, 300, 7):
         Engine(arrays, design, [1], start=[hundredths / 100])
     tables = arrays.under(design).shared()
-    assert 1 <= sum(isinstance(each, Grid) for each in tables) <= 5
+    assert 1 <= sum(isinstance(each, AbilityGrid) for each in tables) <= 5

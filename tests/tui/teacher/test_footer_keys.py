@@ -17,6 +17,7 @@ from ucat.tui.teacher import screens
 from ucat.tui.teacher.home import HomeScreen
 from ucat.tui.teacher.menu import MenuScreen
 from ucat.tui.teacher.question_form import QuestionForm
+from ucat.tui.teacher.reports import ReportScreen
 from ucat.tui.widgets.dialogs import Buttons, Dialog
 from ucat.tui.widgets.page import Page, flow
 from ucat.tui.widgets.tabbed import Tabbed
@@ -73,9 +74,9 @@ PAGES = {
     "form": (lambda course: QuestionForm(course, None), "New question", ""),
     "recalibrate": (screens.RecalibrateScreen, "This is a preview", ""),
     "simulate": (screens.SimulateScreen, "Tried on", ""),
-    "reports": (screens.ReportScreen, "60 sittings", ""),
-    "student": (screens.ReportScreen, "60 sittings", "right enter"),
-    "question": (screens.ReportScreen, "60 sittings", "right right enter"),
+    "reports": (ReportScreen, "60 sittings", ""),
+    "student": (ReportScreen, "60 sittings", "right enter"),
+    "question": (ReportScreen, "60 sittings", "right right enter"),
 }
 
 
