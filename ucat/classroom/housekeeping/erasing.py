@@ -17,6 +17,7 @@ from ucat.classroom.course.plan.plan import Plan
 from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.settings.file import text_of
 from ucat.classroom.housekeeping import backups
+from ucat.classroom.housekeeping.erasing_memos import Rewritten, memo_without
 from ucat.classroom.housekeeping.people import Person
 from ucat.errors import UcatError
 from ucat.files import backup, disk, storage
@@ -56,14 +57,6 @@ class Erased:
             *(f"{path} isn't there now. If you still have it, delete it." for path in self.gone),
             "Exports, printouts and copies that you made by hand are yours to delete.",
         ]
-
-
-@dataclass(frozen=True, kw_only=True)
-class _Rewritten:
-    """What a history's memos must learn of the erasure."""
-
-    first: str = ""  # the identifier of the sitting that it now starts with
-    removed: int = 0  # sittings
 
 
 def erase(course: Course, person: Person, progress: Progress = silent) -> Erased:
@@ -117,7 +110,7 @@ def _histories(course: Course) -> list[HistoryFile]:
 
 def _erase_in_history(history: HistoryFile, erased: Erased, *, is_own: bool) -> None:
     files = history_files(history)
-    rewritten = _Rewritten()
+    rewritten = Rewritten()
     for file in files:
         if file.kind is FileKind.HISTORY:
             rewritten = _rewrite(file.path, history.keys, erased, is_copy=not is_own)
@@ -143,7 +136,7 @@ def _keys_for(path: Path, keys: Keys | None) -> Keys | None:
     return None if storage.form_of(path) is storage.Form.PLAIN else keys
 
 
-def _rewrite(path: Path, keys: Keys | None, erased: Erased, *, is_copy: bool) -> _Rewritten:
+def _rewrite(path: Path, keys: Keys | None, erased: Erased, *, is_copy: bool) -> Rewritten:
     """A history without the student."""
     history, reader = HistoryFile(path, _keys_for(path, keys)), BlockReader()
     kept: list[str] = []
@@ -179,7 +172,7 @@ def _rewrite(path: Path, keys: Keys | None, erased: Erased, *, is_copy: bool) ->
         erased.left.append(f"{path} couldn't be opened, and may hold them. Delete it.")
     if unclaimed and not is_copy and not any(_UNCLAIMED in line for line in erased.left):
         erased.left.append(f"{count(unclaimed, 'sitting')} {_UNCLAIMED}")
-    return _Rewritten(first=kept[0] if kept else "", removed=removed)
+    return Rewritten(first=kept[0] if kept else "", removed=removed)
 
 
 def _is_theirs(journal: Journal, keys: Keys | None, erased: Erased) -> bool:
@@ -199,37 +192,11 @@ def _is_theirs(journal: Journal, keys: Keys | None, erased: Erased) -> bool:
     return False
 
 
-def _erase_in_memo(path: Path, keys: Keys | None, sittings: set[str], history: _Rewritten) -> None:
+def _erase_in_memo(path: Path, keys: Keys | None, sittings: set[str], history: Rewritten) -> None:
     with suppress(UcatError, ValueError):  # it is empty, or nothing can read it
         stored = json.loads(storage.read(path, keys))
-        if (cleaned := _without(stored, sittings, history)) != stored:
+        if (cleaned := memo_without(stored, sittings, history)) != stored:
             storage.write(path, json.dumps(cleaned).encode(), _keys_for(path, keys))
-
-
-def _without(value: object, sittings: set[str], history: _Rewritten) -> object:
-    """A memo's JSON without what it holds on these sittings: under one as a key, or in a row that
-    starts with one. A memo that knows its history by one of them gets the history's first instead.
-    Its count of sittings goes down too, or the history would pass for an older copy of itself.
-    """
-
-    def is_row(item: object) -> bool:
-        return isinstance(item, list) and bool(item) and str(item[0]) in sittings
-
-    match value:
-        case dict():
-            rest = {
-                k: _without(v, sittings, history) for k, v in value.items() if k not in sittings
-            }
-            if isinstance(counted := rest.get("sittings"), int):
-                rest["sittings"] = max(counted - history.removed, 0)
-            return rest
-        case list():
-            return [_without(item, sittings, history) for item in value if not is_row(item)]
-        case str() if value in sittings:
-            return history.first
-        case str() if value.startswith("{"):  # the undo data holds other memos as text
-            return json.dumps(_without(json.loads(value), sittings, history))
-    return value
 
 
 def _erase_in_settings(course: Course, person: Person, *, encrypted: bool) -> None:

@@ -1,5 +1,8 @@
 """Measuring recorded sittings again, each by the design that first measured it.
 
+A change of estimator would pass for a change of ability, and holding the mean would then push the
+whole scale a little further with every new class.
+
 Only a recalibration changes the model that a sitting is measured by, and the sitting records that.
 A sitting whose design can't be read is passed over, and so keeps the figures that it was given.
 """
@@ -18,11 +21,10 @@ from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.classroom.course.settings.recorded import design_of
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Floats, Ints
-from ucat.progress import Progress, silent
-from ucat.records import Measure, RevisedModel, Sitting
+from ucat.records import RevisedModel, Sitting
 from ucat.units import to_logits, to_units
 
-_BATCH = 2000  # sittings between reports of progress
+_BATCH = 2000  # sittings that are scored at once
 
 
 @dataclass
@@ -32,27 +34,6 @@ class _Group:
     design: Design
     indices: list[int] = field(default_factory=list)
     starts: list[float] = field(default_factory=list)  # in logits; NaN for the bank's centre
-
-
-def measure_again(
-    arrays: BankArrays,
-    sittings: Sequence[Sitting],
-    responses: Responses,
-    progress: Progress = silent,
-) -> dict[int, Measure]:
-    """By index in `sittings`, for those in `responses`, whose answers are in sitting order.
-
-    A change of estimator would pass for a change of ability, and holding the mean would then
-    push the whole scale a little further with every new class.
-    """
-    indices = np.flatnonzero(np.bincount(responses.student)).tolist()
-    measures: dict[int, Measure] = {}
-    for batch, _, marks in score_again(arrays, sittings, responses, indices):
-        for student, index in enumerate(batch):
-            if measure := marks.measure(student):
-                measures[index] = measure
-        progress(len(measures) / len(sittings))
-    return dict(sorted(measures.items()))
 
 
 def abilities_again(
