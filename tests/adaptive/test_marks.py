@@ -6,6 +6,8 @@ from ucat import api
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.storage import NAMES
 from ucat.adaptive.engine import Engine
+from ucat.classroom.course.plan.plan import Purpose
+from ucat.classroom.course.plan.purposes import settings_for
 from ucat.errors import UsageError
 
 HARD = api.Bank(tuple(questions_of(np.linspace(3, 6, 40))))
@@ -31,6 +33,31 @@ def test_the_posterior_and_the_percent_against_plain_sums():
     assert score.measure.se == pytest.approx(10 * (posterior @ (theta - mean) ** 2) ** 0.5, abs=0.1)
     percent = 100 * posterior @ np.mean([right(question) for question in USUAL], axis=0)
     assert score.percent == pytest.approx(percent, abs=0.5)
+
+
+WORKSHEET = api.Bank(tuple(questions_of(np.zeros(24))))
+
+
+@pytest.mark.parametrize(("right", "grade"), [(24, "A"), (22, "A"), (18, "C"), (3, "F")])
+def test_whoever_answers_the_whole_bank_gets_their_real_percent(right, grade):
+    design = settings_for(Purpose.GRADED, WORKSHEET).design
+    score = api.score(WORKSHEET, {n: int(n <= right) for n in range(1, 25)}, design)
+    assert (score.percent, score.decision) == (pytest.approx(100 * right / 24), grade)
+
+
+@pytest.mark.parametrize("right", [2, 12, 22, 23])
+def test_one_question_left_out_is_worth_no_more_than_one_question(right):
+    score = api.score(WORKSHEET, {n: int(n <= right) for n in range(1, 24)})
+    assert 100 * right / 24 < score.percent < 100 * (right + 1) / 24
+
+
+def test_a_graded_test_goes_on_while_every_answer_is_right():
+    design = settings_for(Purpose.GRADED, WORKSHEET).design
+    engine, asked = Engine(BankArrays.of(WORKSHEET), design, np.arange(1)), 0
+    while engine.question[0] >= 0:
+        engine.answer(np.array([True]))
+        asked += 1
+    assert asked == 24
 
 
 @pytest.mark.parametrize("name", NAMES)

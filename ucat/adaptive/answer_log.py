@@ -11,7 +11,7 @@ from ucat.adaptive import dependence
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import BAYESIAN_SELECTIONS, Design
 from ucat.adaptive.lengths import longest
-from ucat.adaptive.percent import cuts_in_logits
+from ucat.adaptive.percent import Known, cuts_in_logits
 from ucat.measurement.ability import Patterns
 from ucat.measurement.models import Floats, Ints, slice_if_all
 from ucat.measurement.posterior import AbilityGrid, Posterior, grid_spacing
@@ -142,6 +142,16 @@ class AnswerLog:
         """+1 where every scored answer has the top score, −1 where every one has none."""
         side: Ints = (self._points_lost[rows] == 0).astype(np.intp) - (self._points[rows] == 0)
         return side
+
+    def known(self, rows: Ints) -> Known:
+        """Students are numbered by their index in `rows`."""
+        counted = self.arrays.counted
+        most = np.flatnonzero(2 * self.length[rows] > len(counted))
+        student, question, scores = self.scored_answers(rows[most])
+        counts = np.isin(question, counted)  # some may have been retired since
+        return Known(
+            student=most[student[counts]], question=question[counts], scores=scores[counts]
+        )
 
     def lead_over_guessing(self, rows: Ints) -> Floats:
         """z = (points − a blind guesser's mean − ½)/that guesser's SD, on the same questions."""

@@ -82,14 +82,19 @@ def _sides(estimator: Estimator, rows: Ints) -> _Sides:
         # The ability confidence interval (ACI): settled when |θ − cut| > z·SE, z = Φ⁻¹(1 − α/2).
         z = NormalDist().inv_cdf(1 - design.alpha / 2)
         likelier, settled = distance > 0, np.abs(distance) > z * estimate.se[:, None]
-    above = _reaches_cuts(log.arrays, design, estimate)
-    return _Sides(above=above, settled=settled & (likelier == above))
-
-
-def _reaches_cuts(arrays: BankArrays, design: Design, estimate: Estimate) -> Bools:
-    """Students × cuts, by the figure that the cuts were typed in, so the two always agree."""
+    above = _reaches_cuts(log, rows, estimate)
+    settled &= likelier == above
     if design.cuts_are_percents:
-        figure = percents_of(arrays, design, estimate)
+        # With no question left, the percent is a count and not an estimate.
+        settled[log.known(rows).whole_bank(log.arrays, len(rows))] = True
+    return _Sides(above=above, settled=settled)
+
+
+def _reaches_cuts(log: AnswerLog, rows: Ints, estimate: Estimate) -> Bools:
+    """Students × cuts, by the figure that the cuts were typed in, so the two always agree."""
+    arrays, design = log.arrays, log.design
+    if design.cuts_are_percents:
+        figure = percents_of(arrays, design, estimate, log.known(rows))
         cuts = np.array([cut_value(cut) for cut in design.cuts])
     else:
         figure, cuts = estimate.ability, cuts_in_logits(arrays, design)

@@ -3,13 +3,15 @@
 Unlike the share that they did earn, on questions chosen for them, it means the same for everyone.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
 from ucat.measurement.ability import Estimate
-from ucat.measurement.models import Floats
+from ucat.measurement.models import Bools, Floats, Ints
 from ucat.units import to_logits
 
 _SPACING = 0.1  # logits between the curve's points
@@ -18,6 +20,20 @@ _MOST_POINTS = 1000
 _CELLS = 1_000_000  # questions × points worked out at a time
 _WIDEST_ERROR = 2  # logits: maximum likelihood's error can be vast, and is then no spread at all
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
+
+
+class Known(NamedTuple):
+    """The answers of those students who have been asked most of the bank: an entry an answer."""
+
+    student: Ints
+    question: Ints
+    scores: Ints
+
+    def whole_bank(self, arrays: BankArrays, students: int) -> Bools:
+        """For each student, whether no question is left."""
+        answered = np.bincount(self.student, minlength=students)
+        whole: Bools = (answered > 0) & (answered == len(arrays.counted))
+        return whole
 
 
 class PercentCurve:
@@ -67,10 +83,34 @@ def cuts_in_logits(arrays: BankArrays, design: Design) -> Floats:
     return np.array([curve.ability_for(percent) for percent in values])
 
 
-def percents_of(arrays: BankArrays, design: Design, estimate: Estimate) -> Floats:
+def percents_of(arrays: BankArrays, design: Design, estimate: Estimate, known: Known) -> Floats:
     """One that would be shown as a cut's own percent is raised to it: 59.6% passes at 60%."""
-    percents = PercentCurve.of(arrays.under(design)).expected(estimate.ability, estimate.se)
+    arrays = arrays.under(design)
+    percents = PercentCurve.of(arrays).expected(estimate.ability, estimate.se)
+    if len(known.student):
+        _count_known_answers(percents, arrays, estimate, known)
     if design.cuts_are_percents:
         for cut in map(cut_value, design.cuts):
             percents[(percents < cut) & (np.floor(percents + 0.5) >= cut)] = cut
     return percents
+
+
+def _count_known_answers(
+    percents: Floats, arrays: BankArrays, estimate: Estimate, known: Known
+) -> None:
+    """Points as they were earned, and an estimate only of the questions that are left.
+
+    An estimate leans towards the average: it would give 23 right of a bank of 24 under 90%.
+    """
+    items, students = arrays.items.take(known.question), len(percents)
+    ability = estimate.ability[known.student]
+    spread = np.minimum(estimate.se[known.student], _WIDEST_ERROR)
+    terms = (
+        w * items.expected(ability + x * spread) for x, w in zip(_NODES, _WEIGHTS, strict=True)
+    )
+    expected = np.bincount(known.student, sum(terms) / _WEIGHTS.sum(), students)
+    earned = np.bincount(known.student, known.scores, students)
+    points = arrays.top[arrays.counted].sum()
+    percents[:] = np.clip(percents + 100 * (earned - expected) / points, 0, 100)
+    whole = known.whole_bank(arrays, students)
+    percents[whole] = 100 * earned[whole] / points  # free of the curve's small error

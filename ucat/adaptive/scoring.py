@@ -90,7 +90,7 @@ def marks_of(estimator: Estimator) -> Marks:
         ability=estimate.ability,
         se=estimate.se,
         bound=bound,
-        percent=percents_of(log.arrays, log.design, estimate),
+        percent=percents_of(log.arrays, log.design, estimate, log.known(rows)),
         length=length,
         decision=decision,
         forced=forced,

@@ -53,7 +53,9 @@ def _length_and_marks(purpose: Purpose, bank: Bank) -> dict[str, Any]:
             return {"length": min(_SHORT, len(scored)) or None}
         case Purpose.GRADED:
             cuts = ["60%", "70%", "80%", "90%"]
-            return {"cuts": cuts, "grades": list("FDCBA"), "classify": "measure", "se": 6}
+            marks = {"cuts": cuts, "grades": list("FDCBA"), "classify": "measure"}
+            # Stopping a student whose answers are all right could leave them short of an A.
+            return {**marks, "se": 6, "alike": False}
         case Purpose.PASS_FAIL:
             return {"cuts": ["60%"]}
         case Purpose.PLACEMENT:
