@@ -161,7 +161,8 @@ def result_lines(sitting: Sitting, bands: Mapping[str, float], who: str = "") ->
     if sitting.incomplete:
         return [*lines, "Incomplete: that is too little to go on, so there is no mark."]
     if (percent := sitting.latest_percent) is not None:
-        lines.append(f"That is {measure.bound or 'about'} {whole(percent)}% of the whole bank.")
+        nearly = "" if percent in (0, 100) else f"{measure.bound or 'about'} "
+        lines.append(f"That is {nearly}{whole(percent)}% of the whole bank.")
     if bands:
         lines.append(f"Level: {band_of(measure, bands)}.")
     if sitting.decision:
@@ -192,9 +193,11 @@ def ending_line(sitting: Sitting) -> str:
 
 
 def tally_of_grades(sittings: Iterable[Sitting]) -> str:
-    """`12 pass, 3 fail`, the commonest first. Empty if none has a grade."""
-    grades = Counter(sitting.decision for sitting in sittings if sitting.decision)
-    return ", ".join(f"{number:,} {grade}" for grade, number in grades.most_common())
+    """`12 pass, 3 fail`, the best first. Empty if none has a grade."""
+    graded = [sitting for sitting in sittings if sitting.decision]
+    graded.sort(key=lambda sitting: sitting.latest_percent or 0, reverse=True)
+    grades = Counter(sitting.decision for sitting in graded)
+    return ", ".join(f"{number:,} {grade}" for grade, number in grades.items())
 
 
 def name_of(sitting: Sitting) -> str:

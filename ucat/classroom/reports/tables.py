@@ -15,7 +15,14 @@ from ucat.records import Ended
 from ucat.text import shorten
 
 _PLAIN_FLAGS = {"misfit": "unclear", "drift": "has shifted", "dif": "unfair?"}
-_USUAL_ENDS = (Ended.PRECISION, Ended.LENGTH, Ended.DECIDED, Ended.PAPER, Ended.UNKNOWN)
+_USUAL_ENDS = (
+    Ended.PRECISION,
+    Ended.LENGTH,
+    Ended.EXHAUSTED,
+    Ended.DECIDED,
+    Ended.PAPER,
+    Ended.UNKNOWN,
+)
 _BAR = 25  # cells for 100%
 _SIDES = {1: "stronger", -1: "weaker", 0: ""}
 
