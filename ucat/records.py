@@ -277,6 +277,7 @@ class Answer:
     first_choice: int | None = None  # set when the answer was changed in review
     typed: str = ""
     first_typed: str = ""  # set when a typed answer was changed in review
+    unit: str = ""  # that a number was asked in
     cut: bool = False  # recorded by the original, which cut texts at 50 characters
 
     @property

@@ -7,10 +7,13 @@ import pytest
 from tests.kinds import RIGHT, course_of_every_kind, png
 from tests.sitting import read_on
 from ucat import api
+from ucat.classroom.authoring import editing
 from ucat.classroom.course.settings.settings import Settings
+from ucat.classroom.results.load import load_results
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows, warning
+from ucat.records import Accepted
 
 
 def begin(course, shows=Shows.PICTURES, **overrides):
@@ -58,6 +61,23 @@ def test_a_typed_answer_can_be_changed_in_review(tmp_path):
     live.submit(live.step.id, "0,7")
     changed = live.state.record().answers[number - 1]
     assert (changed.typed, changed.first_typed, changed.score) == ("0,7", "1/2", 0)
+
+
+def test_answers_in_another_unit_are_set_aside_and_never_marked_wrong(tmp_path):
+    course = course_of_every_kind(tmp_path)
+    live = begin(course)
+    answer_until(live)
+    live.release()
+    Room(course, Settings())  # which files it
+    in_cm = course.bank[4]
+    in_m = replace(in_cm, unit="m", accepted=(Accepted("0.12"),))
+    assert not editing.could_be_typo(in_cm, in_m)
+    editing.change(course, in_cm, in_m, typo=True)
+    results = load_results(course)
+    assert results.answers.score.tolist() == [1] * 5
+    assert results.sittings[0].revised is None
+    editing.change(course, in_m, in_cm)
+    assert load_results(course).answers.score.tolist() == [1] * 6
 
 
 def test_only_the_picture_on_show_can_be_fetched(tmp_path):

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import fields, replace
 
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.same_question import with_typo_mended
+from ucat.classroom.course.same_question import is_another_unit, with_typo_mended
 from ucat.classroom.results.keys import save_edited_bank
 from ucat.classroom.results.load import load_results
 from ucat.progress import Progress, silent
@@ -47,9 +47,8 @@ def is_reworded(old: Question, new: Question) -> bool:
 
 
 def loses_its_answers(old: Question, new: Question) -> bool:
-    """Whether, changed in place, it would drop past answers or mark them in another unit."""
-    is_converted = old.unit not in ("", new.unit) and old.accepted != new.accepted
-    return is_reworded(old, new) or is_converted
+    """Whether, changed in place, it would drop past answers."""
+    return is_reworded(old, new) or is_another_unit(old.unit, new)
 
 
 def asks_something_else(old: Question, new: Question) -> bool:
@@ -63,7 +62,9 @@ def asks_something_else(old: Question, new: Question) -> bool:
 
 
 def could_be_typo(old: Question, new: Question) -> bool:
-    """Answers are kept by an option's number, so no option may come, go or move."""
+    """Answers are kept by an option's number or in a unit, so those must stay as they are."""
+    if is_another_unit(old.unit, new):
+        return False
     pairs = zip(old.options, new.options, strict=False)
     moved = any(after != before and after in old.options for before, after in pairs)
     return len(old.options) == len(new.options) and not moved

@@ -141,11 +141,18 @@ def still_matches(answer: Answer, bank: Bank) -> bool:
         return False
     if question.is_draft or (answer.typed and not question.is_typed):
         return False  # nothing could mark it
+    if is_another_unit(answer.unit, question):
+        return False
     if not answer.choice:
         return True
     if answer.choice > len(question.options):
         return False
     return _reads_the_same(answer.option, question, slot=answer.choice, may_be_cut=answer.cut)
+
+
+def is_another_unit(asked_in: str, question: Question) -> bool:
+    """250 in cm is no answer in m. To name a unit where there was none only makes it plainer."""
+    return bool(asked_in) and _squashed(asked_in) != _squashed(question.unit)
 
 
 def with_typo_mended(old: Question, new: Question) -> Question:

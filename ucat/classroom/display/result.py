@@ -66,6 +66,7 @@ def answer_of(
         choice=choice,
         option=question.options[choice - 1] if choice else "",
         typed=response if isinstance(response, str) else "",
+        unit=question.unit,
         score=score,
         top_score=question.top_score,
         role=role,

@@ -82,6 +82,7 @@ def _answer(question: Question, given: PaperAnswer, surprising: bool) -> Answer:
         choice=given.choice,
         option=option,
         typed=given.typed,
+        unit=question.unit if given.typed else "",
         score=given.score,
         top_score=question.top_score,
         role=role,

@@ -130,6 +130,8 @@ def _answer_lines(answer: Answer) -> Iterator[str]:
         yield f"Typed: {_continued(answer.typed)}"
     if answer.first_typed:
         yield f"First typed: {_continued(answer.first_typed)}"
+    if answer.unit:
+        yield f"Unit: {one_line(answer.unit)}"
     if answer.first_choice:
         yield f"First choice: {answer.first_choice}"
     if answer.top_score > 1:

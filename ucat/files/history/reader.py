@@ -183,6 +183,7 @@ class BlockReader:
             first_choice=int(first[1]) if first else None,
             typed=tidy(fields.get("Typed", "")),
             first_typed=tidy(fields.get("First typed", "")),
+            unit=self._lines[fields.get("Unit", "")],
             cut=not ours,
         )
 

@@ -300,6 +300,8 @@ class QuestionForm(Page):
             message = "Students answered the old wording. What is this change?"
             correct = partial(editing.change, course, old, new, typo=True)
             ways["Only a typo: the answers still count for the new wording"] = correct
+        elif old.is_typed and new.is_typed:
+            message = "The unit has changed, so the old answers can't count for it."
         else:
             message = "Options have come, gone or moved, so the old answers can't count for it."
         ways["Keep editing"] = None
