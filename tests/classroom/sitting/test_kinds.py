@@ -13,6 +13,7 @@ from ucat.classroom.results.load import load_results
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows, warning
+from ucat.errors import UsageError
 from ucat.records import Accepted
 
 
@@ -115,6 +116,25 @@ def test_a_sitting_resumed_where_its_picture_cannot_be_shown_gets_another_questi
     answer_until(live, 6)
     live.release()
     assert 6 not in answer_until(begin(course, Shows.TEXT))
+
+
+@pytest.mark.parametrize("answered", range(6))
+def test_a_fixed_length_sitting_goes_on_where_too_few_are_left_to_begin_one(tmp_path, answered):
+    course, settings = course_of_every_kind(tmp_path), Settings().override(length=6)
+    with pytest.raises(UsageError, match="no description"):
+        Room(course, settings, shows=Shows.DESCRIPTIONS)
+    live, asked = begin(course), []
+    for _ in range(answered):
+        asked.append(live.step.question.id)
+        live.submit(live.step.id, RIGHT[asked[-1]])
+        read_on(live)
+    live.release()
+    room = Room(course, settings, shows=Shows.DESCRIPTIONS)
+    with pytest.raises(UsageError, match="only 5 to ask"):
+        room.begin("Ben")
+    live = read_on(room.begin("Ann"))
+    assert sorted(answer_until(live)) == sorted({1, 2, 3, 4, 5} - set(asked))
+    assert live.state.finished
 
 
 def test_lost_pictures_are_held_back(tmp_path):

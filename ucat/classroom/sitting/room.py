@@ -16,15 +16,15 @@ from ucat.classroom.course.same_question import sample_of
 from ucat.classroom.course.settings.line import settings_line
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import orders, own_priors
-from ucat.classroom.sitting.bank_states import BankStates
+from ucat.classroom.sitting.bank_states import BankState, BankStates
 from ucat.classroom.sitting.extra_time import UncheckedNames
 from ucat.classroom.sitting.live import Clock, LiveSitting
-from ucat.classroom.sitting.seats import Seats
+from ucat.classroom.sitting.seats import Seat, Seats
 from ucat.classroom.sitting.showing import Shows, held_back, warning
 from ucat.classroom.sitting.sign_in import Sitter, WrongCodes, WrongCodesOnDisk
 from ucat.classroom.sitting.state import SittingState, with_own_prior
 from ucat.classroom.sitting.unfinished import can_go_on, claim, file_finished
-from ucat.errors import FaultyFile, UcatError
+from ucat.errors import FaultyFile, UcatError, UsageError
 from ucat.files import disk
 from ucat.files.history.events import Entry, Opened, devices_in, name_in, opening_of
 from ucat.files.history.index import Index, Past, read_index
@@ -76,7 +76,9 @@ class Room:
         settings.people.check()
         if settings.design.prior_from:
             own_priors.require_column(settings.design, self._plan().roster)
-        self._banks = self._checked_bank(held_back(course, shows, quick=True))
+        self._take_bank(held_back(course, shows, quick=True))
+        if self._cannot_begin and not self._seats_of_this_test():
+            raise UsageError(self._cannot_begin)
         course.prepare_history()
         file_finished(course, self._banks)
         if self._remembers and not course.history.index.exists():
@@ -199,6 +201,8 @@ class Room:
                     journal, origin = found
                     bank = self._banks.as_it_was(origin)
                 else:
+                    if self._cannot_begin:
+                        raise UsageError(self._cannot_begin)
                     self._require_an_attempt(sitter, own, plan)
                     journal, origin = Journal(course.history, opening.sitting), opening
                     bank = self._banks.today
@@ -265,12 +269,13 @@ class Room:
         return [opening_of(entries) for journal in own if (entries := journal.read())]
 
     def _journals_of(self, sitter: Sitter) -> list[Journal]:
+        seats = self._seats_of_this_test()
+        return [journal for journal, seat in seats if sitter.sat(seat.student_id, seat.name)]
+
+    def _seats_of_this_test(self) -> list[tuple[Journal, Seat]]:
         test = name_key(self.test.name if self.test else "")
-        return [
-            journal
-            for journal, seat in self._seats.taken(self.course.history)
-            if sitter.sat(seat.student_id, seat.name) and name_key(seat.test) == test
-        ]
+        taken = self._seats.taken(self.course.history)
+        return [(journal, seat) for journal, seat in taken if name_key(seat.test) == test]
 
     def _require_an_attempt(self, sitter: Sitter, own: list[Journal], plan: Plan) -> None:
         """The caller holds the desk, so two PCs can't both start the last attempt."""
@@ -333,10 +338,10 @@ class Room:
             self.course.reload()
         held, today = held_back(self.course, self.shows), self._banks.today
         if self.course.bank is not today.bank or held != today.held_back:
-            self._banks = self._checked_bank(held)
+            self._take_bank(held)
 
-    def _checked_bank(self, held: frozenset[QuestionId]) -> BankStates:
-        """Once for each state of the bank, however many students sit."""
+    def _take_bank(self, held: frozenset[QuestionId]) -> None:
+        """Check it: once for each state of the bank, however many students sit."""
         self.course.require_questions()
         bank, design = self.course.bank, self.settings.design
         banks = BankStates(bank, held)
@@ -344,9 +349,18 @@ class Room:
         counts = any(not q.pretest and banks.today.can_ask(q.id) for q in bank.questions)
         if banks.today.held_back and not counts:
             raise UcatError(f"No question is left. {warning(self.course, self.shows)}")
+        cannot_begin = ""
         if design != named_design() or not counts:
-            banks.today.check(design)
-        return banks
+            try:
+                banks.today.check(design)
+            except UsageError as refusal:
+                if not held:
+                    raise
+                # What was begun where pictures show may go on here, with the questions left.
+                BankState(bank).check(design)
+                cannot_begin = f"{warning(self.course, self.shows)}\n{refusal}"
+        self._banks: BankStates = banks
+        self._cannot_begin: str = cannot_begin
 
     @property
     def _counts_use(self) -> bool:
