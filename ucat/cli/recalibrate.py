@@ -165,7 +165,7 @@ def _tables(preview: Preview, notation: Notation) -> Iterator[Block]:
     if preview.model is Model.ABILITY_GUESSING:
         questions.append(number_column("Guess", lambda change: change.new.guess, "{:.2f}".format))
     sittings: list[Column[SittingChange]] = [
-        text_column("Student", lambda change: shorten(change.sitting.name)),
+        text_column("Student", lambda change: shorten(change.name)),
         number_column("Before", lambda change: change.before, notation.place_text),
         number_column("After", lambda change: change.after.ability, notation.place_text),
         number_column(spread, sitting_spread),

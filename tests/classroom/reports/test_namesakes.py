@@ -5,11 +5,17 @@ from dataclasses import replace
 
 import pytest
 
-from tests.school import BEN, sat, school
+from tests.classroom.recalibration.test_remarking import graded
+from tests.school import ANN_A, ANN_B, BEN, sat, school
+from tests.support import wrong_of
+from ucat.classroom import recalibration
+from ucat.classroom.course.plan.classes import Roster
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.reports.exports import write_grades
+from ucat.classroom.recalibration.words import new_grade
+from ucat.classroom.reports.exports import write_grades, write_matrix, write_winsteps
 from ucat.classroom.reports.gradebook import make_gradebook
 from ucat.classroom.reports.report import make_report
+from ucat.classroom.results.keys import mend_key
 from ucat.errors import UcatError
 
 pytestmark = pytest.mark.usefixtures("no_sync")
@@ -47,3 +53,33 @@ def test_a_column_of_ids_puts_namesakes_in_their_own_groups(tmp_path):
     path.write_text("Ann Lee,x\nBen Okoro,y\nAnn Lee,y", "utf-8")
     with pytest.raises(UcatError, match="column headed ID"):
         report.compare_groups(path)
+
+
+def test_the_matrix_and_winsteps_tell_namesakes_apart(tmp_path):
+    sittings = [sat(each, "Week 1", 2, 60) for each in (ANN_A, BEN, ANN_B)]
+    report, names = (
+        make_report(school(tmp_path, sittings)),
+        ["Ann Lee (8A)", "Ben Okoro", "Ann Lee (8B)"],
+    )
+    write_matrix(tmp_path / "matrix.csv", report, Notation())
+    rows = csv.DictReader((tmp_path / "matrix.csv").read_text("utf-8-sig").splitlines())
+    assert [row["Name"] for row in rows] == names
+    write_winsteps(tmp_path / "steps.txt", report, Notation())
+    lines = (tmp_path / "steps.dat").read_text("utf-8").splitlines()
+    assert [line.partition(" ")[2] for line in lines] == names
+
+
+def test_lists_of_changed_grades_tell_namesakes_apart(tmp_path):
+    course, _ = graded(tmp_path)
+    sittings = course.read_history().sittings
+    anns = tuple(
+        replace(ANN_A, id=f"s{n}", email="", class_name=f"C{n}", earlier_names=(sitting.name,))
+        for n, sitting in enumerate(sittings)
+    )
+    course.change_plan(lambda plan: plan.with_roster(Roster(anns)))
+    regraded = list(map(new_grade, recalibration.preview(course).regraded))
+    question = course.bank[sittings[0].answers[0].id]
+    mended = mend_key(course, question, wrong_of(question.id)).decisions
+    for lines in (regraded, mended):
+        assert lines and all(line.startswith("Ann Lee (C") for line in lines)
+        assert len({line.partition(":")[0] for line in lines}) == len(lines)

@@ -43,6 +43,7 @@ class SittingChange:
     """The new measure, percent and decision belong together: a sitting gets all, or none."""
 
     sitting: Sitting
+    name: str  # as shown, which tells namesakes apart
     before: float | None  # the ability that stands, under today's keys
     held: float  # what stands for that in the mean: see `holding`
     after: Measure

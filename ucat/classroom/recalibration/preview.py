@@ -21,6 +21,7 @@ from ucat.classroom.recalibration.evidence import MIN_ANSWERS, Evidence, gather
 from ucat.classroom.recalibration.memo import ModelMemo
 from ucat.classroom.recalibration.rewriting import Rewriting, guessing_after
 from ucat.classroom.results.baselines import Baselines, BaselinesMemo
+from ucat.classroom.results.names import shown_names_in
 from ucat.classroom.results.remeasuring import score_again
 from ucat.classroom.results.sites import by_site
 from ucat.measurement.calibration.banks import own_model, start_of
@@ -98,7 +99,14 @@ def preview(
     # Rounding would move the mean that was just held.
     measuring = new if hold is Hold.QUESTIONS else rewriting.unrounded(origin.shift)
     changes = _sitting_changes(
-        measuring, evidence, counted, revised_model, before=before, held=held, kept=memo.kept
+        measuring,
+        evidence,
+        counted,
+        revised_model,
+        before=before,
+        held=held,
+        kept=memo.kept,
+        names=shown_names_in(course, results.sittings),
     )
     sittings = tuple(change for _, change in sorted(changes, key=lambda pair: pair[0]))
 
@@ -190,6 +198,7 @@ def _sitting_changes(
     before: Floats,
     held: Floats,
     kept: dict[str, float],
+    names: list[str],
 ) -> Iterator[tuple[int, SittingChange]]:
     """Each with its index among the sittings."""
     sittings, standing = evidence.results.sittings, before.tolist()
@@ -204,6 +213,7 @@ def _sitting_changes(
             stands = decision == sitting.decision and (design.stops_when_sure or not mark.decision)
             change = SittingChange(
                 sitting=sitting,
+                name=names[index],
                 before=None if math.isnan(standing[index]) else standing[index],
                 held=float(held[index]),
                 after=mark.measure,

@@ -100,7 +100,7 @@ def grades_would_change(preview: Preview) -> str:
 
 def new_grade(change: SittingChange) -> str:
     sitting = change.sitting
-    text = f"{sitting.name}: {sitting.decision} to {change.decision}"
+    text = f"{change.name}: {sitting.decision} to {change.decision}"
     if sitting.latest_percent is None or change.percent is None:
         return text
     return f"{text}, {sitting.latest_percent:.1f}% to {change.percent:.1f}%"

@@ -142,7 +142,8 @@ def _responses(report: Report, progress: Progress) -> Iterator[tuple[str, Ints, 
     edges = np.searchsorted(given.student, np.arange(len(report.sittings) + 1)).tolist()
     for row in _watched(report.sittings, progress):
         if (start := edges[row.index]) < (end := edges[row.index + 1]):
-            yield row.sitting.name, given.question[start:end], given.score[start:end]
+            name = row.name if row.sitting.name else ""
+            yield name, given.question[start:end], given.score[start:end]
 
 
 def write_matrix(path: Path, report: Report, _: Notation, progress: Progress = silent) -> None:

@@ -21,12 +21,13 @@ from ucat.classroom.reports.groups import GroupComparison, compare, read_groups
 from ucat.classroom.reports.growth import Careers, careers_of, has_mark, is_complete, is_practice
 from ucat.classroom.reports.questions import QuestionRow, add_statistics, question_rows
 from ucat.classroom.reports.reteach import TopicPercent, topic_percents
-from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student, name_and_site
+from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
 from ucat.classroom.reports.site_figures import Sites, compare_sites
 from ucat.classroom.reports.students import SittingRow, sitting_rows
 from ucat.classroom.reports.topics import TopicRow, class_topics
 from ucat.classroom.reports.words import listed
 from ucat.classroom.results.load import Results, load_results
+from ucat.classroom.results.names import name_and_site
 from ucat.classroom.results.old_marks import with_percents
 from ucat.classroom.results.rescoring import rescore
 from ucat.errors import UcatError

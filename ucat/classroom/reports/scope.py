@@ -11,6 +11,7 @@ from typing import Self
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.classes import Student, labelled
 from ucat.classroom.course.plan.plan import NamedTest, Plan
+from ucat.classroom.results.names import name_and_site
 from ucat.files.history.labels import Label
 from ucat.records import Sitting
 from ucat.text import name_key
@@ -106,11 +107,6 @@ class Scope:
     @cached_property
     def _shown_names(self) -> dict[str, str]:
         return {each.id: name for name, each in labelled(self.plan.roster.students).items()}
-
-
-def name_and_site(sitting: Sitting | Label) -> str:
-    """One name at two sites is two people."""
-    return f"{sitting.name}, {sitting.site}" if sitting.name and sitting.site else sitting.name
 
 
 def key_of_student(student: Student) -> StudentKey:

@@ -1,22 +1,21 @@
 """A row for each sitting: its measure as it stands, growth, fit and flags."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
-from ucat.classroom.display.result import name_of
 from ucat.classroom.reports.analysis import Analysis, finite_or_none
 from ucat.classroom.reports.growth import Careers, Growth, growth_between, is_practice
-from ucat.classroom.reports.scope import Scope, StudentKey, name_and_site
+from ucat.classroom.reports.scope import Scope, StudentKey
+from ucat.classroom.results.names import shown_names
 from ucat.classroom.sitting.interruptions import in_brief
 from ucat.classroom.sitting.off_test import signs_among
 from ucat.measurement.models import Bools
 from ucat.progress import Progress
 from ucat.records import Ended, Measure, Role, Sitting
-from ucat.text import count, name_key
+from ucat.text import count
 
 _ERRATIC, _ERRATIC_T = 1.3, 2.58  # of infit: one careless slip is enough to swell outfit
 
@@ -63,19 +62,15 @@ def sitting_rows(
     results, rows = analysis.results, []
     rescored = results.holding(results.answers.rescored).tolist()
     off_test = signs_among(sittings, analysis.bank)
-    at_several_sites = _at_several_sites(sittings)
+    names = shown_names(scope.plan.roster, sittings)
     for index, sitting in enumerate(sittings):
         if not index % 1000:
             progress(index / len(sittings))
-        if student := scope.student_of(sitting):
-            name = scope.shown_name(student)
-        else:
-            name = name_and_site(sitting) if sitting.name in at_several_sites else name_of(sitting)
         row = SittingRow(
             index=index,
             sitting=sitting,
             student=scope.key_of(sitting),
-            name=name,
+            name=names[index],
             length=[answer.role for answer in sitting.answers].count(Role.SCORED),
             in_journal=sitting.id in results.in_journals,
             rescored=rescored[index],
@@ -92,15 +87,6 @@ def sitting_rows(
             if later.id in by_id:
                 by_id[later.id].growth = growth_between(earlier, later)
     return rows
-
-
-def _at_several_sites(sittings: Sequence[Sitting]) -> set[str]:
-    """Those names, in each of their spellings."""
-    pairs = {(sitting.name, sitting.site) for sitting in sittings if sitting.name}
-    sites = defaultdict(set)
-    for name, site in pairs:
-        sites[name_key(name)].add(site)
-    return {name for name, _ in pairs if len(sites[name_key(name)]) > 1}
 
 
 def _add_fit(analysis: Analysis, rows: list[SittingRow], doubted: Bools) -> None:

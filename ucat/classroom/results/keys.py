@@ -8,9 +8,10 @@ import numpy as np
 from ucat import typed
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.same_question import AnotherBank
-from ucat.classroom.display.result import name_of, result_of
+from ucat.classroom.display.result import result_of
 from ucat.classroom.results.baselines import option_scores
 from ucat.classroom.results.load import Results, load_results
+from ucat.classroom.results.names import shown_names_in
 from ucat.classroom.results.rescoring import mark_of, mended_memo, rescore
 from ucat.errors import FaultyFile, UcatError
 from ucat.progress import Progress, part, silent
@@ -81,10 +82,12 @@ def save_edited_bank(course: Course, bank: Bank, progress: Progress = silent) ->
         course.save(bank, amendments, mended_memo(course, rekeyed), part(progress, 0.6, 1))
     else:
         course.save(bank)
+    shown = shown_names_in(course, results.sittings)
+    names = {sitting.id: name for sitting, name in zip(results.sittings, shown, strict=True)}
     return Mended(
         measures=sum(new.revised != old.revised for old, new in changes),
         decisions=sorted(
-            f"{name_of(old)}: was {old.decision}, now {result_of(new)}"
+            f"{names[old.id]}: was {old.decision}, now {result_of(new)}"
             for old, new in changes
             if new.decision != old.decision
         ),

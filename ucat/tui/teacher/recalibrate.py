@@ -58,7 +58,7 @@ _QUESTIONS: list[Column[QuestionChange]] = [
     number_column("Answers", lambda change: change.answers, "{:,}".format),
 ]
 _STUDENTS: list[Column[SittingChange]] = [
-    text_column("Student", lambda change: change.sitting.name),
+    text_column("Student", lambda change: change.name),
     Column("Date", lambda change: change.sitting.date, text=_day, width=10),
     number_column("Before", lambda change: change.before, UNITS.place_text),
     number_column(
@@ -80,7 +80,7 @@ _STUDENTS: list[Column[SittingChange]] = [
 
 
 _GRADES: list[Column[SittingChange]] = [
-    text_column("Student", lambda change: change.sitting.name),
+    text_column("Student", lambda change: change.name),
     number_column("Before", lambda change: change.before, UNITS.place_text),
     number_column("Percent", lambda change: change.sitting.latest_percent, "{:.1f}%".format),
     text_column("Grade", lambda change: change.sitting.decision, width=10),

@@ -13,7 +13,7 @@ from ucat.classroom.reports import document, exports, lms, parents
 from ucat.classroom.reports.choices import Attempt
 from ucat.classroom.reports.gradebook import Gradebook, make_gradebook, write_gradebook
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.scope import name_and_site
+from ucat.classroom.results.names import name_and_site
 from ucat.files.tables.writer import check_sheet_name
 from ucat.progress import Progress
 from ucat.records import Sitting
