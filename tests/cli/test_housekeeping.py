@@ -259,3 +259,17 @@ def test_a_backup_asks_for_the_passphrase_of_its_day(tmp_path, ucat, passphrase,
     monkeypatch.setenv("UCAT_PASSPHRASE", "the one chosen in June")
     refused = ucat("restore", kept, "-o", tmp_path / "back")
     assert refused.code == 1 and refused.err.startswith(f"{kept}: this backup needs the passphrase")
+
+
+@pytest.mark.parametrize("command", ["backup", "forget", "new-year"])
+def test_a_mistyped_history_is_not_taken_for_an_empty_one(tmp_path, ucat, command):
+    course = school(tmp_path)
+    more = {
+        "backup": ["-o", tmp_path / "all.zip"],
+        "forget": ["--student", BEN.id, "--yes"],
+        "new-year": ["--yes"],
+    }
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    ran = ucat(command, course.path, "--history", tmp_path / "typo.txt", *more[command])
+    assert ran.code == 1 and "typo.txt: there is no such file" in ran.err
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before

@@ -7,12 +7,12 @@ from ucat.classroom.housekeeping.new_year import WHAT_HAPPENS, start_new_year
 from ucat.classroom.housekeeping.people import find_people
 from ucat.cli import arguments
 from ucat.cli.common import check_overwrite, confirm, progress_bar, say, warn
-from ucat.cli.opening import open_course, with_keys
+from ucat.cli.opening import open_existing, with_keys
 from ucat.errors import UcatError
 
 
 def backup(given: arguments.Backup) -> None:
-    course = open_course(given.bank, given.history)
+    course = open_existing(given.bank, given.history)
     path = given.output or backups.suggested_name(course.path)
     backups.check_name(course, path)
     check_overwrite(path, force=given.force)
@@ -28,7 +28,7 @@ def restore(given: arguments.Restore) -> None:
 
 
 def forget(given: arguments.Forget) -> None:
-    course = open_course(given.bank, given.history, writing=True)
+    course = open_existing(given.bank, given.history, writing=True)
     person, *namesakes = find_people(course, given.student)
     if namesakes:
         who = "\n".join(f"  {each}" for each in [person, *namesakes])
@@ -46,7 +46,7 @@ def forget(given: arguments.Forget) -> None:
 
 
 def new_year(given: arguments.NewYear) -> None:
-    course = open_course(given.bank, given.history, writing=True)
+    course = open_existing(given.bank, given.history, writing=True)
     _require_consent(WHAT_HAPPENS, "Start a new year?", yes=given.yes)
     say(f"A new year has begun. The old one is in {start_new_year(course)}.")
 

@@ -107,10 +107,16 @@ def open_course(bank: Path, history: Path | None, *, writing: bool = False) -> C
     return course
 
 
-def open_results(bank: Path, history: Path | None, *, writing: bool = False) -> Course:
-    """For commands that work on what a history holds: one that is named must exist."""
+def open_existing(bank: Path, history: Path | None, *, writing: bool = False) -> Course:
+    """A history that is named must exist, or a slip in its name would pass for an empty one."""
     course = open_course(bank, history, writing=writing)
-    course.require_questions()
     if history and not course.history.path.exists():
         raise UcatError(f"{history}: there is no such file. Check the name.")
+    return course
+
+
+def open_results(bank: Path, history: Path | None, *, writing: bool = False) -> Course:
+    """For commands that measure what a history holds."""
+    course = open_existing(bank, history, writing=writing)
+    course.require_questions()
     return course
