@@ -54,3 +54,17 @@ async def test_the_teacher_names_a_test_and_says_what_a_column_holds(tmp_path):
     [sitting] = course.read_history().sittings
     assert (sitting.student_id, sitting.class_name, sitting.test) == ("7", "7A", "Rivers")
     assert course.plan().test_named("Rivers").classes == ("7A",)
+
+
+async def test_the_class_is_asked_for_where_two_have_a_name_in_common(tmp_path):
+    course = Course(write_bank(tmp_path, make_bank(3), f"{tmp_path.name}.txt"))
+    namesakes = (Student(id=name, name="Ann Lee", class_name=name) for name in ("7A", "7B"))
+    course.change_plan(lambda plan: plan.with_roster(Roster(tuple(namesakes))))
+    async with home(tmp_path) as pilot:
+        await start(pilot, tmp_path, "Name,Q1,Q2,Q3\nAnn Lee,A,B,D\n")
+        await answer(pilot, "Which test are these results of?", "No test")
+        await answer(pilot, "Which class are they of?", "7B")
+        await until(pilot, "of 3 right · 7B")
+        await pilot.press("enter")
+        await until(pilot, "Imported 1 student")
+    assert [sitting.student_id for sitting in course.read_history().sittings] == ["7B"]

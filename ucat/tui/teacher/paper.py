@@ -1,6 +1,7 @@
 """The menu's steps for taking in results from paper or from another tool."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from enum import Enum, auto
 from functools import partial
@@ -24,7 +25,7 @@ from ucat.files.paper.reader import ResultsFile
 from ucat.files.tables.headers import column_letters
 from ucat.progress import Cancelled
 from ucat.records import Bank
-from ucat.text import count, shorten
+from ucat.text import count, name_key, shorten
 from ucat.tui.widgets.dialogs import Field, plain
 from ucat.tui.widgets.page import Page
 from ucat.tui.widgets.table import Table
@@ -120,6 +121,7 @@ async def import_answers(page: Page, course: Course) -> None:
     path = await page.pick_file("Import results", course.path.parent, _SOURCES)
     file = await page.wait_for("Reading the sheet", lambda _: paper.open_results(course, path))
     target = await _choose_target(page, course, suggestion=path.stem)
+    target = await _with_class(page, course, target)
     while True:
         try:
             marked = await _mark(page, course, file, target)
@@ -161,6 +163,18 @@ async def _choose_target(page: Page, course: Course, suggestion: str) -> paper.T
         return paper.Target.new(course, typed, datetime.now().astimezone().date())
 
     return await page.ask("A new graded test", [Field("Its name", suggestion)], accept)
+
+
+async def _with_class(page: Page, course: Course, target: paper.Target) -> paper.Target:
+    """Asked only where two classes have a name in common: a sheet seldom says whose it is."""
+    expected = target.expected(course.plan())
+    names = {name_key(student.name) for student in expected}
+    if len({(name_key(student.name), student.class_name) for student in expected}) == len(names):
+        return target
+    classes = sorted({student.class_name for student in expected} - {""})
+    choices = [*classes, "More than one"]
+    chosen = await page.choose("Which class are they of?", choices)
+    return replace(target, class_name=classes[chosen]) if chosen < len(classes) else target
 
 
 async def _mark(
