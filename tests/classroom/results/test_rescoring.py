@@ -53,7 +53,7 @@ def test_a_key_mended_by_hand_shows_at_once_and_writes_nothing(course):
 
 
 def test_mending_writes_the_key_and_the_revised_measures(course):
-    assert keys.mend_key(course, LEVEL.questions[0], wrong_of(1)) == keys.Mended(measures=2)
+    assert keys.mend_key(course, LEVEL.questions[0], wrong_of(1)) == keys.KeyChange(measures=2)
     again = course.reopened(None)
     ann, ben, cy = again.read_history().sittings
     assert again.bank == MENDED
@@ -141,7 +141,9 @@ def test_a_papers_marks_stand_where_it_has_no_choices(tmp_path):
     sitting = level_sitting("Ann", "01100", ended=Ended.PAPER, measure=Measure(96, 9))
     answers = tuple(replace(answer, choice=None, option="") for answer in sitting.answers)
     course = course_of(tmp_path, LEVEL, [replace(sitting, answers=answers)])
-    assert keys.mend_key(course, LEVEL.questions[0], wrong_of(1)) == keys.Mended(without_choice=1)
+    assert keys.mend_key(course, LEVEL.questions[0], wrong_of(1)) == keys.KeyChange(
+        without_choice=1
+    )
     assert _abilities(make_report(course)) == [96]
 
 
@@ -161,7 +163,7 @@ def test_each_sitting_is_measured_again_from_its_own_prior(tmp_path):
 def test_a_sitting_whose_design_cant_be_read_keeps_its_figures(tmp_path):
     unreadable = level_sitting("Ann", "01100", design="bayesian (warp 9)", decision="fail")
     course = course_of(tmp_path, LEVEL, [unreadable, level_sitting("Ben", "01100")])
-    assert keys.mend_key(course, LEVEL[1], wrong_of(1)) == keys.Mended(measures=1)
+    assert keys.mend_key(course, LEVEL[1], wrong_of(1)) == keys.KeyChange(measures=1)
     report = make_report(course)
     assert _abilities(report) == _expected(2, 3)
     assert report.sittings[0].sitting.decision == "fail"

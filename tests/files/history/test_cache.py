@@ -16,7 +16,7 @@ from ucat.files.cipher import Keys
 from ucat.files.history import cache
 from ucat.files.history.blocks import format_sitting
 from ucat.files.history.file import HistoryFile
-from ucat.files.history.labels import Label
+from ucat.files.history.labels import SittingLabel
 from ucat.files.history.reader import BlockReader
 from ucat.records import Interruption, Measure, RevisedModel, Role
 
@@ -96,7 +96,7 @@ def test_only_the_newer_text_is_parsed(tmp_path, keys, monkeypatch):
 def test_labels_and_wanted_sittings(tmp_path, keys):
     history = cached_history(tmp_path, keys)
     add(history, sitting_of(9))
-    assert cache.read_labels(history) == list(map(Label.of, history.read().sittings))
+    assert cache.read_labels(history) == list(map(SittingLabel.of, history.read().sittings))
     found = cache.read_history(history, wanted=lambda label: label.test == "Test 1")
     assert found == history.read(wanted=lambda label: label.test == "Test 1")
     assert [sitting.name[-1] for sitting in found.sittings] == list("013579")

@@ -5,7 +5,7 @@ from tests.school import school
 from tests.support import make_bank, make_sitting
 from ucat.files.cipher import Keys
 from ucat.files.history.index import start_of_test
-from ucat.files.history.labels import Label
+from ucat.files.history.labels import SittingLabel
 
 
 def test_only_the_wanted_sittings_and_the_first_are_read(tmp_path):
@@ -16,8 +16,8 @@ def test_only_the_wanted_sittings_and_the_first_are_read(tmp_path):
     ]
     history = course_of(tmp_path, bank, sittings).history
     labels = list(history.labels())
-    assert labels[2] == Label("Cy", "", "8B", "Week 1", "", "2026-03-02")
-    assert labels == list(map(Label.of, sittings))
+    assert labels[2] == SittingLabel("Cy", "", "8B", "Week 1", "", "2026-03-02")
+    assert labels == list(map(SittingLabel.of, sittings))
     found = history.read(wanted=lambda label: label.class_name == "8B")
     assert [sitting.name for sitting in found.sittings] == ["Ann", "Cy"]
 

@@ -1,6 +1,6 @@
 """What a sheet's columns hold, while the teacher corrects it."""
 
-from ucat.files.questions.sheets.columns import Table, told_columns
+from ucat.files.questions.sheets.columns import QuestionSheet, told_columns
 from ucat.files.tables.reader import Row
 
 MEANINGS = {
@@ -22,7 +22,7 @@ _SAMPLE = 50  # rows
 
 
 class ColumnChoice:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: QuestionSheet) -> None:
         self._sheet, known = table
         self._header = known.header if known else Row(0, [])
         width = min(max(len(row.cells) for row in self._sheet.rows), _MAX_COLUMNS)
@@ -54,6 +54,6 @@ class ColumnChoice:
         else:
             self._header = next(iter(self._below()), self._header)
 
-    def table(self) -> Table:
+    def table(self) -> QuestionSheet:
         """Raises UsageError if no column holds the question."""
-        return Table(self._sheet, told_columns(self._header, self.holds))
+        return QuestionSheet(self._sheet, told_columns(self._header, self.holds))

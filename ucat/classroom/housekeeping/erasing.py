@@ -25,7 +25,7 @@ from ucat.files.cipher import Keys
 from ucat.files.history.events import name_in, opening_of
 from ucat.files.history.file import HistoryFile, blocks_of
 from ucat.files.history.journal import Journal, journals
-from ucat.files.history.labels import Label
+from ucat.files.history.labels import SittingLabel
 from ucat.files.history.reader import BlockReader
 from ucat.progress import Cancelled, Progress, silent
 from ucat.text import count
@@ -149,7 +149,7 @@ def _rewrite(path: Path, keys: Keys | None, erased: Erased, *, is_copy: bool) ->
             blocks = blocks_of(contents)
             yield next(blocks)
             for block in blocks:
-                label, identifier = Label.read(block), reader.identify(block)
+                label, identifier = SittingLabel.read(block), reader.identify(block)
                 theirs = person.owns(identifier=label.student_id, name=label.name, site=label.site)
                 if theirs or identifier in erased.sittings:
                     erased.sittings.update(filter(None, [identifier]))

@@ -30,7 +30,7 @@ class FitResiduals(NamedTuple):
     question: Ints
 
 
-class Analysis:
+class ClassAnalysis:
     """`answers` are those of the finished sittings that aren't left out. Abilities are in logits.
 
     `standing` holds each of the results' sittings as it stands under today's key.

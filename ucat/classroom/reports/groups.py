@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ucat.classroom.reports.analysis import Analysis
+from ucat.classroom.reports.analysis import ClassAnalysis
 from ucat.classroom.reports.questions import QuestionRow, gaps
 from ucat.classroom.reports.scope import StudentKey
 from ucat.errors import Fault, FaultyFile, UcatError
@@ -101,7 +101,7 @@ def _assign(
 
 
 def compare(
-    analysis: Analysis, sittings: Sequence[Sitting], rows: list[QuestionRow], groups: Groups
+    analysis: ClassAnalysis, sittings: Sequence[Sitting], rows: list[QuestionRow], groups: Groups
 ) -> GroupComparison:
     """Fills in each row's `dif` and its flag."""
     labels = sorted(set(groups.by_student.values()))

@@ -11,7 +11,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
 from ucat.classroom.reports.words import span_of_days
 from ucat.files.history.cache import read_labels
-from ucat.files.history.labels import Label
+from ucat.files.history.labels import SittingLabel
 from ucat.progress import Progress, silent
 from ucat.text import name_key
 
@@ -30,8 +30,12 @@ def occasions(course: Course, progress: Progress = silent) -> list[Occasion]:
     """The latest test first, then each class, then everything."""
     everything = Scope(plan := course.plan())
     labels = read_labels(course.history, progress)
-    by_test: dict[str, list[Label]] = defaultdict(list, {test.name: [] for test in plan.tests})
-    by_class: dict[str, list[Label]] = defaultdict(list, {name: [] for name in plan.roster.classes})
+    by_test: dict[str, list[SittingLabel]] = defaultdict(
+        list, {test.name: [] for test in plan.tests}
+    )
+    by_class: dict[str, list[SittingLabel]] = defaultdict(
+        list, {name: [] for name in plan.roster.classes}
+    )
     spellings = {name_key(test.name): test.name for test in plan.tests}
     for label in labels:
         if label.test:
@@ -43,7 +47,7 @@ def occasions(course: Course, progress: Progress = silent) -> list[Occasion]:
         made = (test and test.made) or date.min
         return bool(by_test[name]), max((each.day for each in by_test[name]), default=str(made))
 
-    def occasion(scope: Scope, held: list[Label], classes: str) -> Occasion:
+    def occasion(scope: Scope, held: list[SittingLabel], classes: str) -> Occasion:
         # One scope serves to find every student, since it remembers those it has found.
         return _occasion(scope, held, set(map(everything.key_of, held)), classes)
 
@@ -66,7 +70,7 @@ def occasions(course: Course, progress: Progress = silent) -> list[Occasion]:
     return [*found, occasion(everything, labels, "all")]
 
 
-def _by_class_key(scope: Scope, labels: list[Label]) -> dict[str, list[Label]]:
+def _by_class_key(scope: Scope, labels: list[SittingLabel]) -> dict[str, list[SittingLabel]]:
     found = defaultdict(list)
     for label in labels:
         found[name_key(scope.class_of(label))].append(label)
@@ -74,7 +78,7 @@ def _by_class_key(scope: Scope, labels: list[Label]) -> dict[str, list[Label]]:
 
 
 def _occasion(
-    scope: Scope, labels: list[Label], present: set[StudentKey], classes: str
+    scope: Scope, labels: list[SittingLabel], present: set[StudentKey], classes: str
 ) -> Occasion:
     expected = set(map(key_of_student, scope.expected))
     return Occasion(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ucat.classroom.course.difficulty_line import line_of
-from ucat.classroom.reports.analysis import Analysis, finite_or_none
+from ucat.classroom.reports.analysis import ClassAnalysis, finite_or_none
 from ucat.classroom.reports.typed_answers import TypedGroup, typed_groups
 from ucat.measurement.discrimination import discriminations
 from ucat.measurement.displacement import Displacement, displacements, drift, fit_after_displacement
@@ -102,7 +102,7 @@ def gaps(logits: Displacement) -> list[Gap | None]:
     return [None if size is None else Gap(size, se) for size, se in pairs]
 
 
-def question_rows(analysis: Analysis) -> list[QuestionRow]:
+def question_rows(analysis: ClassAnalysis) -> list[QuestionRow]:
     """In the bank's order, with their counts and any doubt about their keys."""
     questions, question = analysis.bank.questions, analysis.answers.question
     top = analysis.answers.score == analysis.arrays.items.top[question]
@@ -118,7 +118,9 @@ def question_rows(analysis: Analysis) -> list[QuestionRow]:
     return rows
 
 
-def add_statistics(analysis: Analysis, rows: list[QuestionRow], progress: Progress) -> Displacement:
+def add_statistics(
+    analysis: ClassAnalysis, rows: list[QuestionRow], progress: Progress
+) -> Displacement:
     """The rest of each row. Returns the displacements, in logits."""
     answers = analysis.leave_one_out.only(analysis.in_earnest)
     given = analysis.answers.responses.only(analysis.in_earnest)
@@ -140,7 +142,7 @@ def add_statistics(analysis: Analysis, rows: list[QuestionRow], progress: Progre
     return displacement
 
 
-def _add_options(analysis: Analysis, rows: list[QuestionRow]) -> None:
+def _add_options(analysis: ClassAnalysis, rows: list[QuestionRow]) -> None:
     width = MAX_OPTIONS + 1  # the first column is for answers with no recorded choice
     cell = analysis.answers.question * width + analysis.answers.choice
     chosen = np.bincount(cell, minlength=len(rows) * width)
@@ -152,7 +154,7 @@ def _add_options(analysis: Analysis, rows: list[QuestionRow]) -> None:
         row.options = list(map(OptionUse, chosen[span].tolist(), means[span]))
 
 
-def _add_typed(analysis: Analysis, rows: list[QuestionRow]) -> None:
+def _add_typed(analysis: ClassAnalysis, rows: list[QuestionRow]) -> None:
     for position, groups in typed_groups(analysis).items():
         row = rows[position]
         row.typed = groups
@@ -163,7 +165,7 @@ def _add_typed(analysis: Analysis, rows: list[QuestionRow]) -> None:
             row.flags["typed answer"] = said
 
 
-def _add_keys(analysis: Analysis, rows: list[QuestionRow]) -> None:
+def _add_keys(analysis: ClassAnalysis, rows: list[QuestionRow]) -> None:
     questions = analysis.bank.questions
     one_key = np.array([q.key > 0 and not q.scores for q in questions], dtype=bool)
     known = (analysis.answers.choice > 0) & one_key[analysis.answers.question]
@@ -201,7 +203,7 @@ def _key_words(row: QuestionRow, option: int) -> str:
     return f"{who} students choose {chosen}, but the key says {said}"
 
 
-def _add_fit(analysis: Analysis, rows: list[QuestionRow], discerning: MeanSquares) -> None:
+def _add_fit(analysis: ClassAnalysis, rows: list[QuestionRow], discerning: MeanSquares) -> None:
     """The usual mean squares are shown, but `discerning` ones raise the flag.
 
     The usual ones swell with a wrong rating, and for a question that isn't part of the measure.

@@ -16,7 +16,7 @@ from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.course.settings.rules import Rules
 from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import along
-from ucat.classroom.reports.analysis import Analysis
+from ucat.classroom.reports.analysis import ClassAnalysis
 from ucat.classroom.reports.groups import GroupComparison, compare, read_groups
 from ucat.classroom.reports.growth import Careers, careers_of, has_mark, is_complete, is_practice
 from ucat.classroom.reports.questions import QuestionRow, add_statistics, question_rows
@@ -31,7 +31,7 @@ from ucat.classroom.results.names import name_and_site
 from ucat.classroom.results.old_marks import with_percents
 from ucat.classroom.results.rescoring import rescore
 from ucat.errors import UcatError
-from ucat.files.history.labels import Label
+from ucat.files.history.labels import SittingLabel
 from ucat.progress import Progress, part, silent
 from ucat.records import Bank, Sitting
 from ucat.text import count, name_key, shorten
@@ -45,7 +45,7 @@ class Report:
     careers: Careers  # of the students here, with their other tests too
     design: Design
     rules: Rules
-    analysis: Analysis
+    analysis: ClassAnalysis
     sittings: list[SittingRow]  # in the history's order, then those still in journals
     questions: list[QuestionRow]  # in the bank's order
     topics: list[TopicRow]
@@ -162,7 +162,7 @@ def make_report(
     careers = careers_of(scope, standing)
     if not scope.is_everything:
         results, standing = results.only(scope.holds), list(filter(scope.holds, standing))
-    analysis = Analysis(results, standing, part(progress, 0.55, 0.68))
+    analysis = ClassAnalysis(results, standing, part(progress, 0.55, 0.68))
     questions = question_rows(analysis)
     displacement = None
     if statistics:  # before the sittings' rows are made, so that the peak of memory is lower
@@ -200,7 +200,7 @@ def _load(course: Course, scope: Scope, progress: Progress) -> Results:
         return load_results(course, progress)
     students = set(map(key_of_student, scope.expected))
 
-    def wanted(label: Label) -> bool:
+    def wanted(label: SittingLabel) -> bool:
         return scope.key_of(label) in students or scope.holds(label)
 
     results = load_results(course, progress, wanted)

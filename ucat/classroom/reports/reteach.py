@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ucat.classroom.reports.analysis import Analysis
+from ucat.classroom.reports.analysis import ClassAnalysis
 from ucat.classroom.reports.questions import QuestionRow
 from ucat.measurement.models import Floats, Ints, Items
 from ucat.records import Question
@@ -32,7 +32,7 @@ class Missed:
     key_in_doubt: bool
 
 
-def topic_percents(analysis: Analysis, abilities: Floats) -> list[TopicPercent]:
+def topic_percents(analysis: ClassAnalysis, abilities: Floats) -> list[TopicPercent]:
     """The share of each topic's questions that these students would get right, lowest first.
 
     `abilities` has each sitting's, in logits, or NaN to pass it over. A topic is given the shift

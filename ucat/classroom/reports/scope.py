@@ -12,7 +12,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.classes import Student, labelled
 from ucat.classroom.course.plan.plan import NamedTest, Plan
 from ucat.classroom.results.names import name_and_site
-from ucat.files.history.labels import Label
+from ucat.files.history.labels import SittingLabel
 from ucat.records import Sitting
 from ucat.text import name_key
 
@@ -69,23 +69,23 @@ class Scope:
             return []  # it is open to anyone
         return roster.in_classes(classes)
 
-    def holds(self, sitting: Sitting | Label) -> bool:
+    def holds(self, sitting: Sitting | SittingLabel) -> bool:
         if self.test and not _is_same(sitting.test, self.test):
             return False
         return not self.class_name or _is_same(self.class_of(sitting), self.class_name)
 
-    def student_of(self, sitting: Sitting | Label) -> Student | None:
+    def student_of(self, sitting: Sitting | SittingLabel) -> Student | None:
         return self._owner(identifier=sitting.student_id, name=sitting.name)
 
     @cached_property
     def _owner(self) -> Callable[..., Student | None]:
         return cache(self.plan.roster.owner)  # a student has many sittings
 
-    def class_of(self, sitting: Sitting | Label) -> str:
+    def class_of(self, sitting: Sitting | SittingLabel) -> str:
         student = self.student_of(sitting)
         return (student.class_name if student else "") or sitting.class_name
 
-    def key_of(self, sitting: Sitting | Label) -> StudentKey:
+    def key_of(self, sitting: Sitting | SittingLabel) -> StudentKey:
         student = self.student_of(sitting)
         identifier = student.id if student else sitting.student_id
         return (identifier, "") if identifier else ("", name_key(name_and_site(sitting)))

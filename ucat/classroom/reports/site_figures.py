@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ucat.classroom.reports.analysis import Analysis, finite_or_none
+from ucat.classroom.reports.analysis import ClassAnalysis, finite_or_none
 from ucat.classroom.results.sites import by_site, site_names
 from ucat.errors import UcatError
 from ucat.measurement.calibration.banks import own_model, start_of
@@ -48,7 +48,7 @@ class Sites:
     odd: list[OddQuestion]
 
 
-def compare_sites(analysis: Analysis) -> Sites | None:
+def compare_sites(analysis: ClassAnalysis) -> Sites | None:
     """None unless there are two. It fits the answers anew, so it needs no recalibration."""
     sittings, bank = analysis.results.sittings, analysis.bank
     responses = by_site(analysis.answers.responses.only(analysis.in_earnest), sittings)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ucat.classroom.reports.analysis import Analysis, finite_or_none
+from ucat.classroom.reports.analysis import ClassAnalysis, finite_or_none
 from ucat.classroom.reports.growth import Careers, Growth, growth_between, is_practice
 from ucat.classroom.reports.scope import Scope, StudentKey
 from ucat.classroom.results.names import shown_names
@@ -50,7 +50,7 @@ class SittingRow:
 
 
 def sitting_rows(
-    analysis: Analysis,
+    analysis: ClassAnalysis,
     sittings: Sequence[Sitting],
     *,
     scope: Scope,
@@ -89,7 +89,7 @@ def sitting_rows(
     return rows
 
 
-def _add_fit(analysis: Analysis, rows: list[SittingRow], doubted: Bools) -> None:
+def _add_fit(analysis: ClassAnalysis, rows: list[SittingRow], doubted: Bools) -> None:
     residuals, sitting, question = analysis.residuals
     residuals, sitting = residuals.only(~doubted[question]), sitting[~doubted[question]]
     fit, cusum = residuals.mean_squares(sitting, len(rows)), residuals.cusum(sitting, len(rows))

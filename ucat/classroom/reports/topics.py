@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ucat.classroom.reports.analysis import Analysis
+from ucat.classroom.reports.analysis import ClassAnalysis
 from ucat.measurement.ability import Patterns, maximum_likelihood, weighted_likelihood
 from ucat.measurement.displacement import Displacement, pooled_by_topic
 from ucat.measurement.fit import critical_z
@@ -33,7 +33,9 @@ class Stages(NamedTuple):
     ahead: list[Question]
 
 
-def class_topics(analysis: Analysis, displacement: Displacement, mean: float) -> list[TopicRow]:
+def class_topics(
+    analysis: ClassAnalysis, displacement: Displacement, mean: float
+) -> list[TopicRow]:
     """A class is strong where the questions prove easier than their ratings."""
     arrays = analysis.arrays
     topic = np.where([q.pretest for q in analysis.bank.questions], -1, arrays.topic)
@@ -51,7 +53,7 @@ def class_topics(analysis: Analysis, displacement: Displacement, mean: float) ->
     return _rows(arrays.topics, answers, measures, sides.tolist())
 
 
-def student_topics(analysis: Analysis, index: int) -> list[TopicRow]:
+def student_topics(analysis: ClassAnalysis, index: int) -> list[TopicRow]:
     """A topic stands out if its score is beyond chance for the student's overall ability."""
     arrays, every = analysis.arrays, analysis.results.answers
     given = every.only(every.sitting == index)
@@ -94,7 +96,7 @@ def _rows(
     ]
 
 
-def stages(analysis: Analysis, measure: Measure, index: int) -> Stages:
+def stages(analysis: ClassAnalysis, measure: Measure, index: int) -> Stages:
     """Sitting `index` has the last word: a question that it got wrong isn't mastered."""
     every = analysis.results.answers
     given = every.only(every.sitting == index)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ucat import typed
-from ucat.classroom.reports.analysis import Analysis
+from ucat.classroom.reports.analysis import ClassAnalysis
 from ucat.measurement.models import Floats
 from ucat.records import Question
 from ucat.units import to_logits, to_units
@@ -30,7 +30,7 @@ class TypedGroup:
     likely: bool = False  # marked wrong, but it looks like a right answer
 
 
-def typed_groups(analysis: Analysis) -> dict[int, list[TypedGroup]]:
+def typed_groups(analysis: ClassAnalysis) -> dict[int, list[TypedGroup]]:
     """By the question's position in the bank. The commonest answer comes first."""
     answers, questions = analysis.answers, analysis.bank.questions
     sittings = analysis.results.sittings

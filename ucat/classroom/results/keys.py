@@ -20,7 +20,7 @@ from ucat.text import count
 
 
 @dataclass(frozen=True, kw_only=True)
-class Mended:
+class KeyChange:
     """What a change of key did to past sittings."""
 
     measures: int = 0  # that changed
@@ -38,14 +38,16 @@ class Mended:
         return lines
 
 
-def mend_key(course: Course, question: Question, key: int, progress: Progress = silent) -> Mended:
+def mend_key(
+    course: Course, question: Question, key: int, progress: Progress = silent
+) -> KeyChange:
     bank = course.bank.with_questions([replace(question, key=key)])
     return save_edited_bank(course, bank, progress)
 
 
 def accept_typed(
     course: Course, question: Question, text: str, progress: Progress = silent
-) -> Mended:
+) -> KeyChange:
     """Count this answer as right too, from now on and in the past."""
     if len(question.accepted) >= MAX_ACCEPTED:
         raise UcatError(f"A question accepts at most {MAX_ACCEPTED} answers. Use the editor.")
@@ -58,7 +60,7 @@ def accept_typed(
     return save_edited_bank(course, course.bank.with_questions([widened]), progress)
 
 
-def save_edited_bank(course: Course, bank: Bank, progress: Progress = silent) -> Mended:
+def save_edited_bank(course: Course, bank: Bank, progress: Progress = silent) -> KeyChange:
     """Save it, and revise the measures and decisions that rested on a changed key: all or none.
 
     A history that can't be rewritten never holds up an edit. It stays as it is, and reports mark
@@ -67,13 +69,13 @@ def save_edited_bank(course: Course, bank: Bank, progress: Progress = silent) ->
     rekeyed = _rekeyed(course.bank, bank)
     if not rekeyed:
         course.save(bank)
-        return Mended()
+        return KeyChange()
     try:
         results = replace(load_results(course, part(progress, 0, 0.5)).filed(), bank=bank)
         standing = rescore(course, results, part(progress, 0.5, 0.6))
     except (AnotherBank, FaultyFile):
         course.save(bank)
-        return Mended()
+        return KeyChange()
 
     pairs = ((results.sittings[index], new) for index, new in standing.items())
     changes = [(old, new) for old, new in pairs if mark_of(new) != mark_of(old)]
@@ -84,7 +86,7 @@ def save_edited_bank(course: Course, bank: Bank, progress: Progress = silent) ->
         course.save(bank)
     shown = shown_names_in(course, results.sittings)
     names = {sitting.id: name for sitting, name in zip(results.sittings, shown, strict=True)}
-    return Mended(
+    return KeyChange(
         measures=sum(new.revised != old.revised for old, new in changes),
         decisions=sorted(
             f"{names[old.id]}: was {old.decision}, now {result_of(new)}"

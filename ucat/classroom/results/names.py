@@ -8,7 +8,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.classes import Roster, labelled
 from ucat.classroom.display.result import name_of
 from ucat.errors import FaultyFile
-from ucat.files.history.labels import Label
+from ucat.files.history.labels import SittingLabel
 from ucat.records import Sitting
 from ucat.text import name_key
 
@@ -36,7 +36,7 @@ def shown_names_in(course: Course, sittings: Sequence[Sitting]) -> list[str]:
     return shown_names(roster, sittings)
 
 
-def name_and_site(sitting: Sitting | Label) -> str:
+def name_and_site(sitting: Sitting | SittingLabel) -> str:
     """One name at two sites is two people."""
     return f"{sitting.name}, {sitting.site}" if sitting.name and sitting.site else sitting.name
 

@@ -25,7 +25,7 @@ from ucat.files.history import events
 from ucat.files.history.events import Entry
 from ucat.files.history.index import digest_to, start_of_test
 from ucat.files.history.journal import Journal, desk, sittings_in_journals
-from ucat.files.history.labels import Label
+from ucat.files.history.labels import SittingLabel
 from ucat.records import Bank, Ended, Sitting
 from ucat.text import name_key
 
@@ -168,14 +168,15 @@ class Watch:
             done = [
                 sitting
                 for sitting in history.sittings(contents, wanted=self._is_wanted)
-                if sitting.ended is not Ended.UNFINISHED and self._is_wanted(Label.of(sitting))
+                if sitting.ended is not Ended.UNFINISHED
+                and self._is_wanted(SittingLabel.of(sitting))
             ]
         signs = signs_among(done, self.course.bank)
         for index, sitting in enumerate(done):
             self._filed[sitting.id] = _done(sitting, signs.get(index, []))
         self._reach, self._digest = contents.size, digest_to(history, contents.size)
 
-    def _is_wanted(self, label: Label) -> bool:
+    def _is_wanted(self, label: SittingLabel) -> bool:
         if self.test:
             return name_key(label.test) == name_key(self.test)
         return not label.test and label.day == date.today().isoformat()

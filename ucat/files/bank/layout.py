@@ -22,7 +22,7 @@ GUESSING = re.compile(r"guessing *: *([-+]?[0-9]{1,9}(?:[.,][0-9]+)?) *(%?)", re
 _NOT_LINE_ENDS = re.compile("[\v\f\x85\u2028\u2029]")
 
 
-class Line(NamedTuple):
+class LogicalLine(NamedTuple):
     """A logical line, and the first and last physical lines (from 1) that it fills."""
 
     text: str
@@ -30,13 +30,13 @@ class Line(NamedTuple):
     last: int
 
 
-Block = list[Line]
+Block = list[LogicalLine]
 
 
 @dataclass(frozen=True)
 class BankLayout:
     title: str
-    guessing: Line | None  # the line above the questions that gives the guessing share
+    guessing: LogicalLine | None  # the line above the questions that gives the guessing share
     blocks: list[Block]  # a question each, sound or not
     passages: list[Block]  # each one's heading, then the lines of its text
     usual_options: int  # how many a question has unless it says `options=N`
@@ -109,7 +109,9 @@ def _blocks(text: str) -> list[Block]:
     blocks: list[Block] = [[]]
     parts: list[str] = []  # of a logical line that is still being continued
     first = indent = 0  # that line's first number, and its indent
-    make_line = partial(tuple.__new__, Line)  # three times as fast as Line(), on a million lines
+    make_line = partial(
+        tuple.__new__, LogicalLine
+    )  # three times as fast as Line(), on a million lines
     for number, line in enumerate(lines, 1):
         if not line and double_spaced and lines[number - 2]:
             continue
@@ -130,7 +132,7 @@ def _blocks(text: str) -> list[Block]:
         body, joint = split_ending(line) if line.endswith(("\\", "@")) else (line, "")
         parts += body, joint
         if not joint or number == len(lines):
-            blocks[-1].append(Line("".join(parts).strip(), first, number))
+            blocks[-1].append(LogicalLine("".join(parts).strip(), first, number))
             parts = []
     return blocks if blocks[-1] else blocks[:-1]
 
@@ -165,9 +167,9 @@ def holds_answer(block: Block) -> bool:
     )
 
 
-def _take_title(blocks: list[Block]) -> list[Line]:
+def _take_title(blocks: list[Block]) -> list[LogicalLine]:
     """Remove and return what stands above the first question."""
-    title: list[Line] = []
+    title: list[LogicalLine] = []
     for index, block in enumerate(blocks):
         start = _first_identifier(block)
         following = blocks[index + 1 : index + 2]
@@ -227,5 +229,5 @@ def _with_empty_options(pieces: Block) -> Block:
     filled = pieces[:1]
     for line in pieces[1:]:
         gap = range(filled[-1].last + 1, line.first)[: MAX_OPTIONS + 1]
-        filled += [*(Line("", number, number) for number in gap), line]
+        filled += [*(LogicalLine("", number, number) for number in gap), line]
     return filled

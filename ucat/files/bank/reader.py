@@ -14,7 +14,7 @@ from ucat.files.bank.layout import (
     GUESSING,
     BankLayout,
     Block,
-    Line,
+    LogicalLine,
     declared_options,
     holds_answer,
     is_typed,
@@ -111,7 +111,7 @@ class _Reader:
         for part in self._run_together(block):
             self._question(part)
 
-    def guessing(self, line: Line | None) -> float:
+    def guessing(self, line: LogicalLine | None) -> float:
         if line is None or not (found := GUESSING.fullmatch(line.text)):
             return Bank.guessing
         percent = float(found[1].replace(",", "."))

@@ -17,7 +17,7 @@ from ucat.files import disk, storage
 from ucat.files.history.blocks import FORMAT, SITTING
 from ucat.files.history.columns import FIELDS, SittingColumns
 from ucat.files.history.file import History, HistoryFile, blocks_of
-from ucat.files.history.labels import Label, Wanted
+from ucat.files.history.labels import SittingLabel, Wanted
 from ucat.files.history.reader import BadBlock, BlockReader
 from ucat.progress import Progress, silent
 from ucat.records import MAX_SITTINGS, Answer, Sitting
@@ -35,8 +35,8 @@ class _Cached:
     newer: list[Sitting]  # read from the text that was added since
     notes: list[str]
 
-    def labels(self) -> list[Label]:
-        return [*self.columns.labels(), *map(Label.of, self.newer)]
+    def labels(self) -> list[SittingLabel]:
+        return [*self.columns.labels(), *map(SittingLabel.of, self.newer)]
 
     def history(self, wanted: Wanted | None = None) -> History:
         if wanted is None:
@@ -61,14 +61,14 @@ def read_history(
     return found or history.read(progress, wanted=wanted)
 
 
-def read_labels(history: HistoryFile, progress: Progress = silent) -> list[Label]:
+def read_labels(history: HistoryFile, progress: Progress = silent) -> list[SittingLabel]:
     """Of a faulty history too."""
     with suppress(FaultyFile):
         match _read(history, progress):
             case _Cached() as cached:
                 return cached.labels()
             case History() as whole:
-                return list(map(Label.of, whole.sittings))
+                return list(map(SittingLabel.of, whole.sittings))
     return list(history.labels(progress))
 
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ucat.files.history.labels import Label
+from ucat.files.history.labels import SittingLabel
 from ucat.records import Answer, Ended, Interruption, Measure, RevisedModel, Role, Sitting
 
 T = TypeVar("T")
@@ -108,10 +108,10 @@ class SittingColumns:
     def __len__(self) -> int:
         return len(self.numbers["id"])
 
-    def labels(self) -> list[Label]:
+    def labels(self) -> list[SittingLabel]:
         days = (date[:10] if date else "" for date in self._stored("date"))
-        columns = (days if name == "day" else self._stored(name) for name in Label._fields)
-        return list(map(Label._make, zip(*columns, strict=True)))
+        columns = (days if name == "day" else self._stored(name) for name in SittingLabel._fields)
+        return list(map(SittingLabel._make, zip(*columns, strict=True)))
 
     def sittings(self, wanted: Sequence[bool] | None = None) -> list[Sitting]:
         """All, or those marked. What was one object is one again."""

@@ -15,7 +15,7 @@ from ucat.files import disk, storage
 from ucat.files.cipher import Keys
 from ucat.files.decoding import encoding_of, guess
 from ucat.files.history.blocks import FORMAT, Amendment, amend
-from ucat.files.history.labels import Label, Wanted
+from ucat.files.history.labels import SittingLabel, Wanted
 from ucat.files.history.reader import BadBlock, BlockReader
 from ucat.files.seal import HISTORY, Seal
 from ucat.files.storage import Contents, Form
@@ -172,10 +172,10 @@ class HistoryFile:
         history.damage = [f"{self.path}:{f.line}: {f.message}" for f in contents.damage]
         return history
 
-    def labels(self, progress: Progress = silent) -> Iterator[Label]:
+    def labels(self, progress: Progress = silent) -> Iterator[SittingLabel]:
         if self.path.exists():
             with self.open(progress) as contents:
-                yield from map(Label.read, islice(blocks_of(contents), 1, None))
+                yield from map(SittingLabel.read, islice(blocks_of(contents), 1, None))
 
     def _refuse_too_many(self) -> None:
         """Counting the sittings' first lines is far quicker than reading them."""
@@ -206,7 +206,7 @@ class HistoryFile:
             if number > MAX_SITTINGS:
                 raise FaultyFile(self.path, [Fault(line, _TOO_MANY.format(MAX_SITTINGS))])
             try:
-                if wanted and number > 1 and not wanted(Label.read(block)):
+                if wanted and number > 1 and not wanted(SittingLabel.read(block)):
                     pass
                 elif sitting := reader.read(block):
                     yield sitting

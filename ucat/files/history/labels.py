@@ -9,7 +9,7 @@ from ucat.records import Sitting
 _LINE = re.compile(r"\n[ \t]*(Test-taker['’]s name|Student|Class|Test|Purpose|Site|Date):(.*)")
 
 
-class Label(NamedTuple):
+class SittingLabel(NamedTuple):
     name: str
     student_id: str
     class_name: str
@@ -45,4 +45,4 @@ class Label(NamedTuple):
         )
 
 
-Wanted = Callable[[Label], bool]
+Wanted = Callable[[SittingLabel], bool]

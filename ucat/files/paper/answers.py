@@ -2,7 +2,7 @@
 
 from ucat.errors import Fault, FaultyFile
 from ucat.files.paper import cells
-from ucat.files.paper.cells import Reading, UnclearBlanks, UnclearMarks
+from ucat.files.paper.cells import CellReading, UnclearBlanks, UnclearMarks
 from ucat.files.paper.checks import against_totals
 from ucat.files.paper.meaning import Blank, CellMeaning, Holds
 from ucat.files.paper.sheet import OpenSheet, Readings
@@ -77,7 +77,7 @@ def _place(sheet: OpenSheet, column: int) -> str:
     return "an answer" if moved else f"column {column_letters(column)}"
 
 
-def _read_cell(sheet: OpenSheet, row: Row, column: int, meaning: CellMeaning) -> Reading:
+def _read_cell(sheet: OpenSheet, row: Row, column: int, meaning: CellMeaning) -> CellReading:
     question, out_of = sheet.questions[column], sheet.layout.uses[column].out_of
     try:
         return cells.read_cell(row.cell(column), question, meaning, out_of)
@@ -86,7 +86,7 @@ def _read_cell(sheet: OpenSheet, row: Row, column: int, meaning: CellMeaning) ->
         if (points := points_in(row.cell(sheet.points.get(column)))) is None:
             raise
     answer = cells.from_points(points, question, sheet.worth[column]).answer
-    return Reading(answer, note="that is none of its options, so the sheet's mark stands")
+    return CellReading(answer, note="that is none of its options, so the sheet's mark stands")
 
 
 def settle_blanks(

@@ -43,7 +43,7 @@ class PaperAnswer(NamedTuple):
     typed: str = ""
 
 
-class Reading(NamedTuple):
+class CellReading(NamedTuple):
     """Of one cell. With no answer and not blank, the question wasn't asked."""
 
     answer: PaperAnswer | None = None
@@ -101,7 +101,9 @@ def _of_numbers(cells: Cells) -> tuple[list[CellMeaning], str]:
     return [CellMeaning.OPTIONS, CellMeaning.SCORES], cause
 
 
-def read_cell(cell: str, question: Question, meaning: CellMeaning, out_of: float = 0) -> Reading:
+def read_cell(
+    cell: str, question: Question, meaning: CellMeaning, out_of: float = 0
+) -> CellReading:
     """Raises ValueError, saying what the cell may hold. With `out_of`, it holds points."""
     words, number = cell.casefold(), number_in(cell)
     if number is not None and out_of:
@@ -109,31 +111,31 @@ def read_cell(cell: str, question: Question, meaning: CellMeaning, out_of: float
     if number is not None and meaning is CellMeaning.SCORES:
         if number not in range(question.top_score + 1):
             raise ValueError(f"a score from 0 to {question.top_score}")
-        return Reading(PaperAnswer(choice=None, score=int(number)))
+        return CellReading(PaperAnswer(choice=None, score=int(number)))
     if choice := option_named(cell, question, meaning):
-        return Reading(PaperAnswer(choice=choice, score=question.score(choice)))
+        return CellReading(PaperAnswer(choice=choice, score=question.score(choice)))
     if question.is_typed and cell and typed.is_right(question, cell[: typed.MAX_TYPED]):
         return _typed(cell, question)
     if words in _NOT_ASKED:
-        return Reading()
+        return CellReading()
     if words in _BLANK or (number == 0 and meaning is CellMeaning.OPTIONS and question.options):
-        return Reading(blank=True)
+        return CellReading(blank=True)
     if words in _RIGHT:
-        return Reading(PaperAnswer(choice=None, score=question.top_score))
+        return CellReading(PaperAnswer(choice=None, score=question.top_score))
     if words in _WRONG:
-        return Reading(WRONG)
+        return CellReading(WRONG)
     if out_of:
         raise ValueError(f"a mark out of {out_of:g}")
     if question.is_typed:
         return _typed(cell, question)
     if _is_double(cell, question, meaning):
-        return Reading(WRONG, note="more than one option is marked, which counts as wrong")
+        return CellReading(WRONG, note="more than one option is marked, which counts as wrong")
     if words == "x":
-        return Reading(WRONG, note="an x counts as wrong")
+        return CellReading(WRONG, note="an x counts as wrong")
     raise ValueError(f"one of its {len(question.options)} options")
 
 
-def from_points(points: float, question: Question, out_of: float) -> Reading:
+def from_points(points: float, question: Question, out_of: float) -> CellReading:
     # Tools round a third of 10 to 3.33 in one place and to 3.3333 in another.
     share = max(points, 0) / out_of
     if share > 1.02:
@@ -141,16 +143,16 @@ def from_points(points: float, question: Question, out_of: float) -> Reading:
     score = int((share + 0.02) * question.top_score)
     partly = share - score / question.top_score > 0.02
     note = f"{points:g} out of {out_of:g} is rounded down" if partly else ""
-    return Reading(PaperAnswer(choice=None, score=score), note=note)
+    return CellReading(PaperAnswer(choice=None, score=score), note=note)
 
 
-def _typed(cell: str, question: Question) -> Reading:
+def _typed(cell: str, question: Question) -> CellReading:
     text, note = one_line(cell)[: typed.MAX_TYPED], ""
     try:
         typed.cleaned(question, text)
     except typed.Unclear:
         note = "it isn't plainly one number, and counts as wrong"
-    return Reading(
+    return CellReading(
         PaperAnswer(choice=None, score=typed.score(question, text), typed=text), note=note
     )
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ucat.files.paper.cells import PaperAnswer, Reading
+from ucat.files.paper.cells import CellReading, PaperAnswer
 from ucat.files.paper.columns import SheetLayout
 from ucat.files.paper.meaning import Holds
 from ucat.files.paper.totals import points_in
@@ -11,7 +11,7 @@ from ucat.files.tables.reader import Row
 from ucat.records import Question
 from ucat.text import MAX_NAME, one_line, shorten
 
-Readings = dict[int, dict[str, Reading]]  # for each column, what each different cell in it says
+Readings = dict[int, dict[str, CellReading]]  # for each column, what each different cell in it says
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,5 +95,5 @@ class OpenSheet:
         self.results.skipped.append(Remark(self.grid.where(row), why, who))
 
 
-def readings_of(row: Row, readings: Readings) -> dict[int, Reading]:
+def readings_of(row: Row, readings: Readings) -> dict[int, CellReading]:
     return {column: said[row.cell(column)] for column, said in readings.items()}

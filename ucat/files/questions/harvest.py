@@ -15,7 +15,7 @@ from ucat.files.bank.writer import format_bank
 from ucat.files.questions import accepted, references
 from ucat.files.questions.pictures import one_picture
 from ucat.files.questions.reasons import NO_KEY, SEVERAL_KEYS, UnclearKey, UnusableQuestion
-from ucat.files.questions.sheets.columns import Table
+from ucat.files.questions.sheets.columns import QuestionSheet
 from ucat.progress import Progress, silent
 from ucat.records import (
     MAX_OPTIONS,
@@ -62,7 +62,7 @@ class Harvest:
     found: list[Found] = field(default_factory=list)
     skipped: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)  # to read again with other columns
+    tables: list[QuestionSheet] = field(default_factory=list)  # to read again with other columns
 
     def require_room(self, questions: int) -> None:
         if questions > MAX_QUESTIONS:

@@ -20,7 +20,7 @@ from ucat.files.questions.html_text import no_files
 from ucat.files.questions.moodle_xml import read_moodle_xml
 from ucat.files.questions.pictures import with_data
 from ucat.files.questions.qti import QtiReader
-from ucat.files.questions.sheets.columns import Table, find_columns, told_columns
+from ucat.files.questions.sheets.columns import QuestionSheet, find_columns, told_columns
 from ucat.files.questions.sheets.guess import best_columns
 from ucat.files.questions.sheets.reader import NEEDS_HEADINGS, read_question_sheets, read_tables
 from ucat.files.questions.typed import reader as typed_reader
@@ -71,7 +71,9 @@ def read_pasted(text: str, progress: Progress = silent) -> Harvest:
     return harvest
 
 
-def read_again(harvest: Harvest, tables: list[Table], progress: Progress = silent) -> Harvest:
+def read_again(
+    harvest: Harvest, tables: list[QuestionSheet], progress: Progress = silent
+) -> Harvest:
     """The same sheets, with other columns."""
     again = Harvest(harvest.source, progress, format=harvest.format)
     read_tables(tables, again)
@@ -84,7 +86,7 @@ def with_columns(harvest: Harvest, holds: Sequence[str]) -> Harvest:
         raise UsageError(f"{harvest.source} is read as {harvest.format}, which has no columns.")
     known = [table for table in harvest.tables if table.columns] or harvest.tables
     tables = [
-        Table(sheet, told_columns(columns.header if columns else Row(0, []), holds))
+        QuestionSheet(sheet, told_columns(columns.header if columns else Row(0, []), holds))
         for sheet, columns in known
     ]
     return read_again(harvest, tables)

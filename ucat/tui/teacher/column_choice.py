@@ -23,7 +23,7 @@ class ColumnsPage(Page):
         Binding("ctrl+s", "done", "Read it so"),
     ]
 
-    def __init__(self, table: sheet_columns.Table) -> None:
+    def __init__(self, table: sheet_columns.QuestionSheet) -> None:
         super().__init__(f"What each column holds {table.sheet.name}")
         self._choice = choice = ColumnChoice(table)
         columns = [
@@ -33,7 +33,7 @@ class ColumnsPage(Page):
             text_column("First cells", choice.cells),
         ]
         self._table = Table(columns, range(len(choice.holds)), opens=False, sorts=False)
-        self.chosen: sheet_columns.Table | None = None
+        self.chosen: sheet_columns.QuestionSheet | None = None
 
     def body(self) -> ComposeResult:
         yield Static(

@@ -12,7 +12,7 @@ from ucat.classroom.course.paths import is_secret_name
 from ucat.errors import UcatError
 from ucat.files.cipher import Keys
 from ucat.files.questions.harvest import Harvest
-from ucat.files.questions.sheets.columns import Table
+from ucat.files.questions.sheets.columns import QuestionSheet
 from ucat.files.questions.sources import FORMATS, PASTED, read_again, read_pasted, read_source
 from ucat.files.storage import Form, form_of
 from ucat.progress import Cancelled
@@ -109,7 +109,7 @@ async def _previewed(
             harvest = await page.wait_for("Reading", partial(read_again, harvest, tables))
 
 
-async def _with_other_columns(page: Page, tables: list[Table]) -> list[Table]:
+async def _with_other_columns(page: Page, tables: list[QuestionSheet]) -> list[QuestionSheet]:
     index = 0
     if len(tables) > 1:
         index = await page.choose("Which sheet?", [table.sheet.name for table in tables])

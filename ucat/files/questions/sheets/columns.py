@@ -100,7 +100,7 @@ class Columns:
         return self.heading("key") in _BY_POSITION or "time" in self.roles
 
 
-class Table(NamedTuple):
+class QuestionSheet(NamedTuple):
     sheet: Sheet
     columns: Columns | None  # None if it isn't known to hold questions
 

@@ -8,7 +8,7 @@ from ucat.files.questions.reasons import NO_KEY, SEVERAL_KEYS, UnclearKey, Unusa
 from ucat.files.questions.sheets.columns import Columns
 from ucat.files.questions.typed.keys import choices_of
 from ucat.files.questions.typed.lines import Line
-from ucat.files.questions.typed.runs import Option
+from ucat.files.questions.typed.runs import ListedOption
 from ucat.text import name_key, shorten
 
 _POSITION = re.compile(
@@ -63,7 +63,7 @@ def option_reading(cell: str, options: Sequence[str]) -> int:
 
 def marked_option(options: list[str], emphasised: list[bool]) -> tuple[int, list[str]]:
     """Where no column gives keys: the starred, ticked, bold or coloured option, and the texts."""
-    choices = choices_of([Option(None, Line(0, option)) for option in options])
+    choices = choices_of([ListedOption(None, Line(0, option)) for option in options])
     styled = [place for place, stands_out in enumerate(emphasised, 1) if stands_out]
     marked = choices.ticked or list(choices.starred) or styled
     if len(marked) != 1:

@@ -13,7 +13,7 @@ from ucat.files.questions.harvest import Candidate, Harvest
 from ucat.files.questions.html_text import readable
 from ucat.files.questions.pictures import checked_picture, from_base64
 from ucat.files.questions.reasons import NO_KEY, UnusableQuestion, another_kind, needs
-from ucat.files.questions.sheets.columns import Columns, Table
+from ucat.files.questions.sheets.columns import Columns, QuestionSheet
 from ucat.files.questions.sheets.guess import best_columns
 from ucat.files.questions.sheets.keys import KeyColumn, marked_option
 from ucat.files.questions.sheets.option_rows import with_a_row_a_question
@@ -61,7 +61,7 @@ def read_question_sheets(sheets: list[Sheet], harvest: Harvest) -> None:
     filled = [with_a_row_a_question(sheet) for sheet in sheets if sheet.rows]
     if len(filled) == 1 and not filled[0].name.startswith("table "):
         filled = [replace(filled[0], name="")]
-    tables = [Table(sheet, best_columns(sheet)) for sheet in filled]
+    tables = [QuestionSheet(sheet, best_columns(sheet)) for sheet in filled]
     if any(table.columns and not table.columns.guessed for table in tables):
         # Beside a sheet with known headings, one with no key is more likely instructions.
         tables = [
@@ -75,7 +75,7 @@ def read_question_sheets(sheets: list[Sheet], harvest: Harvest) -> None:
     read_tables(tables, harvest)
 
 
-def read_tables(tables: list[Table], harvest: Harvest) -> None:
+def read_tables(tables: list[QuestionSheet], harvest: Harvest) -> None:
     harvest.tables += tables
     for sheet, columns in tables:
         if columns:

@@ -9,7 +9,7 @@ from ucat.files.questions.typed import words
 from ucat.files.questions.typed.labels import label_of, one_option_a_line
 from ucat.files.questions.typed.lines import Line
 from ucat.files.questions.typed.passages import opens_part
-from ucat.files.questions.typed.runs import Option, Run, find_runs
+from ucat.files.questions.typed.runs import ListedOption, Run, find_runs
 
 _SENTENCE_ENDS = tuple('.?!:;"…。？')
 _NAMED = re.compile(r"\W*[^\W\d][\w' ]{0,30} ?[:：]\s*\S.{0,200}")
@@ -35,7 +35,7 @@ class Block:
     stem: list[Line] = field(default_factory=list)
     number: int | None = None
     numbered: bool = False
-    options: list[Option] = field(default_factory=list)
+    options: list[ListedOption] = field(default_factory=list)
     tail: list[Line] = field(default_factory=list)  # its answer, its explanation and remarks
     above: list[Line] = field(default_factory=list)  # headings, chat or a passage
     runs_on: bool = False  # nothing shows where the question above ends and this one starts
@@ -248,7 +248,7 @@ def _find_plain_options(block: Block) -> None:
     start = asking[-1] + 1 if asking else 1
     if _are_plain_options(filled[start:], least=2):
         block.stem = filled[:start]
-        block.options = [Option(None, line) for line in filled[start:]]
+        block.options = [ListedOption(None, line) for line in filled[start:]]
 
 
 def _are_plain_options(lines: list[Line], least: int) -> bool:

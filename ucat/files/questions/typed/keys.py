@@ -8,7 +8,7 @@ from ucat.files.questions.reasons import NO_KEY, SEVERAL_KEYS, UnclearKey, Unusa
 from ucat.files.questions.typed import words
 from ucat.files.questions.typed.labels import TICKS, plain_sign
 from ucat.files.questions.typed.lines import PICTURE, Line
-from ucat.files.questions.typed.runs import Option
+from ucat.files.questions.typed.runs import ListedOption
 from ucat.text import name_key, shorten
 
 _TICK = rf"[{TICKS}]\ufe0f?"
@@ -54,7 +54,7 @@ class Choices:
     styled: list[int] = field(default_factory=list)
 
 
-def choices_of(options: list[Option]) -> Choices:
+def choices_of(options: list[ListedOption]) -> Choices:
     choices = Choices([], [option.label.sign if option.label else "" for option in options])
     for place, option in enumerate(options, 1):
         written = " ".join(line.written().strip() for line in (option.body, *option.wrapped))
@@ -95,7 +95,7 @@ def _without_tick(text: str) -> tuple[str, bool]:
     return _CROSS.sub("", text[-200:]) if len(text) <= 200 and text[1:] else text, False
 
 
-def _styles(option: Option) -> set[str]:
+def _styles(option: ListedOption) -> set[str]:
     """Some teachers mark the whole option, and some only its letter."""
     styles = option.body.whole_styles() if option.line.spans else set()
     if option.label and option.line.spans:

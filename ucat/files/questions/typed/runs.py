@@ -14,7 +14,7 @@ _TICKED = re.compile(f"[{TICKS}]")
 
 
 @dataclass
-class Option:
+class ListedOption:
     label: Label | None  # None in a list with no letters or bullets
     line: Line
     wrapped: list[Line] = field(default_factory=list)
@@ -30,7 +30,7 @@ class Run:
 
     start: int
     end: int
-    options: list[Option]
+    options: list[ListedOption]
     remarks: list[Line] = field(default_factory=list)  # such as feedback under an option
     series: str = ""
     shape: str = ""
@@ -66,7 +66,7 @@ def _run_from(
 ) -> Run | None:
     if not first.sign:
         return _bullets_from(start, first, lines, labels)
-    run = Run(start, start + 1, [Option(first, lines[start])], shape=first.shape)
+    run = Run(start, start + 1, [ListedOption(first, lines[start])], shape=first.shape)
     taken = {name: [1] for name, place in first.places.items() if place == 1}
     loose = not first.bare and not taken.keys() & {NUMBERS, ROMAN}  # lines may come between
     between: list[Line] = []
@@ -84,7 +84,7 @@ def _run_from(
             if going_on and not _is_a_question(index, lines, labels):
                 taken = going_on
                 _add_between(run, between)
-                run.options.append(Option(label, line))
+                run.options.append(ListedOption(label, line))
                 run.end, between = index + 1, []
                 continue
         restarts = label and label.sign and not label.bare
@@ -143,7 +143,7 @@ def _bullets_from(
             continue
         if not label or label.sign or words.answer_of(line.text) or words.explanation_of(line.text):
             break
-        run.options.append(Option(label, line))
+        run.options.append(ListedOption(label, line))
         run.end = index + 1
     return run if len(run.options) > 1 else None
 
