@@ -5,11 +5,12 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 from tests.support import ROOT, make_bank, make_sitting, write_bank
 from ucat.classroom.course.course import Course
-from ucat.files import disk
+from ucat.files import disk, storage
 from ucat.files.history.file import HistoryFile
 
 
@@ -54,6 +55,21 @@ def test_an_export_that_is_open_elsewhere_is_named_at_once(ucat, tmp_path, monke
     assert run.code == 1 and "has this file open. Close it." in run.err
     assert sum(waits) < 2 and sheet.read_bytes() == b"mine"
     assert not disk.draft_of(sheet).exists()
+
+
+def test_a_file_is_read_once_another_ucat_has_replaced_it(tmp_path, monkeypatch):
+    path, really_open, refusals = tmp_path / "seal", Path.open, iter([True, True])
+    path.write_bytes(b"new")
+
+    def open_unless_replacing(file, mode):
+        if next(refusals, False):
+            raise PermissionError(13, "Permission denied")
+        return really_open(file, mode)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(disk, "sys", SimpleNamespace(platform="win32"))
+        patch.setattr(Path, "open", open_unless_replacing)
+        assert storage.read(path) == b"new"
 
 
 def test_the_launcher_outlives_the_consoles_keys(monkeypatch):

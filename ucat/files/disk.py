@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from io import BufferedReader
 from pathlib import Path
 from typing import IO
 
@@ -81,6 +82,19 @@ def write(path: Path, chunks: Iterable[bytes], like: Path | None = None) -> None
     """
     path = path.resolve()
     _replace(_draft(path, chunks, like), path)
+
+
+def open_to_read(path: Path) -> BufferedReader:
+    """For a file that another ucat may be replacing. Windows refuses it during that moment."""
+    waited = 0.0
+    while True:
+        try:
+            return path.open("rb")
+        except PermissionError:
+            if sys.platform != "win32" or path.is_dir() or waited >= _SCAN_WAIT:
+                raise
+        time.sleep(0.02)
+        waited += 0.02
 
 
 def copy(source: Path, target: Path) -> None:

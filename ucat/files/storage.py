@@ -34,14 +34,14 @@ def form_of(path: Path) -> Form:
     """A file that doesn't exist counts as plain."""
     if not path.is_file():
         return Form.PLAIN
-    with path.open("rb") as file:
+    with disk.open_to_read(path) as file:
         return _form(file.read(4096), path)
 
 
 def is_readable(path: Path) -> bool:
     """Whether it exists and needs no passphrase, in one look: another PC may be removing it."""
     try:
-        with path.open("rb") as file:
+        with disk.open_to_read(path) as file:
             return _form(file.read(4096), path) is not Form.ENCRYPTED
     except FileNotFoundError:
         return False
@@ -74,7 +74,7 @@ class Contents:
         self.torn: list[int] = []  # lines whose writing was cut short
         self._keys, self._progress, self._start = keys, progress, start
         self._next_record = None if start else 0  # its number, if that is known
-        self._file = path.open("rb")
+        self._file = disk.open_to_read(path)
         self.size = os.fstat(self._file.fileno()).st_size
 
     def __enter__(self) -> Self:
@@ -199,7 +199,7 @@ def _cipher(file: BinaryIO, keys: Keys | None, path: Path) -> Cipher:
 
 def try_keys(path: Path, keys: Keys | None) -> None:
     """Raise WrongPassphrase unless these keys open this encrypted file."""
-    with path.open("rb") as file:
+    with disk.open_to_read(path) as file:
         _cipher(file, keys, path)
 
 
@@ -222,13 +222,13 @@ def read_secret(path: Path, keys: Keys | None) -> bytes:
 
 def identifier_of(path: Path, keys: Keys | None) -> str:
     """An encrypted file's. Every record repeats it, so a forged header opens none of them."""
-    with path.open("rb") as file:
+    with disk.open_to_read(path) as file:
         return (_cipher(file, keys, path).file or b"").decode()
 
 
 def count_records(path: Path, keys: Keys | None) -> int:
     """Up to the last sound one, reading only the end of an encrypted file."""
-    with path.open("rb") as file:
+    with disk.open_to_read(path) as file:
         last = _end_of(file, _cipher(file, keys, path)).last
     return last.number + 1 if last else 0
 

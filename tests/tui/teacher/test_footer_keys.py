@@ -86,16 +86,14 @@ async def test_each_page_and_tab_is_as_it_was_after_a_dialog(tmp_path, name):
     course = miskeyed_course(tmp_path)
     async with UcatApp(lambda: first(course)).run_test(size=(80, 24)) as pilot:
         await until(pilot, ready)
-        opener = pilot.app.screen
         async with asyncio.timeout(30):
             for key in keys.split():
+                opener = pilot.app.screen
                 await pilot.press(key)
-                while getattr(pilot.app.screen, "in_flow", False):  # it is opening the next page
+                while key not in ("slash", "right") and (  # every other key opens a page
+                    pilot.app.screen is opener or isinstance(pilot.app.screen, Dialog)
+                ):
                     await pilot.pause(0.01)
-            while isinstance(pilot.app.screen, Dialog) or (
-                keys.endswith("enter") and pilot.app.screen is opener
-            ):
-                await pilot.pause(0.01)
         page = pilot.app.screen
         await settle(pilot, page)
         if not isinstance(page, Tabbed):

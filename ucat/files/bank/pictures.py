@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ucat.errors import UcatError
-from ucat.files import storage
+from ucat.files import disk, storage
 from ucat.files.cipher import Keys
 from ucat.records import Picture
 from ucat.text import MAX_TEXT, one_line
@@ -72,7 +72,7 @@ def new_picture(data: bytes, description: str = "") -> Picture:
 
 
 def picture_from_file(path: Path, description: str = "") -> Picture:
-    with path.open("rb") as file:
+    with disk.open_to_read(path) as file:
         data = file.read(MAX_BYTES + 1)
     try:
         return new_picture(data, description)

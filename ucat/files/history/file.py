@@ -184,7 +184,7 @@ class HistoryFile:
         encrypted = storage.form_of(self.path) is Form.ENCRYPTED
         # An encrypted file has a line for each sitting, a header and a first record of its own.
         sittings = -2 if encrypted else 0
-        with self.path.open("rb") as file:
+        with disk.open_to_read(self.path) as file:
             while piece := file.read(1 << 22) + file.readline(_MAX_LINE):
                 if encrypted:
                     sittings += piece.count(b"\n")

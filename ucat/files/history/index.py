@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ucat.errors import UcatError
-from ucat.files import storage
+from ucat.files import disk, storage
 from ucat.files.bank.lines import format_number, read_id
 from ucat.files.history.file import HistoryFile
 from ucat.records import Ended, QuestionId, Sitting
@@ -122,7 +122,7 @@ def start_of_test(history: HistoryFile, test: str) -> int:
     if storage.form_of(history.path) is not storage.Form.ENCRYPTED:
         return 0
     index = read_index(history)
-    with history.path.open("rb") as file:
+    with disk.open_to_read(history.path) as file:
         header, *records = map(len, file)
     earlier = index.sittings_before(test)
     # A record is one sitting, unless the file was encrypted whole.
@@ -169,6 +169,6 @@ def _save(history: HistoryFile, index: Index) -> None:
 
 def digest_to(history: HistoryFile, reach: int) -> str:
     """Differs once the history has been replaced or edited."""
-    with history.path.open("rb") as file:
+    with disk.open_to_read(history.path) as file:
         file.seek(max(reach - _DIGESTED, 0))
         return hashlib.sha256(file.read(min(reach, _DIGESTED))).hexdigest()

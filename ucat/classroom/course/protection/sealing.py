@@ -261,5 +261,5 @@ def _seal_history(history: HistoryFile) -> None:
 
 
 def _digest(path: Path) -> str:
-    with path.open("rb") as file:
+    with disk.open_to_read(path) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
