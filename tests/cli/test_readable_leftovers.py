@@ -1,6 +1,7 @@
 import zipfile
 
 from tests.faults import School
+from tests.school import school
 from tests.support import leaks
 
 
@@ -25,3 +26,13 @@ def test_encrypting_names_every_readable_file_that_it_leaves(ucat, tmp_path, pas
         with zipfile.ZipFile(path) as archive:
             assert b"Puzzle" in archive.read("quiz.txt")
         assert str(path) in said
+
+
+def test_code_slips_are_named_and_go_with_the_readable_bank(ucat, tmp_path, passphrase, no_sync):
+    bank = school(tmp_path).path
+    slips, other = bank.with_name("to print.html"), bank.with_name("notes.html")
+    other.write_text('<main class="slips"><p class="code">OTHERS</p>')
+    ucat("roster", bank, "--slips", slips)
+    assert str(slips) in ucat("encrypt", bank).out and slips.exists()
+    assert str(slips) in ucat("encrypt", bank, "--force", "--remove-plain").out
+    assert other.exists() and not slips.exists()
