@@ -24,7 +24,7 @@ def sit(room: Room, *, debug: bool, show_summary: bool) -> None:
     # The full screen is gone now, so the last word is repeated where it stays.
     finished = screen.last_finished
     if finished and show_summary:
-        say("\n".join(result_lines(finished.record(), finished.rules.bands)))
+        say("\n".join(result_lines(finished.record(), finished.rules.bands, bank=finished.bank)))
     elif screen.live:
         say(messages.finished(finished).lead if finished else messages.INTERRUPTED)
 

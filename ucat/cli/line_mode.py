@@ -238,4 +238,4 @@ def _say_summary(live: LiveSitting) -> None:
     say(f"\nSummary report on questions administered to {sitting.name}")
     for row in [result.COLUMNS, *map(result.row_of, sitting.answers)]:
         say("{:<12}{:<12}{:<7} {}".format(*row))
-    say("\n".join(result.result_lines(sitting, live.state.rules.bands)))
+    say("\n".join(result.result_lines(sitting, live.state.rules.bands, bank=live.state.bank)))

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from tests.school import ANN_A, BANK, sat
 from ucat import api
 from ucat.adaptive.design.declaration import to_data
 from ucat.adaptive.design.storage import named_designs
@@ -81,3 +84,11 @@ def test_the_path_ends_at_the_measure_that_the_sittings_own_design_gave(name):
     )
     middle = path_chart(sitting, bank, design_of(sitting)).series[2]
     assert middle.y[-1] == pytest.approx(measure.ability, abs=0.01)
+
+
+def test_a_count_of_the_whole_bank_is_not_called_about():
+    sitting = sat(ANN_A, "Week 1", 2, 100 * 10 / 12 + 0.01)  # 10 right of 12
+    bank = Bank(tuple(BANK[answer.id] for answer in sitting.answers))
+    assert result_lines(sitting, {}, bank=bank)[1] == "That is 83% of the whole bank."
+    shorter = replace(sitting, answers=sitting.answers[:-1])
+    assert result_lines(shorter, {}, bank=bank)[1] == "That is about 83% of the whole bank."

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from tests.school import ANN_A, BEN, CY, TERM, school
+from ucat.records import Ended
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 
@@ -44,3 +45,10 @@ def test_namesakes_get_a_file_each_and_names_stay_text(tmp_path, ucat):
     assert page.count('class="parents new-page"') == 2
     assert "<h1>Ann Lee (s-101)</h1>" in page
     assert "<h1>../&lt;b&gt;Cy</h1>" in page
+
+
+@pytest.mark.parametrize(("ended", "adaptive"), [(Ended.PAPER, False), (Ended.LENGTH, True)])
+def test_a_paper_test_is_not_said_to_choose_questions(tmp_path, ucat, ended, adaptive):
+    course = school(tmp_path, [replace(TERM[0], ended=ended)])
+    ucat("export", course.path, "--parents", tmp_path / "all.html")
+    assert ("harder or easier" in (tmp_path / "all.html").read_text("utf-8")) == adaptive

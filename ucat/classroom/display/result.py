@@ -12,7 +12,7 @@ from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
 from ucat.adaptive.own_scores import OwnScore, ScoredAnswer, own_score
 from ucat.errors import UcatError
-from ucat.records import Answer, Ended, Measure, Question, Role, Sitting
+from ucat.records import Answer, Bank, Ended, Measure, Question, Role, Sitting
 from ucat.text import count, shorten
 from ucat.units import span_to_units, whole
 
@@ -150,7 +150,19 @@ def _design(data: str) -> Design:
     return Design()
 
 
-def result_lines(sitting: Sitting, bands: Mapping[str, float], who: str = "") -> list[str]:
+def _is_exact(percent: float, sitting: Sitting, bank: Bank) -> bool:
+    """Whether it is a count of the points on the whole bank, and not an estimate."""
+    scored = [answer for answer in sitting.answers if answer.role is Role.SCORED]
+    asked = {answer.id for answer in scored}
+    if any(q.in_use and not q.pretest and q.id not in asked for q in bank.questions):
+        return False
+    points = sum(answer.top_score for answer in scored)
+    return points > 0 and whole(percent) == whole(100 * sum(a.score for a in scored) / points)
+
+
+def result_lines(
+    sitting: Sitting, bands: Mapping[str, float], who: str = "", *, bank: Bank | None = None
+) -> list[str]:
     """With `who` as YOU, they are for the student, who isn't told of a borderline grade."""
     measure = shown_measure(sitting)
     who = who or sitting.name
@@ -162,7 +174,8 @@ def result_lines(sitting: Sitting, bands: Mapping[str, float], who: str = "") ->
     if sitting.incomplete:
         return [*lines, "Incomplete: that is too little to go on, so there is no mark."]
     if (percent := sitting.latest_percent) is not None:
-        nearly = "" if percent in (0, 100) else f"{measure.bound or 'about'} "
+        exact = percent in (0, 100) or (bank is not None and _is_exact(percent, sitting, bank))
+        nearly = "" if exact else f"{measure.bound or 'about'} "
         lines.append(f"That is {nearly}{whole(percent)}% of the whole bank.")
     if bands:
         lines.append(f"Level: {band_of(measure, bands)}.")

@@ -51,7 +51,7 @@ def in_brief(report: Report, row: SittingRow, notation: Notation) -> str:
         parts.append(f"Growth {notation.gap_text(row.growth)}.")
     # Flags leave no room for the result, which the table always shows.
     sitting = replace(row.sitting, decision="") if row.flags else row.sitting
-    return " ".join(parts + result.result_lines(sitting, report.rules.bands)[1:])
+    return " ".join(parts + result.result_lines(sitting, report.rules.bands, bank=report.bank)[1:])
 
 
 def question_in_brief(row: QuestionRow, notation: Notation) -> str:
@@ -69,7 +69,7 @@ def question_in_brief(row: QuestionRow, notation: Notation) -> str:
 
 def whole_sitting(report: Report, row: SittingRow, notation: Notation) -> Iterator[Block]:
     sitting, name = row.sitting, name_of(row.sitting)
-    first, *rest = result.result_lines(sitting, report.rules.bands, name)
+    first, *rest = result.result_lines(sitting, report.rules.bands, name, bank=report.bank)
     if notation.logits and (measure := row.measure):
         logits = f"{notation.measure_text(measure)} ± {notation.span_text(measure.se)} logits"
         first = f"{name} scored {logits}, after {count(row.length, 'question')}."

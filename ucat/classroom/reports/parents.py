@@ -15,7 +15,7 @@ from ucat.classroom.reports.topics import student_topics
 from ucat.classroom.reports.words import percent_text
 from ucat.errors import UcatError
 from ucat.progress import Progress, silent
-from ucat.records import Sitting
+from ucat.records import Ended, Sitting
 
 _MOST_TESTS = 10  # which fit on one sheet
 
@@ -26,6 +26,7 @@ class Result:
     day: str
     percent: int
     grade: str
+    on_paper: bool
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,6 +127,7 @@ def _result(sitting: Sitting) -> Result:
         day=_day(sitting),
         percent=round(sitting.latest_percent or 0),
         grade=sitting.decision,
+        on_paper=sitting.ended is Ended.PAPER,
     )
 
 

@@ -127,7 +127,7 @@ def finished(state: SittingState) -> steps.Finished:
     if state.opened.purpose == Purpose.PRACTICE:
         lines.append("That was practice, so it gives no grade.")
     if rules.feedback != "none":
-        lines += result_lines(sitting, rules.bands, who=YOU)
+        lines += result_lines(sitting, rules.bands, who=YOU, bank=state.bank)
     if rules.feedback == "answers":
         for number, given in enumerate(state.given, 1):
             verb = "typed" if given.question.is_typed else "chose"

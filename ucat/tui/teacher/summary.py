@@ -25,7 +25,7 @@ class SummaryView(Vertical):
 
     def compose(self) -> ComposeResult:
         sitting = self._sitting
-        first, *rest = result.result_lines(sitting, self._rules.bands)
+        first, *rest = result.result_lines(sitting, self._rules.bands, bank=self._bank)
         more = " ".join([*rest, result.ending_line(sitting)]).strip()
         yield Static(plain(first, "bold") + plain(f"\n{more}", "not bold"), classes="lead")
         identifier, (_, difficulty, choice, verdict) = "Question", result.COLUMNS
