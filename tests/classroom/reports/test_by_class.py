@@ -2,8 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from tests.school import ANN_A, ANN_B, BEN, CY, TERM, change_student, sat, school
+from tests.school import ANN_A, ANN_B, BEN, CY, TERM, TESTS, change_student, sat, school
 from ucat.classroom.reports.occasions import occasions
+from ucat.classroom.sitting.room import Room
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 
@@ -85,3 +86,17 @@ def test_the_list_of_results_has_the_latest_first(tmp_path):
         ("All tests", "8B", "2026-03-03", 1, 0),
         ("All tests", "all", "2026-03-02 to 2026-03-09", 3, 1),
     ]
+
+
+def test_a_single_test_is_not_listed_again_as_all_tests(tmp_path):
+    found = occasions(school(tmp_path, TERM[:3], tests=TESTS[:1]))
+    assert [(o.test, o.classes) for o in found] == [("Week 1", c) for c in ("8A", "8B", "all")]
+
+
+def test_an_unfinished_student_is_not_missing(tmp_path):
+    course = school(tmp_path, [], tests=TESTS[1:2])
+    test = course.plan().test_named("Warm-up")
+    room = Room(course, test.settings, test=test)
+    live = room.begin(room.sign_in("Ben Okoro"))
+    assert [(o.sat, o.missing) for o in occasions(course)] == [(1, 2)]
+    live.release()

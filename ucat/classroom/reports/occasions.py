@@ -1,16 +1,20 @@
 """The results that a teacher can choose among: each test with its class, and each class's term.
 
-Only the history's labels are read, so the list is quick however many answers there are.
+Of the history only the labels are read, so the list is quick however many answers there are.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
 from ucat.classroom.reports.words import span_of_days
+from ucat.classroom.sitting.unfinished import is_own
 from ucat.files.history.cache import read_labels
+from ucat.files.history.events import name_in, opening_of
+from ucat.files.history.journal import journals
 from ucat.files.history.labels import SittingLabel
 from ucat.progress import Progress, silent
 from ucat.text import name_key
@@ -29,7 +33,7 @@ class Occasion:
 def occasions(course: Course, progress: Progress = silent) -> list[Occasion]:
     """The latest test first, then each class, then everything."""
     everything = Scope(plan := course.plan())
-    labels = read_labels(course.history, progress)
+    labels = [*read_labels(course.history, progress), *_unfinished(course)]
     by_test: dict[str, list[SittingLabel]] = defaultdict(
         list, {test.name: [] for test in plan.tests}
     )
@@ -62,12 +66,30 @@ def occasions(course: Course, progress: Progress = silent) -> list[Occasion]:
                 for each in classes
             )
         found.append(occasion(whole, by_test[name], classes[0] if len(classes) == 1 else "all"))
+    only_one_test = len(by_test) == 1 and all(label.test for label in labels)
     if len(by_class) > 1:
-        found += (
-            occasion(Scope(plan, class_name=name), by_class[name], name)
-            for name in filter(None, by_class)
-        )
-    return [*found, occasion(everything, labels, "all")]
+        names = list(filter(None, by_class))
+        if only_one_test:  # its own rows say it all, unless it has none for a class that sat it
+            shown = {name_key(each.classes) for each in found}
+            names = [name for name in names if by_class[name] and name_key(name) not in shown]
+        found += (occasion(Scope(plan, class_name=name), by_class[name], name) for name in names)
+    return found if only_one_test else [*found, occasion(everything, labels, "all")]
+
+
+def _unfinished(course: Course) -> Iterator[SittingLabel]:
+    """These aren't in the history yet, but their students did come."""
+    for journal in journals(course.history):
+        if is_own(entries := journal.read(), course):
+            opened = opening_of(entries)
+            yield SittingLabel(
+                name=name_in(entries),
+                student_id=opened.student,
+                class_name=opened.class_name,
+                test=opened.test,
+                purpose=opened.purpose,
+                day=opened.date.date().isoformat(),
+                site=opened.site,
+            )
 
 
 def _by_class_key(scope: Scope, labels: list[SittingLabel]) -> dict[str, list[SittingLabel]]:

@@ -38,7 +38,10 @@ class OccasionsScreen(Page):
 
 async def show_results(page: Page, course: Course) -> None:
     found = await page.wait_for("Reading the results", partial(occasions, course))
-    await page.show(OccasionsScreen(course, found) if len(found) > 1 else ReportScreen(course))
+    if len(found) > 1:
+        await page.show(OccasionsScreen(course, found))
+    else:
+        await page.show(ReportScreen(course, found[0].scope.test))
 
 
 async def choose_and_export(page: Page, course: Course) -> None:
