@@ -129,7 +129,7 @@ def test_an_off_test_sitting_stays_out_until_it_is_put_back(tmp_path, rng):
     course.add_sittings([replace(hasty, name="Hasty", seconds=(0.2,) * len(hasty.answers))])
     found = recalibration.preview(course)
     assert found.answers == honest.answers and found.sittings[-1].sitting.name == "Hasty"
-    assert any("off-test" in each.why and "Hasty" in each.which for each in found.left_out)
+    assert any("not trying" in each.why and "Hasty" in each.which for each in found.left_out)
     sitting, _ = recalibration.off_test_sittings(course, silent)[-1]
     recalibration.set_put_back(course, sitting, True, silent)
     assert recalibration.preview(course).answers == honest.answers + len(hasty.answers)
@@ -141,4 +141,4 @@ def test_answers_typed_in_by_a_script_are_not_all_off_test(tmp_path, rng):
     sittings = sittings_of(course.bank, world.scores(abilities(20, rng), rng), rng)
     course.add_sittings([replace(s, seconds=(0.0,) * len(s.answers)) for s in sittings])
     found = recalibration.preview(course)
-    assert found.answers == sum(len(s.answers) for s in sittings) and "off-test" in found.notes[0]
+    assert found.answers == sum(len(s.answers) for s in sittings) and "very fast" in found.notes[0]

@@ -81,7 +81,7 @@ def notes_on(
     yield from _notes_on_the_model(preview)
     if evidence.mostly_off_test:
         yield (
-            "Most of these sittings look off-test: too fast, or one option again and again. All "
+            "Most of these sittings were very fast, or gave one option again and again. All "
             "are used, since that says more about how the test was given than about any student."
         )
     if preview.discards:

@@ -19,7 +19,7 @@ from ucat.text import count
 
 MIN_SITTINGS = 5
 MIN_ANSWERS = 3  # for a question's line to be rewritten
-OFF_TEST = "off-test, so measured again but not used for the questions"
+OFF_TEST = "maybe not trying, so measured again but not used for the questions"
 
 
 @dataclass(frozen=True, kw_only=True)

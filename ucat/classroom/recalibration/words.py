@@ -64,8 +64,8 @@ def overview(preview: Preview) -> list[str]:
         lines += [_how_questions_move(preview), _how_students_move(preview)]
         if preview.model is Model.GUESSING:
             lines.append(
-                f"A student who doesn't know an answer gets it right {preview.new.guessing:.0%} "
-                "as often as by blind guessing."
+                "Where one option in four is right, students who don't know the answer pick it "
+                f"about {preview.new.guessing / 4:.0%} of the time. The marks allow for that."
             )
         if older := sum(
             change.model is RevisedModel.GUESSING and not allows_for_guessing(change.sitting)

@@ -168,7 +168,7 @@ class RecalibrateScreen(Tabbed):
     @flow
     async def action_more(self) -> None:
         ways = {
-            "Put back a sitting that looks off-test": self._put_back,
+            "Put back a sitting marked 'maybe not trying'": self._put_back,
             "Choose what stays where it is": self._choose_hold,
             "Choose the model": self._choose_model,
             "Choose the method": self._choose_method,
@@ -197,7 +197,7 @@ class RecalibrateScreen(Tabbed):
             "Looking", lambda p: recalibration.off_test_sittings(course, p)
         )
         if not flagged:
-            await self.tell("No sitting looks off-test.")
+            await self.tell("No sitting is marked 'maybe not trying'.")
             raise Cancelled
         labels = [
             f"{'Take out' if sitting.put_back else 'Put back'}: {sitting.name}, who {signs[0]}"
