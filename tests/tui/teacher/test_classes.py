@@ -10,6 +10,7 @@ from tests.support import until, write_bank
 from ucat.classroom.course.course import Course
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.room import Room
+from ucat.tui.widgets.file_picker import FilePicker
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 
@@ -165,3 +166,36 @@ async def test_classes_are_copied_renamed_and_added_to_and_students_moved(tmp_pa
     plan, sam = Course(bank).plan(), Course(other).plan().students[1]
     assert [each.name for each in plan.students_of(plan.tests[0])] == ["Sam", "Sam", "Cy"]
     assert plan.roster.by_code(sam.code).id == sam.id
+
+
+async def test_escape_in_a_new_test_goes_back_one_step(tmp_path):
+    bank = write_bank(tmp_path)
+    async with home(tmp_path) as pilot:
+        for label in ("quiz.txt", "Tests", "New test"):
+            await choose(pilot, label)
+        await fill(pilot, "Its name", "W1")
+        await choose(pilot, "Anyone who types")
+        for shown in ("What is it for?", "Who takes it?"):
+            await until(pilot, shown)
+            await pilot.press("escape")
+        await until(pilot, "Its name")
+        await pilot.press("enter")
+        for label in ("Anyone who types", "Graded test", "Rules"):
+            await choose(pilot, label)
+        await until(pilot, "as needed: usually")
+        await until(pilot, "Grade boundaries")
+    assert [test.name for test in Course(bank).plan().tests] == ["W1"]
+
+
+async def test_the_file_picker_hides_pictures_and_takes_typing_in_its_list(tmp_path):
+    for name in ("quiz.pictures.zip", "a.csv", "b.csv"):
+        (tmp_path / name).touch()
+    picked = []
+    async with home(tmp_path) as pilot:
+        await pilot.app.push_screen(FilePicker("Which?", "", tmp_path), picked.append)
+        await until(pilot, "b.csv")
+        await pilot.press("down")
+        assert not any("pictures" in str(each.prompt) for each in pilot.app.focused.options)
+        await pilot.press(*"b.csv", "enter")
+        await pilot.pause()
+    assert [path.name for path in picked] == ["b.csv"]

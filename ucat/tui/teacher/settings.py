@@ -1,6 +1,7 @@
 """The settings screen. Each change is checked against the bank, and saved beside it at once."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from textual import on
@@ -15,7 +16,8 @@ from ucat.classroom.course.plan.plan import NamedTest
 from ucat.classroom.course.settings.editor import SettingsEditor
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display.blocks import Column
-from ucat.errors import FaultyFile
+from ucat.classroom.simulation.lengths import length_in_words
+from ucat.errors import FaultyFile, UsageError
 from ucat.tui.teacher.settings_forms import Pick, SettingRow, TypedLines, TypedNumber, row_for
 from ucat.tui.widgets.dialogs import Field, plain
 from ucat.tui.widgets.page import Page, flow
@@ -72,14 +74,40 @@ class SettingsScreen(Page):
     def __init__(self, heading: str, editor: SettingsEditor, rows: Sequence[SettingRow]) -> None:
         super().__init__(heading)
         self._editor, self._rows = editor, rows
+        self._length = ""  # as the test's own screen gives it
+
+    def on_mount(self) -> None:
+        self._find_length()
+
+    def _find_length(self) -> None:
+        self._length = ""
+        if any(rule.name == "length" for rule in self._rows):
+            self.run_worker(self._measure, thread=True)
+
+    def _measure(self) -> None:
+        design = self._editor.settings.design
+        with suppress(UsageError):
+            length = length_in_words(self._editor.bank, design)
+            if design == self._editor.settings.design:  # a rule may have changed meanwhile
+                self._length = length
+                self.call_later(self._redraw)
+
+    def _redraw(self) -> None:
+        for table in self.query(Table):
+            table.move_to(table.cursor)
 
     def body(self) -> ComposeResult:
         columns: list[Column[SettingRow]] = [
-            Column("Rule", lambda rule: rule.form.label, width=28),
+            Column("Rule", self._label, width=28),
             Column("Setting", self._show),
         ]
         yield Table(columns, self._rows, sorts=False)
         yield Static(id="rule-help")
+
+    def _label(self, rule: SettingRow) -> str:
+        if rule.name == "cuts" and len(self._editor.settings.design.cuts) > 1:
+            return "Grade boundaries"
+        return rule.form.label
 
     def _value(self, rule: SettingRow) -> Any:
         return self._editor.settings.values()[rule.name]
@@ -88,6 +116,8 @@ class SettingsScreen(Page):
         design = self._editor.settings.design
         if rule is _MORE:
             return ""
+        if rule.name == "length" and not design.length and self._length:
+            return f"as needed: {self._length}"
         if rule.name == "grades" and not design.cuts:
             return "not used"
         if rule.name == "cuts" and len(design.cuts) > 1:
@@ -119,11 +149,11 @@ class SettingsScreen(Page):
         elif isinstance(rule, TypedLines):
             text = rule.typed(self._value(rule))
             await self.ask_lines(
-                rule.form.label, text, lambda text: change(rule.read(text)), rule.form.help
+                self._label(rule), text, lambda text: change(rule.read(text)), rule.form.help
             )
         elif len(rule.choices) == 2:
             change(not self._value(rule))
         else:
             change([*rule.choices][await self.choose(rule.form.label, [*rule.choices.values()])])
-        table = self.query_one(Table)
-        table.move_to(table.cursor)
+        self._find_length()
+        self._redraw()

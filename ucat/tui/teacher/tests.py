@@ -11,7 +11,7 @@ from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.simulation.lengths import length_in_words
 from ucat.classroom.sitting.watch import Watch
 from ucat.errors import UcatError, UsageError
-from ucat.progress import Progress
+from ucat.progress import Cancelled, Progress
 from ucat.text import count
 from ucat.tui.teacher import screens
 from ucat.tui.teacher.classes import class_from_file, class_from_paste, print_slips
@@ -61,11 +61,13 @@ class TestsScreen(ChoicesPage):
         course = self._course
         if not any(question.in_use for question in course.bank.questions):
             raise UcatError("This bank has no questions yet. Add some under Questions.")
-        field = Field("Its name, such as Fractions week 3")
-        name = await self.ask("New test", [field], partial(purposes.unused_name, course.plan()))
-        classes = await _choose_classes(self, course)
-        offers = await self.wait_for("Trying each kind on this bank", partial(_offers, course))
-        purpose, settings = await self.choose_value("What is it for?", offers)
+        name, chosen = "", None
+        while chosen is None:
+            field = Field("Its name, such as Fractions week 3", name)
+            name = await self.ask("New test", [field], partial(purposes.unused_name, course.plan()))
+            with suppress(Cancelled):  # back to the name
+                chosen = await _choose_classes_and_purpose(self, course)
+        classes, purpose, settings = chosen
         await self._open(purposes.add_test(course, name, purpose, classes, settings))
 
     async def _open(self, test: NamedTest) -> None:
@@ -89,6 +91,17 @@ def _offers(course: Course, _: Progress) -> dict[str, tuple[Purpose, Settings]]:
     return offers
 
 
+async def _choose_classes_and_purpose(
+    page: Page, course: Course
+) -> tuple[list[str], Purpose, Settings]:
+    while True:
+        classes = await _choose_classes(page, course)
+        with suppress(Cancelled):  # back to the classes
+            offers = await page.wait_for("Trying each kind on this bank", partial(_offers, course))
+            purpose, settings = await page.choose_value("What is it for?", offers)
+            return classes, purpose, settings
+
+
 async def _choose_classes(page: Page, course: Course) -> list[str]:
     names = list(course.plan().roster.classes)
     known = [(name, [name]) for name in names]
@@ -96,11 +109,13 @@ async def _choose_classes(page: Page, course: Course) -> list[str]:
         known.append(("All of these classes", names))
     adding = {"A new class, from a file": class_from_file, "A new class, pasted": class_from_paste}
     labels = [*(label for label, _ in known), *adding, "Anyone who types a name"]
-    chosen = await page.choose("Who takes it?", labels)
-    if chosen < len(known):
-        return known[chosen][1]
-    add = adding.get(labels[chosen])
-    return [await add(page, course)] if add else []
+    while True:
+        chosen = await page.choose("Who takes it?", labels)
+        if chosen < len(known):
+            return known[chosen][1]
+        add = adding.get(labels[chosen])
+        with suppress(Cancelled):  # back to this list
+            return [await add(page, course)] if add else []
 
 
 def _about(test: NamedTest) -> list[str]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.widgets import Input, OptionList, Static
 
@@ -42,7 +42,11 @@ class FilePicker(Dialog[Path]):
         self._entries: list[Path] = []
 
     def controls(self) -> ComposeResult:
-        yield Input(placeholder="Type a name or a path, or press ↓ to choose", compact=True)
+        yield Input(
+            placeholder="Type a name or a path, or press ↓ to choose",
+            compact=True,
+            select_on_focus=False,  # or the second letter typed after ↓ would replace the first
+        )
         yield Static(classes="label")
         yield OptionList(classes="files", compact=True)
         yield Static(classes="problem")
@@ -53,6 +57,14 @@ class FilePicker(Dialog[Path]):
 
     def action_scroll(self, lines: int) -> None:
         self.query_one(OptionList).focus()
+
+    def on_key(self, event: events.Key) -> None:
+        """Typing in the list goes on in the box above it."""
+        if event.is_printable and event.character:
+            event.stop()
+            box = self.query_one(Input)
+            self.set_focus(box)
+            box.insert_text_at_cursor(event.character)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self._open(self._entries[event.option_index])

@@ -21,6 +21,7 @@ class SettingsEditor:
         """With no `test` they are the open test's, and may differ from those saved."""
         self._course, self.settings, self.test = course, settings, test
         self._saved = self._in(course.plan())
+        self.bank = course.bank
         self._arrays = BankArrays.of(course.bank)
 
     def change(self, name: str, value: Any) -> Settings:
