@@ -46,6 +46,15 @@ STEPS = [
     ("A class's term", "escape escape end up", "enter", "What to reteach"),
     ("Every class's term", "escape end", "enter", "What to reteach"),
 ]
+# With one test there is no list of results: the menu opens the report. So with many, the list's
+# wait is added to each report's, and both sides count from the menu.
+LIST = "The list of results"
+REPORTS = ("A test's results", "A class's term", "Every class's term")
+STEPS_WITH_ONE_TEST = [
+    (step[0], "MENU", "5", step[3]) if step[0] in REPORTS else step
+    for step in STEPS
+    if step[0] != LIST
+]
 
 
 def make_course(folder, keys, classes, tests, all_sit):
@@ -94,7 +103,7 @@ async def settle(app, text=""):
     raise AssertionError(f"{text!r} never showed:\n{screen_text(app)}")
 
 
-async def waits(path, keys):
+async def waits(path, keys, steps):
     """CPU seconds from each key to its screen."""
     found = {}
     start = time.process_time()
@@ -102,7 +111,7 @@ async def waits(path, keys):
         app = pilot.app
         await settle(app, "Results")
         found["The menu"] = time.process_time() - start
-        for name, before, key, text in STEPS:
+        for name, before, key, text in steps:
             while before == "MENU" and not isinstance(app.screen, MenuScreen):
                 await pilot.press("escape")
             await pilot.press(*before.replace("MENU", "").split())
@@ -113,7 +122,8 @@ async def waits(path, keys):
                 await asyncio.sleep(0.01)
             await settle(app, text)
             found[name] = time.process_time() - start
-    return found
+    listing = found.pop(LIST, 0)
+    return {name: wait + (listing if name in REPORTS else 0) for name, wait in found.items()}
 
 
 def main():
@@ -123,8 +133,9 @@ def main():
         keys = Keys("four plain words")
         small = make_course(Path(name, "small"), keys, 1, 1, all_sit=False)
         large = make_course(Path(name, "large"), keys, 10, 40, "--all-sit" in sys.argv)
-        asyncio.run(waits(small, keys))  # loads the screens' code, which would flatter the ratios
-        runs = [[asyncio.run(waits(path, keys)) for path in (small, large)] for _ in range(REPEATS)]
+        sides = [(small, keys, STEPS_WITH_ONE_TEST), (large, keys, STEPS)]
+        asyncio.run(waits(*sides[0]))  # loads the screens' code, which would flatter the ratios
+        runs = [[asyncio.run(waits(*side)) for side in sides] for _ in range(REPEATS)]
     for screen in runs[0][0]:
         one, ten = (statistics.median(run[size][screen] for run in runs) for size in (0, 1))
         print(f"{screen:22} {ten * 1000:5.0f} ms against {one * 1000:4.0f}: {ten / one:.2f} times")
