@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 from ucat.classroom.sitting.shuffling import order_for
+from ucat.files.questions.references import spelled_out
 from ucat.records import Question
 
 CITIES = "Paris|Rome|Oslo|Bern"
@@ -61,3 +62,16 @@ def test_other_options_are_shuffled(shuffled):
 def test_the_key_is_as_likely_in_each_place():
     places = Counter(order_for(question(CITIES), seed).index(1) for seed in range(2000))
     assert all(430 < places[place] < 570 for place in range(4))  # 3.6 SD of the binomial
+
+
+@pytest.mark.parametrize("option", ["A dan B", "A oder B", "a ou b", "A и B", "Both A and B"])
+def test_letters_that_an_import_spells_out_keep_the_order_where_they_are_typed(option):
+    options = ("Whale", "Bat", option)
+    assert '"Whale"' in spelled_out("Mammal?", options)[2]
+    assert not order_for(Question(1, "Mammal?", options, 3), seed=1)
+
+
+def test_what_may_be_algebra_is_neither_spelled_out_nor_shuffled():
+    options = ("2a", "ab", "a + b")
+    assert spelled_out("Sum?", options) == list(options)
+    assert not order_for(Question(1, "Sum?", options, 3), seed=1)

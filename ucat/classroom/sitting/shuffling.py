@@ -7,11 +7,12 @@ import random
 import re
 
 from ucat.files.history.events import Order
+from ucat.files.questions.references import AND_OR
 from ucat.records import Question
 
 _NOUN = r"(?:option|answer|choice|alternative|response|statement)s?"
 _PLACE = r"(?:first|second|third|fourth|fifth|last|final|top|bottom|1st|2nd|3rd|[4-9]th)"
-_AND = r"(?:and|or|nor|[&+/,]|y|o|e|et|ou|und|oder|en|of|i|и|или|và|ve|と|和|و)"
+_AND = rf"(?:{AND_OR}|[+/,と和])"
 # Any text that names an option by its letter or its place.
 _NAMES_AN_OPTION = re.compile(
     rf"(?i:\b{_NOUN}\s+(?:is\s+)?\(?[a-i1-9]\b(?!\s+\w+ing)|\b{_PLACE}\s+(?:\w+\s+)?{_NOUN}\b)"

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 
 _LETTER = re.compile(r"\(?(?<![\w'])([A-Ea-e])(?![\w'])\)?")
-_JOINT = r"(?:,? (?:and|or|nor|&|y|et|und|e|en|dan|ve|và|и|i) |, ?)"
+# The words that join two letters. No sign but "&" is among them, as "a + b" may be algebra.
+AND_OR = r"(?:and|or|nor|&|y|o|e|et|ou|und|oder|en|of|dan|ve|và|i|и|или|و)"
+_JOINT = rf"(?:,? {AND_OR} |, ?)"
 _ONE = r"\(?[A-Ea-e]\)?"
 _REFERRING = re.compile(
     rf"(?:(?:both|either|neither|only|all of|options?|answers?) )*{_ONE}(?:{_JOINT}{_ONE})+"
