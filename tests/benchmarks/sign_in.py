@@ -39,7 +39,9 @@ def measure(folder, earlier):
     settings = purposes.settings_for(Purpose.GRADED, bank)
     test = purposes.add_test(course, "Exam", Purpose.GRADED, ["All"], settings)
     room = Room(course, settings, test=test)
-    begun = [cpu_ms(lambda each=each: room.begin(room.sign_in(each.code))) for each in students]
+    begun = [
+        cpu_ms(lambda each=each: room.begin(room.entrance.sign_in(each.code))) for each in students
+    ]
     watch = Watch(course, "Exam")
     first_look = cpu_ms(watch.look)[0]
     for _, live in begun[:80]:  # as many as answer in 2 seconds, at one answer every 5

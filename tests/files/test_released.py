@@ -210,7 +210,7 @@ def test_a_term_shows_no_tampering_and_its_sitting_resumes(term):
     assert integrity.findings(term) == []
     test = term.plan().test_named("Week 1")
     room = Room(term, test.settings, test=test, shows=Shows.PICTURES)
-    live = room.begin(room.sign_in("6TVMTD"))
+    live = room.begin(room.entrance.sign_in("6TVMTD"))
     assert live.resumed
     answer(live, "paris")
     live.file()

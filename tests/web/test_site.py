@@ -107,7 +107,7 @@ def test_a_sitting_moves_to_another_device_and_to_the_terminal(course):
         assert "moved to another device" in phone.send("5").words
         tablet.send().send("2")
         room = Room(course, test.settings, test=test)
-        live = room.begin(room.sign_in(code))
+        live = room.begin(room.entrance.sign_in(code))
         assert "moved to another device" in tablet.send("5").words
         answer(live, 3)
         ann = Watch(course, "Exam").look()[0]

@@ -71,12 +71,12 @@ def sit(room: Room, *, debug: bool, show_summary: bool) -> None:
 
 
 def _sign_in(room: Room, keyboard: _Keyboard) -> Student:
-    if names := room.names:
+    if names := room.entrance.names:
         say(f"The class: {'; '.join(names)}.")
     while True:
-        _prompt(f"Please type your {'code' if room.uses_codes else 'name'}:")
+        _prompt(f"Please type your {'code' if room.entrance.uses_codes else 'name'}:")
         try:
-            return room.sign_in(keyboard.read(), scripted=not interactive())
+            return room.entrance.sign_in(keyboard.read(), scripted=not interactive())
         except UcatError as error:
             say(str(error))
 

@@ -8,7 +8,7 @@ from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.samples import demo_course
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
-from ucat.classroom.sitting.showing import Shows, warning
+from ucat.classroom.sitting.showing import Shows
 from ucat.cli import arguments, line_mode, resolve
 from ucat.cli.chosen import settings_to_give
 from ucat.cli.common import has_terminal, require_terminal, warn
@@ -55,10 +55,8 @@ def _shows(course: Course, *, plain: bool) -> Shows:
 
 
 def _sit(room: Room, *, plain: bool, debug: bool, show_summary: bool) -> None:
-    if said := warning(room.course, room.shows, quick=True):
-        warn(said)
-    if said := room.unchecked_names.warning():
-        warn(said)
+    for warning in room.warnings(quick=True):
+        warn(warning.text)
     if plain or not has_terminal():
         line_mode.sit(room, debug=debug, show_summary=show_summary)
     else:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from ucat.classroom.course.protection import integrity
 from ucat.classroom.sitting.remote import RemoteRoom
 from ucat.classroom.sitting.room import Room
-from ucat.classroom.sitting.showing import Shows, warning
+from ucat.classroom.sitting.showing import Shows
 from ucat.cli import arguments
 from ucat.cli.chosen import settings_to_give
 from ucat.cli.common import has_terminal, say, warn
@@ -22,8 +22,7 @@ def serve(given: arguments.Serve, options: DesignOptions) -> None:
     test = course.plan().test_named(given.test) if given.test else None
     settings = settings_to_give(options, course, test)
     room = Room(course, settings, given.seed, shows=Shows.PICTURES, test=test)
-    about_room = [warning(course, room.shows), room.unchecked_names.warning()]
-    for line in filter(None, [*integrity.warnings(course), *about_room]):
+    for line in [*integrity.warnings(course), *(each.text for each in room.warnings())]:
         warn(line)
     with Server(RemoteRoom(room), given.host, given.port) as server:
         if has_terminal() and not given.plain:

@@ -97,6 +97,6 @@ def test_an_unfinished_student_is_not_missing(tmp_path):
     course = school(tmp_path, [], tests=TESTS[1:2])
     test = course.plan().test_named("Warm-up")
     room = Room(course, test.settings, test=test)
-    live = room.begin(room.sign_in("Ben Okoro"))
+    live = room.begin(room.entrance.sign_in("Ben Okoro"))
     assert [(o.sat, o.missing) for o in occasions(course)] == [(1, 2)]
     live.release()

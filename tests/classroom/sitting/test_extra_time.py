@@ -38,15 +38,15 @@ def test_the_teacher_is_told_and_the_student_gets_the_time(tmp_path, ucat, monke
 def test_a_name_that_is_nearly_the_same_is_asked_about_once(tmp_path, listed, typed):
     room = room_with(tmp_path, listed)
     with pytest.raises(UcatError, match=f"has listed '{listed}'"):
-        room.sign_in(typed)
-    assert room.sign_in(typed).name == typed
+        room.entrance.sign_in(typed)
+    assert room.entrance.sign_in(typed).name == typed
 
 
 @pytest.mark.parametrize(
     ("listed", "typed"), [("Ann", "ANN"), ("Ann", "Ben"), ("Student 01", "Student 02")]
 )
 def test_nobody_else_is_asked(tmp_path, listed, typed):
-    assert room_with(tmp_path, listed).sign_in(typed).name == typed
+    assert room_with(tmp_path, listed).entrance.sign_in(typed).name == typed
 
 
 def test_a_script_is_taken_at_its_word(tmp_path, ucat):

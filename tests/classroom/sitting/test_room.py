@@ -50,7 +50,7 @@ def room(course, name="Exam", **options):
 
 
 def begin(here, identifier):
-    return here.begin(here.sign_in(here.course.plan().roster.by_id(identifier).code))
+    return here.begin(here.entrance.sign_in(here.course.plan().roster.by_id(identifier).code))
 
 
 def finish(live):
@@ -122,7 +122,7 @@ def test_shuffled_answers_are_recorded_in_the_banks_order_and_resume_alike(pc):
 def test_the_wait_after_wrong_codes_outlasts_a_restart(pc):
     def typed(code, second):
         now = datetime(2026, 1, 5, 9, tzinfo=UTC) + timedelta(seconds=second)
-        return room(pc(), clock=Clock(now=lambda: now)).sign_in(code)
+        return room(pc(), clock=Clock(now=lambda: now)).entrance.sign_in(code)
 
     ann = pc().plan().roster.by_id("3")
     for second in (0, 0, 0, 1):
@@ -130,7 +130,7 @@ def test_the_wait_after_wrong_codes_outlasts_a_restart(pc):
             typed("XXXXXX", second)
     with pytest.raises(TooSoon, match="2 seconds"):
         typed(ann.code, 1)
-    assert room(pc()).sign_in(ann.code, "a tablet") == ann
+    assert room(pc()).entrance.sign_in(ann.code, "a tablet") == ann
     assert typed(ann.code, 3) == ann
     assert typed(ann.code, -3600) == ann  # a clock that is put back locks nobody out
 
@@ -141,12 +141,12 @@ def test_wrong_codes_slow_only_their_own_device(pc):
     ann, dee = (here.course.plan().roster.by_id(each) for each in "39")
     for wrong in ("XXXXXX", "Ann", dee.code):  # Dee is in another class
         with pytest.raises(UcatError, match="isn't right"):
-            here.sign_in(wrong, "left")
+            here.entrance.sign_in(wrong, "left")
     with pytest.raises(TooSoon):
-        here.sign_in(ann.code, "left")
-    assert here.sign_in(ann.code.lower(), "right") == ann
+        here.entrance.sign_in(ann.code, "left")
+    assert here.entrance.sign_in(ann.code.lower(), "right") == ann
     clock.time += 1
-    assert here.sign_in(ann.code, "left") == ann
+    assert here.entrance.sign_in(ann.code, "left") == ann
 
 
 def test_practice_says_so_has_no_grade_and_leaves_the_exam_to_be_resumed(pc):
@@ -155,9 +155,9 @@ def test_practice_says_so_has_no_grade_and_leaves_the_exam_to_be_resumed(pc):
     exam.release()
     drill = room(pc(), "Drill")
     with pytest.raises(UcatError, match=r"Sam Lee \(1\) or Sam Lee \(2\)"):
-        drill.sign_in("sam lee")
+        drill.entrance.sign_in("sam lee")
     for _ in range(2):
-        live = drill.begin(drill.sign_in("Sam Lee (1)"))
+        live = drill.begin(drill.entrance.sign_in("Sam Lee (1)"))
         assert not live.resumed and "This is practice" in live.step.paragraphs[0]
         assert finish(live).decision == ""
     assert begin(room(pc()), "1").resumed
@@ -195,7 +195,7 @@ def test_the_room_shows_everyone_on_other_pcs(pc):
         answer(live, 1)
     killed.release()
     drill = room(pc(), "Drill")
-    drill.begin(drill.sign_in("Ben"))
+    drill.begin(drill.entrance.sign_in("Ben"))
     places = watch.look()
     assert [(p.label, p.standing, p.answered, bool(p.signs)) for p in places] == [
         ("Sam Lee (1)", "done", 8, True),

@@ -102,7 +102,7 @@ class RemoteRoom:
             if self.code:
                 student = self._named(name, code, origin)
             else:
-                student = self.room.by_code(code, origin)
+                student = self.room.entrance.by_code(code, origin)
             timed = {
                 each for each, held in self._held.items() if (on := held.live) and on.countdown
             }
@@ -136,7 +136,7 @@ class RemoteRoom:
             _same(code_key(code), moving_code(opened)) for opened in self.room.unfinished_of(name)
         )
         self._wrong_codes.check(origin, right=right, advice=_CHECK_THE_BOARD)
-        return self.room.by_name(name)
+        return self.room.entrance.by_name(name)
 
     def _let_move(self, token: str, code: str, entries: Sequence[Entry]) -> None:
         opened = opening_of(entries)

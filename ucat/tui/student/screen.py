@@ -63,7 +63,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         self._top, self._keys = TopLine(), KeyLine()
         self.view = QuestionView(on_choose=self._chosen)
         self.pane = QuestionPane(self.view)
-        self._asks_for = "code" if room.uses_codes else "name"
+        self._asks_for = "code" if room.entrance.uses_codes else "name"
         self._name_field = Input(placeholder=f"Your {self._asks_for}", max_length=1000)
         self._names: list[str] = []
 
@@ -105,25 +105,25 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         self._name_field.clear()
         self._accommodate(Accommodations())
         with suppress(UcatError, OSError):  # signing in will say what is wrong
-            self._names = self.room.names
+            self._names = self.room.entrance.names
         self._show_name_field(True)
         self._offer_names()
         self._show_bars()
 
     def on_input_changed(self) -> None:
         # A refused code is cleared, and the news of its last keys may come after the refusal.
-        if self.live is None and (self._name_field.value or not self.room.uses_codes):
+        if self.live is None and (self._name_field.value or not self.room.entrance.uses_codes):
             self._offer_names()
 
     def start(self, who: str | Student) -> None:
         """`who` is what was typed, or a student whom the supervisor vouches for."""
         try:
             if isinstance(who, str):
-                who = self.room.sign_in(who)
+                who = self.room.entrance.sign_in(who)
             self.live = self.room.begin(who, supervised=self.SUPERVISED, debug=self._debugging)
         except (UcatError, OSError) as error:
             self._show_problem(explain(error))
-            if self.room.uses_codes:  # or the next student would read it
+            if self.room.entrance.uses_codes:  # or the next student would read it
                 self._name_field.clear()
             return
         self._accommodate(self.live.accommodations)

@@ -4,7 +4,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.plan import NamedTest
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
-from ucat.classroom.sitting.showing import Shows, warning
+from ucat.classroom.sitting.showing import Shows
 from ucat.tui.widgets.page import Page
 
 
@@ -22,9 +22,7 @@ async def ready_room(
     room = await page.wait_for(
         "Getting ready", lambda _: Room(course, chosen, seed, shows=shows, test=test)
     )
-    said = warning(course, shows)
-    if said and not await page.confirm("Some questions are held back", said, "Go on without them"):
-        return None
-    if said := room.unchecked_names.warning():
-        await page.tell("Extra time", said)
+    for warning in room.warnings():
+        if not await page.confirm(warning.title, warning.text, "Go on"):
+            return None
     return room

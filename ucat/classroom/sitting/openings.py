@@ -1,0 +1,101 @@
+"""What a new sitting starts with, which may depend on the sittings before it."""
+
+import secrets
+from dataclasses import replace
+
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan.plan import NamedTest, Plan
+from ucat.classroom.course.same_question import sample_of
+from ucat.classroom.course.settings.line import settings_line
+from ucat.classroom.course.settings.settings import Settings
+from ucat.classroom.sitting import own_priors
+from ucat.classroom.sitting.bank_states import BankState
+from ucat.classroom.sitting.live import Clock
+from ucat.classroom.sitting.sign_in import Sitter
+from ucat.classroom.sitting.state import with_own_prior
+from ucat.files.history.events import Opened
+from ucat.files.history.index import Index, Past, read_index
+from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY
+
+
+class Openings:
+    """Of one test's sittings. One thread may use it at a time."""
+
+    def __init__(
+        self, course: Course, settings: Settings, test: NamedTest | None, clock: Clock
+    ) -> None:
+        self._course, self._settings, self._test, self._clock = course, settings, test, clock
+        self._index: Index | None = None
+
+    def prepare(self) -> None:
+        """Slow once on a long history, which no student should wait for."""
+        if self._remembers and not self._course.history.index.exists():
+            self._earlier()
+
+    def has_sat(self, name: str) -> bool:
+        return bool(self._earlier().sat_by(names=[name]).rows)
+
+    @property
+    def _counts_use(self) -> bool:
+        """Whether it matters how often each question has been asked."""
+        design, questions = self._settings.design, self._course.bank.questions
+        pretests = design.pretest and any(question.pretest for question in questions)
+        return bool(pretests or design.max_exposure)
+
+    @property
+    def _remembers(self) -> bool:
+        design = self._settings.design
+        uses_past = design.start_from_last or design.avoid_repeats or self._settings.rules.attempts
+        uses_names = design.prior_from or self._settings.people.extra_time
+        return bool(self._counts_use or uses_past or uses_names)
+
+    def _earlier(self) -> Index:
+        """Only the sittings that have ended since the last student began are read."""
+        if not self._remembers:
+            return Index()
+        self._index = read_index(self._course.history, self._index)
+        return self._index
+
+    def past_of(self, sitter: Sitter) -> Past:
+        return self._earlier().sat_by(ids=sitter.ids, names=sitter.names)
+
+    def for_sitter(self, sitter: Sitter, plan: Plan, bank: BankState, seed: int | None) -> Opened:
+        student, earlier = sitter.student, self._earlier()
+        past = earlier.sat_by(ids=sitter.ids, names=sitter.names)
+        settings, counts_use = self._settings, self._counts_use
+        design, minutes = settings.design, settings.rules.time_limit
+        start = past.last_ability if design.start_from_last else None
+        if start is None and design.prior_from:
+            design, start = own_priors.from_the_roster(design, student, plan.roster, earlier)
+        if start is not None:
+            start = min(max(start, MIN_DIFFICULTY), MAX_DIFFICULTY)
+        if minutes:
+            # A name's extra time was carried over to its student, so the two don't add up.
+            by_name = minutes + settings.people.extra_minutes(student.name)
+            minutes = max(by_name, student.accommodations.minutes_for(minutes))
+        return Opened(
+            sitting=secrets.token_hex(8),
+            date=self._clock.now().replace(microsecond=0),
+            name=student.name,
+            student=student.id,
+            class_name=student.class_name,
+            test=self._test.name if self._test else "",
+            purpose=self._test.purpose if self._test else "",
+            site=self._course.bank.site,
+            bank_name=self._course.name,
+            sample=sample_of(self._course.bank),
+            seed=secrets.randbelow(10**9) if seed is None else seed,
+            design=vars(design),
+            rules=vars(settings.rules),
+            design_line=settings_line(replace(settings, design=with_own_prior(design, start))),
+            seconds_allowed=minutes * 60 if minutes else None,
+            start=start,
+            avoid=tuple(sorted(past.seen)) if design.avoid_repeats else (),
+            earlier_sittings=earlier.sittings,
+            times_asked=dict(earlier.asked) if counts_use else {},
+            times_passed_over=dict(earlier.passed_over) if counts_use else {},
+            difficulties=bank.difficulties,
+            thresholds=bank.thresholds,
+            errors=bank.errors,
+            guessing=bank.bank.guessing,
+        )
