@@ -3,6 +3,7 @@
 Abilities and difficulties are in units. Keys and choices count from 1.
 """
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -122,6 +123,15 @@ class Question:
         """Its passage's, then its own."""
         both = (self.passage.picture if self.passage else None, self.picture)
         return [picture for picture in both if picture]
+
+    @property
+    def shown_with(self) -> str:
+        """A fingerprint of its passage's words and its pictures' names. Empty with neither."""
+        if not (self.passage or self.picture):
+            return ""
+        words = "".join(self.passage.text.split()) if self.passage else ""
+        parts = [words, *(picture.name for picture in self.pictures)]
+        return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:10]
 
     @property
     def top_score(self) -> int:
@@ -278,6 +288,7 @@ class Answer:
     typed: str = ""
     first_typed: str = ""  # set when a typed answer was changed in review
     unit: str = ""  # that a number was asked in
+    shown_with: str = ""  # the question's on the day
     cut: bool = False  # recorded by the original, which cut texts at 50 characters
 
     @property

@@ -64,12 +64,86 @@ def test_a_typed_answer_can_be_changed_in_review(tmp_path):
     assert (changed.typed, changed.first_typed, changed.score) == ("0,7", "1/2", 0)
 
 
-def test_answers_in_another_unit_are_set_aside_and_never_marked_wrong(tmp_path):
-    course = course_of_every_kind(tmp_path)
+def all_answered(folder):
+    course = course_of_every_kind(folder)
     live = begin(course)
     answer_until(live)
     live.release()
     Room(course, Settings())  # which files it
+    return course
+
+
+def still_right(course):
+    """The questions whose answer counts, each of which must be marked right."""
+    answers = load_results(course).answers
+    assert answers.score.all()
+    return {course.bank.questions[index].id for index in answers.question}
+
+
+def retype(course, old, new):
+    course.path.write_text(course.path.read_text("utf-8").replace(old, new), "utf-8")
+    course.reload()
+
+
+def test_a_unit_that_is_added_never_marks_the_past_wrong(tmp_path):
+    course = all_answered(tmp_path)
+    bare = course.bank[1]
+    in_mm = replace(bare, unit="mm", accepted=(Accepted("500"),))
+    assert editing.loses_its_answers(bare, in_mm) and not editing.could_be_typo(bare, in_mm)
+    editing.change(course, bare, in_mm)
+    assert still_right(course) == set(RIGHT) - {1}
+    editing.change(course, in_mm, bare)
+    in_m = replace(bare, unit="m")
+    assert editing.could_be_typo(bare, in_m)
+    in_m = editing.change(course, bare, in_m, typo=True)
+    assert still_right(course) == set(RIGHT)
+    retype(course, "unit=m\n", "unit=km\n")
+    assert still_right(course) == set(RIGHT) - {1}
+
+
+def test_a_passage_rewritten_by_hand_loses_its_answers_unless_only_spaced_or_renamed(tmp_path):
+    course = all_answered(tmp_path)
+    retype(course, "hold hands.\n\n", "hold  hands. ")
+    retype(course, "passage=Otters", "passage=Sea")
+    assert still_right(course) == set(RIGHT)
+    retype(course, "Otters hold", "Otters never hold")
+    assert still_right(course) == set(RIGHT) - {3, 4}
+
+
+def test_another_picture_loses_the_answers(tmp_path):
+    course = all_answered(tmp_path)
+    editing.change(course, course.bank[5], replace(course.bank[5], picture=course.bank[6].picture))
+    assert still_right(course) == set(RIGHT) - {5}
+
+
+def with_other_passage(question):
+    return replace(question, passage=replace(question.passage, text="Otters hold paws."))
+
+
+def test_a_typo_mended_in_a_passage_keeps_the_answers_to_all_its_questions(tmp_path):
+    course = all_answered(tmp_path)
+    editing.change(course, course.bank[3], with_other_passage(course.bank[3]), typo=True)
+    assert course.bank[4].passage.text == "Otters hold paws."
+    assert still_right(course) == set(RIGHT)
+
+
+def test_a_new_passage_renews_its_questions_and_the_old_ones_keep_their_answers(tmp_path):
+    course = all_answered(tmp_path)
+    old = course.bank[3].passage
+    saved = editing.supersede(course, course.bank[3], with_other_passage(course.bank[3]))
+    assert saved.id == 8 and still_right(course) == set(RIGHT)
+    assert [
+        (q.id, q.retired, q.passage.name, q.passage.text) for q in course.bank if q.passage
+    ] == [
+        (3, True, "Otters", old.text),
+        (4, True, "Otters", old.text),
+        (8, False, "Otters 2", "Otters hold paws."),
+        (9, False, "Otters 2", "Otters hold paws."),
+    ]
+
+
+def test_answers_in_another_unit_are_set_aside_and_never_marked_wrong(tmp_path):
+    course = all_answered(tmp_path)
     in_cm = course.bank[4]
     in_m = replace(in_cm, unit="m", accepted=(Accepted("0.12"),))
     assert not editing.could_be_typo(in_cm, in_m)

@@ -1,5 +1,6 @@
 """Changing a bank's questions without spoiling the answers already given to them."""
 
+import itertools
 from collections import Counter
 from dataclasses import fields, replace
 
@@ -8,8 +9,8 @@ from ucat.classroom.course.same_question import is_another_unit, with_typo_mende
 from ucat.classroom.results.keys import save_edited_bank
 from ucat.classroom.results.load import load_results
 from ucat.progress import Progress, silent
-from ucat.records import Bank, Question, QuestionId
-from ucat.text import name_key
+from ucat.records import Bank, Passage, Question, QuestionId
+from ucat.text import MAX_NAME, name_key
 
 _WORDING = ("text", "options", "key", "scores", "kind", "accepted", "unit")
 
@@ -47,23 +48,28 @@ def is_reworded(old: Question, new: Question) -> bool:
 
 
 def loses_its_answers(old: Question, new: Question) -> bool:
-    """Whether, changed in place, it would drop past answers."""
-    return is_reworded(old, new) or is_another_unit(old.unit, new)
+    """Whether it asks something else, so that answers to the old one may not stand for it."""
+    return (
+        is_reworded(old, new) or is_another_unit(old.unit, new) or old.shown_with != new.shown_with
+    )
 
 
-def asks_something_else(old: Question, new: Question) -> bool:
-    """Whether answers to the old one may not stand for the new."""
+def changed_along(bank: Bank, old: Question, new: Question) -> list[Question]:
+    """The other questions whose passage this edit rewrites, as they stand."""
+    return [question for question in _rewritten_by(new.passage, bank) if question.id != old.id]
 
-    def about(question: Question) -> tuple[object, ...]:
-        pictures = [picture.name for picture in question.pictures]
-        return question.unit, question.passage and question.passage.name, pictures
 
-    return is_reworded(old, new) or about(old) != about(new)
+def _rewritten_by(passage: Passage | None, bank: Bank) -> list[Question]:
+    on_it = (q for q in bank if passage and q.passage and q.passage.name == passage.name)
+    return [q for q in on_it if q.shown_with != replace(q, passage=passage).shown_with]
 
 
 def could_be_typo(old: Question, new: Question) -> bool:
-    """Answers are kept by an option's number or in a unit, so those must stay as they are."""
-    if is_another_unit(old.unit, new):
+    """Answers are kept by an option's number or in a unit, so those must stay as they are.
+
+    To name a unit where there was none only makes it plainer, if the same numbers are right.
+    """
+    if is_another_unit(old.unit, new) and (old.unit or old.accepted != new.accepted):
         return False
     pairs = zip(old.options, new.options, strict=False)
     moved = any(after != before and after in old.options for before, after in pairs)
@@ -89,13 +95,34 @@ def add(course: Course, question: Question) -> Question:
 def change(course: Course, old: Question, new: Question, typo: bool = False) -> Question:
     """In place. With `typo`, the answers given to the old wording still count."""
     now, changed = _rebased(course, old, new)
-    return _save(course, with_typo_mended(now, changed) if typo else changed)
+    if not typo:
+        return _save(course, changed)
+    others = [
+        with_typo_mended(other, replace(other, passage=changed.passage))
+        for other in changed_along(course.bank, now, changed)
+    ]
+    return _save(course, with_typo_mended(now, changed), *others)
 
 
 def supersede(course: Course, old: Question, new: Question) -> Question:
-    """The new wording gets a new identifier. The old one is retired, and keeps its answers."""
+    """The new wording gets a new identifier. The old one is retired, and keeps its answers.
+
+    So does every question on a rewritten passage, whose old text stays under its old name.
+    """
     now, changed = _rebased(course, old, new)
-    return _save(course, successor(changed, course.next_id()), replace(now, retired=True))
+    others = [other for other in changed_along(course.bank, now, changed) if not other.retired]
+    changed = replace(changed, passage=_named_apart(changed.passage, course.bank))
+    renewed = [changed, *(replace(other, passage=changed.passage) for other in others)]
+    successors = map(successor, renewed, itertools.count(course.next_id()))
+    return _save(course, *successors, *(replace(each, retired=True) for each in (now, *others)))
+
+
+def _named_apart(passage: Passage | None, bank: Bank) -> Passage | None:
+    """A bank holds one passage of each name."""
+    if passage is None or not _rewritten_by(passage, bank):
+        return passage
+    names = (f"{passage.name[: MAX_NAME - 10]} {number}" for number in itertools.count(2))
+    return replace(passage, name=next(name for name in names if name not in bank.passages))
 
 
 def _rebased(course: Course, old: Question, new: Question) -> tuple[Question, Question]:
@@ -111,7 +138,7 @@ def _rebased(course: Course, old: Question, new: Question) -> tuple[Question, Qu
 
 
 def _save(course: Course, question: Question, *others: Question) -> Question:
-    bank = course.bank.with_questions([*others, question])
+    bank = course.bank.with_questions([question, *others])
     if passage := question.passage:  # it may have been edited, and is shared
         on_it = (q for q in bank if q.passage and q.passage.name == passage.name)
         bank = bank.with_questions(replace(q, passage=passage) for q in on_it)

@@ -15,7 +15,7 @@ from ucat.records import Answer, Bank, Question, QuestionId, Sitting
 _CUT = 50  # the original recorded this many characters of a text
 _SHORTEST_CUT = 45  # spaces at the cut are lost on reading
 _SURELY_KEPT = 20  # characters of a cut text that aren't spaces
-_TEXT_SLOT = 0  # a fingerprint's slot is this, or an option's number
+_TEXT_SLOT, _ADDED_UNIT_SLOT = 0, -1  # a fingerprint's slot is one of these, or an option's number
 _BEGINNING_DIGITS, _WHOLE_DIGITS = 4, 6  # of a fingerprint
 
 _LEAST_SHARE = 0.2
@@ -141,7 +141,9 @@ def still_matches(answer: Answer, bank: Bank) -> bool:
         return False
     if question.is_draft or (answer.typed and not question.is_typed):
         return False  # nothing could mark it
-    if is_another_unit(answer.unit, question):
+    if answer.typed and not _is_in_the_same_unit(answer, question):
+        return False
+    if answer.shown_with and answer.shown_with not in (question.shown_with, *question.was):
         return False
     if not answer.choice:
         return True
@@ -151,8 +153,14 @@ def still_matches(answer: Answer, bank: Bank) -> bool:
 
 
 def is_another_unit(asked_in: str, question: Question) -> bool:
-    """250 in cm is no answer in m. To name a unit where there was none only makes it plainer."""
-    return bool(asked_in) and _squashed(asked_in) != _squashed(question.unit)
+    """250 in cm is no answer in m, and neither is 250 where no unit was named."""
+    return _squashed(asked_in) != _squashed(question.unit)
+
+
+def _is_in_the_same_unit(answer: Answer, question: Question) -> bool:
+    if not is_another_unit(answer.unit, question):
+        return True
+    return not answer.unit and _fingerprint(question.unit, _ADDED_UNIT_SLOT) in question.was
 
 
 def with_typo_mended(old: Question, new: Question) -> Question:
@@ -163,6 +171,10 @@ def with_typo_mended(old: Question, new: Question) -> Question:
         for slot, (before, after) in enumerate(wordings)
         if _squashed(before) != _squashed(after)
     ]
+    if new.unit and not old.unit:
+        fingerprints.append(_fingerprint(new.unit, _ADDED_UNIT_SLOT))
+    if old.shown_with and old.shown_with != new.shown_with:
+        fingerprints.append(old.shown_with)
     return replace(new, was=tuple(dict.fromkeys([*old.was, *fingerprints])))
 
 

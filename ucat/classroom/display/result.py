@@ -67,6 +67,7 @@ def answer_of(
         option=question.options[choice - 1] if choice else "",
         typed=response if isinstance(response, str) else "",
         unit=question.unit,
+        shown_with=question.shown_with,
         score=score,
         top_score=question.top_score,
         role=role,

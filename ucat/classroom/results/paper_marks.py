@@ -83,6 +83,7 @@ def _answer(question: Question, given: PaperAnswer, surprising: bool) -> Answer:
         option=option,
         typed=given.typed,
         unit=question.unit if given.typed else "",
+        shown_with=question.shown_with,
         score=given.score,
         top_score=question.top_score,
         role=role,

@@ -132,6 +132,8 @@ def _answer_lines(answer: Answer) -> Iterator[str]:
         yield f"First typed: {_continued(answer.first_typed)}"
     if answer.unit:
         yield f"Unit: {one_line(answer.unit)}"
+    if answer.shown_with:
+        yield f"Shown with: {answer.shown_with}"
     if answer.first_choice:
         yield f"First choice: {answer.first_choice}"
     if answer.top_score > 1:

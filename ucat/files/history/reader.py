@@ -184,6 +184,7 @@ class BlockReader:
             typed=tidy(fields.get("Typed", "")),
             first_typed=tidy(fields.get("First typed", "")),
             unit=self._lines[fields.get("Unit", "")],
+            shown_with=self._lines[fields.get("Shown with", "")],
             cut=not ours,
         )
 

@@ -285,16 +285,22 @@ class QuestionForm(Page):
 
     async def _way_to_change(self, old: Question, new: Question) -> partial[Question]:
         course = self._course
-        if not editing.asks_something_else(old, new):
+        if not editing.loses_its_answers(old, new):
             return partial(editing.change, course, old, new)
         counting = partial(editing.times_answered, course)
-        times = (await self.wait_for("Looking for answers", counting))[old.id]
+        answered = await self.wait_for("Looking for answers", counting)
+        others = editing.changed_along(course.bank, old, new)
+        times = sum(answered[question.id] for question in (old, *others))
         if not times:
             return partial(editing.change, course, old, new)
 
-        supersede = partial(editing.supersede, course, old, new)
+        heading = f"Question {old.id} has {count(times, 'answer')}"
+        anew = f"A new question: retire {old.id}, which keeps its answers"
+        if others:
+            heading = f"The questions on this passage have {count(times, 'answer')}"
+            anew = "A new passage: retire the old questions, which keep their answers"
         ways: dict[str, partial[Question] | None] = {
-            f"A new question: retire {old.id}, which keeps its answers": supersede
+            anew: partial(editing.supersede, course, old, new)
         }
         if editing.could_be_typo(old, new):
             message = "Students answered the old wording. What is this change?"
@@ -305,7 +311,6 @@ class QuestionForm(Page):
         else:
             message = "Options have come, gone or moved, so the old answers can't count for it."
         ways["Keep editing"] = None
-        heading = f"Question {old.id} has {count(times, 'answer')}"
         job = await self.choose_value(heading, ways, message)
         if job is None:
             raise Cancelled
