@@ -4,6 +4,7 @@ Help and the reading of a command line need only `arguments.py` and `options.py`
 module is loaded here when it runs, so it may import whatever it likes.
 """
 
+import atexit
 import gc
 import inspect
 import io
@@ -81,7 +82,8 @@ def _load(name: str) -> Any:
 
 
 def _app_for(words: Sequence[str]) -> typer.Typer:
-    """Every command is listed, but only one that the line names is given its options."""
+    """Only a command that the line names is given its options. Help needs the others' names."""
+    starts_with_command = any(words[0] in group for group in _COMMANDS.values()) if words else False
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -91,6 +93,8 @@ def _app_for(words: Sequence[str]) -> typer.Typer:
     app.callback(invoke_without_command=True)(home)
     for heading, commands in _COMMANDS.items():
         for name, command in commands.items():
+            if starts_with_command and name != words[0]:
+                continue
             add = app.command(name, help=command.takes.__doc__, rich_help_panel=heading)
             add(_callback(command) if name in words else lambda: None)
     return app
@@ -152,7 +156,8 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 def _prepare_process() -> None:
     # Banks and histories are millions of objects with no cycles. Looking for some is slow.
-    gc.set_threshold(50_000, 20, 20)
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)  # or Python looks through everything again as it ends
     # Textual reads these on import. They can log keystrokes, or let Ctrl+C out of a locked test.
     for variable in [name for name in os.environ if name.startswith("TEXTUAL")]:
         del os.environ[variable]

@@ -3,7 +3,7 @@
 import tomllib
 from dataclasses import replace
 from functools import cache
-from importlib import resources
+from pathlib import Path
 
 from ucat.adaptive.design.declaration import read_values
 from ucat.adaptive.design.design import DESIGN_SETTINGS, STRUCTURED_SELECTIONS, Design
@@ -18,7 +18,7 @@ NAMES = (
 
 @cache
 def named_design(name: str = DEFAULT) -> Design:
-    file = resources.files(__package__) / "named" / f"{name}.toml"
+    file = Path(__file__).parent / "named" / f"{name}.toml"
     values, _ = read_values(tomllib.loads(file.read_text(encoding="utf-8")), DESIGN_SETTINGS)
     return replace(changed(Design(), Design(), values), name=name, base=name)
 

@@ -1,19 +1,25 @@
-"""Sittings that are still in their journals: reading them, claiming them and settling them."""
+"""Sittings that are still in their journals: reading them, claiming them and settling them.
+
+Whatever loads results looks for these, and mostly finds none. So the step machine is loaded only
+where there is one to replay.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.same_question import is_begun_on
 from ucat.classroom.sitting.bank_states import BankStates
-from ucat.classroom.sitting.live import Clock, LiveSitting
-from ucat.classroom.sitting.state import SittingState
 from ucat.errors import UcatError
 from ucat.files.history.events import Entry, name_in, opening_of, questions_asked
 from ucat.files.history.journal import Journal, desk, journals
 from ucat.records import Ended, Sitting
+
+if TYPE_CHECKING:
+    from ucat.classroom.sitting.live import LiveSitting
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +37,8 @@ def read_journals(course: Course) -> Journals:
         if finding := integrity.journal_finding(journal, name_in(entries)):
             damage.append(str(finding))
         if is_own(entries, course):
+            from ucat.classroom.sitting.state import SittingState
+
             sittings.append(SittingState.replayed(banks.as_it_was(entries), entries).record())
     return Journals(sittings=sittings, damage=damage)
 
@@ -118,7 +126,9 @@ def obey_if_idle(course: Course, sitting: str) -> None:
             live.release()
 
 
-def _take_over(course: Course, journal: Journal, banks: BankStates) -> LiveSitting | None:
+def _take_over(course: Course, journal: Journal, banks: BankStates) -> "LiveSitting | None":
+    from ucat.classroom.sitting.live import Clock, LiveSitting
+
     with desk(course.history):
         entries = claim(course, journal)
     if not entries:
@@ -127,7 +137,7 @@ def _take_over(course: Course, journal: Journal, banks: BankStates) -> LiveSitti
 
 
 @contextmanager
-def _claimed(course: Course, sitting: str) -> Iterator[LiveSitting]:
+def _claimed(course: Course, sitting: str) -> Iterator["LiveSitting"]:
     course.prepare_history()
     journal = Journal(course.history, sitting)
     # Settling a damaged sitting is the supervisor's decision on it, and goes on record.

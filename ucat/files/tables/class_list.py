@@ -9,12 +9,12 @@ from pathlib import Path
 from ucat import typed
 from ucat.errors import Fault, FaultyFile
 from ucat.files import storage
+from ucat.files.tables import LARGEST_KEPT
 from ucat.files.tables.headers import label
 from ucat.files.tables.reader import Row, plain_text, read_sheets, text_sheet
 from ucat.text import MAX_NAME, name_key, one_line
 
 MAX_LISTED = 5000
-LARGEST_KEPT = 1e9
 _HEADER_WITHIN = 10  # rows
 _GUESSED_COLUMNS = 10
 # Of several columns for one thing, the first here that a row has filled is used.

@@ -16,7 +16,7 @@ from ucat.classroom.course.plan.plan import NamedTest, Plan, Purpose
 from ucat.classroom.course.settings.file import as_table, parse, settings_in, with_problems
 from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import Fault, FaultyFile, UcatError
-from ucat.files.tables.class_list import LARGEST_KEPT
+from ucat.files.tables import LARGEST_KEPT
 from ucat.text import name_key, one_line
 
 T = TypeVar("T")
