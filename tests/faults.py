@@ -242,7 +242,8 @@ class School:
         shown = [int(n) for n in re.findall(r"^Question identifier: (\d+)", output, re.M)]
         confirmed = len(shown) if "You have finished" in output else max(len(shown) - 1, 0)
         course = self.course()
-        found = {s.id: s for s in course.read_history().sittings + read_journals(course).sittings}
+        kept = [*course.read_history().sittings, *read_journals(course).sittings]
+        found = {s.id: s for s in kept}
         ann = [sitting.answers for sitting in found.values() if sitting.name == "Ann"]
         assert len(ann) <= 1
         saved = len(ann[0]) if ann else 0

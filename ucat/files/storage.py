@@ -1,6 +1,5 @@
 """One way to read, write and append to a file, whether it is plain or encrypted."""
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -10,6 +9,8 @@ from itertools import chain
 from pathlib import Path
 from types import TracebackType
 from typing import BinaryIO, Self
+
+import xxhash
 
 from ucat.errors import Fault, FaultyFile, UcatError, WrongPassphrase
 from ucat.files import disk
@@ -95,7 +96,7 @@ class Contents:
 
     def digest(self, reach: int) -> str:
         """Of the file's first bytes, as they are on the disk."""
-        digest = hashlib.sha256()
+        digest = xxhash.xxh3_128()
         self._file.seek(0)
         while piece := self._file.read(min(1 << 18, self._left(), reach - self._file.tell())):
             digest.update(piece)

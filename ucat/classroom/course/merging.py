@@ -78,7 +78,7 @@ def _read_whole(file: HistoryFile, progress: Progress) -> list[Sitting]:
     history = file.read(progress, lock=False)
     if history.damage:
         raise UcatError("\n".join([*history.damage, "Mend it with `ucat repair`, then merge."]))
-    return history.sittings
+    return list(history.sittings)
 
 
 def _is_wanted(sitting: Sitting, endings: dict[str, Ended]) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -16,7 +16,8 @@ from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.same_question import require_own_history, still_matches
 from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.sitting.unfinished import read_journals
-from ucat.files.history.columns import number_objects
+from ucat.files.history.coded import Coded, Numbers, Tuples, narrow, number_objects
+from ucat.files.history.columns import SittingColumns
 from ucat.files.history.labels import Wanted
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Bools, Floats, Ints
@@ -26,30 +27,76 @@ from ucat.records import Answer, Bank, Ended, Question, QuestionId, Role, Sittin
 _ROLE_NUMBERS = {role: number for number, role in enumerate(Role)}
 
 
-@dataclass(frozen=True, kw_only=True)
+class _Meanings(NamedTuple):
+    """What each distinct answer means in the bank as it is now. See `AnswerColumns`."""
+
+    question: Ints
+    choice: NDArray[np.int8]
+    score: Ints
+    rescored: Bools
+    role: NDArray[np.int8]
+    difficulty: Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class AnswerColumns:
-    """An entry an answer, sitting by sitting and in the order given. Scores use today's key."""
+    """An entry an answer, sitting by sitting and in the order given. Scores use today's key.
+
+    A long history has millions, so each column is made when it is first used.
+    """
 
     sitting: Ints  # index in `Results.sittings`
-    order: NDArray[np.int32]  # index in that sitting's answers
-    question: Ints  # index in the bank
-    choice: NDArray[np.int8]  # 0 where only the score was recorded
-    score: Ints
-    rescored: Bools  # today's key gives another score than was recorded
-    role: NDArray[np.int8]  # index in list(Role)
-    difficulty: Floats  # as recorded, in units
+    order: Numbers  # index in that sitting's answers; narrow and unsigned
+    recorded: Coded[Answer]  # its values may include answers that no entry has
+    meanings: _Meanings  # of `recorded.values`
 
     def __len__(self) -> int:
         return len(self.sitting)
 
+    @cached_property
+    def question(self) -> Ints:
+        """Its index in the bank."""
+        return self.meanings.question[self.recorded.codes]
+
+    @cached_property
+    def choice(self) -> NDArray[np.int8]:
+        """0 where only the score was recorded."""
+        return self.meanings.choice[self.recorded.codes]
+
+    @cached_property
+    def score(self) -> Ints:
+        return self.meanings.score[self.recorded.codes]
+
+    @cached_property
+    def rescored(self) -> Bools:
+        """Whether today's key gives another score than was recorded."""
+        return self._spread(self.meanings.rescored)
+
+    @cached_property
+    def role(self) -> NDArray[np.int8]:
+        """Its index in list(Role)."""
+        return self.meanings.role[self.recorded.codes]
+
+    @cached_property
+    def difficulty(self) -> Floats:
+        """As recorded, in units."""
+        return self.meanings.difficulty[self.recorded.codes]
+
     def asked_as(self, role: Role) -> Bools:
-        asked: Bools = self.role == _ROLE_NUMBERS[role]
-        return asked
+        return self._spread(self.meanings.role == _ROLE_NUMBERS[role])
+
+    def _spread(self, distinct: Bools) -> Bools:
+        if distinct.all() or not distinct.any():
+            return np.full(len(self), distinct.any())
+        return distinct[self.recorded.codes]
 
     def only(self, wanted: Bools) -> "AnswerColumns":
         if wanted.all():
             return self
-        return AnswerColumns(**{f.name: getattr(self, f.name)[wanted] for f in fields(self)})
+        recorded = Coded(self.recorded.values, self.recorded.codes[wanted])
+        return replace(
+            self, sitting=self.sitting[wanted], order=self.order[wanted], recorded=recorded
+        )
 
     @property
     def responses(self) -> Responses:
@@ -76,11 +123,17 @@ class Results:
     surely_own: bool = False  # recorded with a bank of this name, however it has been reworded
 
     @cached_property
+    def columns(self) -> SittingColumns:
+        """The same sittings, a field at a time. Iterating makes an object of each."""
+        return SittingColumns.of(self.sittings)
+
+    @cached_property
     def matching(self) -> Matching:
         """Raises AnotherBank."""
         if not self.surely_own:
-            require_own_history(self.bank, self.sittings)
-        return _match(self.bank, self.sittings)
+            one_by_one = map(self.sittings.__getitem__, range(len(self.sittings)))
+            require_own_history(self.bank, one_by_one)
+        return _match(self.bank, self.columns.tuples("answers"))
 
     @property
     def answers(self) -> AnswerColumns:
@@ -89,11 +142,12 @@ class Results:
 
     @cached_property
     def analysed(self) -> Bools:
-        return self.where(is_analysed)
+        return self.columns.alike("left_out", "ended").where(is_analysed)
 
     def with_unreadable_design(self) -> list[Sitting]:
         """These can't be measured again, and keep the figures that they were given."""
-        return [sitting for sitting in self.sittings if design_of(sitting) is None]
+        alike = self.columns.alike("design", "design_data", "rules_data")
+        return self.columns.at(np.flatnonzero(alike.where(lambda each: design_of(each) is None)))
 
     def where(self, condition: Callable[[Sitting], bool]) -> Bools:
         """For each sitting, whether it meets the condition."""
@@ -103,12 +157,15 @@ class Results:
         """For each sitting, whether it holds one of these answers."""
         return np.bincount(self.answers.sitting[answers], minlength=len(self.sittings)) > 0
 
-    def only(self, condition: Callable[[Sitting], bool]) -> "Results":
-        return replace(self, sittings=list(filter(condition, self.sittings)))
+    def only(self, wanted: Bools | Callable[[Sitting], bool]) -> "Results":
+        keep = self.where(wanted) if callable(wanted) else wanted
+        return self if keep.all() else replace(self, sittings=self.columns.take(keep))
 
     def filed(self) -> "Results":
         """Without the sittings that are still in journals."""
-        return self.only(lambda sitting: sitting.id not in self.in_journals)
+        if not self.in_journals:
+            return self
+        return self.only(~self.columns.column("id").where(self.in_journals.__contains__))
 
 
 def is_analysed(sitting: Sitting) -> bool:
@@ -126,16 +183,16 @@ def load_results(
     journals = read_journals(course)
     waiting = {sitting.id: sitting for sitting in journals.sittings}
     history = course.read_history(progress, wanted)
-    for sitting in history.sittings:
-        waiting.pop(sitting.id, None)
+    filed = SittingColumns.of(history.sittings)
+    for identifier in waiting.keys() & filed.column("id").values:
+        del waiting[identifier]
     return Results(
         bank=course.bank,
-        sittings=[*history.sittings, *waiting.values()],
+        sittings=SittingColumns.joined([filed, SittingColumns.of(list(waiting.values()))]),
         in_journals=frozenset(waiting),
-        history_id=history.sittings[0].id if history.sittings else "",
+        history_id=filed.column("id")[0] if filed else "",
         notes=history.notes + integrity.on_record(course),
-        surely_own=course.has_own_history
-        or any(sitting.bank_name == course.name for sitting in history.sittings),
+        surely_own=course.has_own_history or course.name in filed.column("bank_name").values,
         damage=history.damage,
     )
 
@@ -148,37 +205,38 @@ def number_answers(sittings: Sequence[Sitting]) -> tuple[list[Answer], Ints]:
     return number_objects(list(chain.from_iterable(sitting.answers for sitting in sittings)))
 
 
-def _match(bank: Bank, sittings: Sequence[Sitting]) -> Matching:
-    distinct, numbers = number_answers(sittings)
-    times_given = np.bincount(numbers).tolist()
-    matches = np.array([still_matches(answer, bank) for answer in distinct], dtype=bool)
-    kept = matches[numbers]
+def _match(bank: Bank, given: Tuples[Answer]) -> Matching:
+    """Each distinct answer is matched and marked once, however many students gave it."""
+    recorded, lengths = given.entries, given.lengths
+    sitting = np.repeat(np.arange(len(lengths)), lengths)
+    order: Numbers = np.arange(len(recorded), dtype=np.uint32)
+    order -= np.repeat(given.edges[:-1].astype(np.uint32), lengths)
+    order = narrow(order, lengths.max(initial=0))
 
     reworded: Counter[QuestionId] = Counter()
     removed: Counter[QuestionId] = Counter()
-    for number in np.flatnonzero(~matches).tolist():
-        identifier = distinct[number].id
-        lost = reworded if identifier in bank.position else removed
-        lost[identifier] += times_given[number]
+    matches = np.array([still_matches(answer, bank) for answer in recorded.values], dtype=bool)
+    if not matches.all():
+        kept = matches[recorded.codes]
+        unmatched = recorded.take(~kept)
+        for answer, times in zip(unmatched.values, np.bincount(unmatched.codes), strict=True):
+            lost = reworded if answer.id in bank.position else removed
+            lost[answer.id] += int(times)
+        sitting, order, recorded = sitting[kept], order[kept], recorded.take(kept)
 
-    lengths = np.array([len(sitting.answers) for sitting in sittings], dtype=np.intp)
-    sitting = np.repeat(np.arange(len(sittings)), lengths)
-    order = np.arange(len(numbers)) - (np.cumsum(lengths) - lengths)[sitting]
-
-    # Each column is worked out for the distinct answers that match, then spread over all.
-    matched = [distinct[number] for number in np.flatnonzero(matches).tolist()]
-    spread = (np.cumsum(matches) - 1)[numbers[kept]]
-    score = np.array([_score_today(a, bank[a.id]) for a in matched], dtype=np.intp)
-    answers = AnswerColumns(
-        sitting=sitting[kept],
-        order=order[kept].astype(np.int32),
-        question=np.array([bank.position[a.id] for a in matched], dtype=np.intp)[spread],
-        choice=np.array([a.choice or 0 for a in matched], dtype=np.int8)[spread],
-        score=score[spread],
-        rescored=(score != np.array([a.score for a in matched]))[spread],
-        role=np.array([_ROLE_NUMBERS[a.role] for a in matched], dtype=np.int8)[spread],
-        difficulty=np.array([a.difficulty for a in matched], dtype=float)[spread],
+    distinct = recorded.values
+    question = [bank.position[answer.id] for answer in distinct]
+    asked = map(bank.questions.__getitem__, question)
+    score = np.fromiter(map(_score_today, distinct, asked), np.intp, len(distinct))
+    meanings = _Meanings(
+        question=np.array(question, dtype=np.intp),
+        choice=np.array([answer.choice or 0 for answer in distinct], dtype=np.int8),
+        score=score,
+        rescored=score != np.array([answer.score for answer in distinct]),
+        role=np.array([_ROLE_NUMBERS[answer.role] for answer in distinct], dtype=np.int8),
+        difficulty=np.array([answer.difficulty for answer in distinct], dtype=float),
     )
+    answers = AnswerColumns(sitting=sitting, order=order, recorded=recorded, meanings=meanings)
     return Matching(answers=answers, reworded=reworded, removed=removed)
 
 

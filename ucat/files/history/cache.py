@@ -5,28 +5,30 @@ and is used only while the history starts with exactly those, followed by nothin
 sittings. In any other case the text is read from its start, which finds whatever is wrong.
 """
 
-import hashlib
 import json
 from contextlib import suppress
-from dataclasses import dataclass, fields
-from itertools import compress
+from dataclasses import dataclass
+
+import numpy as np
+import xxhash
 
 from ucat import __version__
 from ucat.errors import FaultyFile, UcatError
 from ucat.files import disk, storage
 from ucat.files.history.blocks import FORMAT, SITTING
-from ucat.files.history.columns import FIELDS, SittingColumns
+from ucat.files.history.columns import SittingColumns
 from ucat.files.history.file import History, HistoryFile, blocks_of
 from ucat.files.history.labels import SittingLabel, Wanted
+from ucat.files.history.packing import LAYOUT, packed, unpacked
 from ucat.files.history.reader import BadBlock, BlockReader
 from ucat.progress import Progress, silent
-from ucat.records import MAX_SITTINGS, Answer, Sitting
+from ucat.records import MAX_SITTINGS, Sitting
 
 _SMALLEST = 2**20  # bytes: a shorter history is read too quickly to need a cache
 _SAVE_AFTER = 300  # fewer new sittings are quicker to read again than the cache is to write
 # Another release may read the same text differently.
-_MADE_BY = json.dumps([__version__, FIELDS, [field.name for field in fields(Answer)]]).encode()
-_SUM_LENGTH = hashlib.sha256().digest_size
+_MADE_BY = json.dumps([__version__, LAYOUT]).encode()
+_SUM_LENGTH = xxhash.xxh3_128().digest_size
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,15 +37,11 @@ class _Cached:
     newer: list[Sitting]  # read from the text that was added since
     notes: list[str]
 
-    def labels(self) -> list[SittingLabel]:
-        return [*self.columns.labels(), *map(SittingLabel.of, self.newer)]
-
     def history(self, wanted: Wanted | None = None) -> History:
-        if wanted is None:
-            return History([*self.columns.sittings(), *self.newer], self.notes)
-        keep, cached = [True, *map(wanted, self.labels()[1:])], len(self.columns)
-        newer = compress(self.newer, keep[cached:])
-        return History([*self.columns.sittings(keep[:cached]), *newer], self.notes)
+        columns = SittingColumns.joined([self.columns, SittingColumns.of(self.newer)])
+        if wanted:
+            columns = columns.take(np.array([True, *map(wanted, columns.labels()[1:])]))
+        return History(columns, self.notes)
 
 
 def read_history(
@@ -66,7 +64,7 @@ def read_labels(history: HistoryFile, progress: Progress = silent) -> list[Sitti
     with suppress(FaultyFile):
         match _read(history, progress):
             case _Cached() as cached:
-                return cached.labels()
+                return SittingColumns.of(cached.history().sittings).labels()
             case History() as whole:
                 return list(map(SittingLabel.of, whole.sittings))
     return list(history.labels(progress))
@@ -102,7 +100,7 @@ def _load(history: HistoryFile, progress: Progress) -> _Cached | None:
     checksum, data = data[:_SUM_LENGTH], data[_SUM_LENGTH:]
     if checksum != _checksum(data):
         return None
-    columns, about = SittingColumns.unpacked(data)
+    columns, about = unpacked(data)
     with history.open(progress) as contents:
         if contents.digest(about["reach"]) != about["digest"]:
             return None
@@ -111,7 +109,7 @@ def _load(history: HistoryFile, progress: Progress) -> _Cached | None:
     if newer is None or len(columns) + len(newer) > MAX_SITTINGS:
         return None
     identifiers = {sitting.id for sitting in newer}
-    if len(identifiers) < len(newer) or not identifiers.isdisjoint(columns.tables["id"]):
+    if len(identifiers) < len(newer) or not identifiers.isdisjoint(columns.column("id").values):
         return None  # one was written again
     notes = [f"{history.path}{note}" for note in about["notes"]]
     return _Cached(columns=columns, newer=newer, notes=notes)
@@ -145,7 +143,7 @@ def _save(history: HistoryFile, whole: History, state: tuple[int, int, int]) -> 
             "records": storage.count_records(history.path, history.keys) if history.keys else 0,
             "notes": [note.removeprefix(str(history.path)) for note in whole.notes],
         }
-    data = SittingColumns.of(whole.sittings).packed(about)
+    data = b"".join(packed(SittingColumns.of(whole.sittings), about))
     with history.locked(wait=0):
         # A student who was erased meanwhile must not come back, nor an encrypted history's text.
         if _state(history) == state:
@@ -154,6 +152,6 @@ def _save(history: HistoryFile, whole: History, state: tuple[int, int, int]) -> 
 
 
 def _checksum(data: bytes) -> bytes:
-    digest = hashlib.sha256(_MADE_BY)
+    digest = xxhash.xxh3_128(_MADE_BY)
     digest.update(data)
     return digest.digest()

@@ -1,164 +1,205 @@
-"""Sittings as columns: a table of each field's distinct values, and arrays that point into it.
+"""Many sittings, held a field at a time. A `Sitting` is made only when one is asked for."""
 
-Packed, they are a numpy archive with the tables as JSON. Nothing in it can run when it is read.
-"""
-
-import io
-import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, fields
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields
 from datetime import datetime
-from itertools import chain, pairwise
 from operator import attrgetter
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, Literal, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ucat.files.history.coded import Coded, Floats, Measures, Rows, Tuples, narrow, number_objects
 from ucat.files.history.labels import SittingLabel
-from ucat.records import Answer, Ended, Interruption, Measure, RevisedModel, Role, Sitting
+from ucat.records import Sitting
+
+__all__ = ["Coded", "Measures", "SittingColumns", "Tuples", "number_objects", "with_values"]
 
 T = TypeVar("T")
-Numbers = NDArray[np.integer[Any]]
+Field = Coded[Any] | Measures | Tuples[Any]
 
 FIELDS = [field.name for field in fields(Sitting)]
-_TUPLES = ("answers", "seconds", "option_orders", "passed_over", "interruptions")
-_BATCH = 2000  # sittings made at a time, so that the lists they are made from stay small
+MEASURES = ("measure", "revised")
+TUPLES = ("answers", "seconds", "option_orders", "passed_over", "interruptions")
 
 
-class _Form(NamedTuple):
-    """How a value, or an entry of a tuple, is kept in JSON's types."""
-
-    store: Callable[[Any], Any]
-    restore: Callable[[Any], Any]
-
-
-_MEASURE = _Form(attrgetter("ability", "se", "bound"), lambda kept: Measure(*kept))
-_FORMS = {
-    "date": _Form(datetime.isoformat, datetime.fromisoformat),
-    "ended": _Form(str, Ended),
-    "measure": _MEASURE,
-    "revised": _MEASURE,
-    "revised_model": _Form(str, RevisedModel),
-    "option_orders": _Form(list, tuple),
-    "answers": _Form(
-        lambda answer: {field.name: getattr(answer, field.name) for field in fields(Answer)},
-        lambda kept: Answer(**kept | {"role": Role(kept["role"])}),
-    ),
-    "interruptions": _Form(
-        lambda each: asdict(each) | {"when": each.when.isoformat()},
-        lambda kept: Interruption(**kept | {"when": datetime.fromisoformat(kept["when"])}),
-    ),
-}
-
-
-def number_objects(values: Sequence[T]) -> tuple[list[T], NDArray[np.intp]]:
-    """The distinct objects; and for each of `values`, its index among them.
-
-    The history's reader makes equal values one object, and telling objects apart is far quicker
-    than comparing them. Equal values that aren't shared are only listed twice.
-    """
-    addresses = np.fromiter(map(id, values), np.uint64, len(values))
-    in_order = np.sort(addresses)
-    distinct = np.concatenate([in_order[:1], in_order[1:][in_order[1:] != in_order[:-1]]])
-    numbers = np.searchsorted(distinct, addresses)
-    places = np.empty(len(distinct), np.intp)
-    places[numbers] = np.arange(len(values))
-    return [values[place] for place in places.tolist()], numbers
+def filled(kind: type[T], count: int, column: Callable[[str], Iterable[Any]]) -> list[T]:
+    """Records filled a field at a time: several times quicker than a frozen class's `__init__`."""
+    records = [object.__new__(kind) for _ in range(count)]
+    for name in kind.__slots__:  # type: ignore[attr-defined]
+        deque(map(getattr(kind, name).__set__, records, column(name)), maxlen=0)
+    return records
 
 
 def with_values(sittings: Sequence[Sitting], **columns: Sequence[Any]) -> list[Sitting]:
     """As `dataclasses.replace` on each, given each one's new values by field."""
-    return _made(len(sittings), lambda name: columns.get(name) or map(attrgetter(name), sittings))
+    return filled(
+        Sitting, len(sittings), lambda name: columns.get(name) or map(attrgetter(name), sittings)
+    )
 
 
-def _made(count: int, column: Callable[[str], Iterable[Any]]) -> list[Sitting]:
-    """Filled a field at a time, which is several times quicker than a frozen class's `__init__`."""
-    sittings = [object.__new__(Sitting) for _ in range(count)]
-    for name in FIELDS:
-        list(map(getattr(Sitting, name).__set__, sittings, column(name)))
-    return sittings
+class SittingColumns(Sequence[Sitting]):
+    """Indexing makes one sitting, and iterating makes them all. Each is made once.
 
+    In `held`, dates are ISO text or empty: they are slow to make, and equal across time zones.
+    """
 
-@dataclass(frozen=True)
-class SittingColumns:
-    tables: dict[str, list[Any]]  # by field: its distinct values, in JSON's types
-    numbers: dict[str, Numbers]  # each sitting's place in the table, or each entry's of a tuple
-    lengths: dict[str, Numbers]  # of each sitting's tuple
+    def __init__(self, held: Mapping[str, Field]) -> None:
+        self.held = held
+        self._made: dict[int, Sitting] = {}
+        self._all: list[Sitting] | None = None
 
     @classmethod
-    def of(cls, sittings: Sequence[Sitting]) -> Self:
-        columns = cls({}, {}, {})
-        for name in FIELDS:
-            values = list(map(attrgetter(name), sittings))
-            if name in _TUPLES:
-                columns.lengths[name] = np.fromiter(map(len, values), np.uint32, len(values))
-                values = list(chain.from_iterable(values))
-            table, numbers = number_objects(values)
-            if name in _TUPLES:  # those of different readings are equal without being shared
-                places: dict[Any, int] = {}
-                numbers = np.array([places.setdefault(v, len(places)) for v in table])[numbers]
-                table = list(places)
-            if form := _FORMS.get(name):
-                table = [None if value is None else form.store(value) for value in table]
-            columns.tables[name] = table
-            columns.numbers[name] = numbers.astype(np.min_scalar_type(len(table)))
+    def of(cls, sittings: Sequence[Sitting]) -> "SittingColumns":
+        if isinstance(sittings, SittingColumns):
+            return sittings
+        columns = cls({name: _held(name, map(attrgetter(name), sittings)) for name in FIELDS})
+        columns._all = list(sittings)
         return columns
 
-    def __len__(self) -> int:
-        return len(self.numbers["id"])
+    # A field of every sitting
+
+    def column(self, name: str) -> Coded[Any]:
+        """Any field that is no measure or tuple. Its values are distinct, and all in use."""
+        held = self.held[name]
+        assert isinstance(held, Coded)
+        return Coded(list(map(_date, held.values)), held.codes) if name == "date" else held
+
+    def days(self) -> Coded[str]:
+        """As 2026-01-31, or empty."""
+        dates = self.held["date"]
+        assert isinstance(dates, Coded)
+        return dates.map(lambda text: text[:10])
+
+    def measures(self, name: Literal["measure", "revised", "latest"]) -> Measures:
+        if name == "latest":
+            first, revised = self.measures("measure"), self.measures("revised")
+            rows = np.arange(len(self))
+            both = Measures.joined([first, revised]).merged()
+            return both.take(np.where(revised.known, len(self) + rows, rows))
+        held = self.held[name]
+        assert isinstance(held, Measures)
+        return held
+
+    def latest_percents(self) -> Floats:
+        """NaN where there is none."""
+        first, revised = (self.column(name).array(float) for name in ("percent", "revised_percent"))
+        return np.where(self.measures("revised").known, revised, first)
+
+    def tuples(self, name: str) -> Tuples[Any]:
+        held = self.held[name]
+        assert isinstance(held, Tuples)
+        return held
+
+    def entries(self, name: str) -> Coded[Any]:
+        """Those of every sitting's tuple, end to end. A value may be listed more than once."""
+        return self.tuples(name).entries
+
+    def lengths(self, name: str) -> NDArray[np.intp]:
+        return self.tuples(name).lengths
+
+    def alike(self, *names: str) -> Coded[Sitting]:
+        """One sitting stands for all that agree with it in these fields."""
+        codes = np.zeros(len(self), np.intp)
+        first = codes[:1]
+        for column in map(self.column, names):
+            if len(column.values) > 1:
+                pairs = codes * len(column.values) + column.codes
+                _, first, codes = np.unique(pairs, return_index=True, return_inverse=True)
+        return Coded(self.at(first), narrow(codes, len(first)))
 
     def labels(self) -> list[SittingLabel]:
-        days = (date[:10] if date else "" for date in self._stored("date"))
-        columns = (days if name == "day" else self._stored(name) for name in SittingLabel._fields)
-        return list(map(SittingLabel._make, zip(*columns, strict=True)))
+        columns = (self.days() if f == "day" else self.column(f) for f in SittingLabel._fields)
+        return list(map(SittingLabel._make, zip(*(c.tolist() for c in columns), strict=True)))
 
-    def sittings(self, wanted: Sequence[bool] | None = None) -> list[Sitting]:
-        """All, or those marked. What was one object is one again."""
-        keep = np.ones(len(self), bool) if wanted is None else np.array(wanted, bool)
-        return _made(int(keep.sum()), lambda name: self._values(name, keep))
+    # Other columns from these
 
-    def _stored(self, name: str) -> Iterator[Any]:
-        return map(self.tables[name].__getitem__, self.numbers[name].tolist())
+    def take(self, rows: Rows) -> "SittingColumns":
+        """By a mask, or by indices."""
+        if isinstance(rows, np.ndarray) and rows.dtype == bool and rows.all():
+            return self
+        return SittingColumns({name: held.take(rows) for name, held in self.held.items()})
 
-    def _values(self, name: str, keep: NDArray[np.bool_]) -> list[Any]:
-        """One field of each sitting that is kept."""
-        if name not in _TUPLES:
-            numbers = self.numbers[name][keep]
-            return list(self._restored(name, numbers)[numbers])
-        numbers = self.numbers[name][np.repeat(keep, self.lengths[name])]
-        table = self._restored(name, numbers)
-        edges = [0, *np.cumsum(self.lengths[name][keep]).tolist()]
-        tuples: list[tuple[Any, ...]] = []
-        for first in range(0, len(edges) - 1, _BATCH):
-            batch = edges[first : first + _BATCH + 1]
-            entries = tuple(table[numbers[batch[0] : batch[-1]]].tolist())
-            tuples += (entries[start - batch[0] : end - batch[0]] for start, end in pairwise(batch))
-        return tuples
+    @staticmethod
+    def joined(parts: Sequence["SittingColumns"]) -> "SittingColumns":
+        filled_parts = [part for part in parts if len(part)]
+        if len(filled_parts) < 2:
+            return filled_parts[0] if filled_parts else SittingColumns.of([])
+        return SittingColumns(
+            {name: joined([part.held[name] for part in filled_parts]) for name in FIELDS}
+        )
 
-    def _restored(self, name: str, numbers: Numbers) -> NDArray[np.object_]:
-        """A field's table, in which at least the values at `numbers` are as a Sitting has them."""
-        table = np.fromiter(self.tables[name], object, len(self.tables[name]))
-        if form := _FORMS.get(name):
-            needed = np.zeros(len(table), bool)
-            needed[numbers] = True
-            values = (None if kept is None else form.restore(kept) for kept in table[needed])
-            table[needed] = np.fromiter(values, object)
-        return table
+    def with_columns(self, **held: Field) -> "SittingColumns":
+        return SittingColumns({**self.held, **held})
 
-    def packed(self, about: dict[str, Any]) -> bytes:
-        text = json.dumps({"about": about, "tables": self.tables}).encode()
-        arrays: dict[str, Any] = {f"{name} lengths": each for name, each in self.lengths.items()}
-        arrays |= self.numbers
-        archive = io.BytesIO()
-        np.savez(archive, text=np.frombuffer(text, np.uint8), **arrays)
-        return archive.getvalue()
+    def with_sittings(self, sittings: Mapping[int, Sitting]) -> "SittingColumns":
+        """Each takes the place of the one at its index."""
+        if not sittings:
+            return self
+        rows = np.arange(len(self))
+        rows[list(sittings)] = len(self) + np.arange(len(sittings))
+        return self.joined([self, self.of(list(sittings.values()))]).take(rows)
 
-    @classmethod
-    def unpacked(cls, data: bytes) -> tuple[Self, dict[str, Any]]:
-        """With the `about` that they were packed with."""
-        with np.load(io.BytesIO(data)) as archive:
-            text = json.loads(archive["text"].tobytes())
-            numbers = {name: archive[name] for name in FIELDS}
-            lengths = {name: archive[f"{name} lengths"] for name in _TUPLES}
-        return cls(text["tables"], numbers, lengths), text["about"]
+    # As a sequence
+
+    def at(self, indices: NDArray[np.intp]) -> list[Sitting]:
+        """As indexing with each, but quicker for many."""
+        wanted = indices.tolist()
+        if self._all is None and len(wanted) > 50:
+            self._made = dict(zip(wanted, self.take(indices), strict=True)) | self._made
+        return [self[index] for index in wanted]
+
+    def __len__(self) -> int:
+        return len(self.held["id"])
+
+    @overload
+    def __getitem__(self, index: int) -> Sitting: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Sitting]: ...
+    def __getitem__(self, index: int | slice) -> Sitting | list[Sitting]:
+        if self._all is not None:
+            return self._all[index]
+        if isinstance(index, slice):
+            return self.at(np.arange(len(self))[index])
+        row = range(len(self))[index]
+        if row not in self._made:
+            values: dict[str, Any] = {name: held[row] for name, held in self.held.items()}
+            values["date"] = _date(values["date"])
+            self._made[row] = Sitting(**values)
+        return self._made[row]
+
+    def __iter__(self) -> Iterator[Sitting]:
+        if self._all is None:
+            columns = {**self.held, "date": self.column("date")}
+            made = filled(Sitting, len(self), lambda name: columns[name].tolist())
+            for row, sitting in self._made.items():
+                made[row] = sitting
+            self._all = made
+        return iter(self._all)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+def joined(parts: Sequence[Any]) -> Field:
+    """One field of several runs of sittings, end to end."""
+    whole: Field = type(parts[0]).joined(parts).merged()
+    return whole
+
+
+def _held(name: str, rows: Iterable[Any]) -> Field:
+    if name in MEASURES:
+        return Measures.of(rows)
+    if name in TUPLES:
+        return Tuples.of(rows)
+    if name == "date":
+        return Coded.of(date.isoformat(" ") if date else "" for date in rows)
+    return Coded.of(rows)
+
+
+def _date(text: str) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None

@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -31,7 +31,7 @@ _TORN = "a sitting was cut short before its answers were written, and is skipped
 
 @dataclass
 class History:
-    sittings: list[Sitting] = field(default_factory=list)
+    sittings: Sequence[Sitting] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # harmless, such as a write cut short
     damage: list[str] = field(default_factory=list)  # `sittings` lacks what these lines held
 
