@@ -3,14 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
 
 from ucat.files.bank import passages
-from ucat.files.bank.lines import IDENTIFIER, NO_KEY, read_difficulties, read_key, split_ending
+from ucat.files.bank.block import Block, LogicalLine, blocks_in
+from ucat.files.bank.lines import IDENTIFIER, NO_KEY, read_difficulties, read_key
 from ucat.records import MAX_OPTIONS, MIN_OPTIONS
-from ucat.text import safe
 
 FRAME = 4  # the lines of a question that aren't options: identifier, text, key, difficulty
 _BARE_IDENTIFIER = re.compile(r"[0-9.]+[.)]? *(;.*)?", re.S)
@@ -19,18 +17,6 @@ _BARE_KEY = re.compile(r"[1-9A-Ia-i?][.)]?|=.*")
 _BARE_DIFFICULTY = re.compile(r"[0-9][-0-9.,– ]*")
 _LISTING_ROW = re.compile(r"[0-9]+ +-?[0-9]+")
 GUESSING = re.compile(r"guessing *: *([-+]?[0-9]{1,9}(?:[.,][0-9]+)?) *(%?)", re.I)
-_NOT_LINE_ENDS = re.compile("[\v\f\x85\u2028\u2029]")
-
-
-class LogicalLine(NamedTuple):
-    """A logical line, and the first and last physical lines (from 1) that it fills."""
-
-    text: str
-    first: int
-    last: int
-
-
-Block = list[LogicalLine]
 
 
 @dataclass(frozen=True)
@@ -43,15 +29,15 @@ class BankLayout:
 
 
 def lay_out(text: str) -> BankLayout:
-    blocks = _blocks(text)
+    blocks = blocks_in(text)
     # The original ends a recalibrated bank with a row of number and difficulty for each question.
-    if len(blocks) > 1 and all(_LISTING_ROW.fullmatch(line.text) for line in blocks[-1]):
+    if len(blocks) > 1 and all(_LISTING_ROW.fullmatch(line) for line in blocks[-1].texts):
         blocks.pop()
     blocks, passage_blocks = _without_passages(blocks)
     title = _take_title(blocks)
     guessing = [line for line in title if GUESSING.fullmatch(line.text)]
     counts = Counter(
-        len(block) - FRAME
+        len(block.texts) - FRAME
         for block in blocks
         if _is_whole(block) and not declared_options(block) and not is_typed(block)
     )
@@ -71,70 +57,35 @@ def commonest(option_counts: Counter[int]) -> int:
 
 
 def declared_options(block: Block) -> int | None:
-    if ";" not in block[0].text:  # quicker than the search
+    if ";" not in block.texts[0]:  # quicker than the search
         return None
-    found = _DECLARED.search(block[0].text)
+    found = _DECLARED.search(block.texts[0])
     return int(found[1]) if found else None
 
 
 def is_typed(block: Block) -> bool:
     """Whether it has accepted answers where the options and the key would be."""
-    if len(block) < FRAME:
+    texts = block.texts
+    if len(texts) < FRAME:
         return False
-    return block[-2].text.startswith("=") or (len(block) == FRAME and block[-2].text == NO_KEY)
+    return texts[-2].startswith("=") or (texts[-2] == NO_KEY and len(texts) == FRAME)
 
 
 def looks_like_question(block: Block) -> bool:
     sized = len(block) >= FRAME + MIN_OPTIONS or is_typed(block)
-    return sized and bool(IDENTIFIER.fullmatch(block[0].text)) and _ends_like_question(block)
+    return sized and bool(IDENTIFIER.fullmatch(block.texts[0])) and _ends_like_question(block)
 
 
 def _ends_like_question(block: Block) -> bool:
-    if len(block) <= 2 or not read_difficulties(block[-1].text):
+    if len(block) <= 2 or not read_difficulties(block.texts[-1]):
         return False
-    return bool(read_key(block[-2].text)) or block[-2].text == NO_KEY or is_typed(block)
+    return bool(read_key(block.texts[-2])) or block.texts[-2] == NO_KEY or is_typed(block)
 
 
 def _is_whole(block: Block) -> bool:
     """Of a question's size, whatever is wrong with its key or difficulty."""
-    sized = MIN_OPTIONS <= len(block) - FRAME <= MAX_OPTIONS or is_typed(block)
-    return sized and bool(IDENTIFIER.fullmatch(block[0].text))
-
-
-def _blocks(text: str) -> list[Block]:
-    """Runs of logical lines between blank ones."""
-    lines = [line.rstrip() for line in safe(_NOT_LINE_ENDS.sub(" ", text)).split("\n")]
-    # Pasting from a web page can leave a blank line after every line.
-    double_spaced = not any(map(all, pairwise(lines)))
-    blocks: list[Block] = [[]]
-    parts: list[str] = []  # of a logical line that is still being continued
-    first = indent = 0  # that line's first number, and its indent
-    make_line = partial(
-        tuple.__new__, LogicalLine
-    )  # three times as fast as Line(), on a million lines
-    for number, line in enumerate(lines, 1):
-        if not line and double_spaced and lines[number - 2]:
-            continue
-        if parts:
-            margin = len(line) - len(line.lstrip())
-            if parts[-1] == "\n":
-                margin = min(indent, margin)  # a new line keeps its extra indent
-            line = line[margin:]
-        elif not line:
-            if blocks[-1]:
-                blocks.append([])
-            continue
-        elif line[-1] not in "\\@":
-            blocks[-1].append(make_line((line.lstrip(), number, number)))
-            continue
-        else:
-            first, indent = number, len(line) - len(line.lstrip())
-        body, joint = split_ending(line) if line.endswith(("\\", "@")) else (line, "")
-        parts += body, joint
-        if not joint or number == len(lines):
-            blocks[-1].append(LogicalLine("".join(parts).strip(), first, number))
-            parts = []
-    return blocks if blocks[-1] else blocks[:-1]
+    sized = MIN_OPTIONS <= len(block.texts) - FRAME <= MAX_OPTIONS or is_typed(block)
+    return sized and bool(IDENTIFIER.fullmatch(block.texts[0]))
 
 
 def _without_passages(blocks: list[Block]) -> tuple[list[Block], list[Block]]:
@@ -143,11 +94,11 @@ def _without_passages(blocks: list[Block]) -> tuple[list[Block], list[Block]]:
     found: list[Block] = []
     in_passage = False
     for block in blocks:
-        if passages.HEADING.match(block[0].text):
+        if passages.HEADING.match(block.texts[0]):
             found.append(block)
             in_passage = True
         elif in_passage and not _ends_passage(block):
-            found[-1] += block
+            found[-1].extend(block)
         else:
             others.append(block)
             in_passage = False
@@ -156,14 +107,14 @@ def _without_passages(blocks: list[Block]) -> tuple[list[Block], list[Block]]:
 
 def _ends_passage(block: Block) -> bool:
     """Even a faulty question does, so that it is reported and not shown to students."""
-    return bool(_BARE_IDENTIFIER.fullmatch(block[0].text)) or holds_answer(block)
+    return bool(_BARE_IDENTIFIER.fullmatch(block.texts[0])) or holds_answer(block)
 
 
 def holds_answer(block: Block) -> bool:
     """Whether a bare key or an accepted answer stands above a difficulty anywhere in it."""
     return any(
-        _BARE_KEY.fullmatch(line.text) and _BARE_DIFFICULTY.fullmatch(following.text)
-        for line, following in pairwise(block)
+        _BARE_KEY.fullmatch(line) and _BARE_DIFFICULTY.fullmatch(following)
+        for line, following in pairwise(block.texts)
     )
 
 
@@ -204,7 +155,7 @@ def _rejoin(blocks: list[Block], usual: int) -> list[Block]:
     while index < len(blocks):
         block, used = blocks[index], 1
         size = (declared_options(block) or usual) + FRAME
-        if len(block) < size and not is_typed(block):
+        if len(block.texts) < size and not is_typed(block):
             block, used = _completed(block, blocks[index + 1 : index + size], size)
         joined.append(block)
         index += used
@@ -213,11 +164,11 @@ def _rejoin(blocks: list[Block], usual: int) -> list[Block]:
 
 def _completed(block: Block, following: list[Block], size: int) -> tuple[Block, int]:
     """A question of `size` lines, and how many blocks made it. Failing that, the block alone."""
-    pieces = list(block)
+    pieces = block[:]
     for used, piece in enumerate(following, 2):
         if len(pieces) + len(piece) > size or looks_like_question(piece):
             break
-        pieces += piece
+        pieces.extend(piece)
         whole = pieces if len(pieces) == size else _with_empty_options(pieces)
         if len(whole) == size and whole[1].text and looks_like_question(whole):
             return whole, used
@@ -229,5 +180,5 @@ def _with_empty_options(pieces: Block) -> Block:
     filled = pieces[:1]
     for line in pieces[1:]:
         gap = range(filled[-1].last + 1, line.first)[: MAX_OPTIONS + 1]
-        filled += [*(LogicalLine("", number, number) for number in gap), line]
+        filled.extend(Block.of([*(LogicalLine("", number, number) for number in gap), line]))
     return filled

@@ -9,12 +9,11 @@ from typing import Any
 from ucat.errors import Fault, FaultyFile
 from ucat.files.bank import lines as bank_lines
 from ucat.files.bank.answers import read_accepted
+from ucat.files.bank.block import Block, LogicalLine
 from ucat.files.bank.layout import (
     FRAME,
     GUESSING,
     BankLayout,
-    Block,
-    LogicalLine,
     declared_options,
     holds_answer,
     is_typed,
@@ -40,6 +39,7 @@ from ucat.text import MAX_NAME, MAX_TEXT, count, name_key, shorten
 
 MAX_LINES = 50 * MAX_QUESTIONS
 _MAX_UNIT = 30
+_LEAST_FOR_TWO = 2 * (FRAME + MIN_OPTIONS)  # lines
 _ROOM_FOR_ATTRIBUTES = 2_000  # characters on an identifier's line, beside a whole explanation
 _SHAPE = "A question is: identifier, text, options, right option, difficulty, blank line."
 
@@ -94,7 +94,7 @@ class _Reader:
     passages: dict[str, Passage] = field(default_factory=dict)  # by the name's key
 
     def passage(self, block: Block) -> Passage:
-        heading, *lines = block
+        heading, lines = block[0], block[1:]
         text = "".join(
             ("\n" if line.first == above.last + 1 else "\n\n") + line.text
             for above, line in pairwise(block)
@@ -108,7 +108,8 @@ class _Reader:
         return passage
 
     def read(self, block: Block) -> None:
-        for part in self._run_together(block):
+        may_be_several = len(block.texts) >= _LEAST_FOR_TWO
+        for part in self._run_together(block) if may_be_several else [block]:
             self._question(part)
 
     def guessing(self, line: LogicalLine | None) -> float:
@@ -123,7 +124,7 @@ class _Reader:
         """Part the questions that lack a blank line between them, to check each."""
         parts = []
         start = 0
-        while len(block) - start >= 2 * (FRAME + MIN_OPTIONS):
+        while len(block) - start >= _LEAST_FOR_TWO:
             ahead = block[start : start + 2 * (FRAME + MAX_OPTIONS)]
             declared = declared_options(ahead)
             candidates = [declared] if declared else [self.usual, *range(2, MAX_OPTIONS + 1)]
@@ -139,13 +140,13 @@ class _Reader:
         return [*parts, block[start:]]
 
     def _question(self, block: Block) -> None:
-        top = block[0].first
+        texts, top = block.texts, block.firsts[0]
         faults_before = len(self.faults)
-        found = bank_lines.IDENTIFIER.fullmatch(block[0].text)
+        found = bank_lines.IDENTIFIER.fullmatch(texts[0])
         if not found:
             self._fault(
                 top,
-                f"a question starts with its identifying number, not '{shorten(block[0].text)}'. "
+                f"a question starts with its identifying number, not '{shorten(texts[0])}'. "
                 "Add the number, or remove a stray blank line above.",
             )
             return
@@ -160,7 +161,6 @@ class _Reader:
         declared, typed = attributes.pop("options", None), is_typed(block)
         if not typed and not self._is_sized(block, identifier, declared):
             return
-        texts = [line.text for line in block]
         if max(map(len, texts)) > MAX_TEXT:
             self._too_long(block)
         options = [] if typed else texts[2:-2]
@@ -174,7 +174,7 @@ class _Reader:
         values = self._difficulties(block)
         if len(self.faults) > faults_before:
             return
-        now, *earlier = values
+        now = values[0]
         question = Question(
             id=identifier,
             text=texts[1],
@@ -182,7 +182,7 @@ class _Reader:
             key=key,
             difficulty=now.difficulty,
             range=now.range,
-            earlier=tuple(earlier),
+            earlier=values[1:],
             **attributes,
         )
         if attributes:
@@ -204,7 +204,7 @@ class _Reader:
     def _accepted(self, block: Block, unit: str) -> dict[str, Any]:
         """A typed question's kind and accepted answers."""
         lines = block[2:-1]
-        if [line.text for line in lines] == [bank_lines.NO_KEY]:
+        if lines.texts == [bank_lines.NO_KEY]:
             return {"kind": Kind.NUMBER if unit else Kind.TEXT}
         if stray := [line for line in lines if not line.text.startswith("=")]:
             self._fault(
@@ -221,8 +221,8 @@ class _Reader:
         return {"kind": kind, "accepted": accepted}
 
     def _too_long(self, block: Block) -> None:
-        for line in block:
-            limit = MAX_TEXT + _ROOM_FOR_ATTRIBUTES if line is block[0] else MAX_TEXT
+        for index, line in enumerate(block):
+            limit = MAX_TEXT + _ROOM_FOR_ATTRIBUTES if index == 0 else MAX_TEXT
             if len(line.text) > limit:
                 self._fault(line.first, f"over the limit of {MAX_TEXT:,} characters. Shorten it.")
 
@@ -239,7 +239,7 @@ class _Reader:
         return identifier
 
     def _is_sized(self, block: Block, identifier: QuestionId, declared: int | None) -> bool:
-        options = len(block) - FRAME
+        options = len(block.texts) - FRAME
         wanted = self.usual if declared is None else declared
         possible = MIN_OPTIONS <= options <= MAX_OPTIONS
         if possible and options == wanted:
@@ -263,29 +263,29 @@ class _Reader:
         return False
 
     def _key(self, block: Block, options: list[str]) -> int:
-        line = block[-2]
-        key = bank_lines.read_key(line.text) or 0
+        text, line = block.texts[-2], block.firsts[-2]
+        key = bank_lines.read_key(text) or 0
         if not 1 <= key <= len(options) or not options[key - 1]:
             self._fault(
-                line.first,
+                line,
                 f"the right option must be a number from 1 to {len(options)}, or its letter, "
-                f"not '{shorten(line.text)}'.",
+                f"not '{shorten(text)}'.",
             )
-        elif len(line.text) > 2 and re.match(r"\d\D+[1-9]", line.text):  # as in "2 or 3"
-            self.notes.append(Fault(line.first, f"only option {key} counts as right."))
+        elif len(text) > 2 and re.match(r"\d\D+[1-9]", text):  # as in "2 or 3"
+            self.notes.append(Fault(line, f"only option {key} counts as right."))
         return key
 
-    def _difficulties(self, block: Block) -> list[Earlier]:
-        line = block[-1]
-        values = [value for _, value in bank_lines.read_difficulties(line.text)]
+    def _difficulties(self, block: Block) -> tuple[Earlier, ...]:
+        text, line = block.texts[-1], block.firsts[-1]
+        values = tuple([value for _, value in bank_lines.read_difficulties(text)])
         if not values or not MIN_DIFFICULTY <= values[0].difficulty <= MAX_DIFFICULTY:
             self._fault(
-                line.first,
+                line,
                 f"the difficulty must be a number from {MIN_DIFFICULTY} to {MAX_DIFFICULTY}, "
-                f"not '{shorten(line.text)}'. Write 100 if you don't know it.",
+                f"not '{shorten(text)}'. Write 100 if you don't know it.",
             )
-        elif len(line.text) == 5 and re.fullmatch(r"[12],\d{3}", line.text):
-            self._fault(line.first, f"'{line.text}' reads two ways. Write it with no comma.")
+        elif len(text) == 5 and re.fullmatch(r"[12],\d{3}", text):
+            self._fault(line, f"'{text}' reads two ways. Write it with no comma.")
         return values
 
     def _model_faults(self, question: Question) -> list[str]:

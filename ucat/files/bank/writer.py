@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ucat.files.bank.answers import write_accepted
-from ucat.files.bank.layout import Block, commonest
+from ucat.files.bank.block import Block
+from ucat.files.bank.layout import commonest
 from ucat.files.bank.lines import (
     IDENTIFIER,
     NO_KEY,
@@ -83,7 +84,7 @@ def _passage_edits(parsed: ParsedBank, bank: Bank) -> Iterator[_Edit]:
 
 
 def _edits(old: Question, new: Question, block: Block, usual: int) -> Iterator[_Edit]:
-    if old == new:
+    if old is new or old == new:
         return
     head, text, *options, key, difficulty = block
     found = IDENTIFIER.fullmatch(head.text)
