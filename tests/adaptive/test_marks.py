@@ -51,6 +51,14 @@ def test_one_question_left_out_is_worth_no_more_than_one_question(right):
     assert 100 * right / 24 < score.percent < 100 * (right + 1) / 24
 
 
+def test_the_percent_takes_no_leap_at_half_of_the_bank():
+    def percent(answers):
+        return api.score(WORKSHEET, dict.fromkeys(range(1, answers + 1), 1)).percent
+
+    rises = np.diff([percent(answers) for answers in range(9, 25)])
+    assert rises.min() > 0 and rises.max() < 100 / 24
+
+
 def test_a_graded_test_goes_on_while_every_answer_is_right():
     design = settings_for(Purpose.GRADED, WORKSHEET).design
     engine, asked = Engine(BankArrays.of(WORKSHEET), design, np.arange(1)), 0

@@ -101,6 +101,8 @@ def _count_known_answers(
     """Points as they were earned, and an estimate only of the questions that are left.
 
     An estimate leans towards the average: it would give 23 right of a bank of 24 under 90%.
+    The real points come in by degrees, from half of the bank to three quarters, so that one more
+    answer never makes the percent leap.
     """
     items, students = arrays.items.take(known.question), len(percents)
     ability = estimate.ability[known.student]
@@ -111,6 +113,8 @@ def _count_known_answers(
     expected = np.bincount(known.student, sum(terms) / _WEIGHTS.sum(), students)
     earned = np.bincount(known.student, known.scores, students)
     points = arrays.top[arrays.counted].sum()
-    percents[:] = np.clip(percents + 100 * (earned - expected) / points, 0, 100)
+    answered = np.bincount(known.student, minlength=students) / len(arrays.counted)
+    weight = np.interp(answered, [0.5, 0.75], [0, 1])
+    percents[:] = np.clip(percents + 100 * weight * (earned - expected) / points, 0, 100)
     whole = known.whole_bank(arrays, students)
     percents[whole] = 100 * earned[whole] / points  # free of the curve's small error
