@@ -24,7 +24,7 @@ from ucat.measurement.fit import Residuals
 from ucat.measurement.models import Floats, Ints
 from ucat.measurement.reliability import reliability
 from ucat.records import Bank, Question
-from ucat.units import span_to_units, to_units
+from ucat.units import span_to_logits, span_to_units, to_units
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -108,7 +108,8 @@ def analyse(bank: Bank, scores: ArrayLike) -> Analysis:
     by_question = residuals.mean_squares(fitted.question, questions)
     others = leave_one_out(patterns, np.ones(len(given), dtype=bool))
     displacement = displacements(others, given.question, questions)
-    found = reliability(marks.ability[measured], marks.se[measured])
+    prior_sd = span_to_logits(design.prior_sd) if design.uses_prior else np.inf
+    found = reliability(marks.ability[measured], marks.se[measured], prior_sd)
     contrast = first_contrast(residuals, fitted.student, fitted.question)
     return Analysis(
         ability=np.where(measured, to_units(marks.ability), np.nan),

@@ -4,6 +4,7 @@ import pytest
 from tests.recalibrated_world import course_in, sittings_of
 from tests.world import World, abilities
 from ucat.adaptive.design.storage import named_design
+from ucat.measurement.reliability import reliability
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 
@@ -24,6 +25,16 @@ def test_reliability_is_the_share_of_variance_that_is_true(ucat, tmp_path, desig
     slopes = [row["discrimination"] for row in report["questions"]]
     assert slopes[7] < 0.4 and 0.8 < np.median([each for each in slopes if each]) < 1.3
     assert f"Reliability {reliability:.2f}" in ucat("report", course.path).out
+
+
+def test_a_prior_does_not_lower_reliability():
+    """Measures are posterior means, from a reading of each student whose error has SD 8."""
+    rng = np.random.default_rng(0)
+    truth = rng.normal(105, 10, 20_000)
+    variance = 1 / (8**-2 + 15**-2)
+    measures = variance * (rng.normal(truth, 8) / 8**2 + 100 / 15**2)
+    found = reliability(measures, np.full_like(truth, variance**0.5), prior_sd=15)
+    assert found.value == pytest.approx(10**2 / (10**2 + 8**2), abs=0.01)
 
 
 def test_a_few_sittings_give_no_reliability(ucat, tmp_path):

@@ -7,6 +7,7 @@ import numpy as np
 from ucat.classroom.display.blocks import Block, Finding
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.words import listed
+from ucat.classroom.results.remeasuring import prior_sds
 from ucat.measurement.dimensions import Contrast, first_contrast
 from ucat.measurement.reliability import Reliability, reliability
 from ucat.records import QuestionId
@@ -30,6 +31,7 @@ def reliability_of(report: Report) -> Reliability | None:
     return reliability(
         np.array([measure.ability for measure in measures]),
         np.array([measure.se for measure in measures]),
+        prior_sds([row.sitting for row in rows]),
     )
 
 
