@@ -3,6 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from ucat.adaptive.bank_arrays import BankArrays
+from ucat.adaptive.design.declaration import from_data
+from ucat.adaptive.design.design import Design
+from ucat.adaptive.design.storage import named_design
 from ucat.errors import FaultyFile
 from ucat.files.bank.reader import parse_bank
 from ucat.files.bank.writer import format_bank, rewrite_bank
@@ -20,6 +24,16 @@ def test_the_listed_difficulty_stays_the_even_chance(options, guessing):
     items = BankModel.of(Bank((question(options),), guessing=guessing)).with_floors()
     assert items.expected(np.array([1.0])) == pytest.approx(0.5)
     assert items.expected(np.array([-40.0])) == pytest.approx(guessing / options)
+
+
+def test_only_typed_difficulties_are_shrunk_and_only_where_the_design_says():
+    listed = [{"difficulty": 160}, {"difficulty": 100}, {"difficulty": 140, "range": (137, 143)}]
+    listed.append({"difficulty": 120})  # the mean is 130
+    bank = Bank(tuple(replace(question(2, **each), id=n) for n, each in enumerate(listed)))
+    arrays, design = BankArrays.of(bank), named_design()
+    assert arrays.under(design).items.b == pytest.approx([5.7, 0, 4, 2.1])
+    stored = from_data(Design, '{"estimate": "ucat-eap", "guessing": true}')
+    assert arrays.under(design).under(stored).items.b == pytest.approx([6, 0, 4, 2])
 
 
 def test_with_two_options_three_in_four_are_right_at_the_listed_difficulty():

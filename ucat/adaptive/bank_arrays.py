@@ -30,6 +30,7 @@ class BankArrays:
     topic: Ints  # each question's index in `topics`, or −1
     passage: Ints  # each question's passage, as a number from 0, or −1
     counted: Ints  # `scored`, with any that this sitting's front end can't show
+    shrunk: bool | None = None  # whether `items` shrinks typed difficulties; None if as stated
     # Not arguments, so that `replace(arrays, items=…)` starts with none of the old tables.
     _tables: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
     _building: RLock = field(default_factory=RLock, init=False, repr=False)
@@ -81,14 +82,21 @@ class BankArrays:
 
     def under(self, design: Design) -> "BankArrays":
         """With the curves that this design measures by."""
-        return self.with_guessing if design.guessing else self
+        return self._allowing_for_guessing(design.shrink_typed) if design.guessing else self
 
     @property
     def with_guessing(self) -> "BankArrays":
-        """The same bank, with curves that allow for guessing and for unsure difficulties."""
-        if self.items is not self.model.stated or not (self.model.chance + self.model.sd).any():
+        """The same bank under the default design, which allows for unsure difficulties too."""
+        return self._allowing_for_guessing(shrunk=True)
+
+    def _allowing_for_guessing(self, shrunk: bool) -> "BankArrays":
+        def build() -> "BankArrays":
+            items = self.model.items(shrunk_towards=self.mean if shrunk else None)
+            return replace(self, items=items, shrunk=shrunk)
+
+        if self.shrunk == shrunk or not (self.model.chance + self.model.sd).any():
             return self
-        return self.table("with guessing", lambda: replace(self, items=self.model.items()))
+        return self.table(("with guessing", shrunk), build)
 
     @cached_property
     def scored_items(self) -> Items:

@@ -4,22 +4,37 @@ import pytest
 from tests.recalibrated_world import course_in, sittings_of
 from tests.world import World, abilities
 from ucat.adaptive.design.storage import named_design
+from ucat.classroom.reports.quality import reliability_of
+from ucat.classroom.reports.report import make_report
 from ucat.measurement.reliability import reliability
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 
 
 @pytest.mark.parametrize(("design", "guessing"), [("ucat", 1), ("original", 0)])
-def test_reliability_is_the_share_of_variance_that_is_true(ucat, tmp_path, design, guessing):
+def test_reliability_is_the_share_of_variance_that_is_true(tmp_path, design, guessing):
+    errors = []
+    for seed in range(6):  # one bank's luck with its typed difficulties is worth 0.05
+        rng, world = np.random.default_rng(seed), World.drawn(seed, guessing=guessing)
+        course, truth = course_in(tmp_path / str(seed), world), abilities(200, rng)
+        scores = world.scores(truth, rng)
+        course.add_sittings(sittings_of(course.bank, scores, rng, named_design(design)))
+        report = make_report(course, statistics=False)
+        errors.append(
+            reliability_of(report).value - np.corrcoef(report.abilities, truth)[0, 1] ** 2
+        )
+    assert abs(np.mean(errors)) < 0.05
+
+
+@pytest.mark.parametrize(("design", "guessing"), [("ucat", 1), ("original", 0)])
+def test_the_report_gives_separation_dimensions_and_slopes(ucat, tmp_path, design, guessing):
     rng, world = np.random.default_rng(0), World.drawn(0, guessing=guessing)
     course, truth = course_in(tmp_path, world), abilities(600, rng)
     scores = world.scores(truth, rng)
     scores[:, 7] = rng.random(600) < 0.6  # a question that tells nothing
     course.add_sittings(sittings_of(course.bank, scores, rng, named_design(design)))
     report = ucat("report", course.path, "--json").json
-    measures = [row["ability"] for row in report["sittings"]]
     reliability = report["reliability"]
-    assert reliability == pytest.approx(np.corrcoef(measures, truth)[0, 1] ** 2, abs=0.08)
     assert report["separation"] ** 2 == pytest.approx(reliability / (1 - reliability))
     assert report["dimensions"]["one_thing"]
     slopes = [row["discrimination"] for row in report["questions"]]

@@ -67,6 +67,7 @@ class Design:
         option=Option("RULE", f"How to measure: {', '.join(ESTIMATORS)}."),
     )
     guessing: bool = setting(False, Switch())  # and difficulties that are unsure
+    shrink_typed: bool = setting(False, Switch())  # difficulties, towards the bank's mean
     prior_sd: float = setting(10.0, Number(1, 100, "units"))
     step: float | None = setting(None, DISTANCE, off=None)
     search_z: float = setting(1.0, Number(0, 5))

@@ -135,6 +135,7 @@ def _unused(design: Design) -> dict[str, str]:
         "acceleration": (design.select == "progressive", "select = progressive"),
         "draw_up_to": (design.select == "progressive", "select = progressive"),
         "prior_sd": (design.uses_prior, "a Bayesian estimate or selection"),
+        "shrink_typed": (design.guessing, "guessing"),
         "step": (design.estimate == "mle", "estimate = mle"),
         "search_z": (design.estimate in ("gsss", "dss", "zss"), "estimate = gsss, dss or zss"),
         "far": (bool(design.far_se), "far_se"),

@@ -70,15 +70,23 @@ def score_again(
             yield batch, group.design, marks
 
 
+def prior_sds(sittings: Sequence[Sitting]) -> Floats:
+    """Of the prior behind each one's latest measure, in units. Infinite where there is none."""
+    sds = np.full(len(sittings), math.inf)
+    for group in _by_design(sittings, range(len(sittings)), model=None):
+        if group.design.estimate in BAYESIAN_ESTIMATORS:
+            sds[group.indices] = group.design.prior_sd
+    return sds
+
+
 def _under(model: RevisedModel, design: Design) -> Design:
     """The design with this model's way of measuring. Its cuts and grades stay."""
     if model == RevisedModel.GUESSING and not design.guessing:
-        if design.estimate in BAYESIAN_ESTIMATORS:  # another prior would move every measure
-            return replace(design, guessing=True, estimate="eap")
         usual = named_design()
-        return replace(
-            design, guessing=True, estimate=usual.estimate, prior_sd=usual.prior_sd, start=None
-        )
+        design = replace(design, guessing=True, shrink_typed=usual.shrink_typed)
+        if design.estimate in BAYESIAN_ESTIMATORS:  # another prior would move every measure
+            return replace(design, estimate="eap")
+        return replace(design, estimate=usual.estimate, prior_sd=usual.prior_sd, start=None)
     if model == RevisedModel.RASCH and design.guessing:
         return replace(design, guessing=False, estimate="mle")
     return design
