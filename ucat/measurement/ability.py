@@ -14,6 +14,7 @@ from ucat.measurement.models import Bools, Floats, Ints, Items
 EXTREME = 0.3  # score points in from all wrong or all right
 NEAR = 0.3  # logits: a root is within this of a point said to be near it
 _TOLERANCE = 1e-7  # logits
+_SINGLE_TOLERANCE = 1e-4  # the step after one so short would be lost in single precision
 _MAX_ITERATIONS = 100
 _SCAN_POINTS = 64
 _SCAN_CELLS = 20_000  # points × answers at a time
@@ -57,7 +58,7 @@ class Patterns:
             return self
         answers = np.flatnonzero(keep.take(self.student))
         new_number = np.cumsum(keep) - 1
-        return Patterns(
+        return type(self)(
             items=self.items.take(answers),
             scores=self.scores[answers],
             student=new_number[self.student[answers]],
@@ -180,6 +181,7 @@ def solve(
     The first step, and any whose secant slopes the wrong way, is Fisher scoring: value/I.
     Each root stops moving once found, so it doesn't depend on the others in the batch.
     """
+    tolerance = _TOLERANCE if start.dtype == np.float64 else _SINGLE_TOLERANCE
     theta = start
     last_theta, last_value = start, np.full_like(start, np.nan)
     low = np.full_like(start, -np.inf) if low is None else low
@@ -198,7 +200,7 @@ def solve(
             proposed = np.where((proposed < low) | (proposed > high), (low + high) / 2, proposed)
         last_theta, last_value = theta, value
         theta = np.where(moving, proposed, theta)
-        moving &= np.abs(theta - last_theta) > _TOLERANCE
+        moving &= np.abs(theta - last_theta) > tolerance
         if not moving.any():
             break
     return theta

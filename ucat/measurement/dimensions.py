@@ -38,15 +38,18 @@ class Contrast:
 
 def first_contrast(residuals: Residuals, student: Ints, question: Ints) -> Contrast | None:
     """None with too few answers. The arrays have an entry an answer."""
-    _, student = np.unique(student, return_inverse=True)
-    recent = student > student.max(initial=0) - _MOST_STUDENTS
+    latest = np.flatnonzero(np.bincount(student))[-_MOST_STUDENTS:]
+    if len(latest) < _MIN_STUDENTS:
+        return None
+    recent = np.flatnonzero(student >= latest[0])
     answers = np.bincount(question[recent])
     busiest = np.argsort(-answers, kind="stable")[:_MOST_QUESTIONS]
     questions = np.sort(busiest[answers[busiest] >= _MIN_ANSWERS])
-    if len(questions) < _MIN_QUESTIONS or student.max() + 1 < _MIN_STUDENTS:
+    if len(questions) < _MIN_QUESTIONS:
         return None
-    used = recent & np.isin(question, questions)
-    row, column = student[used] - student[used].min(), np.searchsorted(questions, question[used])
+    used = recent[np.isin(question[recent], questions)]
+    row = np.searchsorted(latest, student[used])
+    column = np.searchsorted(questions, question[used])
     residual, variance = residuals.residual[used], residuals.variance[used]
     # A difficulty that is off would give its question's residuals a mean.
     residual = _centred(residual, variance, column)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ucat.measurement.batches import parts
+from ucat.measurement.batches import Runs, single
 from ucat.measurement.displacement import FLATTENING, Displacement, LeaveOneOut
 from ucat.measurement.models import Floats, Ints
 
@@ -22,25 +22,23 @@ def discriminations(answers: LeaveOneOut, question: Ints, displacement: Displace
     with k and δ estimated. Then the flattening by those abilities' own error is undone. NaN for a
     question with too few answers.
     """
-    questions = len(displacement.size)
+    slopes = np.empty(len(displacement.size))
+    for which, given, runs in answers.by_cells(question, len(slopes)):
+        slopes[which] = _slopes(given, runs, single(np.nan_to_num(displacement.size[which])))
+    return slopes
 
-    def total(values: Floats) -> Floats:
-        return np.bincount(question, values, questions).astype(float)
 
-    asked = np.bincount(question, minlength=questions)
+def _slopes(answers: LeaveOneOut, runs: Runs, delta: Floats) -> Floats:
+    items, total, asked = answers.marginal_items(), runs.total, single(runs.lengths)
     mean = total(answers.ability) / np.maximum(asked, 1)
-    k, level = np.ones(questions), mean - np.nan_to_num(displacement.size)
+    deviation = answers.ability - runs.spread(mean)
+    k, level = np.ones_like(mean), mean - delta
     for _ in range(_STEPS):
-        sums = np.zeros((5, questions))
-        for part in parts(len(question)):
-            given, which = answers.only(part), question[part]
-            spread = given.ability - mean[which]
-            theta = level[which] + k[which] * spread
-            expected, weight, information = given.marginal_items().curve(theta)
-            score = weight * (given.scores - expected)
-            terms = score, score * spread, *(information * spread**power for power in range(3))
-            sums += [np.bincount(which, term, questions) for term in terms]
-        by_level, by_k, of_level, of_both, of_k = sums
+        expected, weight, information = items.curve(runs.spread(level) + runs.spread(k) * deviation)
+        score = weight * (answers.scores - expected)
+        by_level, by_k = total(score), total(score * deviation)
+        of_level, of_both = total(information), total(information * deviation)
+        of_k = total(information * deviation**2)
         by_k -= _PRIOR_PRECISION * (k - 1)
         of_level += 0.1
         of_k += _PRIOR_PRECISION

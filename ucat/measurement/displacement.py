@@ -4,13 +4,20 @@ An answer is set against what the student's other answers say, with that uncerta
 for. Unlike a plug-in ability, this stays unbiased on short adaptive tests.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ucat.measurement.ability import Patterns, mode_equation, solve
-from ucat.measurement.batches import by_students, parts
+from ucat.measurement.batches import (
+    Runs,
+    batches,
+    by_students,
+    single,
+    single_items,
+)
 from ucat.measurement.fit import MeanSquares, Residuals, critical_z
 from ucat.measurement.models import Bools, Floats, Ints, Items
 
@@ -32,8 +39,8 @@ class LeaveOneOut:
     ability: Floats
     variance: Floats  # of that ability
 
-    def only(self, keep: Bools | slice) -> "LeaveOneOut":
-        if not isinstance(keep, slice) and keep.all():
+    def only(self, keep: Bools | Ints | slice) -> "LeaveOneOut":
+        if not isinstance(keep, slice) and keep.dtype == bool and keep.all():
             return self
         return LeaveOneOut(
             items=self.items.take(keep),
@@ -41,6 +48,11 @@ class LeaveOneOut:
             ability=self.ability[keep],
             variance=self.variance[keep],
         )
+
+    def by_cells(self, cell: Ints, cells: int) -> Iterator[tuple[slice, "LeaveOneOut", Runs]]:
+        """A batch at a time: which cells it has, their answers, and where each cell's are."""
+        for batch in batches(cell, cells):
+            yield batch.groups, self.only(batch.answers), Runs(batch.group, batch.size)
 
     def marginal_items(self) -> Items:
         """The questions' curves averaged over the uncertain ability, which flattens them.
@@ -72,16 +84,17 @@ def leave_one_out(answers: Patterns, counts: Bools) -> LeaveOneOut:
         variance = 1/(τ − I),  ability = m − w·(x − E)·variance
     """
     mean, sd = _population(_counted(answers, counts))
-    ability, variance = np.empty(len(counts)), np.empty(len(counts))
-    for part, batch in by_students(answers):
-        student, counted = batch.student, counts[part]
+    ability, variance = single(np.zeros((2, len(counts))))
+    for (part, _, student), batch in by_students(answers):
+        counted = counts[part]
         mode, precision = _mode_and_precision(_counted(batch, counted), mean, sd)
         expected, weight, information = batch.items.curve(mode[student])
         variance[part] = 1 / (precision[student] - counted * information)
         step = counted * weight * (batch.scores - expected) * variance[part]
         ability[part] = mode[student] - step
-    scores = answers.scores.astype(np.intp, copy=False)
-    return LeaveOneOut(items=answers.items, scores=scores, ability=ability, variance=variance)
+    scores: Ints = answers.scores.astype(np.int8)  # a wider one would undo single precision
+    items = single_items(answers.items)
+    return LeaveOneOut(items=items, scores=scores, ability=ability, variance=variance)
 
 
 def _counted(answers: Patterns, counts: Bools) -> Patterns:
@@ -100,19 +113,23 @@ def displacements(answers: LeaveOneOut, cell: Ints, cells: int) -> Displacement:
 
     It solves Σ w·(E(θ − δ) − x) − δ/σ² = 0, and has the error 1/√(ΣI + 1/σ²).
     """
-    curves = [(part, answers.only(part).marginal_items()) for part in parts(len(cell))]
+    size, se = np.empty((2, cells))
+    for which, given, runs in answers.by_cells(cell, cells):
+        size[which], se[which] = _displacements(given, runs)
+    return Displacement(size=size, se=se)
+
+
+def _displacements(answers: LeaveOneOut, runs: Runs) -> Displacement:
+    items = answers.marginal_items()
 
     def equation(delta: Floats) -> tuple[Floats, Floats]:
-        gradient, precision = -delta / _PRIOR_SD**2, np.full(cells, _PRIOR_SD**-2)
-        for part, items in curves:
-            expected, weight, information = items.curve(answers.ability[part] - delta[cell[part]])
-            gradient += np.bincount(cell[part], weight * (expected - answers.scores[part]), cells)
-            precision += np.bincount(cell[part], information, cells)
-        return gradient, precision
+        expected, weight, information = items.curve(answers.ability - runs.spread(delta))
+        gradient = runs.total(weight * (expected - answers.scores)) - delta / _PRIOR_SD**2
+        return gradient, runs.total(information) + _PRIOR_SD**-2
 
-    size = solve(equation, np.zeros(cells))
+    size = solve(equation, single(np.zeros(len(runs.lengths))))
     _, precision = equation(size)
-    answered = np.bincount(cell, minlength=cells) > 0
+    answered = runs.lengths > 0
     return Displacement(
         size=np.where(answered, size, np.nan), se=np.where(answered, precision**-0.5, np.nan)
     )
@@ -122,9 +139,12 @@ def fit_after_displacement(
     answers: LeaveOneOut, cell: Ints, displacement: Displacement
 ) -> MeanSquares:
     """Each cell's fit at its displaced difficulty, so that only its curve's steepness counts."""
-    theta = answers.ability - displacement.size[cell]
-    residuals = Residuals.of(answers.marginal_items(), theta, answers.scores)
-    return residuals.mean_squares(cell, len(displacement.size))
+    found = []
+    for which, given, runs in answers.by_cells(cell, len(displacement.size)):
+        theta = given.ability - runs.spread(single(displacement.size[which]))
+        residuals = Residuals.of(given.marginal_items(), theta, given.scores)
+        found.append(residuals.mean_squares(runs.group, len(runs.lengths)))
+    return MeanSquares(*np.concatenate(found, axis=1))
 
 
 def drift(answers: LeaveOneOut, question: Ints, questions: int, time: Ints) -> Displacement:
@@ -132,20 +152,23 @@ def drift(answers: LeaveOneOut, question: Ints, questions: int, time: Ints) -> D
 
     `time` counts from 0.
     """
-    is_later = time >= _later_from(question, questions, time)[question]
+    is_later = _in_later_half(question, questions, time)
     halves = contrasts(answers, question, questions, group=is_later, groups=2)
     return Displacement(size=halves.size[:, 1], se=halves.se[:, 1])
 
 
-def _later_from(question: Ints, questions: int, time: Ints) -> Ints:
-    """Each question's median time, or the next if nothing is earlier than that."""
-    asked = np.bincount(question, minlength=questions)
-    # Sorting one number, with the question as its higher digits, is far quicker than two keys.
+def _in_later_half(question: Ints, questions: int, time: Ints) -> Bools:
+    """From each question's median time on, or from the next if nothing is earlier than that."""
+    is_later = np.empty(len(time), bool)
     span = int(time.max(initial=0)) + 1
-    sorted_times = np.append(np.sort(question * span + time) % span, 0)
-    first = np.cumsum(asked) - asked  # where each question starts in those
-    times: Ints = np.maximum(sorted_times[first + asked // 2], sorted_times[first] + 1)
-    return times
+    for batch in batches(question, questions):
+        times, asked = time[batch.answers], np.bincount(batch.group)
+        # Sorting one number, with the question as its higher digits, is far quicker than two keys.
+        in_order = np.sort(batch.group * span + times, kind="stable")
+        first = np.cumsum(asked) - asked  # where each question starts in those
+        later_from = np.maximum(in_order[first + asked // 2] % span, in_order[first] % span + 1)
+        is_later[batch.answers] = times >= later_from[batch.group]
+    return is_later
 
 
 def contrasts(
@@ -205,15 +228,17 @@ def _population(patterns: Patterns) -> tuple[float, float]:
 
     Each cycle sets μ to the mean of m, and σ² to the mean of (m − μ)² + the posterior's variance.
     """
-    answered = patterns.total() > 0
+    answered = np.bincount(patterns.student, minlength=patterns.students) > 0
     stride = answered.sum() // _MAX_SAMPLE + 1
     sampled = answered & (np.cumsum(answered) % stride == 0)
     if not sampled.any():
         return 0.0, 1.0
     sample = patterns.only(sampled)
-    mean, sd = float(sample.items.b.mean()), 1.0
+    mean, sd = float(sample.items.b.mean(dtype=float)), 1.0
+    in_batches = [batch for _, batch in by_students(sample)]
     for _ in range(_EM_CYCLES):
-        mode, precision = _mode_and_precision(sample, mean, sd)
+        found = [_mode_and_precision(batch, mean, sd) for batch in in_batches]
+        mode, precision = np.concatenate(found, axis=1, dtype=float)
         mean = float(mode.mean())
         squares = ((mode - mean) ** 2 + 1 / precision).sum()
         sd = float(np.sqrt((squares + _PSEUDO_STUDENTS) / (len(mode) + _PSEUDO_STUDENTS)))
@@ -222,7 +247,7 @@ def _population(patterns: Patterns) -> tuple[float, float]:
 
 def _mode_and_precision(patterns: Patterns, mean: float, sd: float) -> tuple[Floats, Floats]:
     equation = mode_equation(patterns, mean, sd)
-    mode = solve(equation, np.full(patterns.students, mean))
+    mode = solve(equation, single(np.full(patterns.students, mean)))
     _, precision = equation(mode)
     return mode, precision
 

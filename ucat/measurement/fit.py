@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ucat.measurement.batches import parts
+from ucat.measurement.batches import Batch, Runs, batches, parts
 from ucat.measurement.models import Bools, Floats, Ints, Items
 
 _FALSE_ALARM = 0.05  # the chance of any false flag of one kind, however many are tested
@@ -42,19 +42,15 @@ class Residuals:
 
     @classmethod
     def of(cls, items: Items, theta: Floats, scores: Ints) -> Self:
-        residual, variance, fourth_moment = np.empty((3, len(scores)))
+        """They have the precision of `theta`."""
+        residual, variance, fourth_moment = np.empty((3, len(scores)), theta.dtype)
         for part in parts(len(scores)):
-            probabilities = items.take(part).probabilities(theta[part])
-            categories = np.arange(probabilities.shape[-1], dtype=float)
-            expected = probabilities @ categories
-            squares = (categories - expected[:, None]) ** 2
-            residual[part] = scores[part] - expected
-            variance[part] = np.maximum(np.einsum("ij,ij->i", probabilities, squares), 1e-12)
-            fourth_moment[part] = np.einsum("ij,ij->i", probabilities, squares**2)
+            expected, second, fourth_moment[part] = _moments(items.take(part), theta[part])
+            residual[part], variance[part] = scores[part] - expected, np.maximum(second, 1e-12)
         return cls(residual=residual, variance=variance, fourth_moment=fourth_moment)
 
-    def only(self, keep: Bools) -> "Residuals":
-        if keep.all():
+    def only(self, keep: Bools | Ints | slice) -> "Residuals":
+        if not isinstance(keep, slice) and keep.dtype == bool and keep.all():
             return self
         return Residuals(
             residual=self.residual[keep],
@@ -71,17 +67,18 @@ class Residuals:
             outfit = Σ(y²/W)/N
             t = (∛infit − 1)·3/q + q/3
         """
-
-        def total(values: Floats | None) -> Floats:
-            return np.bincount(group, values, groups).astype(float)
-
-        squared = self.residual**2
-        variance = total(self.variance)
+        sums = np.zeros((5, groups))
+        for part in parts(len(group)):
+            given, first = self.only(part), group[part].min(initial=groups)
+            squared, variance = given.residual**2, given.variance
+            terms = None, squared, variance, squared / variance, given.fourth_moment - variance**2
+            within = group[part] - first
+            found = np.array([np.bincount(within, term) for term in terms])
+            sums[:, first : first + found.shape[1]] += found
+        answers, squares, variance, standardised, excess = sums
         with np.errstate(divide="ignore", invalid="ignore"):
-            infit = total(squared) / variance
-            outfit = total(squared / self.variance) / total(None)
-            infit_variance = total(self.fourth_moment - self.variance**2) / variance**2
-        q = np.sqrt(np.maximum(infit_variance, 1e-6))
+            infit, outfit = squares / variance, standardised / answers
+            q = np.sqrt(np.maximum(excess / variance**2, 1e-6))
         return MeanSquares(infit=infit, outfit=outfit, infit_t=(np.cbrt(infit) - 1) * 3 / q + q / 3)
 
     def cusum(self, student: Ints, students: int) -> Cusum:
@@ -95,23 +92,47 @@ class Residuals:
         Taking out Σy makes the test the same whichever estimator gave the ability. It also ends
         each S at 0, so that S is a Brownian bridge, and one running total serves all students.
         """
-        length = np.bincount(student, minlength=students)
-        variance = np.maximum(np.bincount(student, self.variance, students), 1e-12)
-        residual_per_variance = np.bincount(student, self.residual, students) / variance
-        running = np.cumsum(self.residual - residual_per_variance[student] * self.variance)
+        size, lengths = np.empty((2, students))
+        change_point, fell = np.empty(students, np.intp), np.empty(students, bool)
+        for batch in batches(student, students):
+            which, found = batch.groups, self.only(batch.answers)._excursions(batch)
+            size[which], change_point[which], fell[which] = found
+            lengths[which] = Runs(batch.group, batch.size).lengths
+        critical = _BRIDGE_RANGE - _WALK_SHORTFALL / np.sqrt(np.maximum(lengths, 1))
+        return Cusum(size=size, alarm=size > critical, change_point=change_point, fell=fell)
+
+    def _excursions(self, batch: Batch) -> tuple[Floats, Ints, Bools]:
+        """Each student's size, change point and direction."""
+        student, students = batch.group, batch.size
+        # In double precision, so that what rounding leaves of one student's total is nothing.
+        y, w = self.residual.astype(float), self.variance.astype(float)
+        variance = np.maximum(np.bincount(student, w, students), 1e-12)
+        residual_per_variance = np.bincount(student, y, students) / variance
+        running = np.cumsum(y - residual_per_variance[student] * w)
 
         peak, trough = np.zeros(students), np.zeros(students)
         np.maximum.at(peak, student, running)
         np.minimum.at(trough, student, running)
-        size = (peak - trough) / np.sqrt(variance)
-        critical = _BRIDGE_RANGE - _WALK_SHORTFALL / np.sqrt(np.maximum(length, 1))
-
         fell = peak > -trough
         furthest = np.flatnonzero(running == np.where(fell, peak, trough)[student])
-        first_answer = np.cumsum(length) - length
         change_point = np.zeros(students, dtype=np.intp)
-        change_point[student[furthest]] = furthest + 1 - first_answer[student[furthest]]
-        return Cusum(size=size, alarm=size > critical, change_point=change_point, fell=fell)
+        whose = student[furthest]
+        change_point[whose] = furthest + 1 - np.searchsorted(student, whose)
+        return (peak - trough) / np.sqrt(variance), change_point, fell
+
+
+def _moments(items: Items, theta: Floats) -> tuple[Floats, Floats, Floats]:
+    """E, W and C. Where the scores are 0 and 1, these come to P, PQ and PQ(1 − 3PQ)."""
+    if items.steps is None:
+        wrong, right = items.probabilities(theta).T
+        variance = right * wrong
+        return right, variance, variance * (1 - 3 * variance)
+    probabilities = items.probabilities(theta)
+    categories = np.arange(probabilities.shape[-1], dtype=float)
+    expected = probabilities @ categories
+    squares = (categories - expected[:, None]) ** 2
+    variance = np.einsum("ij,ij->i", probabilities, squares)
+    return expected, variance, np.einsum("ij,ij->i", probabilities, squares**2)
 
 
 def critical_z(tests: int, sides: int = 2) -> float:

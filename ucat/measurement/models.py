@@ -30,6 +30,7 @@ Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
 _MAX_EXPONENT = 300.0  # exp of this, and its square, are finite
+_MAX_SINGLE_EXPONENT = 40.0  # the same, in single precision
 
 
 class Curve(NamedTuple):
@@ -47,7 +48,8 @@ def slice_if_all(rows: Ints, size: int) -> Ints | slice:
 
 def logistic(x: Floats) -> tuple[Floats, Floats]:
     """1/(1 + e⁻ˣ) and its complement, each accurate far into its tail."""
-    odds_against = np.exp(np.minimum(-x, _MAX_EXPONENT))
+    most = _MAX_SINGLE_EXPONENT if np.result_type(x) == np.float32 else _MAX_EXPONENT
+    odds_against = np.exp(np.minimum(-x, most))
     probability = 1 / (1 + odds_against)
     odds_against *= probability
     return probability, odds_against

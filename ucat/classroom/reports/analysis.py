@@ -12,7 +12,7 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.classroom.course.settings.recorded import allows_for_guessing
 from ucat.classroom.results.load import Results
 from ucat.measurement.ability import Patterns, maximum_likelihood
-from ucat.measurement.batches import by_students
+from ucat.measurement.batches import by_students, single, single_items
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.displacement import leave_one_out
 from ucat.measurement.fit import Residuals
@@ -51,7 +51,7 @@ class ClassAnalysis:
         self.leave_one_out = leave_one_out(self._patterns(self.answers.responses), self.scored)
         if self.allows_for_guessing:
             # Each question is judged as if its own difficulty were exact: that is what is tested.
-            exact = self.arrays.model.with_floors().take(self.answers.question)
+            exact = single_items(self.arrays.model.with_floors()).take(self.answers.question)
             self.leave_one_out = replace(self.leave_one_out, items=exact)
         progress(0.6)
         self._ability = self._abilities(standing)
@@ -60,13 +60,15 @@ class ClassAnalysis:
     def residuals(self) -> FitResiduals:
         measured = ~np.isnan(self._ability)[self.answers.sitting]
         given = self.answers.responses.only(self.scored & measured)
-        asked = self.arrays.items.take(given.question)
-        residuals = Residuals.of(asked, self._ability[given.student], given.score)
+        asked = single_items(self.arrays.items).take(given.question)
+        residuals = Residuals.of(asked, single(self._ability)[given.student], given.score)
         return FitResiduals(residuals=residuals, sitting=given.student, question=given.question)
 
     def _patterns(self, given: Responses) -> Patterns:
         sittings = len(self.results.sittings)
-        return Patterns.of(self.arrays.items, given.student, given.question, given.score, sittings)
+        return Patterns.of(
+            single_items(self.arrays.items), given.student, given.question, given.score, sittings
+        )
 
     def _abilities(self, standing: Sequence[Sitting]) -> Floats:
         """For fit: a revised measure, or else today's. NaN for an extreme score, as in Winsteps."""

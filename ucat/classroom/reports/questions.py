@@ -8,6 +8,7 @@ import numpy as np
 from ucat.classroom.course.difficulty_line import line_of
 from ucat.classroom.reports.analysis import ClassAnalysis, finite_or_none
 from ucat.classroom.reports.typed_answers import TypedGroup, typed_groups
+from ucat.measurement.batches import order_by
 from ucat.measurement.discrimination import discriminations
 from ucat.measurement.displacement import Displacement, displacements, drift, fit_after_displacement
 from ucat.measurement.fit import MeanSquares, critical_z
@@ -122,23 +123,25 @@ def add_statistics(
     analysis: ClassAnalysis, rows: list[QuestionRow], progress: Progress
 ) -> Displacement:
     """The rest of each row. Returns the displacements, in logits."""
-    answers = analysis.leave_one_out.only(analysis.in_earnest)
-    given = analysis.answers.responses.only(analysis.in_earnest)
-    displacement = displacements(answers, given.question, len(rows))
+    # Put in the order of their questions once, for all that follows.
+    order = order_by(analysis.answers.question, len(rows))
+    order = order[analysis.in_earnest[order]]
+    answers, question = analysis.leave_one_out.only(order), analysis.answers.question[order]
+    displacement = displacements(answers, question, len(rows))
     for row, gap, flagged in zip(rows, gaps(displacement), displacement.flagged(), strict=True):
         row.displacement, row.displaced = gap, bool(flagged) and not row.suggested_key
-    slopes = finite_or_none(discriminations(answers, given.question, displacement))
+    slopes = finite_or_none(discriminations(answers, question, displacement))
     for row, slope in zip(rows, slopes, strict=True):
         row.discrimination = slope
     progress(0.4)
-    time = analysis.time_rank[given.student]
-    drifts = drift(answers, given.question, len(rows), time)
+    time = analysis.time_rank[analysis.answers.sitting[order]]
+    drifts = drift(answers, question, len(rows), time)
     for row, gap, flagged in zip(rows, gaps(drifts), drifts.flagged(), strict=True):
         row.drift = gap
         if gap and flagged:
             row.flags["drift"] = f"has become {'harder' if gap.size > 0 else 'easier'} over time"
     progress(0.75)
-    _add_fit(analysis, rows, fit_after_displacement(answers, given.question, displacement))
+    _add_fit(analysis, rows, fit_after_displacement(answers, question, displacement))
     return displacement
 
 
