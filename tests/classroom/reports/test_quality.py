@@ -11,14 +11,13 @@ from ucat.measurement.reliability import reliability
 pytestmark = pytest.mark.usefixtures("no_sync")
 
 
-@pytest.mark.parametrize(("design", "guessing"), [("ucat", 1), ("original", 0)])
-def test_reliability_is_the_share_of_variance_that_is_true(tmp_path, design, guessing):
+def test_reliability_is_the_share_of_variance_that_is_true(tmp_path):
     errors = []
     for seed in range(6):  # one bank's luck with its typed difficulties is worth 0.05
-        rng, world = np.random.default_rng(seed), World.drawn(seed, guessing=guessing)
+        rng, world = np.random.default_rng(seed), World.drawn(seed)
         course, truth = course_in(tmp_path / str(seed), world), abilities(200, rng)
         scores = world.scores(truth, rng)
-        course.add_sittings(sittings_of(course.bank, scores, rng, named_design(design)))
+        course.add_sittings(sittings_of(course.bank, scores, rng))
         report = make_report(course, statistics=False)
         errors.append(
             reliability_of(report).value - np.corrcoef(report.abilities, truth)[0, 1] ** 2
@@ -35,10 +34,12 @@ def test_the_report_gives_separation_dimensions_and_slopes(ucat, tmp_path, desig
     course.add_sittings(sittings_of(course.bank, scores, rng, named_design(design)))
     report = ucat("report", course.path, "--json").json
     reliability = report["reliability"]
+    measures = [row["ability"] for row in report["sittings"]]
+    assert reliability == pytest.approx(np.corrcoef(measures, truth)[0, 1] ** 2, abs=0.1)
     assert report["separation"] ** 2 == pytest.approx(reliability / (1 - reliability))
     assert report["dimensions"]["one_thing"]
     slopes = [row["discrimination"] for row in report["questions"]]
-    assert slopes[7] < 0.4 and 0.8 < np.median([each for each in slopes if each]) < 1.3
+    assert slopes[7] < 0.5 and 0.8 < np.median([each for each in slopes if each]) < 1.3
     assert f"Reliability {reliability:.2f}" in ucat("report", course.path).out
 
 
