@@ -6,7 +6,7 @@ import pytest
 from tests.classes import adaptive_class, bank_at
 from ucat.errors import UcatError
 from ucat.measurement.calibration.calibrate import calibrate
-from ucat.measurement.calibration.linking import TooLittleData, Unlinked
+from ucat.measurement.calibration.linking import TooLittleData, Unlinked, linked
 from ucat.measurement.calibration.responses import Responses, Start
 from ucat.measurement.models import Items
 
@@ -167,3 +167,13 @@ def test_jmle_with_another_model_and_impossible_scores_are_refused():
         calibrate(flat(4), Responses.from_matrix(matrix), "jmle", model="2pl")
     with pytest.raises(UcatError, match="top score"):
         calibrate(flat(4), Responses.from_matrix(matrix * 2))
+
+
+@pytest.mark.parametrize("students", [5, 100])
+def test_a_chain_of_any_length_is_one_group_and_a_stray_is_not_in_it(students):
+    student = np.repeat(np.arange(students + 1), 2)
+    question = student + np.tile([0, 1], students + 1)  # each shares one with the next
+    question[-2:] += 1
+    given = Responses(student=student, question=question, score=question % 2)
+    assert (linked(given) == (student < students)).all()
+    assert linked(given.only(student < students)).all()

@@ -1,3 +1,4 @@
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -5,6 +6,12 @@ import pytest
 
 from ucat.measurement.calibration import optimising
 from ucat.measurement.calibration.optimising import Parameters, minimise
+
+
+@pytest.fixture(autouse=True, params=["the usual library", "scipy"])
+def library(request, monkeypatch):
+    if request.param == "scipy":
+        monkeypatch.setitem(sys.modules, "nlopt", None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +50,32 @@ def test_a_search_that_starts_at_the_minimum_stays_there():
 
 
 def test_a_search_that_is_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr(optimising, "MAX_ITERATIONS", 1)
+    monkeypatch.setattr(optimising, "MAX_EVALUATIONS", 1)
     _, converged = search(point([0, 0], [0]))
     assert not converged
+
+
+def test_a_search_that_can_go_no_lower_ends_and_says_so():
+    def misleading(at):
+        value, gradient = bowl(at)
+        return value, gradient.from_vector(-gradient.vector())
+
+    start, curvature = point([0, 0], [0]), point([1e6, 1e6], [1])
+    found, converged = minimise(misleading, start=start, curvature=curvature, tolerance=1e-3)
+    assert not converged and bowl(found)[0] <= bowl(start)[0]
+
+
+@pytest.mark.parametrize("kind", [KeyboardInterrupt, MemoryError])
+def test_an_exception_stops_the_search_at_once_and_gets_through(kind):
+    calls = []
+
+    def interrupted(at):
+        calls.append(at)
+        if len(calls) >= 3:
+            raise kind
+        return bowl(at)
+
+    start, curvature = point([0, 0], [0]), point([1e6, 1e6], [1])
+    with pytest.raises(kind):
+        minimise(interrupted, start=start, curvature=curvature, tolerance=1e-3)
+    assert len(calls) == 3

@@ -10,17 +10,19 @@ Where students come from several populations, each one's weights are centred on 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ucat.measurement.calibration.responses import Responses
+from ucat.measurement.calibration.sparse_rows import SparseRows
 from ucat.measurement.calibration.steps import at_least
 from ucat.measurement.models import Floats, Items
 
 _LAST_NODE = 5.0  # standard deviations of ability, each way
 _MAX_NODES = 401
 _BLOCK = 2048  # students at a time, so that the work stays in the processor's cache
+_SPARSE_BLOCK = 16384  # more, so that each column has enough entries to be worth a visit
 _DENSE = 0.1  # share of filled cells from which a full matrix multiplies faster than a sparse one
 _TINY = 1e-300
 _NO_OFFSETS = np.zeros(0)
@@ -38,6 +40,14 @@ class Evaluation:
     by_log_sd: float  # ∂ℓ/∂ln σ
     by_offset: Floats  # ∂ℓ/∂m, for each population
     answers_at_node: Floats  # questions × nodes: how many came from students there
+
+
+class _Block(NamedTuple):
+    """Some students' rows, as a full matrix or as `SparseRows`."""
+
+    students: slice
+    rows: Any
+    transposed: Any  # single precision, if it is full
 
 
 class MarginalLikelihood:
@@ -61,7 +71,6 @@ class MarginalLikelihood:
         if responses.population is not None:
             self.population_sizes = np.bincount(responses.population[: self.students])
         self._blocks = _indicator_blocks(responses, self._has_column)
-        self._transposed_blocks = [block.astype(np.float32).T for block in self._blocks]
         # A question's information is at most top²/4. This is that bound for a long sitting.
         self._most_information = (
             float(np.quantile(self._by_student(start.top.astype(float) ** 2), 0.95)) / 4
@@ -146,12 +155,11 @@ class MarginalLikelihood:
         own = np.where(self._universal, 0, of_question)[np.nonzero(self._has_column)[0]]
         of_populations = np.zeros(len(self.population_sizes))
         by_column = np.concatenate([own, of_populations, [of_question[self._universal].sum()]])
-        return np.concatenate([block @ by_column for block in self._blocks])
+        return np.concatenate([block.rows @ by_column for block in self._blocks])
 
     def _by_question(self, of_student: Floats) -> Floats:
         """Summed over the students who were asked each question."""
-        parts = np.split(of_student, range(_BLOCK, self.students, _BLOCK))
-        by_column = sum(block.T @ part for block, part in zip(self._blocks, parts, strict=True))
+        by_column = sum(block.transposed @ of_student[block.students] for block in self._blocks)
         sums: Floats = self._by_score(np.asarray(by_column)[:, None]).sum(axis=(1, 2))
         return sums
 
@@ -174,17 +182,18 @@ class MarginalLikelihood:
     def _expected_counts(self, table: Floats) -> tuple[float, Floats]:
         """ℓ, and each column's sum over the students at each node, by their posteriors."""
         log_likelihood, column_sums = 0.0, np.zeros_like(table)
-        blocks = zip(self._posteriors(table), self._transposed_blocks, strict=True)
-        for (log_marginal, weights), transposed in blocks:
+        for (log_marginal, weights), block in zip(
+            self._posteriors(table), self._blocks, strict=True
+        ):
             log_likelihood += float(log_marginal.sum())
-            column_sums += transposed @ weights.T
+            column_sums += block.transposed @ weights.T
         return log_likelihood, column_sums
 
     def _posteriors(self, table: Floats) -> Iterator[tuple[Floats, Any]]:
         """For each block, its students' terms of ℓ, and their weights as nodes × students."""
         for block in self._blocks:
             # Nodes × students, worked on in place: numpy is far quicker along the long axis.
-            posterior = np.ascontiguousarray(table.T @ block.T)
+            posterior = np.ascontiguousarray((block.rows @ table).T)
             peak = posterior.max(axis=0)
             posterior -= peak
             np.maximum(posterior, -50, out=posterior)  # far smaller numbers are slow
@@ -202,8 +211,8 @@ def _log_weights(nodes: Floats, offsets: Floats) -> Floats:
     return weights
 
 
-def _indicator_blocks(responses: Responses, has_column: Any) -> list[Any]:
-    """The students' rows, with a last column of ones, as full or sparse matrices."""
+def _indicator_blocks(responses: Responses, has_column: Any) -> list[_Block]:
+    """The students' rows, with a last column of ones."""
     students, scores = responses.students, int(has_column.sum())
     ones, placed, population = scores, np.zeros(0, dtype=np.intp), np.zeros(0, dtype=np.intp)
     if responses.population is not None:
@@ -212,18 +221,26 @@ def _indicator_blocks(responses: Responses, has_column: Any) -> list[Any]:
     # A score that has no column is sent to the column of ones.
     column_of = np.where(has_column.ravel(), np.cumsum(has_column) - 1, ones)
     column = column_of[responses.question * has_column.shape[1] + responses.score]
-    rows: Any
     if len(responses) > _DENSE * students * ones:
-        rows = np.zeros((students, ones + 1))
-        rows.ravel()[responses.student * (ones + 1) + column] = 1
-        rows[placed, population] = rows[:, ones] = 1
-    else:
-        from scipy.sparse import csr_array  # slow to load
+        full = np.zeros((students, ones + 1))
+        full.ravel()[responses.student * (ones + 1) + column] = 1
+        full[placed, population] = full[:, ones] = 1
+        return [
+            _Block(these, rows=full[these], transposed=full[these].astype(np.float32).T)
+            for these in _slices(students, _BLOCK)
+        ]
+    kept = column < ones
+    row = np.concatenate([responses.student[kept], placed, np.arange(students)])
+    column = np.concatenate([column[kept], population, np.full(students, ones)])
+    blocks = []
+    for these in _slices(students, _SPARSE_BLOCK):
+        within, size = (row >= these.start) & (row < these.stop), these.stop - these.start
+        theirs, given = row[within] - these.start, column[within]
+        rows = SparseRows(theirs, given, shape=(size, ones + 1))
+        transposed = SparseRows(given, theirs, shape=(ones + 1, size))
+        blocks.append(_Block(these, rows=rows, transposed=transposed))
+    return blocks
 
-        kept = column < ones
-        cells = (
-            np.concatenate([responses.student[kept], placed, np.arange(students)], dtype=np.int32),
-            np.concatenate([column[kept], population, np.full(students, ones)], dtype=np.int32),
-        )
-        rows = csr_array((np.ones(len(cells[0])), cells))
-    return [rows[first : first + _BLOCK] for first in range(0, students, _BLOCK)]
+
+def _slices(length: int, size: int) -> list[slice]:
+    return [slice(first, min(first + size, length)) for first in range(0, length, size)]

@@ -1,7 +1,5 @@
 """Which answers can be put on one scale."""
 
-from typing import Literal
-
 import numpy as np
 
 from ucat.errors import UcatError
@@ -10,6 +8,7 @@ from ucat.measurement.models import Bools, Ints
 from ucat.text import count
 
 _MAIN_SHARE = 0.8  # of the answers. Groups that hold the rest are strays, and are left out.
+_FEW_STEPS = 12  # from a question, through a student, to another
 
 
 class TooLittleData(UcatError):
@@ -23,11 +22,11 @@ class Unlinked(UcatError):
 def linked(responses: Responses) -> Bools:
     """The answers of the main group of students, whom common questions join."""
     every_answer = np.ones(len(responses), dtype=bool)
-    if len(responses) and np.bincount(responses.question).max() == responses.students:
-        return every_answer  # one question joins them all, as on most paper tests
+    if _are_closely_linked(responses):
+        return every_answer
     return _main_group(
         responses,
-        _groups(responses, to_question=every_answer, to_student=~every_answer, connection="weak"),
+        _groups(responses, to_question=every_answer, to_student=every_answer),
         why_apart="with no questions in common, so their questions can't be compared. Give more "
         "tests, give the groups a few of the same questions, or keep a history for each.",
     )
@@ -42,23 +41,39 @@ def comparable(responses: Responses, top: Ints) -> Bools:
     won, lost = responses.score > 0, responses.score < top[responses.question]
     return _main_group(
         responses,
-        _groups(responses, to_question=won, to_student=lost, connection="strong"),
+        _groups(responses, to_question=won, to_student=lost),
         why_apart="whose common questions one group always got right, or the other always wrong, "
         "so jmle can't tell how far apart they are. Use the marginal method.",
     )
 
 
-def _groups(
-    responses: Responses,
-    *,
-    to_question: Bools,
-    to_student: Bools,
-    connection: Literal["weak", "strong"],
-) -> Ints:
+def _are_closely_linked(responses: Responses) -> bool:
+    """Whether a few steps from the commonest question reach every student, as they usually do.
+
+    It only spares the search for groups, whose library is slow to load.
+    """
+    if not len(responses):
+        return False
+    times_asked = np.bincount(responses.question)
+    reached = responses.question == times_asked.argmax()  # answers
+    for _ in range(_FEW_STEPS):
+        for shared, size in (
+            (responses.student, responses.students),
+            (responses.question, len(times_asked)),
+        ):
+            is_reached = np.zeros(size, dtype=bool)
+            is_reached[shared[reached]] = True
+            reached = is_reached[shared]
+            if reached.all():
+                return True
+    return False
+
+
+def _groups(responses: Responses, *, to_question: Bools, to_student: Bools) -> Ints:
     """Each answer's group, or −1 if its student and its question are in different ones.
 
-    The groups are the components of a graph whose vertices are the students, then the questions.
-    An answer is an edge `to_question`, an edge `to_student`, or both.
+    The groups are the strong components of a graph whose vertices are the students, then the
+    questions. An answer is an edge `to_question`, an edge `to_student`, or both.
     """
     from scipy.sparse import csgraph, csr_array  # slow to load
 
@@ -67,7 +82,7 @@ def _groups(
     heads = np.concatenate([question[to_question], student[to_student]], dtype=np.int32)
     size = int(question.max(initial=0)) + 1
     graph = csr_array((np.ones(len(tails), dtype=bool), (tails, heads)), shape=(size, size))
-    _, label = csgraph.connected_components(graph, connection=connection)
+    _, label = csgraph.connected_components(graph, connection="strong")
     return np.where(label[student] == label[question], label[student], -1).astype(np.intp)
 
 

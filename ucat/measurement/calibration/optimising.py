@@ -1,6 +1,11 @@
-"""scipy's L-BFGS-B, on named parameters."""
+"""A library's L-BFGS, on named parameters.
+
+It is NLopt's, since scipy's takes longer to load than most recalibrations take in all. scipy's
+serves on the platforms that NLopt isn't built for.
+"""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self, TypeVar
 
@@ -8,7 +13,7 @@ import numpy as np
 
 from ucat.measurement.models import Floats
 
-MAX_ITERATIONS = 1000
+MAX_EVALUATIONS = 1200
 _MEMORY = 20  # past steps that correct the curvature
 _NEAR_ENOUGH = 0.01  # standard errors. Rounding can end a large fit short of a finer tolerance.
 
@@ -30,6 +35,11 @@ class Parameters:
 
 
 P = TypeVar("P", bound=Parameters)
+_Function = Callable[[Floats], tuple[float, Floats]]  # its value and its gradient
+
+
+class _Finished(Exception):
+    """Ends a library's search, so that the rule for that is ours in either one."""
 
 
 def minimise(
@@ -40,31 +50,65 @@ def minimise(
     `curvature` is roughly each second derivative, so 1/√curvature is a standard error. The search
     ends when Newton's step for each parameter is under `tolerance` of its standard error.
     """
-    from scipy import optimize  # slow to load, and only a calibration needs it
-
     se = 1 / np.sqrt(curvature.vector())
-    _, gradient = objective(start)
-    newton_length = max(float(np.linalg.norm(gradient.vector() * se)), tolerance)
-    # L-BFGS-B takes no curvature, and its first step has length 1. In these units the objective
+    first_value, first_gradient = objective(start)
+    # L-BFGS takes no curvature, and its first step has length 1. In these units the objective
     # is about equally curved every way, and that first step is Newton's.
-    unit = se * newton_length
-    origin = start.vector()
+    newton_length = max(float(np.linalg.norm(first_gradient.vector() * se)), tolerance)
+    unit, origin = se * newton_length, start.vector()
+    best, lowest, remaining = start, np.inf, np.inf
+    evaluations = 0
 
-    def rescaled_objective(offset: Floats) -> tuple[float, Floats]:
-        value, gradient = objective(start.from_vector(origin + offset * unit))
-        return value, gradient.vector() * unit
+    def rescaled(offset: Floats) -> tuple[float, Floats]:
+        nonlocal best, lowest, remaining, evaluations
+        at = start.from_vector(origin + offset * unit)
+        value, gradient = objective(at) if offset.any() else (first_value, first_gradient)
+        newton_step = gradient.vector() * se
+        if value <= lowest:
+            best, lowest, remaining = at, value, float(np.abs(newton_step).max())
+        evaluations += 1
+        if remaining <= tolerance or evaluations >= MAX_EVALUATIONS:
+            raise _Finished
+        return float(value - first_value) / newton_length**2, newton_step / newton_length
 
-    result = optimize.minimize(
-        rescaled_objective,
-        np.zeros(len(origin)),
-        jac=True,
-        method="L-BFGS-B",
-        options={
-            "gtol": tolerance * newton_length,
-            "ftol": 0.0,  # only the gradient says that the search is over
-            "maxcor": _MEMORY,
-            "maxiter": MAX_ITERATIONS,
-        },
-    )
-    remaining = float(np.abs(result.jac).max()) / newton_length
-    return start.from_vector(origin + result.x * unit), remaining <= max(tolerance, _NEAR_ENOUGH)
+    with suppress(_Finished):
+        _search(rescaled, np.zeros(len(origin)))
+    return best, remaining <= max(tolerance, _NEAR_ENOUGH)
+
+
+def _search(function: _Function, start: Floats) -> None:
+    """Until `function` raises, or no step leads any lower."""
+    try:
+        import nlopt
+    except ImportError:
+        from scipy import optimize
+
+        optimize.minimize(
+            function,
+            start,
+            jac=True,
+            method="L-BFGS-B",
+            options={"gtol": 0.0, "ftol": 0.0, "maxcor": _MEMORY},
+        )
+        return
+
+    # NLopt stops at an exception, but raises its own in place of it. One that we didn't get to
+    # keep can only be Ctrl+C, pressed while NLopt itself was at work.
+    raised: BaseException = KeyboardInterrupt()
+
+    def filling(at: Floats, gradient: Floats) -> float:
+        nonlocal raised
+        try:
+            value, gradient[:] = function(at)
+        except BaseException as error:
+            raised = error
+            raise
+        return value
+
+    search = nlopt.opt(nlopt.LD_LBFGS, len(start))
+    search.set_min_objective(filling)
+    search.set_vector_storage(_MEMORY)
+    with suppress(nlopt.exception, nlopt.ForcedStop, nlopt.RoundoffLimited):
+        search.optimize(start)
+    if search.get_force_stop():
+        raise raised
