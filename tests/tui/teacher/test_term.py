@@ -11,7 +11,7 @@ from ucat.tui.teacher.menu import MenuScreen
 from ucat.tui.teacher.tests import TestsScreen as ListOfTests
 
 pytestmark = pytest.mark.usefixtures("no_sync")
-QUESTIONS = 6  # a bank so small that every sitting asks all of it
+QUESTIONS = 6  # a bank so small that every sitting asks all that it may
 
 
 @pytest.fixture(autouse=True)
@@ -35,12 +35,12 @@ async def _new_test(pilot, name, who, purpose):
     await until(pilot, "Give it")
 
 
-async def _sit(pilot, sign_in, right):
+async def _sit(pilot, sign_in, right, asks=QUESTIONS):
     """Answers the easiest `right` questions rightly, finding each option wherever it is shown."""
     await fill(pilot, "type your", sign_in)
     await until(pilot, "Welcome")
     await pilot.press("enter")
-    for number in range(1, QUESTIONS + 1):
+    for number in range(1, asks + 1):
         shown = await until(pilot, f"Question {number}")
         asked = int(re.search(r"Puzzle number (\d+)", shown)[1])
         letter = "abcde"[(key_of(asked) if asked <= right else wrong_of(asked)) - 1]
@@ -103,14 +103,14 @@ async def test_two_classes_from_their_lists_to_the_parents_pages(tmp_path, passp
         await _sit(pilot, ann_a, right=3)
         await _take_the_keyboard_back(pilot, passphrase)
 
-        for name, purpose, sign_in, right in [
-            ("Warm-up", "Practice", "Ann Lee", 6),
-            ("Week 2", "Graded test", ann_a, 5),
+        for name, purpose, sign_in, right, asks in [
+            ("Warm-up", "Practice", "Ann Lee", 6, 2),
+            ("Week 2", "Graded test", ann_a, 5, 4),
         ]:
             await _back_to(pilot, ListOfTests)
             await _new_test(pilot, name, "8A", purpose)
             await choose(pilot, "Give it")
-            await _sit(pilot, sign_in, right)
+            await _sit(pilot, sign_in, right, asks)
             await _take_the_keyboard_back(pilot, passphrase)
 
         await _back_to(pilot, MenuScreen)
@@ -142,8 +142,8 @@ async def test_two_classes_from_their_lists_to_the_parents_pages(tmp_path, passp
     assert absent["Percent"] == "" and not any("Warm-up" in column for column in first)
     # The granted retake counts: three of six, between her first attempt's one and the five.
     week_1, week_2 = float(first["Week 1: percent"]), float(first["Week 2: percent"])
-    assert 40 < week_1 < 60 < week_2 == float(namesake["Week 1: percent"])
-    assert first["Week 2: grade"] == namesake["Week 1: grade"] != ""
+    assert 40 < week_1 < 60 < week_2 <= float(namesake["Week 1: percent"])
+    assert first["Week 2: grade"] != "" != namesake["Week 1: grade"]
     pages = {path.stem: path.read_text("utf-8") for path in (tmp_path / "home").iterdir()}
     assert [pages[name].count("<svg") for name in sorted(pages)] == [2, 0, 1]
     assert "has not taken" in pages["8A-Ben-Okoro"] and "Warm-up" not in pages["8A-Ann-Lee"]

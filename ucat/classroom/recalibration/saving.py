@@ -18,12 +18,12 @@ import json
 from dataclasses import replace
 from typing import Any, cast
 
+from ucat.classroom.course import histories
 from ucat.classroom.course.course import Course
 from ucat.classroom.recalibration.changes import Preview, SittingChange, same_measure
 from ucat.classroom.recalibration.evidence import load_undamaged
 from ucat.classroom.recalibration.memo import MODEL_MEMO, Shape
 from ucat.classroom.recalibration.words import NOT_CONVERGED, Undone
-from ucat.classroom.results import other_histories
 from ucat.classroom.results.baselines import BASELINES_MEMO
 from ucat.classroom.results.rescoring import mark_of, rescore
 from ucat.errors import UcatError
@@ -76,7 +76,7 @@ def accept(
         MODEL_MEMO: replace(preview.model_memo, kept=kept).packed(preview.history_id),
     }
     amendments = {c.sitting.id: _amendment(c.after, marks[c.sitting.id]) for c in changes}
-    other_histories.note_use(course)
+    histories.note_use(course)
     course.save(preview.new, amendments, memos, progress)
     return True
 

@@ -3,7 +3,7 @@
 numpy is imported at first use, so that the name screen needn't wait for it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -19,11 +19,25 @@ if TYPE_CHECKING:
     from ucat.adaptive.scoring import Mark
     from ucat.measurement.models import Ints
 
+_MOST_PARTS = 8  # that are kept ready. A test's part of the bank seldom changes
+
 
 class BankState:
     def __init__(self, bank: Bank, held_back: frozenset[QuestionId] = frozenset()) -> None:
-        """`held_back` has the questions that the front end can't show."""
+        """`held_back` has the questions that the front end can't show, or other tests keep."""
         self.bank, self.held_back = bank, held_back
+        self._withholding: dict[frozenset[QuestionId], BankState] = {}
+
+    def withholding(self, withheld: Iterable[QuestionId]) -> "BankState":
+        """With these held back too."""
+        held = self.held_back | (self.bank.position.keys() & withheld)
+        if held == self.held_back:
+            return self
+        if held not in self._withholding:
+            if len(self._withholding) >= _MOST_PARTS:
+                self._withholding.clear()
+            self._withholding[held] = BankState(self.bank, held)
+        return self._withholding[held]
 
     def can_ask(self, identifier: QuestionId) -> bool:
         if identifier not in self.bank.position or identifier in self.held_back:
@@ -104,7 +118,7 @@ class BankStates:
         if differences not in self._by_differences:
             bank = replace(self.today.bank.with_questions(questions), guessing=guessing)
             self._by_differences[differences] = BankState(bank, self.today.held_back)
-        return self._by_differences[differences]
+        return self._by_differences[differences].withholding(opening_of(entries).withheld)
 
     def _differences(self, entries: Sequence[Entry]) -> tuple[Question, ...]:
         bank = self.today.bank

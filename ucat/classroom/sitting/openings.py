@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import replace
 
+from ucat.classroom.course import histories
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.plan import NamedTest, Plan
 from ucat.classroom.course.same_question import sample_of
@@ -10,11 +11,14 @@ from ucat.classroom.course.settings.line import settings_line
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import own_priors
 from ucat.classroom.sitting.bank_states import BankState
+from ucat.classroom.sitting.elsewhere import Elsewhere
 from ucat.classroom.sitting.live import Clock
+from ucat.classroom.sitting.seats import Seats
+from ucat.classroom.sitting.sharing import Exposure, Part, Sharing, is_shared
 from ucat.classroom.sitting.sign_in import Sitter
 from ucat.classroom.sitting.state import with_own_prior
 from ucat.files.history.events import Opened
-from ucat.files.history.index import Index, Past, read_index
+from ucat.files.history.index import Index, read_index
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY
 
 
@@ -22,15 +26,49 @@ class Openings:
     """Of one test's sittings. One thread may use it at a time."""
 
     def __init__(
-        self, course: Course, settings: Settings, test: NamedTest | None, clock: Clock
+        self, course: Course, settings: Settings, test: NamedTest | None, clock: Clock, seats: Seats
     ) -> None:
         self._course, self._settings, self._test, self._clock = course, settings, test, clock
         self._index: Index | None = None
+        self._seats, self._elsewhere = seats, Elsewhere(course)
+        self._sharing: Sharing | None = None
 
-    def prepare(self) -> None:
+    def prepare(self, plan: Plan) -> None:
         """Slow once on a long history, which no student should wait for."""
-        if self._remembers and not self._course.history.index.exists():
-            self._earlier()
+        shared = is_shared(plan, self._test)
+        if shared or self._settings.rules.attempts:
+            histories.note_use(self._course)
+        if (shared or self._remembers) and not self._course.history.index.exists():
+            self._read_index()
+
+    def attempts(self, sitter: Sitter) -> set[str]:
+        """The identifiers of those that have ended, and of any in another history."""
+        test = self._test.name if self._test else ""
+        past = self._earlier().sat_by(ids=sitter.ids, names=sitter.names)
+        return past.sittings_of(test) | self._elsewhere.attempts(sitter, test)
+
+    def part(self, plan: Plan, bank: BankState) -> Part:
+        if not is_shared(plan, self._test):
+            return Part(design=self._settings.design)
+        return self._sharing_of(bank).part(plan, self._test, self._settings, self._exposure())
+
+    def warning(self, plan: Plan, bank: BankState) -> str:
+        if not is_shared(plan, self._test):
+            return ""
+        return self._sharing_of(bank).warning(plan, self._test, self._exposure())
+
+    def _sharing_of(self, bank: BankState) -> Sharing:
+        if not self._sharing or self._sharing.bank is not bank:
+            self._sharing = Sharing(bank)
+        return self._sharing
+
+    def _exposure(self) -> Exposure:
+        # The journals first: a sitting that is filed meanwhile is then in one or both.
+        seats = [seat for _, seat in self._seats.taken(self._course.history)]
+        index = self._read_index()
+        shown = index.keys_shown.union(self._elsewhere.keys_shown(), *(s.keys_shown for s in seats))
+        open_test_sat = index.has_test("") or any(not seat.test for seat in seats)
+        return Exposure(keys_shown=frozenset(shown), open_test_sat=open_test_sat)
 
     def has_sat(self, name: str) -> bool:
         return bool(self._earlier().sat_by(names=[name]).rows)
@@ -50,20 +88,20 @@ class Openings:
         return bool(self._counts_use or uses_past or uses_names)
 
     def _earlier(self) -> Index:
+        return self._read_index() if self._remembers else Index()
+
+    def _read_index(self) -> Index:
         """Only the sittings that have ended since the last student began are read."""
-        if not self._remembers:
-            return Index()
         self._index = read_index(self._course.history, self._index)
         return self._index
 
-    def past_of(self, sitter: Sitter) -> Past:
-        return self._earlier().sat_by(ids=sitter.ids, names=sitter.names)
-
-    def for_sitter(self, sitter: Sitter, plan: Plan, bank: BankState, seed: int | None) -> Opened:
+    def for_sitter(
+        self, sitter: Sitter, plan: Plan, bank: BankState, part: Part, seed: int | None
+    ) -> Opened:
         student, earlier = sitter.student, self._earlier()
         past = earlier.sat_by(ids=sitter.ids, names=sitter.names)
         settings, counts_use = self._settings, self._counts_use
-        design, minutes = settings.design, settings.rules.time_limit
+        design, minutes = part.design, settings.rules.time_limit
         start = past.last_ability if design.start_from_last else None
         if start is None and design.prior_from:
             design, start = own_priors.from_the_roster(design, student, plan.roster, earlier)
@@ -90,7 +128,8 @@ class Openings:
             design_line=settings_line(replace(settings, design=with_own_prior(design, start))),
             seconds_allowed=minutes * 60 if minutes else None,
             start=start,
-            avoid=tuple(sorted(past.seen)) if design.avoid_repeats else (),
+            avoid=tuple(sorted(part.asked_last(past.seen if design.avoid_repeats else set()))),
+            withheld=tuple(sorted(part.withheld)),
             earlier_sittings=earlier.sittings,
             times_asked=dict(earlier.asked) if counts_use else {},
             times_passed_over=dict(earlier.passed_over) if counts_use else {},

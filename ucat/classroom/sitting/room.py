@@ -20,6 +20,7 @@ from ucat.classroom.sitting.extra_time import UncheckedNames
 from ucat.classroom.sitting.live import Clock, LiveSitting
 from ucat.classroom.sitting.openings import Openings
 from ucat.classroom.sitting.seats import Seat, Seats
+from ucat.classroom.sitting.sharing import Part
 from ucat.classroom.sitting.showing import Shows, held_back, warning
 from ucat.classroom.sitting.sign_in import Sitter
 from ucat.classroom.sitting.state import SittingState
@@ -73,7 +74,7 @@ class Room:
         self.test = test
         self._beginning = Lock()
         self._seats = Seats()
-        self._openings = Openings(course, settings, test, self._clock)
+        self._openings = Openings(course, settings, test, self._clock, self._seats)
         self._unchecked_names = UncheckedNames(settings, self._has_sat)
         self.entrance = Entrance(course, settings, test, self._clock, self._unchecked_names)
         settings.people.check()
@@ -84,7 +85,7 @@ class Room:
             raise UsageError(self._cannot_begin)
         course.prepare_history()
         file_finished(course, self._banks)
-        self._openings.prepare()
+        self._openings.prepare(self.entrance.plan())
         # A journal must be possible too.
         probe = course.history.folder / f"{secrets.token_hex(8)}.probe"
         disk.write(probe, [b"\n"])
@@ -96,7 +97,10 @@ class Room:
 
     def warnings(self, *, quick: bool = False) -> list[RoomWarning]:
         """For the teacher, before the test. A `quick` look doesn't open the file of pictures."""
+        with self._beginning:
+            too_few = self._openings.warning(self.entrance.plan(), self._banks.today)
         found = [
+            RoomWarning("Too few questions", too_few),
             RoomWarning(
                 "Some questions are held back", warning(self.course, self.shows, quick=quick)
             ),
@@ -129,7 +133,10 @@ class Room:
             self._take_up_edits()
             plan = self.entrance.plan()
             sitter = Sitter.of(who, plan.roster)
-            opening = self._openings.for_sitter(sitter, plan, self._banks.today, self._seed)
+            today = self._banks.today
+            # With --debug, it is the teacher who is trying the questions.
+            part = Part(design=self.settings.design) if debug else self._openings.part(plan, today)
+            opening = self._openings.for_sitter(sitter, plan, today, part, self._seed)
             opening = replace(opening, device=device)
             with desk(course.history), ExitStack() as on_failure:
                 course.require_history_unchanged()
@@ -143,9 +150,11 @@ class Room:
                 else:
                     if self._cannot_begin:
                         raise UsageError(self._cannot_begin)
+                    if part.withheld and not any(map(today.can_ask, part.askable)):
+                        raise UcatError(f"No question is left. {warning(course, self.shows)}")
                     self._require_an_attempt(sitter, own, plan)
                     journal, origin = Journal(course.history, opening.sitting), opening
-                    bank = self._banks.today
+                    bank = today.withholding(part.withheld)
                     journal.claim()
                 on_failure.callback(journal.release)
                 live = LiveSitting(
@@ -228,8 +237,7 @@ class Room:
         if test:
             allowed += retakes_of(test, sitter.student)
         # The journals were listed first: a sitting that is filed meanwhile is in one or both.
-        used = {journal.path.stem for journal in own}
-        used |= self._openings.past_of(sitter).sittings_of(test.name if test else "")
+        used = {journal.path.stem for journal in own} | self._openings.attempts(sitter)
         if len(used) >= allowed:
             raise UcatError(
                 f"{sitter.student.name} has already taken this test. "

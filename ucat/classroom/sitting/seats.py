@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
+from ucat.classroom.course.plan.plan import COUNTING
+from ucat.classroom.course.settings.rules import Rules
 from ucat.classroom.sitting.live import LiveSitting
-from ucat.files.history.events import Entry, Opened, Renamed, opening_of
+from ucat.files.history.events import Entry, Opened, Renamed, opening_of, questions_asked
 from ucat.files.history.file import HistoryFile
 from ucat.files.history.journal import Journal, journals
+from ucat.records import QuestionId
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,13 +18,26 @@ class Seat:
     student_id: str
     name: str
     test: str
+    keys_shown: frozenset[QuestionId]  # so far, or yet to be
 
     @classmethod
     def of(cls, entries: Sequence[Entry]) -> "Seat":
         opened = opening_of(entries)
         named = (each.event for each in reversed(entries))
         name = next(event.name for event in named if isinstance(event, Opened | Renamed))
-        return cls(student_id=opened.student, name=name, test=opened.test)
+        return cls(
+            student_id=opened.student, name=name, test=opened.test, keys_shown=_keys_shown(entries)
+        )
+
+
+def _keys_shown(entries: Sequence[Entry]) -> frozenset[QuestionId]:
+    opened = opening_of(entries)
+    rules = Rules(
+        practice=opened.rules.get("practice", False), feedback=opened.rules.get("feedback", "none")
+    )
+    if rules.shows_keys and opened.withheld and opened.purpose not in COUNTING:
+        return frozenset(opened.difficulties.keys() - opened.withheld)  # all of its part
+    return frozenset(each.id for each in questions_asked(entries) if rules.practice)
 
 
 class Seats:
@@ -32,9 +48,8 @@ class Seats:
 
     def note(self, live: LiveSitting) -> None:
         """One that this process has claimed, which nobody else can rename until it is let go."""
-        opened = live.state.opened
-        seat = Seat(student_id=opened.student, name=live.state.name, test=opened.test)
-        self._seats[opened.sitting], self._held[opened.sitting] = seat, live
+        sitting = live.state.opened.sitting
+        self._seats[sitting], self._held[sitting] = Seat.of(live.entries), live
 
     def taken(self, history: HistoryFile) -> list[tuple[Journal, Seat]]:
         found = [(journal, self._seat_of(journal)) for journal in journals(history)]

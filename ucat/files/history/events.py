@@ -35,7 +35,8 @@ class Opened:
     design_line: str  # for people who read the history
     seconds_allowed: float | None = None  # with the student's extra time
     start: float | None = None  # the student's own starting point, in units
-    avoid: tuple[QuestionId, ...] = ()
+    avoid: tuple[QuestionId, ...] = ()  # asked only when no other is left
+    withheld: tuple[QuestionId, ...] = ()  # never asked: they are kept for other tests
     # How often questions had been used, for exposure control and pretesting.
     earlier_sittings: int = 0
     times_asked: Mapping[QuestionId, int] = field(default_factory=dict)

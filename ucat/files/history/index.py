@@ -19,9 +19,12 @@ from ucat.files.history.file import HistoryFile
 from ucat.records import Ended, QuestionId, Sitting
 from ucat.text import name_key, one_line
 
-_FORMAT = 2
+_FORMAT = 3
 _SAVE_AFTER = 100  # fewer sittings are quicker to read again than the index is to write
 _DIGESTED = 2**17  # bytes, back from where the index reaches
+_KEY_RULES = ('"practice": true', '"feedback": "answers"')
+# History format 1 has a sitting's rules only in its line for people.
+_SHOWS_KEYS = re.compile(r"[(,] ?(?:practice|feedback answers)[,)]")
 
 
 class IndexRow(NamedTuple):
@@ -36,6 +39,7 @@ class Index:
     sittings: int = 0  # adaptive ones: a paper test exposes nothing by selection
     asked: Counter[QuestionId] = field(default_factory=Counter)
     passed_over: Counter[QuestionId] = field(default_factory=Counter)
+    keys_shown: set[QuestionId] = field(default_factory=set)  # to any student
     highest_id: QuestionId = 0
     # A line a sitting: who sat it, then a IndexRow, between tabs. Searched, never parsed whole.
     rows: str = ""
@@ -56,6 +60,9 @@ class Index:
         ):
             yield (who, "", float(ability)) if kind == "id" else ("", who, float(ability))
 
+    def has_test(self, test: str) -> bool:
+        return self.sittings_before(test) < self.rows.count("\n")
+
     def sittings_before(self, test: str) -> int:
         """How many stand above this test's first: all of them, if it has none."""
         first = re.search(f"\n[^\t]*\t[^\t]*\t{re.escape(name_key(test))}\t", self.rows)
@@ -69,6 +76,8 @@ class Index:
             self.sittings += 1
             self.asked.update(asked)
             self.passed_over.update(sitting.passed_over)
+        if _showed_keys(sitting):
+            self.keys_shown.update(asked)
         row = IndexRow(
             sitting=one_line(sitting.id),
             test=name_key(sitting.test),
@@ -94,6 +103,12 @@ class Past:
 
     def sittings_of(self, test: str) -> set[str]:
         return {row.sitting for row in self.rows if row.test == name_key(test)}
+
+
+def _showed_keys(sitting: Sitting) -> bool:
+    if not sitting.rules_data:
+        return bool(_SHOWS_KEYS.search(sitting.design))
+    return any(rule in sitting.rules_data for rule in _KEY_RULES)
 
 
 def _who(student_id: str, name: str) -> str:
@@ -146,6 +161,7 @@ def _load(history: HistoryFile) -> Index:
                 sittings=saved["sittings"],
                 asked=Counter(dict(saved["asked"])),
                 passed_over=Counter(dict(saved["passed_over"])),
+                keys_shown=set(saved["keys_shown"]),
                 highest_id=saved["highest_id"],
                 rows=newline + rows,
                 reach=saved["reach"],
@@ -161,6 +177,7 @@ def _save(history: HistoryFile, index: Index) -> None:
         "sittings": index.sittings,
         "asked": list(index.asked.items()),
         "passed_over": list(index.passed_over.items()),
+        "keys_shown": list(index.keys_shown),
         "highest_id": index.highest_id,
     }
     storage.write(history.index, (json.dumps(totals) + index.rows).encode(), history.keys)

@@ -21,6 +21,9 @@ class Purpose(StrEnum):
     PRACTICE = "practice"
 
 
+COUNTING = (Purpose.GRADED, Purpose.PASS_FAIL, Purpose.PLACEMENT)  # something hangs on their marks
+
+
 @dataclass(frozen=True, kw_only=True)
 class NamedTest:
     name: str  # its sittings are recorded under this
@@ -30,6 +33,10 @@ class NamedTest:
     made: date | None = None
     closed: bool = False  # nobody may start it
     retakes: Mapping[str, int] = field(default_factory=dict)  # granted, by `retake_key`
+
+    @property
+    def counts(self) -> bool:
+        return self.purpose in COUNTING
 
     @property
     def uses_codes(self) -> bool:

@@ -26,7 +26,7 @@ class Rules:
         OneOf(tuple(_FEEDBACK)),
         form=ScreenForm(
             "At the end, students see",
-            "Showing every answer gives the keys away to whoever sits next.",
+            "A test that counts avoids the questions whose answers have been shown.",
             choices=_FEEDBACK,
         ),
     )
@@ -95,6 +95,10 @@ class Rules:
             "Shown with each measure. A name, a colon and where it starts, as in Level B1: 105",
         ),
     )
+
+    @property
+    def shows_keys(self) -> bool:
+        return self.practice or self.feedback == "answers"
 
     def contradictions(self) -> list[Problem]:
         if len(set(self.bands.values())) < len(self.bands):

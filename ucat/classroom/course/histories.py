@@ -1,0 +1,50 @@
+"""The histories that a bank has been used with. The named ones are listed beside its own."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from ucat.classroom.course import paths
+from ucat.classroom.course.course import Course
+from ucat.errors import UcatError
+from ucat.files import storage
+from ucat.files.history.file import HistoryFile
+
+_LIST_MEMO = "named"
+
+
+def note_use(course: Course) -> None:
+    """Before a sitting or a recalibration. A history that is listed in vain does no harm."""
+    if course.has_own_history:
+        return
+    own = _own(course)
+    name = paths.as_seen_from(own.folder, course.history.path.resolve())
+    if name not in (listed := _listed(course)):
+        with suppress(OSError):  # a read-only folder may be why a history was named
+            storage.write(own.memo_path(_LIST_MEMO), json.dumps([*listed, name]).encode(), own.keys)
+
+
+def others(course: Course) -> list[HistoryFile]:
+    """All but the one in use. Some may be gone."""
+    folder = _own(course).folder
+    named = [Path(os.path.normpath(folder / each)) for each in _listed(course)]
+    if not course.has_own_history:
+        named.insert(0, paths.default_history(course.path, encrypted=course.encrypted))
+    found = []
+    for name in named:
+        path = paths.find_history(course.path, name, encrypted=course.encrypted)
+        if path.resolve() != course.history.path.resolve():
+            found.append(HistoryFile(path, None if storage.is_readable(path) else course.keys))
+    return found
+
+
+def _own(course: Course) -> HistoryFile:
+    return HistoryFile(paths.default_history(course.path, encrypted=False), course.bank_keys)
+
+
+def _listed(course: Course) -> list[str]:
+    own = _own(course)
+    with suppress(UcatError, OSError, ValueError):
+        return list(json.loads(storage.read_secret(own.memo_path(_LIST_MEMO), own.keys)))
+    return []
