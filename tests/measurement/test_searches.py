@@ -20,7 +20,7 @@ NINE = one_student([0] * 10, [1] * 9 + [0])
     ],
 )
 def test_a_section_search_stops_at_the_first_point_that_passes(kept, z, point, side):
-    found = np.ravel(searches.section_search(NINE, -4, 4, kept, z))
+    found = np.ravel(searches.section_search(NINE, -4, 4, kept, z)[:2])
     assert found == pytest.approx([point, side], abs=1e-3)
 
 

@@ -1,7 +1,6 @@
 """The answers of a batch of students so far."""
 
 import math
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from ucat.measurement.ability import Patterns
 from ucat.measurement.models import Floats, Ints, slice_if_all
 from ucat.measurement.posterior import AbilityGrid, Posterior, grid_spacing
 from ucat.measurement.running_likelihood import RunningLikelihood
+from ucat.measurement.twins import Twins
 from ucat.records import Role
 from ucat.units import span_to_logits, to_logits
 
@@ -39,21 +39,27 @@ class NewAnswers(NamedTuple):
     questions: Ints
     scores: Ints
 
-    def blocks(self, size: int) -> Iterator["NewAnswers"]:
-        for first in range(0, len(self.rows), size):
-            yield NewAnswers(*(column[first : first + size] for column in self))
-
 
 class AnswerLog:
-    """It keeps the posterior too, if the estimate or the selection rule needs one."""
+    """It keeps the posterior too, if the estimate or the selection rule needs one.
+
+    `start_alike` says that only their answers and their draws can tell the students apart.
+    """
 
     def __init__(
-        self, arrays: BankArrays, design: Design, start: Floats, prior_mean: Floats
+        self,
+        arrays: BankArrays,
+        design: Design,
+        start: Floats,
+        prior_mean: Floats,
+        *,
+        start_alike: bool = False,
     ) -> None:
         self.arrays = arrays.under(design)
         self.design = design
         self.start = start
         self.prior_mean = prior_mean
+        self.twins = Twins(len(start), start_alike=start_alike)
         self.asked = np.zeros(len(start), dtype=np.intp)
         self.length = np.zeros(len(start), dtype=np.intp)  # scored questions only
         self._worth = np.zeros(len(start))  # of the scored answers, where there are passages
@@ -68,15 +74,21 @@ class AnswerLog:
         self._posterior: Posterior | None = None
         if design.estimate in ("ucat-eap", "eap") or design.select in BAYESIAN_SELECTIONS:
             sd = span_to_logits(design.prior_sd)
-            self._posterior = Posterior(_grid(self.arrays, design, prior_mean), prior_mean, sd)
+            grid = _grid(self.arrays, design, prior_mean)
+            self._posterior = Posterior(grid, prior_mean, sd, self.twins)
         self._likelihood: RunningLikelihood | None = None
         by_likelihood = design.estimate in _MEASURED_BY_LIKELIHOOD
         if by_likelihood and RunningLikelihood.suits(self.arrays.items, arrays.span):
-            self._likelihood = RunningLikelihood(arrays.span, len(start))
+            self._likelihood = RunningLikelihood(arrays.span, self.twins.groups)
 
     @property
     def students(self) -> int:
         return len(self.start)
+
+    @property
+    def points(self) -> int:
+        """All the students' together, on scored questions."""
+        return int(self._points.sum())
 
     @property
     def posterior(self) -> Posterior:
@@ -98,6 +110,8 @@ class AnswerLog:
         self.roles[cells] = roles
         self.scores[cells] = scores
         self.asked[these] += 1
+        if self.twins.are_many:
+            self._part_twins(rows, asked=questions * len(Role) + roles, scores=scores)
 
         scored = roles == SCORED
         if not scored.all():
@@ -108,27 +122,39 @@ class AnswerLog:
         self._points_lost[these] += self.arrays.top.take(questions) - scores
         if self._blind is not None:
             self._blind[these] += self.arrays.blind.take(questions, axis=0)
+        groups, picked, _ = self.twins.sample(rows)
         if self._posterior is not None:
-            self._posterior.update(rows, questions, scores)
+            self._posterior.update(groups, questions[picked], scores[picked])
         if self._likelihood is not None:
-            self._likelihood.update(self.arrays.items, rows, questions, scores)
+            self._likelihood.update(self.arrays.items, groups, questions[picked], scores[picked])
         if self.arrays.has_passages and len(rows):
             self._allow_for_passages(rows, questions)
         return NewAnswers(rows=rows, questions=questions, scores=scores)
 
+    def _part_twins(self, rows: Ints, *, asked: Ints, scores: Ints) -> None:
+        former = self.twins.split(rows, asked=asked, scores=scores)
+        for running in (self._posterior, self._likelihood):
+            if running is not None:
+                running.regroup(former)
+
     def _allow_for_passages(self, rows: Ints, newest: Ints) -> None:
         """Give every answer on the newest one's passage the weight that their number calls for."""
-        student, question, scores = self.scored_answers(rows)
+        on_one = self.arrays.passage[newest] != NONE
+        self._worth[rows[~on_one]] += 1
+        rows, newest = rows[on_one], newest[on_one]
+        groups, picked, stand_in = self.twins.sample(rows)
+        newest = newest[picked]
+        student, question, scores = self.scored_answers(rows[picked])
         passage = self.arrays.passage[question]
-        together = (passage != NONE) & (passage == self.arrays.passage[newest][student])
-        number = np.maximum(np.bincount(student[together], minlength=len(rows)), 1)
+        together = passage == self.arrays.passage[newest][student]
+        number = np.bincount(student[together], minlength=len(groups))
         now, before = dependence.weight(number), dependence.weight(number - 1)
-        self._worth[rows] += number * now - (number - 1) * before
+        self._worth[rows] += (number * now - (number - 1) * before)[stand_in]
         changing = together & (number[student] > 1)
         if self._posterior is not None and changing.any():
             student, question, scores = student[changing], question[changing], scores[changing]
             had = np.where(question == newest[student], 1.0, before[student])
-            self._posterior.reweigh(rows[student], question, scores, now[student] - had)
+            self._posterior.reweigh(groups[student], question, scores, now[student] - had)
 
     def design_effect(self, rows: Ints) -> Floats:
         """By how much passages widen the variance of an estimate that ignores them."""
@@ -136,7 +162,9 @@ class AnswerLog:
 
     def peak(self, rows: Ints) -> Floats | None:
         """Near the likelihood's maximum, where the log keeps track of that."""
-        return None if self._likelihood is None else self._likelihood.peak(rows)
+        if self._likelihood is None:
+            return None
+        return self._likelihood.peak(self.twins.group_of(rows))
 
     def extreme(self, rows: Ints) -> Ints:
         """+1 where every scored answer has the top score, −1 where every one has none."""
@@ -160,12 +188,22 @@ class AnswerLog:
         lead: Floats = (self._points[rows] - mean - 0.5) / np.sqrt(np.maximum(variance, 1e-12))
         return lead
 
+    def times_asked(self) -> Ints:
+        """For each question of the bank."""
+        # The padding, −1, is counted in a first bin, which is dropped.
+        asked = self.questions[: self.asked.max(initial=0)].ravel()
+        return np.bincount(asked + 1, minlength=len(self.arrays) + 1)[1:]
+
     def scored_answers(self, rows: Ints) -> tuple[Ints, Ints, Ints]:
         """For each one: its student's index in `rows`, its question and its score."""
         steps = self.asked[rows].max(initial=0)
-        step, student = np.nonzero(self.roles[:steps, rows] == SCORED)
-        cells = step * self.students + rows[student]
-        questions, scores = self.questions.take(cells), self.scores.take(cells)
+        questions, scores = (
+            table[:steps].take(rows, axis=1).ravel() for table in (self.questions, self.scores)
+        )
+        student = np.tile(np.arange(len(rows)), steps)
+        if self.length[rows].sum() < len(student):
+            scored = np.flatnonzero(self.roles[:steps].take(rows, axis=1) == SCORED)
+            student, questions, scores = student[scored], questions[scored], scores[scored]
         return student, questions.astype(np.intp), scores.astype(np.intp)
 
     def patterns(self, rows: Ints) -> Patterns:

@@ -14,7 +14,6 @@ from ucat.adaptive.stopping import BY_RULE, CODE, Stopping
 from ucat.measurement.models import Bools, Floats, Ints, slice_if_all
 
 _FAR = 1.0  # logits: a review that moves the measure more leaves the questions off target
-_ANSWERS_A_BLOCK = 32_768
 
 
 class Batch:
@@ -30,14 +29,17 @@ class Batch:
         prior_mean: Floats,
         avoid: Bools | None,
         usage: Usage,
+        cohort: int,
     ) -> None:
         everyone = np.arange(len(draws))
         self._design = design
         self._start_draw = draws.uniform(everyone, 0, DrawnFor.START)
-        self.estimator = estimator_for(
-            AnswerLog(arrays, design, start, prior_mean), self._start_draw
-        )
-        self.selector = Selector(arrays, design, draws, avoid=avoid, usage=usage)
+        # Linacre's listing starts at random, and a cap admits other questions for each student.
+        apart = avoid is not None or design.max_exposure or design.estimate == "ucat"
+        start_alike = not apart and bool((start == start[:1]).all())
+        log = AnswerLog(arrays, design, start, prior_mean, start_alike=start_alike)
+        self.estimator = estimator_for(log, self._start_draw)
+        self.selector = Selector(arrays, design, draws, avoid=avoid, usage=usage, cohort=cohort)
         self._pretests = Pretests(arrays, design, draws, avoid=avoid, usage=usage)
         self._stopping = Stopping(arrays, design, students=len(everyone))
         self.question = np.full(len(everyone), NONE)
@@ -90,13 +92,9 @@ class Batch:
 
     def _record(self, rows: Ints, *, questions: Ints, roles: Ints, scores: Ints) -> None:
         new = self.log.add(rows, questions=questions, roles=roles, scores=scores)
-        if not len(new.rows):
-            return
-        # Going over every answer again is twice as quick in blocks that stay in the cache.
-        answers_each = 1 if self.estimator.sequential else int(self.log.length.max())
-        for block in new.blocks(max(_ANSWERS_A_BLOCK // answers_each, 1)):
-            self.estimator.update(block)
-            self.estimator.follow(block)
+        if len(new.rows):
+            self.estimator.update(new)
+            self.estimator.follow(new)
 
     def _advance(self, rows: Ints) -> None:
         """End each of these sittings, or set its next question."""
@@ -117,7 +115,8 @@ class Batch:
         self.role[these] = role
         self.ended[these] = ended
         if len(waiting := rows[role == SCORED]):
-            self.question[waiting] = self.selector.choose_scored(self.estimator, waiting)
+            chosen = self.selector.choose_scored(self.estimator, waiting)
+            self.question[slice_if_all(waiting, self.log.students)] = chosen
         if warm_up and len(waiting := rows[role == WARM_UP]):
             self.question[waiting] = self.selector.choose_warm_up(self.estimator, waiting)
         if self._pretests.per_sitting and len(waiting := rows[role == PRETEST]):

@@ -15,6 +15,7 @@ from ucat.measurement.models import Floats, Ints
 
 Seeds = Sequence[int] | NDArray[np.integer]
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)  # SplitMix64's increment: 2⁶⁴ over the golden ratio
+_MULTIPLIERS = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
 _COUNTERS_A_STEP = 16  # room for this many purposes
 
 
@@ -59,20 +60,20 @@ class Draws:
         return _fraction(_mix(bits + questions.astype(np.uint64) * _GAMMA))
 
     def _bits(self, rows: Ints, step: Ints | int, purpose: DrawnFor) -> NDArray[np.uint64]:
-        counter = np.array(step * _COUNTERS_A_STEP + (purpose.value + 1), dtype=np.uint64, ndmin=1)
-        return _mix(self._streams[rows] + counter * _GAMMA)
+        counter = np.array(step * _COUNTERS_A_STEP + (purpose + 1), dtype=np.uint64, ndmin=1)
+        return _mix(self._streams.take(rows) + counter * _GAMMA)
 
 
 def _mix(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """Works in place."""
-    bits ^= bits >> np.uint64(30)
-    bits *= np.uint64(0xBF58476D1CE4E5B9)
-    bits ^= bits >> np.uint64(27)
-    bits *= np.uint64(0x94D049BB133111EB)
-    bits ^= bits >> np.uint64(31)
+    bits ^= bits >> 30
+    bits *= _MULTIPLIERS[0]
+    bits ^= bits >> 27
+    bits *= _MULTIPLIERS[1]
+    bits ^= bits >> 31
     return bits
 
 
 def _fraction(bits: NDArray[np.uint64]) -> Floats:
     """The top 53 bits, which is all that a float holds, as a share of 2⁵³."""
-    return (bits >> np.uint64(11)).view(np.int64).astype(np.float64) * 2.0**-53
+    return np.multiply((bits >> 11).view(np.int64), 2.0**-53, dtype=np.float64)

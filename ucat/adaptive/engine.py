@@ -34,6 +34,7 @@ class Engine:
     mean; NaN leaves it to the design.
     `avoid` marks students × questions that are asked only when no other is left.
     `usage` has the counts of earlier sittings, for exposure control and pretest questions.
+    `cohort` is how many students sit in all, where these are only some: tables pay for many.
 
     Engines on different threads may share `arrays`. One engine is for one thread at a time.
     """
@@ -47,6 +48,7 @@ class Engine:
         start: ArrayLike | None = None,
         avoid: Bools | None = None,
         usage: Usage | None = None,
+        cohort: int = 0,
     ) -> None:
         self.arrays = arrays = arrays.under(design)
         self.design = design
@@ -62,6 +64,7 @@ class Engine:
             prior_mean=usual if design.has_common_prior else starts,
             avoid=avoid,
             usage=usage or Usage.none(len(arrays)),
+            cohort=max(cohort, len(draws)),
         )
         self._after_score: dict[int, Batch] = {}  # what `prepare` has worked out
 
@@ -92,7 +95,8 @@ class Engine:
 
     def answer(self, scores: ArrayLike) -> None:
         """Score the pending questions and move on. Finished students' entries are ignored."""
-        given = np.broadcast_to(np.asarray(scores, dtype=np.intp), self._batch.question.shape)
+        given = np.empty_like(self._batch.question)
+        given[:] = scores
         if self._after_score and int(given[0]) in self._after_score:
             self._batch = self._after_score[int(given[0])]
         else:
@@ -163,10 +167,20 @@ class Engine:
         _, passed_over = self._batch.selector.passed_over()
         return Usage(
             sittings=log.students,
-            # The padding, −1, is counted in a first bin, which is dropped.
-            asked=np.bincount(log.questions.ravel() + 1, minlength=size + 1)[1:],
+            asked=log.times_asked(),
             passed_over=np.bincount(passed_over, minlength=size),
         )
+
+    def unscored(self) -> Ints:
+        """How often each question was asked as a warm-up or a pretest."""
+        log = self._batch.log
+        unscored = log.questions[(log.roles != SCORED) & (log.roles != NONE)]
+        return np.bincount(unscored, minlength=len(self.arrays))
+
+    @property
+    def points(self) -> int:
+        """All the students' together, on scored questions."""
+        return self._batch.log.points
 
     def result(self) -> Marks:
         """The measures and decisions on the answers so far."""

@@ -5,8 +5,11 @@ the scored answers so far. Under the Rasch model, l′ = Σ(x − P) and I = ΣP
 """
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ucat.adaptive.answer_log import AnswerLog, NewAnswers
 from ucat.measurement import searches
@@ -21,6 +24,9 @@ from ucat.measurement.ability import (
 from ucat.measurement.models import Floats, Ints, logistic, slice_if_all
 from ucat.measurement.posterior import OGIVE, owen_update
 from ucat.units import span_to_logits
+
+_ANSWERS_A_BLOCK = 20_000
+Columns = tuple[NDArray[Any], ...]  # each with an entry a student
 
 
 class Estimator:
@@ -41,6 +47,11 @@ class Estimator:
         self.se = np.full_like(self.ability, np.nan)
         # In Xiao's searches, the side of `ability` on which the score lies: −1, 0 or +1.
         self.side = np.zeros_like(self.ability)
+        if not self.sequential:
+            # Each student's latest report, and the number of answers that it was made from.
+            bound = np.zeros(log.students, dtype=np.intp)
+            self._reported = Estimate(ability=self.se.copy(), se=self.se.copy(), bound=bound)
+            self._reported_length = np.full(log.students, -1)
 
     def update(self, new: NewAnswers) -> None:
         """Take in one more scored answer each, which the log already has.
@@ -48,7 +59,7 @@ class Estimator:
         While a student's answers are all alike, the likelihood has no maximum. With a `step`, the
         estimate moves by that much instead (Patience, 1977).
         """
-        estimate = self.report(new.rows)
+        estimate = self._latest_report(new.rows)
         ability = estimate.ability
         if self.design.step is not None:
             stepped = self.ability[new.rows] + estimate.bound * span_to_logits(self.design.step)
@@ -72,7 +83,7 @@ class Estimator:
 
     def measure(self, rows: Ints) -> Estimate:
         """What goes on record, and what the stopping rules test."""
-        estimate = self.report(rows)
+        estimate = self._latest_report(rows)
         if not self.log.arrays.has_passages or self.design.estimate in ("ucat-eap", "eap"):
             return estimate  # a posterior has allowed for passages already
         return estimate._replace(se=estimate.se * np.sqrt(self.log.design_effect(rows)))
@@ -83,11 +94,36 @@ class Estimator:
 
     def aim(self, rows: Ints) -> Floats:
         """The ability that the next question should be matched to."""
-        return self.ability[rows]
+        return self.ability.take(rows)
 
     def band(self, rows: Ints) -> Floats | float:
         """The width of the band around the aim."""
         return span_to_logits(self.design.band)
+
+    def _latest_report(self, rows: Ints) -> Estimate:
+        """`report`, worked out once an answer, however many stopping rules ask for it."""
+        if self.sequential:
+            return self.report(rows)
+        if len(stale := rows[self._reported_length[rows] != self.log.length[rows]]):
+            for kept, new in zip(self._reported, self._for_each(stale, self.report), strict=True):
+                kept[stale] = new
+            self._reported_length[stale] = self.log.length[stale]
+        ability, se, bound = self._reported
+        return Estimate(ability=ability[rows], se=se[rows], bound=bound[rows])
+
+    def _for_each(self, rows: Ints, work: Callable[[Ints], Columns]) -> Columns:
+        """`work` that goes over every answer: once for twins, in blocks that stay in the cache."""
+        _, picked, stand_in = self.log.twins.sample(rows)
+        rows = rows[picked]
+        size = _ANSWERS_A_BLOCK // max(int(self.log.length[rows].max()), 1) + 1
+        blocks = [work(rows[first : first + size]) for first in range(0, len(rows), size)]
+        return tuple(np.concatenate(parts)[stand_in] for parts in zip(*blocks, strict=True))
+
+    def _gradient(self, rows: Ints) -> Columns:
+        """l′ and I at the running estimate."""
+        return self._for_each(
+            rows, lambda some: self.log.patterns(some).gradient(self.ability[some])
+        )
 
 
 class Ucat(Estimator):
@@ -107,7 +143,7 @@ class Ucat(Estimator):
     def update(self, new: NewAnswers) -> None:
         rows = new.rows
         before = self.ability[rows]
-        gradient, information = self.log.patterns(rows).gradient(before)
+        gradient, information = self._gradient(rows)
         divisor = np.maximum(information, 1.0)
         ability = before + gradient / divisor
         self.ability[rows] = ability
@@ -140,7 +176,7 @@ class Halkitis(Estimator):
     def update(self, new: NewAnswers) -> None:
         rows = new.rows
         before = self.ability[rows]
-        gradient, information = self.log.patterns(rows).gradient(before)
+        gradient, information = self._gradient(rows)
         p, q = logistic(before - self.log.start[rows])
         early = self.log.length[rows] < self._DUMMIES_UNTIL
         gradient += np.where(early, q - p, 0.0)
@@ -276,20 +312,19 @@ class Search(Estimator):
     """
 
     def update(self, new: NewAnswers) -> None:
-        rows, z = new.rows, self.design.search_z
-        patterns = self.log.patterns(rows)
+        point, side, information = self._for_each(new.rows, self._search)
+        self.ability[new.rows] = point
+        self.side[new.rows] = side
+        self.se[new.rows] = standard_error(information)
+
+    def _search(self, rows: Ints) -> searches.Found:
+        patterns, z = self.log.patterns(rows), self.design.search_z
         low, high = self.log.arrays.span
         if self.design.estimate == "zss":
-            point, side = searches.z_score_search(
-                patterns, point=self.ability[rows], low=low, high=high, z=z
-            )
-        else:
-            kept = searches.GOLDEN if self.design.estimate == "gsss" else searches.HALF
-            point, side = searches.section_search(patterns, low=low, high=high, kept=kept, z=z)
-        _, information = patterns.gradient(point)
-        self.ability[rows] = point
-        self.side[rows] = side
-        self.se[rows] = standard_error(information)
+            point = self.ability[rows]
+            return searches.z_score_search(patterns, point=point, low=low, high=high, z=z)
+        kept = searches.GOLDEN if self.design.estimate == "gsss" else searches.HALF
+        return searches.section_search(patterns, low=low, high=high, kept=kept, z=z)
 
 
 _BY_NAME: dict[str, type[Estimator]] = {

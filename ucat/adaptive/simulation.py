@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ucat.adaptive.answer_log import NONE, SCORED
+from ucat.adaptive.answer_log import NONE
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.dependence import hanging_together
 from ucat.adaptive.design.design import Design
@@ -17,7 +17,7 @@ from ucat.adaptive.lengths import longest
 from ucat.adaptive.scoring import Marks, score_patterns
 from ucat.adaptive.selection.exposure import Usage
 from ucat.adaptive.selection.pretests import pretests_per_sitting
-from ucat.measurement.models import Floats, Ints
+from ucat.measurement.models import Floats, Ints, slice_if_all
 from ucat.progress import Progress, part, silent
 
 # Bounds on a batch, and so on the memory.
@@ -98,16 +98,15 @@ def simulate(
     """
     marks, ended = [], []
     usage = Usage.none(len(arrays))
-    times_scored = np.zeros(len(arrays), dtype=np.intp)
+    unscored = np.zeros(len(arrays), dtype=np.intp)
     points = 0
     for engine in sittings(arrays, design, students, progress):
         marks.append(engine.result())
         ended.append(engine.ended)
         usage += engine.usage()
-        answers = engine.answers()
-        scored = answers.roles.T == SCORED  # steps × students is the order in memory, so quicker
-        times_scored += np.bincount(answers.questions.T[scored], minlength=len(arrays))
-        points += int(answers.scores.T.sum(where=scored))
+        unscored += engine.unscored()
+        points += engine.points
+    times_scored = usage.asked - unscored
     return Outcome(
         truth=students.ability,
         result=Marks.joined(marks),
@@ -135,9 +134,9 @@ def sittings(
         size = max(min(int(done * _WAVE), largest), 1) if in_waves else largest
         batch = students[done : done + size]
         if is_retake(design):
-            engine = _second_sitting(arrays, design, batch, usage)
+            engine = _second_sitting(arrays, design, batch, usage=usage, cohort=total)
         else:
-            engine = Engine(arrays, design, batch.seeds, usage=usage)
+            engine = Engine(arrays, design, batch.seeds, usage=usage, cohort=total)
         sit(engine, batch, part(progress, done / total, (done + len(batch)) / total))
         yield engine
         done += len(batch)
@@ -161,7 +160,8 @@ def sit(engine: Engine, students: Students, progress: Progress = silent) -> None
         if not len(rows):
             return
         progress(1 - len(rows) / len(students) * max(1 - step / most_steps, 0))
-        questions = pending[rows]
+        going = slice_if_all(rows, len(students))
+        questions = pending[going]
         if students.scores is None:
             uniform = draws.uniform(rows, questions, DrawnFor.ANSWER)
             if engine.arrays.has_passages and not students.blind:
@@ -169,7 +169,7 @@ def sit(engine: Engine, students: Students, progress: Progress = silent) -> None
                 uniform = hanging_together(
                     uniform, draws, rows, questions=questions, passages=passages
                 )
-            scores[rows] = items.take(questions).sample(students.ability[rows], uniform)
+            scores[going] = items.take(questions).sample(students.ability[going], uniform)
             if students.blind:
                 scores[rows] = _blind_scores(engine.arrays, questions, uniform, scores[rows])
         else:
@@ -189,10 +189,12 @@ def is_retake(design: Design) -> bool:
     return design.start_from_last or design.avoid_repeats
 
 
-def _second_sitting(arrays: BankArrays, design: Design, students: Students, usage: Usage) -> Engine:
+def _second_sitting(
+    arrays: BankArrays, design: Design, students: Students, *, usage: Usage, cohort: int
+) -> Engine:
     """An engine about to start, for students who have just sat once with other seeds."""
     earlier = replace(students, seeds=~students.seeds)
-    first = Engine(arrays, design, earlier.seeds, usage=usage)
+    first = Engine(arrays, design, earlier.seeds, usage=usage, cohort=cohort)
     sit(first, earlier)
     seen = np.zeros((len(students), len(arrays) + 1), dtype=bool)  # the last column takes the −1s
     np.put_along_axis(seen, first.answers().questions, True, axis=1)
@@ -203,4 +205,5 @@ def _second_sitting(arrays: BankArrays, design: Design, students: Students, usag
         start=first.result().ability if design.start_from_last else None,
         avoid=seen[:, :-1] if design.avoid_repeats else None,
         usage=usage,
+        cohort=cohort,
     )

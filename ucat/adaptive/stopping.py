@@ -11,7 +11,7 @@ from ucat.adaptive.estimators import Estimator
 from ucat.adaptive.lengths import fewest_for_precision
 from ucat.adaptive.selection.selector import Selector
 from ucat.adaptive.selection.topics import TopicPlan
-from ucat.measurement.models import Bools, Ints
+from ucat.measurement.models import Bools, Ints, slice_if_all
 from ucat.records import Ended
 from ucat.units import span_to_logits, span_to_units
 
@@ -52,12 +52,13 @@ class Stopping:
     def reasons(self, estimator: Estimator, selector: Selector, rows: Ints) -> Ints:
         """Each student's index in Ended, or −1 to go on. Of two rules that hold, the later wins."""
         design, log = self._design, estimator.log
-        length = log.length[rows]
+        these = slice_if_all(rows, log.students)
+        length = log.length[these]
         ended = np.full(len(rows), NONE)
-        ended[selector.remaining[rows] == 0] = CODE[Ended.EXHAUSTED]
+        ended[selector.remaining[these] == 0] = CODE[Ended.EXHAUSTED]
         if self._topic_runs_out_at is not None:
             ended[length >= self._topic_runs_out_at] = CODE[Ended.EXHAUSTED]
-        ended[length >= self._limit[rows]] = CODE[Ended.LENGTH]
+        ended[length >= self._limit[these]] = CODE[Ended.LENGTH]
         if design.length:
             return ended
 

@@ -6,10 +6,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ucat.measurement.models import Floats, Ints, Items, slice_if_all
+from ucat.measurement.twins import Twins
 
 OGIVE = 1.702  # a logistic slope over the slope of the normal ogive that is most like it
 _MAX_POINTS = 2000  # about; it bounds the memory that a wild difficulty or slope can take
-_BLOCK = 4096  # students or questions at a time, which spares the cache and the memory
+_BLOCK = 2048  # students or questions at a time, which spares the cache and the memory
 _TINY = 1e-100  # the product of two such weights is still far from underflow
 
 
@@ -57,66 +58,97 @@ class Posterior:
     At each point θ of the grid, the weight is W = N(θ; μ, σ²)·∏ P(score | θ), and
 
         mean = ΣWθ/ΣW,  SD² = ΣWθ²/ΣW − mean²
+
+    Twins share one row of weights.
     """
 
-    def __init__(self, grid: AbilityGrid, mean: Floats, sd: float) -> None:
+    def __init__(
+        self, grid: AbilityGrid, mean: Floats, sd: float, twins: Twins | None = None
+    ) -> None:
         self.grid = grid
-        distinct_means, which = np.unique(mean, return_inverse=True)
+        self._twins = twins or Twins(len(mean))
+        # From here on, arrays have an entry for each group of twins.
+        self._mean = mean[: self._twins.groups].copy()
+        self._sd = np.full_like(self._mean, sd)
+        self._last_chance = np.ones_like(self._mean)
+        distinct_means, which = np.unique(self._mean, return_inverse=True)
         priors = np.exp(-0.5 * ((grid.points - distinct_means[:, None]) / sd) ** 2)
         self._weights = priors[which]
         self._total = priors.sum(axis=1)[which]
-        self.last_chance = np.ones_like(mean)  # of each one's latest score, before it was given
-        self.mean = mean.copy()
-        self.sd = np.full_like(mean, sd)
+
+    @property
+    def mean(self) -> Floats:
+        return self._twins.spread(self._mean)
+
+    @property
+    def sd(self) -> Floats:
+        return self._twins.spread(self._sd)
+
+    @property
+    def last_chance(self) -> Floats:
+        """The chance of each student's latest score, before it was given."""
+        return self._twins.spread(self._last_chance)
+
+    def mean_of(self, rows: Ints) -> Floats:
+        return self._mean.take(self._twins.group_of(rows))
 
     def weights(self, rows: Ints) -> Floats:
         """Students × points, each row summing to 1."""
-        weights = self._weights[rows]
-        normalised: Floats = weights / weights.sum(axis=1, keepdims=True)
-        return normalised
+        groups = self._twins.group_of(rows)
+        weights: Floats = self._weights.take(groups, axis=0)
+        weights /= self._total.take(groups)[:, None]
+        return weights
 
     def chance_above(self, rows: Ints, cuts: Floats) -> Floats:
         """Students × cuts. Each point's weight is spread evenly over its stretch of the grid."""
-        points = self.grid.points
+        points, groups = self.grid.points, self._twins.group_of(rows)
         share_above = np.clip((points[:, None] - cuts) / (points[1] - points[0]) + 0.5, 0, 1)
-        chance: Floats = self._weights[rows] @ share_above / self._total[rows, None]
+        chance: Floats = self._weights[groups] @ share_above / self._total[groups, None]
         return chance
 
-    def update(self, rows: Ints, questions: Ints, scores: Ints) -> None:
-        """Take in one answer from each of the students at `rows`."""
-        students = slice_if_all(rows, len(self.mean))
-        self.last_chance[students] = self._multiply(
-            rows, lambda block: self.grid.likelihood(questions[block], scores[block])
+    def regroup(self, former: Ints) -> None:
+        """After `Twins.split`, which gives each group's former one."""
+        self._weights = self._weights.take(former, axis=0)
+        self._total, self._last_chance = self._total.take(former), self._last_chance.take(former)
+        self._mean, self._sd = self._mean.take(former), self._sd.take(former)
+
+    def update(self, groups: Ints, questions: Ints, scores: Ints) -> None:
+        """Take in one answer from each of these groups. With no twins, a group is a student."""
+        self._last_chance[slice_if_all(groups, len(self._mean))] = self._multiply(
+            groups, lambda block: self.grid.likelihood(questions[block], scores[block])
         )
 
-    def reweigh(self, rows: Ints, questions: Ints, scores: Ints, powers: Floats) -> None:
-        """Multiply by these answers' likelihoods, each to a power. A row may have several."""
-        distinct, which = np.unique(rows, return_inverse=True)
+    def reweigh(self, groups: Ints, questions: Ints, scores: Ints, powers: Floats) -> None:
+        """Multiply by these answers' likelihoods, each to a power. A group may have several."""
+        distinct, which = np.unique(groups, return_inverse=True)
         logs = np.zeros((len(distinct), len(self.grid.points)))
         np.add.at(logs, which, powers[:, None] * np.log(self.grid.likelihood(questions, scores)))
         self._multiply(distinct, lambda block: np.exp(logs[block]))
 
-    def _multiply(self, rows: Ints, factors: Callable[[slice], Floats]) -> Floats:
-        """`factors` gives those of a block of `rows`. Returns each student's mean factor."""
-        students = slice_if_all(rows, len(self.mean))
-        weights = self._weights[students]
+    def _multiply(self, groups: Ints, factors: Callable[[slice], Floats]) -> Floats:
+        """`factors` gives those of a block of `groups`. Returns each group's mean factor."""
+        these = slice_if_all(groups, len(self._mean))
+        weights = self._weights[these]
         sums = np.empty((len(self.grid.powers), len(weights)))
         for first in range(0, len(weights), _BLOCK):
             block = slice(first, first + _BLOCK)
-            weights[block] *= factors(block)
-            sums[:, block] = [weights[block] @ power for power in self.grid.powers]
-        total, first_moment, second_moment = sums
-        mean_factor: Floats = total / self._total[students]
-        underflowing = total < _TINY
-        self._total[students] = np.where(underflowing, 1.0, total)
-        if underflowing.any():
+            part = weights[block]
+            part *= factors(block)
+            for power, into in zip(self.grid.powers, sums[:, block], strict=True):
+                part.dot(power, out=into)
+        total, moments = sums[0], sums[1:]
+        moments /= total
+        mean_factor: Floats = total / self._total[these]
+        if total.min(initial=1) < _TINY:
+            underflowing = total < _TINY
             weights[underflowing] /= total[underflowing, None]
-        if not isinstance(students, slice):  # a slice gave a view, which has changed in place
-            self._weights[rows] = weights
-        mean = first_moment / total
+            total[underflowing] = 1
+        self._total[these] = total
+        if not isinstance(these, slice):  # a slice gave a view, which has changed in place
+            self._weights[groups] = weights
+        moments[1] = np.sqrt(moments[1] - moments[0] ** 2)
         # A matrix product's last bit depends on the batch's size, and must not break a tie.
-        self.mean[students] = mean.round(9)
-        self.sd[students] = np.sqrt(second_moment / total - mean**2).round(9)
+        self._mean[these], self._sd[these] = moments.round(9)
         return mean_factor
 
 

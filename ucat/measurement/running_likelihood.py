@@ -24,16 +24,21 @@ class RunningLikelihood:
     def suits(items: Items, span: tuple[float, float]) -> bool:
         return items.has_guessing and span[1] - span[0] + 2 * _MARGIN < _MOST_POINTS * _SPACING
 
+    def regroup(self, former: Ints) -> None:
+        """Where a row stands for a group of twins: see `Twins.split`."""
+        self._logs = self._logs.take(former, axis=0)
+
     def update(self, items: Items, rows: Ints, questions: Ints, scores: Ints) -> None:
         """Take in one answer from each of the students at `rows`. `items` is the bank."""
         distinct, which = np.unique(questions, return_inverse=True)
         chances = items.take(distinct[:, None]).probabilities(self._points)
-        logs = np.log(np.maximum(chances, 1e-300))
-        self._logs[slice_if_all(rows, len(self._logs))] += logs[which, :, scores]
+        logs = np.log(np.maximum(chances, 1e-300)).transpose(0, 2, 1).reshape(-1, len(self._points))
+        given = logs.take(which * chances.shape[-1] + scores, axis=0)
+        self._logs[slice_if_all(rows, len(self._logs))] += given
 
     def peak(self, rows: Ints) -> Floats:
         """Near each student's maximum, or NaN unless there is one clear peak."""
-        logs = self._logs[slice_if_all(rows, len(self._logs))]
+        logs = self._logs.take(rows, axis=0)
         rising = logs[:, 1:] > logs[:, :-1]
         peaks = np.count_nonzero(rising[:, :-1] > rising[:, 1:], axis=1)
         top = logs.argmax(axis=1)

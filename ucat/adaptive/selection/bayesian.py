@@ -58,7 +58,7 @@ class ExpectedInformation(SelectionRule):
 
     def criterion(self, turn: Turn) -> Floats:
         chance, move = _predictions(turn)
-        mean = turn.log.posterior.mean[turn.rows]
+        mean = turn.log.posterior.mean_of(turn.rows)
         own = turn.index.information(mean[:, None] + move)
         criterion: Floats = (chance * (_answered_information(turn, mean, move) + own)).sum(axis=0)
         return criterion
@@ -84,7 +84,7 @@ def _integrals(turn: Turn, lowest_score: int) -> tuple[Floats, Floats]:
     matter = np.flatnonzero(weights.max(axis=0) > _NEGLIGIBLE)
     part = slice(matter[0], matter[-1] + 1)
     weights, table = weights[:, part], table[lowest_score:, part]
-    deviations = points[part] - posterior.mean[turn.rows, None]
+    deviations = points[part] - posterior.mean_of(turn.rows)[:, None]
     return weights @ table, (weights * deviations) @ table
 
 

@@ -19,7 +19,7 @@ from ucat.adaptive.selection.structures import STRUCTURES
 from ucat.adaptive.selection.topics import TopicPlan
 from ucat.adaptive.selection.turn import SelectionRule, Turn
 from ucat.adaptive.selection.weighing import best_places
-from ucat.measurement.models import Bools, Floats, Ints
+from ucat.measurement.models import Bools, Floats, Ints, slice_if_all
 
 _EASY_START = 0.5  # logits below the estimate
 _WARM_UP = 1.5  # logits below the start
@@ -34,7 +34,14 @@ class Selector:
     """
 
     def __init__(
-        self, arrays: BankArrays, design: Design, draws: Draws, *, avoid: Bools | None, usage: Usage
+        self,
+        arrays: BankArrays,
+        design: Design,
+        draws: Draws,
+        *,
+        avoid: Bools | None,
+        usage: Usage,
+        cohort: int,
     ) -> None:
         students = len(draws)
         index = SortedIndex.of(arrays, design)
@@ -42,6 +49,7 @@ class Selector:
         self._arrays = arrays
         self._design = design
         self._draws = draws
+        self._cohort = cohort
         self._index = index
         self._plan = plan
         self.remaining = np.full(students, len(index))  # how many are unasked
@@ -108,11 +116,12 @@ class Selector:
         if self._arrays.topics:
             scored = roles == SCORED
             self._note_topics(rows[scored], self._arrays.topic[questions[scored]])
-        places = self._index.place[questions]
+        places = self._index.place.take(questions)
         placed = rows
         if places.min() == NONE:  # a pretest or retired question has no place
             placed, places = rows[places != NONE], places[places != NONE]
-        self.remaining[placed] -= remove(self._unasked, placed, places)
+        were_unasked = remove(self._unasked, placed, places)
+        self.remaining[slice_if_all(placed, len(self.remaining))] -= were_unasked
         if self._passages:
             self._passages.note_answered(rows, questions, self._unasked)
             self.remaining[rows] = np.bitwise_count(self._unasked[rows, 1:-1]).sum(axis=1)
@@ -150,7 +159,9 @@ class Selector:
 
     def _unasked_by(self, rows: Ints) -> Bits:
         """For reading only: it is no copy when `rows` is everyone."""
-        return self._unasked if len(rows) == len(self._unasked) else self._unasked[rows]
+        return (
+            self._unasked if len(rows) == len(self._unasked) else self._unasked.take(rows, axis=0)
+        )
 
     def _turn(self, estimator: Estimator, rows: Ints, eligible: Bits) -> Turn:
         if self._not_avoided is not None:
@@ -159,11 +170,12 @@ class Selector:
             log=estimator.log,
             index=self._index,
             draws=self._draws,
+            cohort=self._cohort,
             rows=rows,
             eligible=eligible,
             aim=self._aim(estimator, rows),
             band=estimator.band(rows),
-            side=estimator.side[rows],
+            side=estimator.side.take(rows),
         )
 
     def _aim(self, estimator: Estimator, rows: Ints) -> Floats:
@@ -176,5 +188,5 @@ class Selector:
         return aim
 
     def _choose(self, rule: SelectionRule, turn: Turn) -> Ints:
-        questions: Ints = self._index.questions[best_places(rule, turn, self._exposure)]
+        questions: Ints = self._index.questions.take(best_places(rule, turn, self._exposure))
         return questions

@@ -20,6 +20,7 @@ class Turn:
     log: AnswerLog
     index: SortedIndex
     draws: Draws
+    cohort: int  # all the students who sit, in this batch and others
     rows: Ints
     eligible: Bits
     aim: Floats
@@ -56,7 +57,7 @@ class Turn:
         return self.index.break_ties(self.eligible, places, self.uniform(DrawnFor.TIE))
 
     def ranking(self) -> Ranking | None:
-        return Ranking.of(self.log.arrays, self.index, self.log.students)
+        return Ranking.of(self.log.arrays, self.index, self.cohort)
 
     # The rest give students × places: those of the shortlist, where there is one.
 
