@@ -1,113 +1,111 @@
 """How often each of the report's other flags is raised, on honest classes and on planted faults.
 
-python -m tests.benchmarks.report_flags [CLASSES]
+    python -m tests.benchmarks.report_flags [CLASSES]
+
+Students of the classroom world sit the default design. They guess, slopes vary and difficulties are
+a teacher's guesses, none of which is a fault.
 """
 
 import sys
 import tempfile
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from tests.classes import adaptive_class, bank_at, course_of
+from tests.adaptive.world_study import bank_of
+from tests.classes import course_of
+from tests.recalibrated_world import sittings_of
+from tests.world import World, abilities
+from ucat import api
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
-from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.reports.report import make_report
 from ucat.classroom.reports.topics import student_topics
 from ucat.measurement.fit import Residuals
-from ucat.measurement.models import Items
-from ucat.records import Bank
 
-SIZE = 60
-DRIFTING, UNFAIR, BLIND = 29, 30, 31  # in the middle of the bank, so that they are often asked
+FAULTS = {"drift": 0, "dif": 1, "misfit": 2}  # the questions that they are planted in
+OFTEN_ASKED = 92  # units: the difficulty that those are given
 
 
-def _bank():
-    questions = bank_at(np.linspace(-2.5, 2.5, SIZE)).questions
-    return Bank(tuple(replace(q, topic="ABCD"[n % 4]) for n, q in enumerate(questions)))
-
-
-def report_on(folder, seed, students, planted=False, length=None):
-    """Two groups, half a logit apart in ability. The later sittings are half a logit up too."""
-    random = np.random.default_rng(seed)
-    bank = _bank()
-    design = Settings(named_design("original")).override(length=length).design
-    true = Items.from_questions(bank.questions).b + random.normal(0, 0.3, SIZE)
-    sittings, lines = [], ["Name,Group"]
+def report_on(seed, students, planted=False, length=None, apart=5, **kind):
+    """Two groups, `apart` units apart in ability. The later sittings are that much up too."""
+    random, world = np.random.default_rng(seed), World.drawn(seed, **kind)
+    if planted:
+        world.even[:3], world.typed[:3], world.slopes[:3] = OFTEN_ASKED, OFTEN_ASKED, (1, 1, 0)
+    bank = bank_of(world)
+    bank = bank.with_questions(replace(q, topic="ABCD"[q.id % 4]) for q in bank)
+    design, sittings, lines = api.load_design("ucat", length=length), [], ["Name,Group"]
     for later, group in np.ndindex(2, 2):
-        b, a = true.copy(), np.ones(SIZE)
+        even = world.even.copy()
         if planted:
-            b[DRIFTING] -= 1.5 * later
-            b[UNFAIR] += 1.5 * group
-            a[BLIND] = 1e-6
-        abilities = random.normal((later + group - 1) / 2, 1, students // 4)
-        for sitting in adaptive_class(bank, Items(b, a=a), abilities, random, design):
+            even[FAULTS["drift"]] -= 15 * later
+            even[FAULTS["dif"]] += 15 * group
+        truth = abilities(students // 4, random, 100 + apart * (later + group - 1))
+        scores = replace(world, even=even).scores(truth, random)
+        for sitting in sittings_of(bank, scores, random, design):
             sittings.append(replace(sitting, name=sitting.id))
             lines.append(f"{sitting.id},{'XY'[group]}")
-    report = make_report(course_of(folder, bank, sittings))
-    (folder / "groups.csv").write_text("\n".join(lines), encoding="utf-8")
-    report.compare_groups(folder / "groups.csv")
-    return report
+    with tempfile.TemporaryDirectory() as name:
+        report = make_report(course_of(Path(name), bank, sittings))
+        (groups := Path(name) / "groups.csv").write_text("\n".join(lines), encoding="utf-8")
+        report.compare_groups(groups)
+    return world, report
 
 
-def reports(runs, *arguments, **options):
+def honest(runs, students, **options):
+    shares, slopes = defaultdict(list), []
     for seed in range(runs):
-        with tempfile.TemporaryDirectory() as name:
-            yield report_on(Path(name), seed, *arguments, **options)
-
-
-def honest(runs, students, length):
-    shares = {}
-    for report in reports(runs, students, length=length):
-        for kind in ("misfit", "drift", "dif"):
-            found = any(kind in row.flags for row in report.questions)
-            shares.setdefault(f"banks with any {kind}", []).append(found)
+        world, report = report_on(seed, students, **options)
+        for kind in ("wrong key", *FAULTS):
+            shares[f"banks, {kind}"].append(any(kind in row.flags for row in report.questions))
+        shares["banks, a topic"].append(any(topic.side for topic in report.topics))
+        slopes += list(world.slopes[["misfit" in row.flags for row in report.questions]])
         for kind in ("misfit", "cusum"):
-            shares.setdefault(f"sittings, {kind}", []).extend(
-                kind in r.flags for r in report.sittings
-            )
-        shares.setdefault("sittings, a topic", []).extend(
+            shares[f"sittings, {kind}"] += [kind in row.flags for row in report.sittings]
+        shares["sittings, a topic"] += [
             any(topic.side for topic in student_topics(report.analysis, n)) for n in range(30)
-        )
-    print(f"honest, {students} students, length {length or 'to 7 units'}:")
+        ]
+    print(f"honest, {students} students, {options}:")
     print("  " + "; ".join(f"{name} {np.mean(found):.1%}" for name, found in shares.items()))
+    print("  true slopes of the questions with misfit:", np.sort(slopes).round(2), flush=True)
 
 
 def planted(runs, students):
-    faults = {"drift": DRIFTING, "dif": UNFAIR, "misfit": BLIND}
+    reports = (report_on(seed, students, planted=True)[1] for seed in range(runs))
     found = [
-        [(kind in r.questions[n].flags, r.questions[n].asked) for kind, n in faults.items()]
-        for r in reports(runs, students, planted=True)
+        [(kind in r.questions[n].flags, r.questions[n].asked) for kind, n in FAULTS.items()]
+        for r in reports
     ]
-    means = zip(faults, np.mean(found, axis=0), strict=True)
+    means = zip(FAULTS, np.mean(found, axis=0), strict=True)
     print(f"planted, {students} students:")
     print("  " + "; ".join(f"{kind} {share:.0%} ({n:.0f} answers)" for kind, (share, n) in means))
 
 
 def giving_up(length, students=2000):
     """Students who answer honestly, then at random from half-way."""
-    random, pool = np.random.default_rng(1), BankArrays.from_questions(_bank().questions)
-    design = Settings(named_design("original")).override(length=length).design
-    engine, ability = Engine(pool, design, np.arange(students)), random.normal(0, 1, students)
+    random, world = np.random.default_rng(1), World.drawn(1)
+    design, everyone = api.load_design("ucat", length=length), np.arange(students)
+    engine = Engine(BankArrays.of(bank_of(world)), design, everyone)
+    trying = world.scores(abilities(students, random), random)
+    blind = world.blind_scores(students, random)
     for turn in range(length):
-        chance = pool.items.take(engine.question).expected(ability) if 2 * turn < length else 0.2
-        engine.answer(random.random(students) < chance)
+        engine.answer((trying if 2 * turn < length else blind)[everyone, engine.question])
     questions, _, scores = (each.ravel() for each in engine.answers())
-    student = np.repeat(np.arange(students), length)
-    residuals = Residuals.of(pool.items.take(questions), engine.result().ability[student], scores)
-    alarms = residuals.cusum(student, students).alarm
-    print(f"guessing from half-way through {length} questions: cusum {alarms.mean():.0%}")
+    student, asked = np.repeat(everyone, length), engine.arrays.items.take(questions)
+    alarms = Residuals.of(asked, engine.result().ability[student], scores).cusum(student, students)
+    print(f"guessing from half-way through {length} questions: cusum {alarms.alarm.mean():.0%}")
 
 
 def main(runs=50):
-    for students, length in ((152, None), (152, 30), (2000, None)):
-        honest(runs, students, length)
+    for options in ({}, {"options": 2}, {"flat": True}):
+        honest(runs, 152, **options)
+    honest(runs, 2000)
+    honest(runs, 2000, apart=10)
     for students in (152, 600, 2000):
         planted(runs, students)
-    for length in (10, 30):
+    for length in (20, 40):
         giving_up(length)
 
 

@@ -15,7 +15,6 @@ from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
 from ucat.measurement.ability import Patterns
 from ucat.measurement.displacement import leave_one_out
-from ucat.measurement.models import Items
 from ucat.measurement.wrong_keys import suspect_keys
 from ucat.records import Question
 
@@ -38,8 +37,8 @@ class Class:
 def adaptive_class(seed, planted=3, error=0.6, evenness=None, far_out=0, students=150, size=60):
     """Sittings under the `ucat` design, steered by the wrong keys as real ones would be.
 
-    Ratings are off by N(0, `error`), and `far_out` of them by 2.5 logits more. Wrong answers
-    divide evenly, or by shares drawn from a Dirichlet distribution.
+    Students guess among the five options. Ratings are off by N(0, `error`), and `far_out` of them
+    by 2.5 logits more. Wrong answers divide evenly, or by shares drawn from a Dirichlet distribution.
     """
     rng = np.random.default_rng(seed)
     true, ability = rng.normal(0, 1.2, size), rng.normal(0, 1, students)
@@ -51,9 +50,10 @@ def adaptive_class(seed, planted=3, error=0.6, evenness=None, far_out=0, student
     shares = rng.dirichlet([evenness] * 4, size) if evenness else np.full((size, 4), 0.25)
     questions = [Question(n, "?", tuple("abcde"), 1, 100 + 10 * b) for n, b in enumerate(rated)]
     seeds = rng.integers(0, 2**62, students)
-    engine, rows = Engine(BankArrays.from_questions(questions), named_design("original"), seeds), []
+    engine, rows = Engine(BankArrays.from_questions(questions), named_design(), seeds), []
     while ((asked := engine.question) >= 0).any():
-        knows = rng.logistic(size=students) < ability - true[asked]
+        knows = rng.logistic(size=students) < ability - true[asked] + np.log(1 - 2 / 5)
+        knows |= rng.random(students) < 1 / 5
         slip = (rng.random((students, 1)) > shares[asked].cumsum(axis=1)[:, :3]).sum(axis=1)
         choice = np.where(knows, right[asked], (right[asked] + slip) % 5 + 1)
         rows.append(np.stack([np.arange(students), asked, choice])[:, asked >= 0])
@@ -76,12 +76,15 @@ def iqitems_class(folder, seed, planted=1, students=None):
 
 
 def suggestions(c):
+    """As a report on sittings of the default design makes them."""
+    rated = enumerate(zip(c.rated, c.options, strict=True))
+    questions = [Question(n, "?", ("",) * options, 1, 100 + 10 * b) for n, (b, options) in rated]
+    arrays = BankArrays.from_questions(questions).with_guessing
     scores = (c.choice == c.key[c.question]).astype(np.intp)
-    answers = Patterns.of(Items(c.rated), c.student, c.question, scores, c.student.max() + 1)
+    answers = Patterns.of(arrays.items, c.student, c.question, scores, c.student.max() + 1)
     ability = leave_one_out(answers, np.ones(len(scores), dtype=bool)).ability
-    return suspect_keys(
-        c.question, c.choice, ability, key=c.key, options=c.options, rated=c.rated
-    ).option
+    bank = {"key": c.key, "options": c.options, "rated": c.rated, "floor": arrays.model.floor}
+    return suspect_keys(c.question, c.choice, ability, **bank).option
 
 
 def rates(classes):
