@@ -38,7 +38,7 @@ def adaptive_class(seed, planted=3, error=0.6, evenness=None, far_out=0, student
     """Sittings under the `ucat` design, steered by the wrong keys as real ones would be.
 
     Students guess among the five options. Ratings are off by N(0, `error`), and `far_out` of them
-    by 2.5 logits more. Wrong answers divide evenly, or by shares drawn from a Dirichlet distribution.
+    by 2.5 logits more. Wrong answers divide evenly, or by shares from a Dirichlet distribution.
     """
     rng = np.random.default_rng(seed)
     true, ability = rng.normal(0, 1.2, size), rng.normal(0, 1, students)

@@ -37,6 +37,7 @@ class Students:
     ability: Floats  # true, in logits
     seeds: NDArray[np.int64]
     scores: NDArray[np.int8] | None = None  # students × questions, where they really answered
+    start: Floats | None = None  # each one's own, as a class list would predict it
     blind: bool = False  # they read nothing, and pick any option
 
     @classmethod
@@ -70,7 +71,10 @@ class Students:
 
     def __getitem__(self, some: slice) -> "Students":
         scores = None if self.scores is None else self.scores[some]
-        return replace(self, ability=self.ability[some], seeds=self.seeds[some], scores=scores)
+        start = None if self.start is None else self.start[some]
+        return replace(
+            self, ability=self.ability[some], seeds=self.seeds[some], scores=scores, start=start
+        )
 
 
 def _generator(seed: int, stream: int) -> np.random.Generator:
@@ -136,7 +140,9 @@ def sittings(
         if is_retake(design):
             engine = _second_sitting(arrays, design, batch, usage=usage, cohort=total)
         else:
-            engine = Engine(arrays, design, batch.seeds, usage=usage, cohort=total)
+            engine = Engine(
+                arrays, design, batch.seeds, start=batch.start, usage=usage, cohort=total
+            )
         sit(engine, batch, part(progress, done / total, (done + len(batch)) / total))
         yield engine
         done += len(batch)
@@ -194,7 +200,7 @@ def _second_sitting(
 ) -> Engine:
     """An engine about to start, for students who have just sat once with other seeds."""
     earlier = replace(students, seeds=~students.seeds)
-    first = Engine(arrays, design, earlier.seeds, usage=usage, cohort=cohort)
+    first = Engine(arrays, design, earlier.seeds, start=earlier.start, usage=usage, cohort=cohort)
     sit(first, earlier)
     seen = np.zeros((len(students), len(arrays) + 1), dtype=bool)  # the last column takes the −1s
     np.put_along_axis(seen, first.answers().questions, True, axis=1)
@@ -202,7 +208,7 @@ def _second_sitting(
         arrays,
         design,
         students.seeds,
-        start=first.result().ability if design.start_from_last else None,
+        start=first.result().ability if design.start_from_last else students.start,
         avoid=seen[:, :-1] if design.avoid_repeats else None,
         usage=usage,
         cohort=cohort,

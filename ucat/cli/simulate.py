@@ -27,7 +27,7 @@ def simulate(given: arguments.Simulate, options: DesignOptions) -> None:
     else:
         course = open_bank(given.bank)
         course.require_questions()
-        subject = Subject.of_bank(course.bank)
+        subject = Subject.of_course(course)
     designs = chosen_designs(options, course)
     if given.replay:
         subject = subject.replaying(given.replay)

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -72,6 +74,20 @@ def test_a_column_that_is_missing_or_not_numbers_is_named(bank, ucat, tmp_path):
     assert "no student has a value" in ucat("add-test", bank, "Exam", "--prior-from", "Age").err
     assert adding().code == 0
     assert Course(bank).plan().roster.by_id("a").known == {"Reading age": 12}
+
+
+def test_simulated_students_start_as_well_as_the_column_predicts(bank, ucat):
+    def simulated(*options):
+        return ucat("simulate", bank, "--design", "owen", "--students", 300, "--json", *options)
+
+    usual, too_soon = simulated().json, simulated("--prior-from", "Reading age").json
+    assert too_soon["rmse"] == usual["rmse"] and "usual start" in too_soon["advice"][-1]
+    room_after(bank, 25)
+    found = simulated("--prior-from", "Reading age").json
+    # The line's own variance is about 9², beside 4² of scatter and 5² of error.
+    assert re.search("explains 6[0-9]%.* 25 real students", found["advice"][-1])
+    assert found["mean_length"] < 0.8 * usual["mean_length"] and found["rmse"] < 1.1 * usual["rmse"]
+    assert "no student has a value" in simulated("--prior-from", "Age").err
 
 
 def test_python_learns_the_same_line():

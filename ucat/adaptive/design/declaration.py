@@ -36,6 +36,7 @@ class ScreenForm:
     label: str
     help: str
     off: str = "none"  # how it reads when switched off
+    prefix: str = ""  # goes before a number
     unit: str = ""  # follows a number
     percent_of_one: bool = False  # typed as 20, kept as 0.2
     choices: Mapping[str, str] = field(default_factory=dict)  # how each word reads

@@ -49,16 +49,61 @@ class Design:
         "band",
         OneOf(SELECTIONS),
         option=Option("RULE", f"How to choose questions: {', '.join(SELECTIONS)}."),
+        form=ScreenForm(
+            "Selection rule",
+            "How the next question is chosen (select). kl is by Kullback-Leibler information, and "
+            "categories aims at every category of a rating scale.",
+            choices={name: name for name in SELECTIONS},
+        ),
     )
     band: float = setting(10.0, DISTANCE)
     candidates: int = setting(5, Count(1))
     acceleration: float = setting(0.0, Number(-10, 10))
     draw_up_to: str = setting("best", OneOf(("best", "own")))
     easy_start: int = setting(0, Count(0), off=0)
-    off_level: int | None = setting(None, Count(2), off=None)  # every so many questions
-    levels: int = setting(9, Count(2))
-    set_size: int = setting(5, Count(1))
-    stride: float | None = setting(None, DISTANCE, off=None)
+    off_level: int | None = setting(
+        None,
+        Count(2),
+        off=None,
+        form=ScreenForm(
+            "A question far off level",
+            "One question in this many aims 25 units below or above the student, to find holes "
+            "and strengths (off_level).",
+            off="never",
+            prefix="one in ",
+        ),
+    )
+    levels: int = setting(
+        9,
+        Count(2),
+        form=ScreenForm(
+            "Levels",
+            "The bank is cut into this many, for two-stage, stradaptive, binet and testlets.",
+            off="the design's own",
+        ),
+    )
+    set_size: int = setting(
+        5,
+        Count(1),
+        form=ScreenForm(
+            "Size of a set",
+            "Questions that are asked from one level together, in two-stage, binet and testlets "
+            "(set_size).",
+            off="the design's own",
+            unit=" questions",
+        ),
+    )
+    stride: float | None = setting(
+        None,
+        DISTANCE,
+        off=None,
+        form=ScreenForm(
+            "Stride",
+            "How far pyramidal moves after each answer, and robbins-monro after the first.",
+            off="to suit the bank",
+            unit=" units",
+        ),
+    )
 
     # Estimating
     estimate: str = setting(
@@ -67,7 +112,7 @@ class Design:
         option=Option("RULE", f"How to measure: {', '.join(ESTIMATORS)}."),
     )
     guessing: bool = setting(False, Switch())  # and difficulties that are unsure
-    shrink_typed: bool = setting(False, Switch())  # difficulties, towards the bank's mean
+    shrink_typed: bool = setting(False, Switch(), off=False)  # difficulties, to the bank's mean
     prior_sd: float = setting(10.0, Number(1, 100, "units"))
     step: float | None = setting(None, DISTANCE, off=None)
     search_z: float = setting(1.0, Number(0, 5))
@@ -114,11 +159,61 @@ class Design:
     )
     alike: int | None = setting(15, Count(2), off=None)
     reach: float | None = setting(None, DISTANCE, off=None)
-    far_se: float | None = setting(None, DISTANCE, off=None)
-    far: float = setting(15.0, DISTANCE)
-    least_change: float | None = setting(None, DISTANCE, off=None)
-    curtail: bool = setting(False, Switch(), off=False)
-    full_length_for: str | None = setting(None, OneOf(("fails", "everyone")), off=None)
+    far_se: float | None = setting(
+        None,
+        DISTANCE,
+        off=None,
+        form=ScreenForm(
+            "Stop sooner far out, at",
+            "This larger error will do for a student far from the bank's mean difficulty, as in "
+            "Halkitis's test (far_se).",
+            off="not used",
+            unit=" units",
+        ),
+    )
+    far: float = setting(
+        15.0,
+        DISTANCE,
+        form=ScreenForm(
+            "Far out begins at",
+            "The distance from the bank's mean difficulty at which the rule above begins (far).",
+            off="the design's own",
+            unit=" units",
+        ),
+    )
+    least_change: float | None = setting(
+        None,
+        DISTANCE,
+        off=None,
+        form=ScreenForm(
+            "Stop at a change under",
+            "The test ends once an answer moves the measure by less than this (least_change).",
+            off="not used",
+            unit=" units",
+        ),
+    )
+    curtail: bool = setting(
+        False,
+        Switch(),
+        off=False,
+        form=ScreenForm(
+            "Stop once it can't change",
+            "With a pass mark: the test ends when the questions left can't change the result "
+            "(curtail).",
+        ),
+    )
+    full_length_for: str | None = setting(
+        None,
+        OneOf(("fails", "everyone")),
+        off=None,
+        form=ScreenForm(
+            "Full length for",
+            "With a pass mark: these go on to the most questions, however clear their result "
+            "(full_length_for).",
+            off="nobody",
+            choices={"fails": "those who fail", "everyone": "everyone"},
+        ),
+    )
 
     # Classifying
     cuts: tuple[Cut, ...] = setting(
@@ -235,6 +330,12 @@ class Design:
         Text(),
         off="",
         option=Option("COLUMN", "Start each student where this column of the roster predicts."),
+        form=ScreenForm(
+            "Start from a column",
+            "A column of numbers in the class's list, such as last year's mark. Each student "
+            "starts where it predicts, once 20 others have sat (prior_from).",
+            off="not used",
+        ),
     )
     avoid_repeats: bool = setting(
         False,

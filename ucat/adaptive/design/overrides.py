@@ -50,6 +50,8 @@ def changed(design: Design, base: Design, given: Values) -> Design:
         result = replace(result, grades=numbered_grades(len(result.cuts)))
     # A setting whose rule has gone goes with it.
     idle = {name: getattr(base, name) for name in _unused(result) if name not in given}
+    if not result.guessing:
+        idle["shrink_typed"] = False
     return replace(result, **idle)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ucat.classroom.course.course import Course
 from ucat.errors import UsageError
 from ucat.files.bank.lines import format_number
 from ucat.files.tables import parameters
@@ -59,6 +60,11 @@ class Subject:
     names: Sequence[str]  # as a table of scores titles them
     notes: tuple[str, ...] = ()
     scores: NDArray[np.int8] | None = None  # students × questions
+    course: Course | None = None  # whose classes and history `prior_from` goes by
+
+    @classmethod
+    def of_course(cls, course: Course) -> "Subject":
+        return replace(cls.of_bank(course.bank), course=course)
 
     @classmethod
     def of_bank(cls, bank: Bank) -> "Subject":

@@ -12,6 +12,7 @@ from ucat.adaptive.gaps import unmet_needs
 from ucat.adaptive.simulation import Students, simulate
 from ucat.classroom.course.settings.line import settings_line
 from ucat.classroom.course.settings.settings import Settings
+from ucat.classroom.simulation.predicted import predicted, regression_for
 from ucat.classroom.simulation.subjects import Population, Subject
 from ucat.classroom.simulation.words import advice
 from ucat.errors import UsageError
@@ -58,7 +59,12 @@ def try_designs(
         else:
             students = Students.replayed(arrays, design, subject.scores, seed)
         share = part(progress, done / len(designs), (done + 1) / len(designs))
-        trials.append(_try(arrays, design, students, share))
+        if design.prior_from:
+            found = predicted(design, students, regression_for(design, subject.course))
+            trial = _try(arrays, found.design, found.students, share)
+            trials.append(replace(trial, design=design, advice=[*trial.advice, found.words]))
+        else:
+            trials.append(_try(arrays, design, students, share))
     return trials
 
 

@@ -81,7 +81,7 @@ class SimulateScreen(Tabbed):
     async def _try(
         self, designs: list[Design], population: Population, kept: list[Trial] | None = None
     ) -> None:
-        subject = Subject.of_bank(self._course.bank)
+        subject = Subject.of_course(self._course)
         trials = await self.wait_for(
             "Simulating",
             lambda progress: try_designs(subject, designs, population, _SEED, progress),

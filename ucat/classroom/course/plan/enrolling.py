@@ -87,6 +87,20 @@ def enrolment(plan: Plan, name: str, listed: Sequence[Listed], *, whole: bool = 
     return Enrolment(plan=plan, class_name=name, changes=changes)
 
 
+def with_known_values(plan: Plan, listed: Sequence[Listed]) -> Plan:
+    """The students who are on this list gain its kept columns. Nobody joins, moves or leaves."""
+    students = []
+    for row in listed:
+        alike = plan.roster.matching(identifier=row.id, email=row.email, name=row.name)
+        if row.known and len(alike) == 1:
+            students.append(replace(alike[0], known={**alike[0].known, **row.known}))
+    if not students:
+        raise UcatError(
+            "Nobody with a number in that column is in a class here. Add the class first."
+        )
+    return plan.with_roster(plan.roster.with_students(students))
+
+
 def own_spelling(roster: Roster, name: str) -> str:
     return next((each for each in roster.classes if name_key(each) == name_key(name)), name)
 

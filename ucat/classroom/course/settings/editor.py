@@ -1,12 +1,13 @@
 """Changing a bank's saved settings one at a time, each checked against the bank."""
 
-from dataclasses import replace
+from dataclasses import MISSING, replace
 from typing import Any
 
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.declaration import differences
-from ucat.adaptive.design.design import ANY_METHOD
+from ucat.adaptive.design.design import ANY_METHOD, DESIGN_SETTINGS
 from ucat.adaptive.design.feasibility import reasons_against
+from ucat.adaptive.design.kinds import Switch
 from ucat.adaptive.design.storage import named_design
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.plan import NamedTest, Plan
@@ -19,7 +20,7 @@ from ucat.errors import UsageError
 class SettingsEditor:
     def __init__(self, course: Course, settings: Settings, test: NamedTest | None = None) -> None:
         """With no `test` they are the open test's, and may differ from those saved."""
-        self._course, self.settings, self.test = course, settings, test
+        self.course, self.settings, self.test = course, settings, test
         self._saved = self._in(course.plan())
         self.bank = course.bank
         self._arrays = BankArrays.of(course.bank)
@@ -35,7 +36,7 @@ class SettingsEditor:
                 return plan.with_test(replace(plan.test_named(self.test.name), settings=settings))
             return replace(plan, settings=settings)
 
-        self.settings = self._saved = self._in(self._course.change_plan(changed))
+        self.settings = self._saved = self._in(self.course.change_plan(changed))
         return self.settings
 
     def _in(self, plan: Plan) -> Settings:
@@ -45,8 +46,8 @@ class SettingsEditor:
         if name == "base":
             settings = self._with_method(value)
         else:
-            settings = self.settings.override(**{name: value or False})
-        if name == "cuts" and (slip := missing_percent_sign(settings.design, self._course.bank)):
+            settings = self.settings.override(**{name: value or self._when_empty(name)})
+        if name == "cuts" and (slip := missing_percent_sign(settings.design, self.course.bank)):
             raise UsageError(slip)
         # Problems that an edited bank has brought can then be mended one by one.
         before = reasons_against(self.settings.design, self._arrays)
@@ -60,6 +61,13 @@ class SettingsEditor:
         if name in ("extra_time", "class_list"):
             settings.people.check()
         return settings
+
+    def _when_empty(self, name: str) -> Any:
+        """A number that can't be switched off goes back to the named design's."""
+        declared = DESIGN_SETTINGS.get(name)
+        if declared and declared.off is MISSING and not isinstance(declared.kind, Switch):
+            return getattr(named_design(self.settings.design.base), name)
+        return False
 
     def _with_method(self, base: str) -> Settings:
         design = self.settings.design

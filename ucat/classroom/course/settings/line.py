@@ -21,6 +21,8 @@ def settings_line(settings: Settings) -> str:
     design, base = settings.design, named_design(settings.design.base)
     shown = {name: value for name, value in differences(base, design).items() if name in _LEADING}
     shown |= differences(changed(base, base, shown), design)
+    if not design.guessing:
+        shown.pop("shrink_typed", None)  # which goes with it
     shown |= differences(Rules(), settings.rules) | differences(People(), settings.people)
     phrases = [] if design.name == design.base else [f"from {design.base}"]
     for name in SETTINGS:
