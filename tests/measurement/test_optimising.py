@@ -66,16 +66,17 @@ def test_a_search_that_can_go_no_lower_ends_and_says_so():
 
 
 @pytest.mark.parametrize("kind", [KeyboardInterrupt, MemoryError])
-def test_an_exception_stops_the_search_at_once_and_gets_through(kind):
+@pytest.mark.parametrize("at_call", [2, 3, 4, 5])
+def test_an_exception_stops_the_search_at_once_and_gets_through(kind, at_call):
     calls = []
 
     def interrupted(at):
         calls.append(at)
-        if len(calls) >= 3:
+        if len(calls) >= at_call:
             raise kind
         return bowl(at)
 
     start, curvature = point([0, 0], [0]), point([1e6, 1e6], [1])
     with pytest.raises(kind):
         minimise(interrupted, start=start, curvature=curvature, tolerance=1e-3)
-    assert len(calls) == 3
+    assert len(calls) == at_call

@@ -4,6 +4,7 @@ It is NLopt's, since scipy's takes longer to load than most recalibrations take 
 serves on the platforms that NLopt isn't built for.
 """
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -92,18 +93,18 @@ def _search(function: _Function, start: Floats) -> None:
         )
         return
 
-    # NLopt stops at an exception, but raises its own in place of it. One that we didn't get to
-    # keep can only be Ctrl+C, pressed while NLopt itself was at work.
-    raised: BaseException = KeyboardInterrupt()
+    # An exception must not pass through NLopt, which would go on calling, and then lose it.
+    raised: list[BaseException] = []
 
     def filling(at: Floats, gradient: Floats) -> float:
-        nonlocal raised
         try:
-            value, gradient[:] = function(at)
-        except BaseException as error:
-            raised = error
-            raise
-        return value
+            if not raised:
+                value, gradient[:] = function(at)
+                return value
+        except BaseException as error:  # noqa: BLE001 - it is raised again below
+            raised.append(error)
+            search.force_stop()
+        return math.inf
 
     search = nlopt.opt(nlopt.LD_LBFGS, len(start))
     search.set_min_objective(filling)
@@ -111,4 +112,5 @@ def _search(function: _Function, start: Floats) -> None:
     with suppress(nlopt.exception, nlopt.ForcedStop, nlopt.RoundoffLimited):
         search.optimize(start)
     if search.get_force_stop():
-        raise raised
+        # With none kept, it was Ctrl+C, pressed while NLopt itself was at work.
+        raise raised[0] if raised else KeyboardInterrupt
