@@ -20,6 +20,7 @@ def sit(room: Room, *, debug: bool, show_summary: bool) -> None:
         return StudentScreen(room, debug=debug, summary=_summary if show_summary else None)
 
     UcatApp(student_screen).run_or_raise()
+    room.prepare()  # leaving at once hides no fault
     screen = student_screen()
     # The full screen is gone now, so the last word is repeated where it stays.
     finished = screen.last_finished

@@ -98,10 +98,13 @@ def open_bank(bank: Path) -> Course:
     return with_keys(lambda keys: Course(bank, keys=keys, bank_only=True))
 
 
-def open_course(bank: Path, history: Path | None, *, writing: bool = False) -> Course:
+def open_course(
+    bank: Path, history: Path | None, *, writing: bool = False, unchecked: bool = False
+) -> Course:
     """`writing` is for commands that change the bank or the history."""
-    course = with_keys(lambda keys: Course(bank, history, keys))
+    course = with_keys(lambda keys: Course(bank, history, keys, unchecked=unchecked))
     if writing and course.needs_new_passphrase:
+        course.file.checked()  # before anyone chooses a passphrase in vain
         warn(original_sec.ONLY_READ)
         return course.reopened(new_keys())
     return course

@@ -22,14 +22,18 @@ def run(given: arguments.Run, options: DesignOptions) -> None:
         raise UsageError("--supervisor locks the screen, which line mode can't. Give only one.")
     if given.supervisor:
         require_terminal()
-    course = open_course(given.bank, given.history, writing=True)
+    shows_name_screen = has_terminal() and not (given.plain or given.supervisor)
+    # That screen reads and checks the questions while the student types.
+    course = open_course(given.bank, given.history, writing=True, unchecked=shows_name_screen)
     if given.supervisor:
         resolve.go_through(course)
     integrity.require_sound(course)  # first: lost settings would show as a test that doesn't exist
     test = course.plan().test_named(given.test) if given.test else None
     settings = settings_to_give(options, course, test, debug=given.debug)
-    # It finds any fault before a screen opens.
-    room = Room(course, settings, given.seed, shows=_shows(course, plain=given.plain), test=test)
+    shows = _shows(course, plain=given.plain)
+    room = Room(
+        course, settings, given.seed, shows=shows, test=test, prepare_later=shows_name_screen
+    )
     if given.supervisor:
         from ucat.cli import menu
 
@@ -42,7 +46,7 @@ def run(given: arguments.Run, options: DesignOptions) -> None:
 
 
 def demo(given: arguments.Demo) -> None:
-    room = Room(demo_course(), Settings(), given.seed)
+    room = Room(demo_course(), Settings(), given.seed, prepare_later=True)
     _sit(room, plain=given.plain, debug=given.debug, show_summary=True)
 
 
@@ -55,11 +59,17 @@ def _shows(course: Course, *, plain: bool) -> Shows:
 
 
 def _sit(room: Room, *, plain: bool, debug: bool, show_summary: bool) -> None:
-    for warning in room.warnings(quick=True):
-        warn(warning.text)
     if plain or not has_terminal():
+        room.prepare()
+        _warn_of(room)
         line_mode.sit(room, debug=debug, show_summary=show_summary)
     else:
         from ucat.cli import full_screen
 
         full_screen.sit(room, debug=debug, show_summary=show_summary)
+        _warn_of(room)  # where it stays to be read
+
+
+def _warn_of(room: Room) -> None:
+    for warning in room.warnings(quick=True):
+        warn(warning.text)

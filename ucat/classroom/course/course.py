@@ -37,8 +37,12 @@ class Course:
         keys: Keys | None = None,
         *,
         bank_only: bool = False,
+        unchecked: bool = False,
     ) -> None:
-        """Raises WrongPassphrase if a file needs other keys. `bank_only` spares the history."""
+        """Raises WrongPassphrase if a file needs other keys. `bank_only` spares the history.
+
+        `unchecked` leaves the questions to be read, and their faults raised, when first needed.
+        """
         self.path = bank
         self.keys = keys
         self._named_history = history
@@ -49,7 +53,7 @@ class Course:
         self.seals = Seals(bank, self.bank_keys)
         self.find_history()
         self.history.recover()  # first, as a save that was cut short may have involved the bank
-        self.file = BankFile.read(bank, keys)
+        self.file = BankFile.unchecked(bank, keys) if unchecked else BankFile.read(bank, keys)
         if not bank_only and form_of(self.history.path) is Form.ENCRYPTED:
             storage.try_keys(self.history.path, keys)
 

@@ -6,6 +6,7 @@ numpy is imported at first use, so that the name screen needn't wait for it.
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ucat.adaptive.design.design import Design
@@ -63,6 +64,11 @@ class BankState:
     @cached_property
     def thresholds(self) -> dict[QuestionId, tuple[float, ...]]:
         return {question.id: question.steps for question in self.bank.questions if question.scores}
+
+    def warm_up(self) -> None:
+        """Load and work out now what a first sitting would wait for."""
+        import_module("ucat.adaptive.engine")
+        _ = self.arrays, self.difficulties, self.errors, self.thresholds
 
     def check(self, design: Design) -> None:
         """Raise UsageError if this bank can't give what the design asks for."""

@@ -62,8 +62,9 @@ class Room:
         *,
         shows: Shows = Shows.TEXT,
         test: NamedTest | None = None,
+        prepare_later: bool = False,
     ) -> None:
-        """Finds whatever would spoil a sitting, before any student sees a question.
+        """Calls `prepare`, unless that is left for while the first student types their name.
 
         Questions with pictures that the front end can't show are held back. `settings` are
         usually those of `test`, and with no `test` this is the bank's open test.
@@ -80,16 +81,32 @@ class Room:
         settings.people.check()
         if settings.design.prior_from:
             own_priors.require_column(settings.design, self.entrance.plan().roster)
-        self._take_bank(held_back(course, shows, quick=True))
-        if self._cannot_begin and not self._seats_of_this_test():
-            raise UsageError(self._cannot_begin)
-        course.prepare_history()
-        file_finished(course, self._banks)
-        self._openings.prepare(self.entrance.plan())
-        # A journal must be possible too.
-        probe = course.history.folder / f"{secrets.token_hex(8)}.probe"
-        disk.write(probe, [b"\n"])
-        probe.unlink()
+        self.is_prepared = False
+        if not prepare_later:
+            self.prepare()
+
+    def prepare(self) -> None:
+        """Finds whatever would spoil a sitting. Nobody begins before this has passed."""
+        course = self.course
+        with self._beginning:
+            if self.is_prepared:
+                return
+            self._take_bank(held_back(course, self.shows, quick=True))
+            if self._cannot_begin and not self._seats_of_this_test():
+                raise UsageError(self._cannot_begin)
+            course.prepare_history()
+            file_finished(course, self._banks)
+            self._openings.prepare(self.entrance.plan())
+            # A journal must be possible too.
+            probe = course.history.folder / f"{secrets.token_hex(8)}.probe"
+            disk.write(probe, [b"\n"])
+            probe.unlink()
+            self.is_prepared = True
+
+    def warm_up(self) -> None:
+        """Call while nobody waits, so that the first student begins at once."""
+        with self._beginning:
+            self._banks.today.warm_up()
 
     @property
     def title(self) -> str:
@@ -128,6 +145,7 @@ class Room:
         `who` has signed in, or is a name that needs no check. Only a `supervised` sitting
         pauses on signs of off-test behaviour. `device` is a browser's, for `take_up`.
         """
+        self.prepare()
         course = self.course
         with self._beginning:
             self._take_up_edits()

@@ -44,4 +44,6 @@ def warning(course: Course, shows: Shows, *, quick: bool = False) -> str:
         Shows.TEXT: "this terminal can't show pictures clearly. Windows Terminal, iTerm2, kitty "
         "and other terminals with graphics can",
     }
+    if shows is Shows.TEXT and not course.pictures.path.exists():
+        shows = Shows.PICTURES  # no other terminal would help
     return f"{count(len(held), 'question')} won't be asked: {why[shows]}."

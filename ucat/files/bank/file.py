@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ucat.errors import Fault, FaultyFile, UcatError
@@ -25,31 +26,44 @@ class BankFile:
     path: Path
     data: bytes  # decrypted
     encoding: str
-    parsed: ParsedBank
 
     @classmethod
     def read(cls, path: Path, keys: Keys | None = None) -> "BankFile":
-        return cls._parse(path, storage.read(path, keys))
+        return cls.unchecked(path, keys).checked()
+
+    @classmethod
+    def unchecked(cls, path: Path, keys: Keys | None = None) -> "BankFile":
+        """Known only to be text. Its faults are raised by whatever first needs the questions."""
+        return cls._of(path, storage.read(path, keys))
 
     @classmethod
     def create(cls, path: Path, bank: Bank, keys: Keys | None = None) -> "BankFile":
         """Write a new bank. An existing file is never overwritten."""
         if path.exists():
             raise UcatError(f"{path}: this file already exists. Choose another name.")
-        created = cls._parse(path, format_bank(bank).encode())
+        created = cls._of(path, format_bank(bank).encode()).checked()
         created._must_hold(bank)
         PictureFile.beside(path, keys).add(bank.pictures)
         storage.write(path, created.data, keys)
         return created
 
     @classmethod
-    def _parse(cls, path: Path, data: bytes) -> "BankFile":
+    def _of(cls, path: Path, data: bytes) -> "BankFile":
         for start, kind in _NOT_TEXT.items():
             if data.startswith(start):
                 advice = "Use File, Save As, Plain Text (.txt). For an export, use `ucat import`."
                 raise FaultyFile(path, [Fault(1, f"this is {kind}, not plain text. {advice}")])
-        text, encoding = decoding.decode(data, path, remember=True)
-        return cls(path=path, data=data, encoding=encoding, parsed=parse_bank(text, path))
+        _, encoding = decoding.decode(data, path, remember=True)
+        return cls(path=path, data=data, encoding=encoding)
+
+    @cached_property
+    def parsed(self) -> ParsedBank:
+        return parse_bank(self.data.decode(self.encoding), self.path)
+
+    def checked(self) -> "BankFile":
+        """Raises FaultyFile."""
+        _ = self.parsed
+        return self
 
     @property
     def bank(self) -> Bank:
@@ -68,7 +82,7 @@ class BankFile:
             kept = text.encode(self.encoding)
             if decoding.decode(kept, self.path)[0] == text:
                 data = kept
-        changed = self._parse(self.path, data)
+        changed = self._of(self.path, data).checked()
         changed._must_hold(bank)
         return changed
 

@@ -3,6 +3,7 @@
 It asks for a name or a code. After that it only draws the sitting's step, and passes on the keys.
 """
 
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -78,12 +79,20 @@ class StudentScreen(Screen[None], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self.ask_name()
-        # A supervisor has been told already.
-        if not self.SUPERVISED and (said := warning(self.room.course, self.room.shows, quick=True)):
-            self.notify(said, severity="warning", timeout=60, markup=False)
+        self.call_after_refresh(self.run_worker, self._get_ready)
         self.set_interval(_TICK, self._tick)
         for view in (self.view, self.pane.passage_view):
             self.watch(view, "scroll_y", self._show_keys, init=False)
+
+    async def _get_ready(self) -> None:
+        """While the student types their name. A fault ends the app, and is printed after it."""
+        room = self.room
+        await asyncio.to_thread(room.prepare)
+        self._show_bars()
+        untold = not self.SUPERVISED and not self.live  # a supervisor has been told already
+        if untold and (said := warning(room.course, room.shows, quick=True)):
+            self.notify(said, severity="warning", timeout=60, markup=False)
+        await asyncio.to_thread(room.warm_up)
 
     def on_unmount(self) -> None:
         if self.sitting:
@@ -183,7 +192,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
 
     def _show_bars(self) -> None:
         self._top.show(
-            title=self.room.title,
+            title=self.room.title if self.room.is_prepared else "",
             student=self.live.state.name if self.live else "",
             heading=self.step.heading if self.step else "",
         )

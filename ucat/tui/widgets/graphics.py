@@ -24,7 +24,8 @@ class _Terminal:
 
 def shows_for(course: Course, app: App[Any] | None = None) -> Shows:
     """`app` is the one that is running, if any."""
-    return Shows.PICTURES if course.bank.pictures and can_show_pictures(app) else Shows.TEXT
+    has_pictures = course.pictures.path.exists()  # which takes no reading of the bank
+    return Shows.PICTURES if has_pictures and can_show_pictures(app) else Shows.TEXT
 
 
 def can_show_pictures(app: App[Any] | None = None) -> bool:

@@ -231,7 +231,7 @@ def _renamed(course: "Course") -> Finding | None:
     is_settled = course.seals.of_bank.exists and course.history.path.exists()
     if is_settled or not course.has_own_history:
         return None
-    former = renaming.former_name(course.path, course.bank, course.bank_keys)
+    former = renaming.former_name(course.path, course.file, course.bank_keys)
     if former is None:
         return None
     left = "results and settings" if former.has_results else "settings, classes and tests"

@@ -13,6 +13,7 @@ from ucat.classroom.course.same_question import is_begun_on, is_own_history
 from ucat.classroom.course.settings.owner import is_owner
 from ucat.errors import UcatError
 from ucat.files import disk, storage
+from ucat.files.bank.file import BankFile
 from ucat.files.bank.pictures import PictureFile
 from ucat.files.cipher import Keys
 from ucat.files.history.events import opening_of, questions_asked
@@ -31,27 +32,27 @@ class FormerName:
     has_results: bool = True
 
 
-def former_name(path: Path, bank: Bank, keys: Keys | None) -> FormerName | None:
-    """`keys` are None unless it is encrypted."""
+def former_name(path: Path, file: BankFile, keys: Keys | None) -> FormerName | None:
+    """`keys` are None unless it is encrypted. Only files with no bank need its questions read."""
     if keys and (sealed_as := _sealed_as(path, keys)):
         return FormerName(bank=sealed_as, sure=True)
-    if pictured_as := _pictured_as(path, bank, keys):
+    if pictured_as := _pictured_as(path, file, keys):
         return FormerName(bank=pictured_as, sure=True)
     if any(history.exists() for history in paths.default_histories(path)):
-        return None if keys else _set_up_as(path, bank)
+        return None if keys else _set_up_as(path, file)
     own = paths.default_history(path, encrypted=keys is not None)
     for history in sorted(own.parent.glob(f"*{own.suffix}")):
         former = path.with_name(history.stem + path.suffix)
         if _is_taken(former, own.parent.parent) or storage.is_readable(history) == bool(keys):
             continue
         with suppress(UcatError, OSError):  # another bank's, under its own passphrase
-            names = _names_recorded(HistoryFile(history, keys), bank)
+            names = _names_recorded(HistoryFile(history, keys), file.bank)
             if names and path.stem not in names:
                 return FormerName(bank=former, sure=former.stem in names)
-    return None if keys else _set_up_as(path, bank)
+    return None if keys else _set_up_as(path, file)
 
 
-def _set_up_as(path: Path, bank: Bank) -> FormerName | None:
+def _set_up_as(path: Path, file: BankFile) -> FormerName | None:
     """The bank has no settings, and some lie beside it with no bank. Neither has results."""
     own = paths.settings_of(path, encrypted=False)
     if own.exists():
@@ -62,7 +63,7 @@ def _set_up_as(path: Path, bank: Bank) -> FormerName | None:
         with suppress(UcatError, OSError):
             if _is_taken(former, path.parent) or _has_results(former) or _has_results(path):
                 continue
-            if (owner := is_owner(bank, other)) is not False:
+            if (owner := is_owner(file.bank, other)) is not False:
                 found.append(FormerName(bank=former, sure=bool(owner), has_results=False))
     return max(found, key=lambda former: former.sure, default=None)
 
@@ -87,18 +88,17 @@ def _sealed_as(path: Path, keys: Keys) -> Path | None:
     return None
 
 
-def _pictured_as(path: Path, bank: Bank, keys: Keys | None) -> Path | None:
+def _pictured_as(path: Path, file: BankFile, keys: Keys | None) -> Path | None:
     """The bank lacks its pictures, and a file with no bank beside it has them all."""
     own = PictureFile.beside(path, keys).path
-    if own.exists() or not (wanted := bank.pictures):
+    if own.exists():
         return None
     ending = own.name.removeprefix(path.stem)
     for other in sorted(path.parent.glob(f"*{ending}")):
         former = path.with_name(other.name.removesuffix(ending) + path.suffix)
         with suppress(UcatError, OSError):  # another bank's, under its own passphrase
-            if not _is_taken(former, path.parent) and all(
-                map(PictureFile(other, keys).has, wanted)
-            ):
+            wanted = [] if _is_taken(former, path.parent) else file.bank.pictures
+            if wanted and all(map(PictureFile(other, keys).has, wanted)):
                 return former
     return None
 
