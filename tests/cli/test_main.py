@@ -59,6 +59,7 @@ def test_help_and_a_mistyped_command_load_no_commands_work(tmp_path):
         ("check quiz.txt", {"jinja2", "openpyxl", "scipy", "textual"}),
         ("report quiz.txt", {"openpyxl", "textual"}),
         ("export-bank quiz.txt -o quiz.gift", {"numpy", "openpyxl", "textual"}),
+        ("import quiz.txt -o new.txt", {"numpy", "openpyxl", "textual"}),
         ("encrypt quiz.txt", {"numpy", "openpyxl", "textual"}),
     ],
 )
@@ -93,3 +94,17 @@ def test_a_mistyped_command_is_met_with_the_nearest(ucat):
     result = ucat("reprot")
     assert result.code == 2
     assert "Did you mean 'report'" in result.err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("typed", ["", "Ann\r\r1\r"], ids=["waiting", "typing ahead"])
+def test_a_fault_found_behind_the_name_screen_ends_it_with_nothing_begun(tmp_path, typed):
+    bank = write_bank(tmp_path)
+    bank.write_text(bank.read_text().replace("Choice e40\n1\n", "Choice e40\n7\n"))
+    with Terminal("run", bank, folder=tmp_path) as terminal:
+        terminal.type(typed)
+        assert terminal.exit_code() == 1
+    last_words = terminal.raw.rpartition(b"\x1b[?1049l")[2]  # after the full screen has gone
+    assert b"quiz.txt:398: the right option must be a number from 1 to 5" in last_words
+    assert b"Welcome" not in terminal.raw
+    assert not (tmp_path / "histories").exists()

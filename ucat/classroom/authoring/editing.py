@@ -1,4 +1,7 @@
-"""Changing a bank's questions without spoiling the answers already given to them."""
+"""Changing a bank's questions without spoiling the answers already given to them.
+
+Results are loaded where they are used: they need numpy, which importing questions does not.
+"""
 
 import itertools
 from collections import Counter
@@ -6,8 +9,6 @@ from dataclasses import fields, replace
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.same_question import is_another_unit, with_typo_mended
-from ucat.classroom.results.keys import save_edited_bank
-from ucat.classroom.results.load import load_results
 from ucat.progress import Progress, silent
 from ucat.records import Bank, Passage, Question, QuestionId
 from ucat.text import MAX_NAME, name_key
@@ -78,6 +79,8 @@ def could_be_typo(old: Question, new: Question) -> bool:
 
 def times_answered(course: Course, progress: Progress = silent) -> Counter[QuestionId]:
     """On paper and in unfinished sittings too."""
+    from ucat.classroom.results.load import load_results
+
     sittings = load_results(course, progress).sittings
     return Counter(answer.id for sitting in sittings for answer in sitting.answers)
 
@@ -142,5 +145,15 @@ def _save(course: Course, question: Question, *others: Question) -> Question:
     if passage := question.passage:  # it may have been edited, and is shared
         on_it = (q for q in bank if q.passage and q.passage.name == passage.name)
         bank = bank.with_questions(replace(q, passage=passage) for q in on_it)
-    save_edited_bank(course, bank)
+    save(course, bank)
     return question
+
+
+def save(course: Course, bank: Bank) -> None:
+    """The bank as it has been edited. Adding questions changes no mark."""
+    if bank.questions[: len(course.bank)] == course.bank.questions:
+        course.save(bank)
+    else:
+        from ucat.classroom.results.keys import save_edited_bank
+
+        save_edited_bank(course, bank)

@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from ucat.classroom.authoring import exporting
+from ucat.classroom.authoring import editing, exporting
 from ucat.classroom.authoring.imported import Imported
 from ucat.classroom.authoring.intake import as_additions, as_new_bank
 from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
-from ucat.classroom.results.keys import save_edited_bank
 from ucat.errors import UcatError
 from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys
@@ -79,5 +78,5 @@ def into_course(
             "nothing was added. Import into another bank."
         )
     progress(1)
-    save_edited_bank(course, changed)
+    editing.save(course, changed)
     return result
