@@ -18,6 +18,7 @@ from ucat.files.cipher import MAGIC, TOKEN_START, Cipher, Keys, Record
 from ucat.progress import Progress, silent
 
 MAX_BYTES = 256 * 2**20
+_PIECE = 1 << 18
 _MAX_TOKEN = MAX_BYTES * 4 // 3 + 1024  # the same in Base64, with Fernet's own fields
 # A bank's key and difficulty lines, or a history's first line.
 _READABLE = re.compile(rb"\n[1-9A-Ia-i] *\r?\n[0-9]|Test-taker")
@@ -73,8 +74,10 @@ class Contents:
         self.form = form_of(path)
         self.damage: list[Fault] = []
         self.torn: list[int] = []  # lines whose writing was cut short
+        self.records = 0  # up to the last sound one that was read
         self._keys, self._progress, self._start = keys, progress, start
         self._next_record = None if start else 0  # its number, if that is known
+        self._digest, self._digested = xxhash.xxh3_128(), 0
         self._file = disk.open_to_read(path)
         self.size = os.fstat(self._file.fileno()).st_size
 
@@ -91,21 +94,30 @@ class Contents:
             yield from self._records()
             return
         self._file.seek(self._start)
-        while piece := self._file.read(min(1 << 18, self._left())):
+        while piece := self._file.read(min(_PIECE, self._left())):
+            self._digest_on(piece)
             yield piece.translate(_FLIP) if self.form is Form.ORIGINAL else piece
 
     def digest(self, reach: int) -> str:
-        """Of the file's first bytes, as they are on the disk."""
-        digest = xxhash.xxh3_128()
-        self._file.seek(0)
-        while piece := self._file.read(min(1 << 18, self._left(), reach - self._file.tell())):
-            digest.update(piece)
-        self._file.seek(0)
-        return digest.hexdigest()
+        """Of the file's first bytes, as they are on the disk. None of them is read twice.
+
+        So a later call must reach at least as far as this one, and as the reading has.
+        """
+        position = self._file.tell()
+        self._file.seek(self._digested)
+        while piece := self._file.read(max(min(_PIECE, self._left(), reach - self._digested), 0)):
+            self._digest_on(piece)
+        self._file.seek(position)
+        return self._digest.hexdigest()
+
+    def _digest_on(self, just_read: bytes) -> None:
+        if self._file.tell() - len(just_read) == self._digested:
+            self._digest.update(just_read)
+            self._digested += len(just_read)
 
     def skip(self, start: int, *, records: int) -> None:
         """Read from this byte on. In an encrypted file, so many records stand before it."""
-        self._start, self._next_record = start, records
+        self._start, self._next_record, self.records = start, records, records
 
     def ends_a_line(self) -> bool:
         self._file.seek(max(self.size - 1, 0))
@@ -131,6 +143,8 @@ class Contents:
             self._file.seek(0)
         if self._start:
             self._file.seek(self._start)
+        else:
+            self.digest(self._file.tell())  # the header
         expected = self._next_record
         missing: dict[int, int] = {}  # record number -> the line where it should have been
         unreadable = 0  # lines since the last sound record
@@ -152,7 +166,7 @@ class Contents:
                 skipped = range(expected, record.number)
                 missing |= dict.fromkeys(skipped[unreadable:], line)
                 unreadable = 0
-                expected = record.number + 1
+                self.records = expected = record.number + 1
                 yield record.data
             elif missing.pop(record.number, None):
                 self._damaged(line, "this record is out of order")
@@ -168,6 +182,7 @@ class Contents:
         """Each line's number, its bytes and its record, which is None if it can't be opened."""
         line = 1 if self._file.tell() else 0
         while text := self._file.readline(min(_MAX_TOKEN, self._left())):
+            self._digest_on(text)
             line += 1
             token = text.rstrip(b"\r\n")
             if record := cipher.open(token):

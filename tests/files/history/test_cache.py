@@ -11,13 +11,13 @@ from ucat.classroom.course.inventory import FileKind, history_files
 from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.housekeeping.erasing import erase
 from ucat.classroom.housekeeping.people import find_people
-from ucat.errors import FaultyFile
+from ucat.errors import UcatError
 from ucat.files.cipher import Keys
 from ucat.files.history import cache
 from ucat.files.history.blocks import format_sitting
 from ucat.files.history.file import HistoryFile
 from ucat.files.history.labels import SittingLabel
-from ucat.files.history.reader import BlockReader
+from ucat.files.history.scanning import Scan
 from ucat.records import Interruption, Measure, RevisedModel, Role
 
 BANK = make_bank()
@@ -28,7 +28,7 @@ either_form = pytest.mark.parametrize("keys", [None, KEYS], ids=["plain", "encry
 
 @pytest.fixture(autouse=True)
 def any_history_is_long(monkeypatch):
-    monkeypatch.setattr(cache, "_SMALLEST", 0)
+    monkeypatch.setattr("ucat.files.history.file._LONG", 0)
     monkeypatch.setattr(cache, "_SAVE_AFTER", 3)
 
 
@@ -70,9 +70,12 @@ def cached_history(folder, keys):
 
 def outcome(read):
     try:
-        return repr(read())  # equality would overlook a time zone, or a role that became text
-    except FaultyFile as error:
+        found = read()
+    except UcatError as error:
         return str(error)
+    # Equality would overlook a time zone, or a role that became text.
+    sittings = [repr(replace(each, date=str(each.date))) for each in found.sittings]
+    return sittings, found.notes, found.damage
 
 
 def assert_agrees(history):
@@ -82,13 +85,13 @@ def assert_agrees(history):
 
 @either_form
 def test_only_the_newer_text_is_parsed(tmp_path, keys, monkeypatch):
-    history, parsed, read = cached_history(tmp_path, keys), [], BlockReader.read
-    monkeypatch.setattr(BlockReader, "read", lambda *given: parsed.append(1) or read(*given))
+    history, parsed = cached_history(tmp_path, keys), []
+    monkeypatch.setattr(cache, "Scan", lambda *given: parsed.append(Scan(*given)) or parsed[-1])
     for number, newer in enumerate((1, 2, 3, 1), 8):
         add(history, sitting_of(number))
         parsed.clear()
         found = cache.read_history(history)
-        assert len(parsed) == newer
+        assert [len(scan.columns) for scan in parsed] == [newer]
         assert repr(found) == repr(history.read())
 
 

@@ -7,7 +7,7 @@ sittings. In any other case the text is read from its start, which finds whateve
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 import xxhash
@@ -15,33 +15,49 @@ import xxhash
 from ucat import __version__
 from ucat.errors import FaultyFile, UcatError
 from ucat.files import disk, storage
-from ucat.files.history.blocks import FORMAT, SITTING
 from ucat.files.history.columns import SittingColumns
-from ucat.files.history.file import History, HistoryFile, blocks_of
+from ucat.files.history.file import History, HistoryFile, utf8_of
 from ucat.files.history.labels import SittingLabel, Wanted
+from ucat.files.history.layout import NoBlocksInSight
 from ucat.files.history.packing import LAYOUT, packed, unpacked
-from ucat.files.history.reader import BadBlock, BlockReader
+from ucat.files.history.scanning import Scan
+from ucat.files.storage import Contents
 from ucat.progress import Progress, silent
-from ucat.records import MAX_SITTINGS, Sitting
+from ucat.records import MAX_SITTINGS
 
-_SMALLEST = 2**20  # bytes: a shorter history is read too quickly to need a cache
 _SAVE_AFTER = 300  # fewer new sittings are quicker to read again than the cache is to write
 # Another release may read the same text differently.
-_MADE_BY = json.dumps([__version__, LAYOUT]).encode()
+_MADE_BY = json.dumps([__version__, LAYOUT, "extent"]).encode()
 _SUM_LENGTH = xxhash.xxh3_128().digest_size
+_RECORD = 2**20  # bytes that are encrypted at a time
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Cached:
-    columns: SittingColumns
-    newer: list[Sitting]  # read from the text that was added since
-    notes: list[str]
+class Extent:
+    """The bytes of a history that were read."""
 
-    def history(self, wanted: Wanted | None = None) -> History:
-        columns = SittingColumns.joined([self.columns, SittingColumns.of(self.newer)])
-        if wanted:
-            columns = columns.take(np.array([True, *map(wanted, columns.labels()[1:])]))
-        return History(columns, self.notes)
+    reach: int
+    digest: str
+    records: int  # if it is encrypted
+    ends_a_line: bool  # if not, whatever is added may belong to its last sitting
+
+    @classmethod
+    def of(cls, contents: Contents) -> "Extent":
+        return cls(
+            reach=contents.size,
+            digest=contents.digest(contents.size),
+            records=contents.records,
+            ends_a_line=contents.ends_a_line(),
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Snapshot:
+    columns: SittingColumns
+    extent: Extent
+    notes: list[str]
+    damage: list[str]
+    unsaved: int = 0  # sittings that were read from the text, after those of the cache
 
 
 def read_history(
@@ -49,42 +65,47 @@ def read_history(
 ) -> History:
     """As `HistoryFile.read`, though it may give sittings that aren't wanted too."""
     try:
-        found = _read(history, progress)
+        found = read_snapshot(history, progress)
     except FaultyFile:
         if wanted is None:
             raise
         found = None  # the fault may be in a sitting that isn't wanted
-    if isinstance(found, _Cached):
-        return found.history(wanted)
-    return found or history.read(progress, wanted=wanted)
+    if found is None:
+        return history.read(progress, wanted=wanted)
+    columns = found.columns
+    if wanted and columns:
+        columns = columns.take(np.array([True, *map(wanted, columns.labels()[1:])], bool))
+    return History(columns, found.notes, found.damage)
 
 
 def read_labels(history: HistoryFile, progress: Progress = silent) -> list[SittingLabel]:
     """Of a faulty history too."""
     with suppress(FaultyFile):
-        match _read(history, progress):
-            case _Cached() as cached:
-                return SittingColumns.of(cached.history().sittings).labels()
-            case History() as whole:
-                return list(map(SittingLabel.of, whole.sittings))
+        if found := read_snapshot(history, progress):
+            return found.columns.labels()
     return list(history.labels(progress))
 
 
-def _read(history: HistoryFile, progress: Progress) -> _Cached | History | None:
-    """From the cache, or else whole and then cached. None for a history that gets no cache."""
-    if not history.path.exists() or history.path.stat().st_size < _SMALLEST:
-        return None
-    if not history.is_appendable():  # how to decode it is a choice, or it is yet to be encrypted
+def read_snapshot(history: HistoryFile, progress: Progress = silent) -> Snapshot | None:
+    """None if there is no history, or only `HistoryFile.read` can read it."""
+    if not history.path.exists():
         return None
     state = _state(history)
-    cached = _load(history, progress)
-    if cached and len(cached.newer) < _SAVE_AFTER:
-        return cached
-    whole = cached.history() if cached else history.read(progress)
-    if whole.sittings and not whole.damage:
+    # Otherwise how to decode it is a choice, or it is yet to be encrypted.
+    gets_cache = history.is_long() and history.is_appendable()
+    found = load(history, progress) if gets_cache else None
+    if found and found.unsaved < _SAVE_AFTER:
+        return found
+    found = found or _scan(history, progress)
+    if gets_cache and found and found.columns and not found.damage:
         with suppress(OSError, UcatError):  # it is read-only, or in use: the reading stands
-            _save(history, whole, state)
-    return whole
+            pieces = cache_of(history, found)
+            with history.locked(wait=0):
+                # A student who was erased meanwhile must not come back, nor an encrypted
+                # history's text.
+                if _state(history) == state:
+                    disk.write(history.cache, pieces, like=history.path)
+    return found
 
 
 def _state(history: HistoryFile) -> tuple[int, int, int]:
@@ -92,66 +113,72 @@ def _state(history: HistoryFile) -> tuple[int, int, int]:
     return found.st_ino, found.st_size, found.st_mtime_ns
 
 
-def _load(history: HistoryFile, progress: Progress) -> _Cached | None:
+def _scan(history: HistoryFile, progress: Progress) -> Snapshot | None:
+    with history.open(progress) as contents:
+        try:
+            scan = Scan(history, utf8_of(contents))
+        except NoBlocksInSight:
+            return None
+        said = History(notes=scan.notes)
+        said.note_faults_of(contents)
+        extent = Extent.of(contents)
+    return Snapshot(columns=scan.columns, extent=extent, notes=said.notes, damage=said.damage)
+
+
+def load(history: HistoryFile, progress: Progress = silent, lock: bool = True) -> Snapshot | None:
+    """The cache and the sittings added since. None if it is missing, or of no use."""
     try:
         data = storage.read_secret(history.cache, history.keys)
     except (OSError, UcatError):
         return None
-    checksum, data = data[:_SUM_LENGTH], data[_SUM_LENGTH:]
-    if checksum != _checksum(data):
+    if data[-_SUM_LENGTH:] != _checksum([memoryview(data)[:-_SUM_LENGTH]]):
         return None
-    columns, about = unpacked(data)
-    with history.open(progress) as contents:
-        if contents.digest(about["reach"]) != about["digest"]:
+    cached, about = unpacked(data)
+    extent, columns = Extent(**about["extent"]), cached
+    with history.open(progress, lock=lock) as contents:
+        if contents.digest(extent.reach) != extent.digest:
             return None
-        contents.skip(about["reach"], records=about["records"])
-        newer = _whole_sittings(contents) if contents.size > about["reach"] else []
-    if newer is None or len(columns) + len(newer) > MAX_SITTINGS:
-        return None
-    identifiers = {sitting.id for sitting in newer}
-    if len(identifiers) < len(newer) or not identifiers.isdisjoint(columns.column("id").values):
-        return None  # one was written again
+        if contents.size > extent.reach:
+            newer = _added_since(history, contents, extent)
+            if newer is None:
+                return None
+            columns, extent = SittingColumns.joined([cached, newer]), Extent.of(contents)
+    if len(columns.column("id").values) < len(columns) or len(columns) > MAX_SITTINGS:
+        return None  # one was written again, or there are too many
     notes = [f"{history.path}{note}" for note in about["notes"]]
-    return _Cached(columns=columns, newer=newer, notes=notes)
+    unsaved = len(columns) - len(cached)
+    return Snapshot(columns=columns, extent=extent, notes=notes, damage=[], unsaved=unsaved)
 
 
-def _whole_sittings(contents: storage.Contents) -> list[Sitting] | None:
+def _added_since(history: HistoryFile, contents: Contents, known: Extent) -> SittingColumns | None:
     """None if there is anything but sittings as ucat adds them."""
-    reader, sittings = BlockReader(), []
-    blocks = blocks_of(contents, encoding="utf-8")
-    if next(blocks):
+    if not known.ends_a_line:
         return None
-    for block in blocks:
-        try:
-            sitting = reader.read(block)
-        except BadBlock:
-            return None
-        if not (sitting and FORMAT in block and SITTING.search(block)):
-            return None
-        sittings.append(sitting)
-    return None if contents.damage or contents.torn else sittings
+    contents.skip(known.reach, records=known.records)
+    try:
+        scan = Scan(history, utf8_of(contents, encoding="utf-8"))
+    except (FaultyFile, NoBlocksInSight):
+        return None
+    if scan.preface or scan.notes or scan.has_made_up_ids or contents.damage or contents.torn:
+        return None
+    return scan.columns
 
 
-def _save(history: HistoryFile, whole: History, state: tuple[int, int, int]) -> None:
-    """`state` is the history's from before it was read."""
-    with history.open() as contents:
-        if not contents.ends_a_line():
-            return
-        about = {
-            "reach": contents.size,
-            "digest": contents.digest(contents.size),
-            "records": storage.count_records(history.path, history.keys) if history.keys else 0,
-            "notes": [note.removeprefix(str(history.path)) for note in whole.notes],
-        }
-    data = b"".join(packed(SittingColumns.of(whole.sittings), about))
-    with history.locked(wait=0):
-        # A student who was erased meanwhile must not come back, nor an encrypted history's text.
-        if _state(history) == state:
-            pieces = storage.pack([_checksum(data) + data], history.keys)
-            disk.write(history.cache, pieces, like=history.path)
+def cache_of(history: HistoryFile, snapshot: Snapshot) -> list[bytes]:
+    """The bytes of its file."""
+    about = {
+        "extent": asdict(snapshot.extent),
+        "notes": [note.removeprefix(str(history.path)) for note in snapshot.notes],
+    }
+    pieces = packed(snapshot.columns, about)
+    pieces.append(_checksum(pieces))
+    if history.keys:
+        pieces = [each[at : at + _RECORD] for each in pieces for at in range(0, len(each), _RECORD)]
+    return list(storage.pack(pieces, history.keys))
 
 
-def _checksum(data: bytes) -> bytes:
+def _checksum(pieces: list[bytes] | list[memoryview]) -> bytes:
     digest = xxhash.xxh3_128(_MADE_BY)
-    digest.update(data)
+    for piece in pieces:
+        digest.update(piece)
     return digest.digest()

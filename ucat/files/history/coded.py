@@ -1,5 +1,6 @@
 """The three shapes in which a field of many sittings is held, with no object for each sitting."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -52,12 +53,16 @@ class Coded(Generic[T]):
         """Its values are distinct, and in the order in which they first come."""
         rows = list(rows)
         places = dict(zip(dict.fromkeys(rows), count()))
-        dtype = np.min_scalar_type(len(places))
         if len(places) == 1:
-            return Coded(list(places), np.zeros(len(rows), dtype))
+            return Coded.same(rows[0], len(rows))
+        dtype = np.min_scalar_type(len(places))
         if len(places) == len(rows):
             return Coded(rows, np.arange(len(rows), dtype=dtype))
         return Coded(list(places), np.fromiter(map(places.__getitem__, rows), dtype, len(rows)))
+
+    @staticmethod
+    def same(value: U, rows: int) -> "Coded[U]":
+        return Coded([value] if rows else [], np.zeros(rows, np.uint8))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -78,6 +83,12 @@ class Coded(Generic[T]):
     def array(self, dtype: DTypeLike) -> NDArray[Any]:
         """As floats, None is NaN."""
         return np.array(self.values, dtype)[self.codes]
+
+    def counts(self) -> Counter[T]:
+        """How many rows have each value."""
+        distinct = self.merged()
+        times = np.bincount(distinct.codes, minlength=len(distinct.values)).tolist()
+        return +Counter(dict(zip(distinct.values, times, strict=True)))
 
     def where(self, condition: Callable[[T], object]) -> Bools:
         return np.fromiter(map(condition, self.values), bool, len(self.values))[self.codes]
@@ -208,8 +219,8 @@ class Tuples(Generic[T]):
         if isinstance(rows, np.ndarray) and rows.dtype == bool:
             return Tuples(self.entries.take(np.repeat(rows, self.lengths)), lengths)
         moved_by = self.edges[:-1][rows] - (np.cumsum(lengths) - lengths)
-        places: Numbers = np.repeat(moved_by, lengths)
-        places = places + np.arange(len(places))
+        places: Any = np.repeat(moved_by, lengths)
+        places += np.arange(len(places))
         return Tuples(self.entries.take(places), lengths)
 
     @staticmethod

@@ -25,6 +25,7 @@ from ucat.records import MAX_SITTINGS, Ended, Sitting
 _START = re.compile(r"\n[ \t]*Test-taker['’]s name:")
 _HEAD = 200_000  # bytes that decide the encoding
 _MAX_LINE = 1 << 22
+_LONG = 2**20  # bytes
 _TOO_MANY = "a history holds at most {:,} sittings. Split it."
 _TORN = "a sitting was cut short before its answers were written, and is skipped."
 
@@ -34,6 +35,46 @@ class History:
     sittings: Sequence[Sitting] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # harmless, such as a write cut short
     damage: list[str] = field(default_factory=list)  # `sittings` lacks what these lines held
+
+    def note_faults_of(self, contents: Contents) -> None:
+        """What decrypting found, once it has all been read."""
+        self.notes += (f"{contents.path}:{line}: {_TORN}" for line in contents.torn)
+        self.damage += (f"{contents.path}:{f.line}: {f.message}" for f in contents.damage)
+
+
+class Reading:
+    """One pass over a history's blocks, and what is wrong with them."""
+
+    def __init__(self, path: Path, notes: list[str] | None = None) -> None:
+        self.reader = BlockReader()
+        self.notes = [] if notes is None else notes
+        self.preface = ""  # what stands above the first block
+        self.blocks = 0
+        self._path = path
+        self._faults: list[Fault] = []
+
+    def count(self, blocks: int, *, line: int) -> None:
+        self.blocks += blocks
+        if self.blocks > MAX_SITTINGS:
+            raise FaultyFile(self._path, [Fault(line, _TOO_MANY.format(MAX_SITTINGS))])
+
+    def read(self, block: str, *, line: int) -> Sitting | None:
+        try:
+            if sitting := self.reader.read(block):
+                return sitting
+            self.notes.append(f"{self._path}:{line}: {_TORN}")
+        except BadBlock as bad:
+            above = block.count("\n", 0, max(block.find(bad.text), 0))
+            self._faults.append(Fault(line + above, bad.message))
+        return None
+
+    def finish(self) -> None:
+        """Raises FaultyFile."""
+        if not self.blocks and self.preface.strip("\0\x1a \n").count("\n") > 2:
+            message = "this isn't a history: it holds no sitting. Name another file."
+            self._faults.append(Fault(1, message))
+        if self._faults:
+            raise FaultyFile(self._path, self._faults)
 
 
 def split_blocks(pieces: Iterable[str]) -> Iterator[str]:
@@ -79,6 +120,18 @@ def blocks_of(contents: Contents, encoding: str = "") -> Iterator[str]:
     characters = codecs.getincrementaldecoder(encoding)("replace")
     decoder = io.IncrementalNewlineDecoder(characters, translate=True)
     return split_blocks(decoder.decode(piece, final=not piece) for piece in chain(pieces, [b""]))
+
+
+def utf8_of(contents: Contents, encoding: str = "") -> Iterator[bytes]:
+    """The text of `blocks_of` in pieces of any size. Most histories need no decoding for that."""
+    encoding, pieces = (encoding, iter(contents)) if encoding else _sniff(contents)
+    if encoding != "utf-8":
+        pieces = (text.encode() for text in codecs.iterdecode(pieces, encoding, "replace"))
+    after_return = False
+    for piece in filter(None, pieces):
+        rest = piece.removeprefix(b"\n") if after_return else piece
+        after_return = piece.endswith(b"\r")
+        yield rest.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in rest else rest
 
 
 def is_history(head: bytes) -> bool:
@@ -160,7 +213,7 @@ class HistoryFile:
         history = History()
         if not self.path.exists():
             return history
-        self._refuse_too_many()
+        self.refuse_too_many()
         found: dict[str, Sitting] = {}
         with self.open(progress, lock=lock) as contents:
             for sitting in self.sittings(contents, history.notes, wanted):
@@ -168,8 +221,7 @@ class HistoryFile:
                 if sitting.id not in found or found[sitting.id].ended is Ended.UNFINISHED:
                     found[sitting.id] = sitting
         history.sittings = list(found.values())
-        history.notes += (f"{self.path}:{line}: {_TORN}" for line in contents.torn)
-        history.damage = [f"{self.path}:{f.line}: {f.message}" for f in contents.damage]
+        history.note_faults_of(contents)
         return history
 
     def labels(self, progress: Progress = silent) -> Iterator[SittingLabel]:
@@ -177,9 +229,12 @@ class HistoryFile:
             with self.open(progress) as contents:
                 yield from map(SittingLabel.read, islice(blocks_of(contents), 1, None))
 
-    def _refuse_too_many(self) -> None:
-        """Counting the sittings' first lines is far quicker than reading them."""
-        if self.path.stat().st_size < 100 * MAX_SITTINGS:  # no sitting is under 100 bytes
+    def refuse_too_many(self, usual_size: int = 100) -> None:
+        """Counting the sittings' first lines is far quicker than reading them.
+
+        It is spared where sittings of the `usual_size`, in bytes, couldn't be too many.
+        """
+        if self.path.stat().st_size < usual_size * MAX_SITTINGS:
             return
         encrypted = storage.form_of(self.path) is Form.ENCRYPTED
         # An encrypted file has a line for each sitting, a header and a first record of its own.
@@ -197,29 +252,16 @@ class HistoryFile:
         self, contents: Contents, notes: list[str] | None = None, wanted: Wanted | None = None
     ) -> Iterator[Sitting]:
         """Each block's sitting, repeats included. Raises FaultyFile once the rest is read."""
-        reader = BlockReader()
-        faults = []
-        blocks = blocks_of(contents)
-        preface = next(blocks)
-        line, number = preface.count("\n") + 1, 0
-        for number, block in enumerate(blocks, 1):
-            if number > MAX_SITTINGS:
-                raise FaultyFile(self.path, [Fault(line, _TOO_MANY.format(MAX_SITTINGS))])
-            try:
-                if wanted and number > 1 and not wanted(SittingLabel.read(block)):
-                    pass
-                elif sitting := reader.read(block):
-                    yield sitting
-                elif notes is not None:
-                    notes.append(f"{self.path}:{line}: {_TORN}")
-            except BadBlock as bad:
-                above = block.count("\n", 0, max(block.find(bad.text), 0))
-                faults.append(Fault(line + above, bad.message))
+        reading, blocks = Reading(self.path, notes), blocks_of(contents)
+        reading.preface = next(blocks)
+        line = reading.preface.count("\n") + 1
+        for block in blocks:
+            reading.count(1, line=line)
+            is_wanted = not wanted or reading.blocks == 1 or wanted(SittingLabel.read(block))
+            if is_wanted and (sitting := reading.read(block, line=line)):
+                yield sitting
             line += block.count("\n")
-        if not number and preface.strip("\0\x1a \n").count("\n") > 2:
-            faults.append(Fault(1, "this isn't a history: it holds no sitting. Name another file."))
-        if faults:
-            raise FaultyFile(self.path, faults)
+        reading.finish()
 
     def holds(self, sitting: str) -> bool:
         """Whether a sitting's block is here, whole. The caller holds the lock."""
@@ -236,6 +278,10 @@ class HistoryFile:
                 if not self.is_appendable():
                     self.replace(self.amended({}))
         self.path.open("r+b").close()
+
+    def is_long(self) -> bool:
+        """Whether it is worth keeping as columns. Any other is read in a moment."""
+        return self.path.stat().st_size >= _LONG
 
     def is_appendable(self) -> bool:
         if not self.path.exists():
@@ -272,9 +318,12 @@ class HistoryFile:
             contents.require_sound("`ucat repair` keeps every undamaged sitting.")
 
     def packed(self, blocks: Iterable[str]) -> Iterator[bytes]:
+        return self.packed_bytes(block.encode() for block in blocks)
+
+    def packed_bytes(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         if self.keys is None and storage.form_of(self.path) is not Form.PLAIN:
             raise UcatError(f"{self.path}: convert this file first, with `ucat encrypt`.")
-        return storage.pack((block.encode() for block in blocks if block), self.keys)
+        return storage.pack(filter(None, blocks), self.keys)
 
     def replace(self, blocks: Iterable[str]) -> None:
         """Rewrite the file, keeping a backup. The caller holds the lock."""

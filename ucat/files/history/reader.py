@@ -7,19 +7,20 @@ from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from itertools import repeat
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ucat.files.bank.lines import read_id
-from ucat.files.history.blocks import MORE, NAME, RANGE, REVISED, SITTING, VERSION
+from ucat.files.history.blocks import LABELS, MORE, NAME, RANGE, REVISED, SITTING, VERSION
 from ucat.records import Answer, Ended, Interruption, Measure, RevisedModel, Role, Sitting
 from ucat.text import MAX_NAME, one_line, tidy
 
 T = TypeVar("T")
 
-_QUESTION = "\nQuestion identifier:"
-_SECONDS = "\nSeconds:"
-_OPTION_ORDER = "\nOption order:"
-_RESPONSES = "\nResponses="
+QUESTION = "\nQuestion identifier:"
+SECONDS = "\nSeconds:"
+OPTION_ORDER = "\nOption order:"
+RESPONSES = "\nResponses="
+PADDING = " \t\x1a"  # around a value; the last ended a file under DOS
 _NUMBER = r"-?[0-9]{1,15}(?:\.[0-9]{1,20})?"
 _FIRST_NUMBER = re.compile(_NUMBER)
 _TWO_NUMBERS = re.compile(rf"({_NUMBER}) *[-–±] *({_NUMBER})")
@@ -32,6 +33,7 @@ _ENDINGS = {ended.value: ended for ended in Ended}
 _ROLES = {role.value: role for role in Role}
 _MODELS = {model.value: model for model in RevisedModel}
 _BOUNDS = ("at least", "at most")
+ROUNDED = {"measure": "Estimated ability", "revised": REVISED}  # the original's label for each
 
 
 class BadBlock(ValueError):
@@ -57,14 +59,19 @@ class BlockReader:
 
     def __init__(self) -> None:
         self._answers = {
-            ours: _Memo(partial(self._read_answer, ours=ours)) for ours in (True, False)
+            ours: _Memo(partial(self.read_answer, ours=ours)) for ours in (True, False)
         }
-        self._seconds = _Memo(lambda text: _number(text) or 0.0)
-        self._option_orders = _Memo(_option_order)
+        self._seconds = _Memo(read_seconds)
+        self._option_orders = _Memo(read_option_order)
         self._texts = _Memo(tidy)
         self._lines = _Memo(one_line)
-        self._verbatim = _Memo(str)
+        self._heading = {name: _Memo(read) for name, read in LINE_READERS.items()}
         self._seen: Counter[str] = Counter()
+
+    @property
+    def has_made_up_ids(self) -> bool:
+        """Those depend on the blocks that came before."""
+        return bool(self._seen)
 
     def identify(self, block: str) -> str | None:
         """The identifier that `read` would give, with less work where the block states it."""
@@ -80,65 +87,42 @@ class BlockReader:
         """None if the block was cut short before its first answer. Raises BadBlock."""
         if " Question identifier:" in block or "\t" in block:  # someone indented it
             block = _INDENT.sub("\n", block)
-        body, closed, _ = block.partition(_RESPONSES)
-        heading, *chunks = body.split(_QUESTION)
+        body, closed, _ = block.partition(RESPONSES)
+        heading, *chunks = body.split(QUESTION)
         fields = _fields(heading)
         ours = "Format" in fields
-        if ours and (_number(fields["Format"]) or 0) > VERSION:
+        if ours and is_newer(fields["Format"]):
             raise BadBlock("Format:", "a newer ucat wrote this sitting. Upgrade ucat to read it.")
         orders: tuple[tuple[int, ...], ...] = ()
         # Looking costs a pass over the block, which older formats are spared.
-        if ours and not fields["Format"].endswith(" 1") and _OPTION_ORDER in body:
+        if ours and has_option_orders(fields["Format"]) and OPTION_ORDER in body:
             chunks, orders = self._cut_off_option_orders(chunks)
         answers, seconds = self._read_answers(chunks, ours, cut_short=not closed)
         if not answers and not (ours and closed):
             return None
-        name = one_line(fields.get(NAME, ""))[:MAX_NAME]
-        ended = _ENDINGS.get(fields.get("Ended", ""), Ended.UNKNOWN)
-        if not closed and ended is not Ended.CLOSED:
+        values = {name: memo[fields.get(LABELS[name], "")] for name, memo in self._heading.items()}
+        if not closed and values["ended"] is not Ended.CLOSED:
             # The original's blocks may lack their last line, so only their score can tell.
             promised = int(_number(fields.get("Score", "").partition("of")[2]) or 0)
             if ours or len(answers) < promised:
-                ended = Ended.UNFINISHED
-        measure = _measure(fields, "Measure", "Estimated ability")
-        seed = fields.get("Seed", "")
+                values["ended"] = Ended.UNFINISHED
+        name, measure = read_name(fields.get(NAME, "")), _measure(fields, "measure")
         return Sitting(
             id=fields.get("Sitting") or self._made_up_id(name, measure, answers),
             name=name,
-            student_id=self._lines[fields.get("Student", "")],
-            class_name=self._lines[fields.get("Class", "")],
-            test=self._lines[fields.get("Test", "")],
-            purpose=self._lines[fields.get("Purpose", "")],
-            site=self._lines[fields.get("Site", "")],
-            bank_name=self._lines[fields.get("Bank", "")],
-            date=_date(fields.get("Date", "")),
-            design=self._lines[fields.get("Design", "")],
-            design_data=self._verbatim[fields.get("Design data", "")],
-            rules_data=self._verbatim[fields.get("Rules data", "")],
-            seed=int(seed) if _SEED.fullmatch(seed) else None,
+            date=read_date(fields.get("Date", "")),
             answers=answers,
             seconds=seconds,
             option_orders=orders[: len(answers)],
-            passed_over=tuple(map(read_id, _FIRST_NUMBER.findall(fields.get("Passed over", "")))),
-            interruptions=_interruptions(fields.get("Interrupted", "")),
-            ended=ended,
             measure=measure,
-            percent=_number(fields.get("Percent", "")),
-            revised=_measure(fields, "Revised measure", REVISED),
-            revised_percent=_number(fields.get("Revised percent", "")),
-            revised_model=_MODELS.get(fields.get("Revised model", ""), RevisedModel.OWN),
-            decision=self._lines[fields.get("Decision", "")],
-            forced=fields.get("Forced") == "yes",
-            incomplete=fields.get("Incomplete") == "yes",
-            left_out=fields.get("Left out") == "yes",
-            put_back=fields.get("Put back") == "yes",
-            note=self._lines[fields.get("Note", "")],
+            revised=_measure(fields, "revised"),
+            **values,
         )
 
     def _cut_off_option_orders(
         self, chunks: list[str]
     ) -> tuple[list[str], tuple[tuple[int, ...], ...]]:
-        parts = [chunk.partition(_OPTION_ORDER) for chunk in chunks]
+        parts = [chunk.partition(OPTION_ORDER) for chunk in chunks]
         orders = tuple(self._option_orders[order] for _, _, order in parts)
         return [before for before, _, _ in parts], orders
 
@@ -148,7 +132,7 @@ class BlockReader:
         """The answers and their seconds. `map` keeps this, the hottest loop, out of Python."""
         if not chunks:
             return (), ()
-        stems, timed, times = zip(*map(str.partition, chunks, repeat(_SECONDS)), strict=True)
+        stems, timed, times = zip(*map(str.partition, chunks, repeat(SECONDS)), strict=True)
         try:
             answers = tuple(map(self._answers[ours].__getitem__, stems))
         except BadBlock:
@@ -157,9 +141,9 @@ class BlockReader:
             return self._read_answers(chunks[:-1], ours, cut_short=False)
         return answers, tuple(map(self._seconds.__getitem__, times)) if all(timed) else ()
 
-    def _read_answer(self, stem: str, ours: bool) -> Answer:
+    def read_answer(self, stem: str, ours: bool) -> Answer:
         """`stem` is the answer's lines, without those that differ from student to student."""
-        fields = _fields(_QUESTION + stem)
+        fields = _fields(QUESTION + stem)
         identifier = _number(fields["Question identifier"])
         difficulty = _number(fields.get("Estimated difficulty", ""))
         verdict = fields.get("This answer is", "").upper().split()
@@ -181,8 +165,8 @@ class BlockReader:
             role=_ROLES.get(fields.get("Not scored", ""), Role.SCORED),
             surprising=verdict[0] == "SURPRISINGLY",
             first_choice=int(first[1]) if first else None,
-            typed=tidy(fields.get("Typed", "")),
-            first_typed=tidy(fields.get("First typed", "")),
+            typed=self._texts[fields.get("Typed", "")],
+            first_typed=self._texts[fields.get("First typed", "")],
             unit=self._lines[fields.get("Unit", "")],
             shown_with=self._lines[fields.get("Shown with", "")],
             cut=not ours,
@@ -197,7 +181,7 @@ class BlockReader:
 
 def _bad_answer(stem: str) -> BadBlock:
     return BadBlock(
-        _QUESTION[1:] + stem,
+        QUESTION[1:] + stem,
         "this answer needs its identifier, difficulty, 'Answer:' and 'This answer is:' lines. "
         "Mend it, or delete its lines.",
     )
@@ -218,7 +202,7 @@ def _fields(text: str) -> dict[str, str]:
         if label in fields:
             label = ""
         elif label:
-            fields[label] = value.strip(" \t\x1a")
+            fields[label] = value.strip(PADDING)
     return fields
 
 
@@ -227,11 +211,35 @@ def _number(text: str) -> float | None:
     return float(found[0]) if found else None
 
 
-def _measure(fields: dict[str, str], exact: str, rounded: str) -> Measure | None:
-    """From our line with the label `exact`, or else from the original's, labelled `rounded`."""
-    if found := _TWO_NUMBERS.match(text := fields.get(exact, "")):
+def is_newer(format_line: str) -> bool:
+    return (_number(format_line) or 0) > VERSION
+
+
+def has_option_orders(format_line: str) -> bool:
+    return not format_line.endswith(" 1")
+
+
+def read_name(text: str) -> str:
+    return one_line(text)[:MAX_NAME]
+
+
+def read_seconds(text: str) -> float:
+    return _number(text) or 0.0
+
+
+def read_exact_measure(text: str) -> tuple[float, float, str] | None:
+    """The fields of a Measure."""
+    if found := _TWO_NUMBERS.match(text):
         bound = text[found.end() :].strip()
-        return Measure(float(found[1]), float(found[2]), bound if bound in _BOUNDS else "")
+        return float(found[1]), float(found[2]), bound if bound in _BOUNDS else ""
+    return None
+
+
+def _measure(fields: dict[str, str], name: str) -> Measure | None:
+    """A sitting's field of this name: from our exact line, or else from the original's."""
+    if exact := read_exact_measure(fields.get(LABELS[name], "")):
+        return Measure(*exact)
+    rounded = ROUNDED[name]
     ability = _number(fields.get(rounded, ""))
     ends = _TWO_NUMBERS.search(fields.get(f"{rounded} range", ""))
     if ability is None or not ends:
@@ -239,7 +247,7 @@ def _measure(fields: dict[str, str], exact: str, rounded: str) -> Measure | None
     return Measure(ability, abs(float(ends[2]) - float(ends[1])) / 2)
 
 
-def _option_order(text: str) -> tuple[int, ...]:
+def read_option_order(text: str) -> tuple[int, ...]:
     """Empty unless it has each option once, as a line that was cut short may not."""
     order = tuple(map(int, re.findall("[1-9]", text.partition("\n")[0])))
     return order if sorted(order) == list(range(1, len(order) + 1)) else ()
@@ -248,7 +256,7 @@ def _option_order(text: str) -> tuple[int, ...]:
 def _interruptions(text: str) -> tuple[Interruption, ...]:
     interruptions = []
     for line in text.splitlines():
-        if (found := _INTERRUPTION.match(line)) and (when := _date(found[1])):
+        if (found := _INTERRUPTION.match(line)) and (when := read_date(found[1])):
             interruptions.append(
                 Interruption(
                     when=when,
@@ -260,9 +268,24 @@ def _interruptions(text: str) -> tuple[Interruption, ...]:
     return tuple(interruptions)
 
 
-def _date(text: str) -> datetime | None:
+def read_date(text: str) -> datetime | None:
     try:
         date = datetime.fromisoformat(text)
         return date if date.tzinfo else date.astimezone()
     except (ValueError, OverflowError, OSError):
         return None
+
+
+# The fields of a Sitting that each come from one line of the heading, which `LABELS` names.
+LINE_READERS: dict[str, Callable[[str], Any]] = {
+    **dict.fromkeys(("student_id", "class_name", "test", "purpose", "site"), one_line),
+    **dict.fromkeys(("bank_name", "design", "decision", "note"), one_line),
+    **dict.fromkeys(("design_data", "rules_data"), str),
+    **dict.fromkeys(("percent", "revised_percent"), _number),
+    **dict.fromkeys(("forced", "incomplete", "left_out", "put_back"), lambda text: text == "yes"),
+    "seed": lambda text: int(text) if _SEED.fullmatch(text) else None,
+    "passed_over": lambda text: tuple(map(read_id, _FIRST_NUMBER.findall(text))),
+    "interruptions": _interruptions,
+    "ended": lambda text: _ENDINGS.get(text, Ended.UNKNOWN),
+    "revised_model": lambda text: _MODELS.get(text, RevisedModel.OWN),
+}
