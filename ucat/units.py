@@ -36,3 +36,8 @@ def span_to_units(logits: Number) -> Number:
 def whole(units: float) -> int:
     """Round for display, halves upwards as people expect."""
     return math.floor(units + 0.5)
+
+
+def wholes(units: "NDArray[np.float64]") -> "NDArray[np.float64]":
+    """The same for an array, in which NaN stays."""
+    return (units + 0.5) // 1

@@ -1,5 +1,6 @@
 """`ucat report` and `ucat export`."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,11 +13,12 @@ from ucat.classroom.reports.gradebook import make_gradebook, write_gradebook
 from ucat.classroom.reports.report import Report, make_report
 from ucat.classroom.reports.scope import Scope
 from ucat.cli import arguments
-from ucat.cli.common import check_overwrite, print_json, progress_bar, say, warn
+from ucat.cli.common import check_overwrite, progress_bar, say, warn
 from ucat.cli.layout import show
 from ucat.cli.opening import open_results
 from ucat.errors import UcatError, UsageError
 from ucat.files.tables.writer import check_sheet_name
+from ucat.progress import part
 from ucat.text import count
 
 
@@ -36,7 +38,8 @@ def show_report(given: arguments.Report) -> None:
         tell(f"Wrote {given.html}.")
         _warn_if_readable(course)
     if given.as_json:
-        print_json(as_json(report, notation, given.student))
+        sys.stdout.writelines(as_json(report, notation, given.student))
+        say()
     elif not given.html:
         _show_as_text(report, notation, given.student)
     _finish(report)
@@ -119,7 +122,11 @@ def _check_outputs(
 def _read(course: Course, given: arguments.Report | arguments.Export) -> Report:
     scope = Scope.named(course, given.test, given.class_name)
     with progress_bar("Reading the history") as progress:
-        return make_report(course, progress, scope, statistics=isinstance(given, arguments.Report))
+        if isinstance(given, arguments.Export) or given.student:
+            return make_report(course, progress, scope)
+        report = make_report(course, part(progress, 0, 0.5), scope)
+        report.work_out(part(progress, 0.5, 1))
+        return report
 
 
 def _warn_if_readable(course: Course) -> None:

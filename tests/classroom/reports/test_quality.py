@@ -18,7 +18,7 @@ def test_reliability_is_the_share_of_variance_that_is_true(tmp_path):
         course, truth = course_in(tmp_path / str(seed), world), abilities(200, rng)
         scores = world.scores(truth, rng)
         course.add_sittings(sittings_of(course.bank, scores, rng))
-        report = make_report(course, statistics=False)
+        report = make_report(course)
         errors.append(
             reliability_of(report).value - np.corrcoef(report.abilities, truth)[0, 1] ** 2
         )

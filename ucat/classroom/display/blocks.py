@@ -6,6 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ucat.classroom.display.charts import Chart
+from ucat.files.history.coded import Coded
 from ucat.formulas import readable
 
 Row = TypeVar("Row")
@@ -23,6 +24,17 @@ class Column(Generic[Row]):
     text: Callable[[Row], str] | None = None  # what it shows, if not the value
     right: bool = False
     spare: int = 0  # a narrow screen leaves out the highest first, and never 0
+    # For a long table: what each of its rows shows, in their first order, worked out together.
+    texts: Coded[str] | None = None
+
+    def cells(self, rows: Sequence[Row]) -> Coded[str]:
+        """With their formulas still as LaTeX."""
+        return Coded.of(map(self.with_latex, rows)) if self.texts is None else self.texts
+
+    def is_blank(self, rows: Sequence[Row]) -> bool:
+        if self.texts is not None:
+            return not any(self.texts.values)
+        return all(self.value(row) is None for row in rows)
 
     def cell(self, row: Row) -> str:
         return readable(self.with_latex(row))
@@ -67,7 +79,7 @@ def filled(columns: Iterable[Column[Row]], rows: Sequence[Row]) -> list[Column[R
     """Without the columns that no row has a value for."""
     if not rows:
         return list(columns)
-    return [column for column in columns if any(column.value(row) is not None for row in rows)]
+    return [column for column in columns if not column.is_blank(rows)]
 
 
 @dataclass(frozen=True)

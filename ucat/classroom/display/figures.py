@@ -3,8 +3,13 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
+from ucat.files.history.coded import Coded, Measures
+from ucat.files.history.combining import distinct, together
+from ucat.measurement.models import Floats
 from ucat.records import Measure
-from ucat.units import span_to_logits, to_logits, whole
+from ucat.units import Number, span_to_logits, to_logits, whole, wholes
 
 _SIGNS = {"": "", "at least": "≥", "at most": "≤"}
 
@@ -31,10 +36,10 @@ class Notation:
     def name(self) -> str:
         return "logits" if self.logits else "units"
 
-    def place(self, units: float) -> float:
+    def place(self, units: Number) -> Number:
         return to_logits(units) if self.logits else units
 
-    def span(self, units: float) -> float:
+    def span(self, units: Number) -> Number:
         return span_to_logits(units) if self.logits else units
 
     def place_text(self, units: float) -> str:
@@ -52,6 +57,23 @@ class Notation:
             return ""
         low = self.place_text(measure.ability - measure.se)
         high = self.place_text(measure.ability + measure.se)
+        return self._between(low, high)
+
+    def measure_texts(self, measures: Measures) -> Coded[str]:
+        """`measure_text` for each, or empty."""
+        both = together(measures.bound, self._place_texts(measures.ability))
+        return both.map(lambda each: _SIGNS[each[0]] + each[1])
+
+    def range_texts(self, measures: Measures) -> Coded[str]:
+        se = np.where(measures.bound.where(bool), np.nan, measures.se)
+        low, high = (self._place_texts(measures.ability + way * se) for way in (-1, 1))
+        return together(low, high).map(lambda ends: self._between(*ends) if ends[0] else "")
+
+    def _place_texts(self, units: Floats) -> Coded[str]:
+        places = distinct(units if self.logits else wholes(units))
+        return places.map(lambda place: "" if place is None else self.place_text(place))
+
+    def _between(self, low: str, high: str) -> str:
         # A dash would be taken for a minus sign among logits.
         return f"{low} to {high}" if self.logits else f"{low}–{high}"
 

@@ -6,17 +6,22 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
+import numpy as np
+
 from ucat import typed
 from ucat.adaptive.design.declaration import from_data
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
 from ucat.adaptive.own_scores import OwnScore, ScoredAnswer, own_score
 from ucat.errors import UcatError
+from ucat.files.history.columns import SittingColumns
+from ucat.measurement.models import Ints
 from ucat.records import Answer, Bank, Ended, Measure, Question, Role, Sitting
 from ucat.text import count, shorten
 from ucat.units import span_to_units, whole
 
 YOU = "You"
+NO_NAME = "(no name)"
 SURPRISE = span_to_units(2.0)
 COLUMNS = ("Identifier", "Difficulty", "Answer", "Right/Wrong")
 
@@ -130,13 +135,21 @@ def band_of(measure: Measure, bands: Mapping[str, float]) -> str:
 
 def shown_measure(sitting: Sitting) -> Measure | None:
     """For whole units: one just under a cut isn't rounded up to a mark that it missed."""
-    measure, design = sitting.latest, _design(sitting.design_data)
-    if measure is None or not sitting.decision or design.cuts_are_percents:
-        return measure
-    rounded = whole(measure.ability)
-    if any(measure.ability < cut_value(cut) <= rounded for cut in design.cuts):
-        return replace(measure, ability=rounded - 0.51)
-    return measure
+    measure = sitting.latest
+    return measure and replace(measure, ability=shown_ability(measure.ability, cuts_of(sitting)))
+
+
+def shown_ability(ability: float, cuts: Iterable[float]) -> float:
+    rounded = whole(ability)
+    return rounded - 0.51 if any(ability < cut <= rounded for cut in cuts) else ability
+
+
+def cuts_of(sitting: Sitting) -> tuple[float, ...]:
+    """Those in units that it was graded by."""
+    design = _design(sitting.design_data)
+    if not sitting.decision or design.cuts_are_percents:
+        return ()
+    return tuple(map(cut_value, design.cuts))
 
 
 def is_borderline(sitting: Sitting) -> bool:
@@ -191,11 +204,15 @@ def result_lines(
     return lines
 
 
-def own_score_of(sitting: Sitting) -> OwnScore | None:
+def has_own_score(sitting: Sitting) -> bool:
     """Under a structured design. Answers given on paper followed no structure."""
-    design = _design(sitting.design_data)
-    if not design.is_structured or sitting.ended is Ended.PAPER:
+    return _design(sitting.design_data).is_structured and sitting.ended is not Ended.PAPER
+
+
+def own_score_of(sitting: Sitting) -> OwnScore | None:
+    if not has_own_score(sitting):
         return None
+    design = _design(sitting.design_data)
     scored = (answer for answer in sitting.answers if answer.role is Role.SCORED)
     return own_score(design, [ScoredAnswer(a.difficulty, a.score / a.top_score) for a in scored])
 
@@ -207,16 +224,17 @@ def ending_line(sitting: Sitting) -> str:
     return f"The test ended because {why}." if why else ""
 
 
-def tally_of_grades(sittings: Iterable[Sitting]) -> str:
-    """`12 pass, 3 fail`, the best first. Empty if none has a grade."""
-    graded = [sitting for sitting in sittings if sitting.decision]
-    graded.sort(key=lambda sitting: sitting.latest_percent or 0, reverse=True)
-    grades = Counter(sitting.decision for sitting in graded)
+def tally_of_grades(sittings: SittingColumns, indices: Ints) -> str:
+    """`12 pass, 3 fail`, the best first. Empty if none of these has a grade."""
+    decisions = sittings.column("decision")
+    graded = indices[decisions.where(bool)[indices]]
+    best_first = np.argsort(-np.nan_to_num(sittings.latest_percents()[graded]), kind="stable")
+    grades = Counter(decisions.take(graded[best_first]).tolist())
     return ", ".join(f"{number:,} {grade}" for grade, number in grades.items())
 
 
 def name_of(sitting: Sitting) -> str:
-    return sitting.name or "(no name)"
+    return sitting.name or NO_NAME
 
 
 def result_of(sitting: Sitting) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.measurement.ability import standard_error
-from ucat.units import span_to_units, to_logits, to_units, whole
+from ucat.units import span_to_units, to_logits, to_units, wholes
 
 _WIDTHS = (2, 5, 10, 20, 50, 100, 200, 500)
 _MARGIN = 30  # units each side of the centre that precision always covers
@@ -37,15 +37,15 @@ class Precision:
 
 def item_map(arrays: BankArrays, abilities: Sequence[float], most: int) -> list[MapBand]:
     """The highest level first, in at most `most` rows."""
-    difficulties = to_units(arrays.model.stated.b[arrays.scored]).tolist()
-    levels = [whole(value) for value in (*abilities, *difficulties)]
-    if not levels:
+    difficulties = to_units(arrays.model.stated.b[arrays.scored])
+    levels = wholes(np.concatenate([abilities, difficulties])).astype(int)
+    if not len(levels):
         return []
-    low, high = min(levels), max(levels)
+    low, high = int(levels.min()), int(levels.max())
     fitting = (width for width in _WIDTHS if high // width - low // width < most)
     width = next(fitting, high - low)
-    students = Counter(level // width for level in levels[: len(abilities)])
-    questions = Counter(level // width for level in levels[len(abilities) :])
+    students = Counter((levels[: len(abilities)] // width).tolist())
+    questions = Counter((levels[len(abilities) :] // width).tolist())
     return [
         MapBand(low=row * width, width=width, students=students[row], questions=questions[row])
         for row in range(high // width, low // width - 1, -1)

@@ -1,7 +1,6 @@
 """The answers that analyses use, as arrays, and the statistics that several reports share."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,15 +9,15 @@ import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.classroom.course.settings.recorded import allows_for_guessing
-from ucat.classroom.results.load import Results
+from ucat.classroom.results.load import AnswerColumns, Results
+from ucat.files.history.columns import SittingColumns
 from ucat.measurement.ability import Patterns, maximum_likelihood
 from ucat.measurement.batches import by_students, single, single_items
 from ucat.measurement.calibration.responses import Responses
-from ucat.measurement.displacement import leave_one_out
+from ucat.measurement.displacement import LeaveOneOut, leave_one_out
 from ucat.measurement.fit import Residuals
-from ucat.measurement.models import Floats, Ints
-from ucat.progress import Progress
-from ucat.records import Ended, Role, Sitting
+from ucat.measurement.models import Bools, Floats, Ints
+from ucat.records import Ended, Role
 from ucat.units import to_logits
 
 
@@ -33,35 +32,53 @@ class FitResiduals(NamedTuple):
 class ClassAnalysis:
     """`answers` are those of the finished sittings that aren't left out. Abilities are in logits.
 
-    `standing` holds each of the results' sittings as it stands under today's key.
+    `standing` holds each of the results' sittings as it stands under today's key. Nothing is worked
+    out until it is used.
     """
 
-    def __init__(self, results: Results, standing: Sequence[Sitting], progress: Progress) -> None:
-        self.results, self.bank = results, results.bank
-        self.arrays = BankArrays.of(results.bank)
+    def __init__(self, results: Results, standing: SittingColumns, time_rank: Ints) -> None:
+        self.results, self.bank, self.standing = results, results.bank, standing
+        self.time_rank = time_rank  # of each sitting
         # A history that no design with guessing has touched is analysed as Winsteps would.
-        self.allows_for_guessing = not standing or any(map(allows_for_guessing, standing))
-        if self.allows_for_guessing:
-            self.arrays = self.arrays.with_guessing
-        self.time_rank = rank_in_time(standing)  # of each sitting
-        self.answers = results.answers.only(results.analysed[results.answers.sitting])
-        # For each answer: it counts towards the measure; it does, or is to a pretest question.
-        self.scored = self.answers.asked_as(Role.SCORED)
-        self.in_earnest = ~self.answers.asked_as(Role.WARM_UP)
-        self.leave_one_out = leave_one_out(self._patterns(self.answers.responses), self.scored)
-        if self.allows_for_guessing:
-            # Each question is judged as if its own difficulty were exact: that is what is tested.
-            exact = single_items(self.arrays.model.with_floors()).take(self.answers.question)
-            self.leave_one_out = replace(self.leave_one_out, items=exact)
-        progress(0.6)
-        self._ability = self._abilities(standing)
+        designs = standing.alike("revised_model", "design", "design_data", "rules_data").values
+        self.allows_for_guessing = not designs or any(map(allows_for_guessing, designs))
+
+    @cached_property
+    def arrays(self) -> BankArrays:
+        arrays = BankArrays.of(self.bank)
+        return arrays.with_guessing if self.allows_for_guessing else arrays
+
+    @cached_property
+    def answers(self) -> AnswerColumns:
+        every, analysed = self.results.answers, self.results.analysed
+        return every if analysed.all() else every.only(analysed[every.sitting])
+
+    @cached_property
+    def scored(self) -> Bools:
+        """For each answer, whether it counts towards the measure."""
+        return self.answers.asked_as(Role.SCORED)
+
+    @cached_property
+    def in_earnest(self) -> Bools:
+        """Whether it does, or is to a pretest question."""
+        return ~self.answers.asked_as(Role.WARM_UP)
+
+    @cached_property
+    def leave_one_out(self) -> LeaveOneOut:
+        found = leave_one_out(self._patterns(self.answers.responses), self.scored)
+        if not self.allows_for_guessing:
+            return found
+        # Each question is judged as if its own difficulty were exact: that is what is tested.
+        exact = single_items(self.arrays.model.with_floors())
+        return replace(found, items=exact.take(self.answers.question))
 
     @cached_property
     def residuals(self) -> FitResiduals:
-        measured = ~np.isnan(self._ability)[self.answers.sitting]
+        ability = single(self._abilities())
+        measured = ~np.isnan(ability)[self.answers.sitting]
         given = self.answers.responses.only(self.scored & measured)
         asked = single_items(self.arrays.items).take(given.question)
-        residuals = Residuals.of(asked, single(self._ability)[given.student], given.score)
+        residuals = Residuals.of(asked, ability[given.student], given.score)
         return FitResiduals(residuals=residuals, sitting=given.student, question=given.question)
 
     def _patterns(self, given: Responses) -> Patterns:
@@ -70,36 +87,37 @@ class ClassAnalysis:
             single_items(self.arrays.items), given.student, given.question, given.score, sittings
         )
 
-    def _abilities(self, standing: Sequence[Sitting]) -> Floats:
+    def _abilities(self) -> Floats:
         """For fit: a revised measure, or else today's. NaN for an extreme score, as in Winsteps."""
         scored = self.answers.responses.only(self.scored)
         found = (maximum_likelihood(batch) for _, batch in by_students(self._patterns(scored)))
         ability = np.concatenate([np.where(each.bound, np.nan, each.ability) for each in found])
         if self.allows_for_guessing:
             return ability  # a revised measure may be on other curves
-        for index in np.flatnonzero(np.isfinite(ability)).tolist():
-            if revised := standing[index].revised:
-                ability[index] = np.nan if revised.bound else to_logits(revised.ability)
-        return ability
+        revised = self.standing.measures("revised")
+        as_revised = np.where(revised.bound.where(bool), np.nan, to_logits(revised.ability))
+        return np.where(np.isfinite(ability) & revised.known, as_revised, ability)
 
 
-def rank_in_time(sittings: Sequence[Sitting]) -> Ints:
+def rank_in_time(sittings: SittingColumns) -> Ints:
     """Each sitting's rank by date. One with no date follows the one above it in the history.
 
     The rows of a sheet of paper results share a rank: their order says nothing about time.
     """
-    moments = []
-    timestamp, turn, after_paper = -math.inf, 0, False
-    for sitting in sittings:
-        if sitting.date:
-            timestamp = sitting.date.timestamp()
-        on_paper = sitting.ended is Ended.PAPER
-        if not (on_paper and after_paper):
-            turn += 1
-        after_paper = on_paper
-        moments.append((timestamp, turn))
-    ranks = {moment: rank for rank, moment in enumerate(sorted(dict.fromkeys(moments)))}
-    return np.array([ranks[moment] for moment in moments], dtype=np.intp)
+    dates = sittings.column("date")
+    timestamps = [date.timestamp() if date else -math.inf for date in dates.values]
+    timestamp = np.array(timestamps)[dates.codes]
+    rows = np.arange(len(sittings))
+    timestamp = timestamp[np.maximum.accumulate(np.where(np.isfinite(timestamp), rows, 0))]
+    on_paper = sittings.column("ended").where(lambda ended: ended is Ended.PAPER)
+    takes_a_turn = np.ones(len(rows), bool)
+    takes_a_turn[1:] = ~(on_paper[1:] & on_paper[:-1])
+    turn = np.cumsum(takes_a_turn)
+    order = np.lexsort((turn, timestamp))
+    timestamp, turn = timestamp[order], turn[order]
+    rank = np.zeros(len(rows), np.intp)
+    rank[order[1:]] = np.cumsum((timestamp[1:] != timestamp[:-1]) | (turn[1:] != turn[:-1]))
+    return rank
 
 
 def finite_or_none(values: Floats) -> list[float | None]:

@@ -1,7 +1,11 @@
-"""A report in JSON's types."""
+"""A report as JSON."""
 
-from itertools import islice
+import json
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
+
+import numpy as np
 
 from ucat.classroom.course.same_question import still_matches
 from ucat.classroom.display.figures import Difference, Notation
@@ -15,31 +19,47 @@ from ucat.classroom.reports.reteach import most_missed
 from ucat.classroom.reports.sites import sites_json
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import TopicRow, stages, student_topics
-from ucat.classroom.results.load import number_answers
 from ucat.records import Answer, Interruption, Measure, Sitting
 
 Json = dict[str, Any]
 _MAP_ROWS = 20
+_BATCH = 2000  # sittings
+_text = json.JSONEncoder(allow_nan=False).encode
 
 
-def as_json(report: Report, notation: Notation, student: str = "") -> Json:
-    """With `student`, only that student's sittings, each with its topics and stages too."""
-    rows = report.require_student(student) if student else report.sittings
-    distinct, numbers = number_answers([row.sitting for row in rows])
-    written = [_answer(report, answer) for answer in distinct]
-    answers = map(written.__getitem__, numbers.tolist())  # every sitting's, one after another
-    sittings = []
-    for row in rows:
-        sitting = _sitting(report, row, notation)
-        sitting["answers"] = list(islice(answers, len(row.sitting.answers)))
-        if student:
-            sitting |= _strengths(report, row, notation)
-        sittings.append(sitting)
+def as_json(report: Report, notation: Notation, student: str = "") -> Iterator[str]:
+    """The text of one object, in pieces: that of a long history would fill the memory.
+
+    With `student`, only that student's sittings, each with its topics and stages too.
+    """
+    rows: Sequence[SittingRow] = report.require_student(student) if student else report.sittings
+    rest = _text(_the_rest(report, notation))
+    given = report.sittings.columns.tuples("answers")
+
+    @cache  # many students gave the same
+    def answer(code: int) -> str:
+        return _text(_answer(report, given.entries.values[code]))
+
+    yield f'{{"scale": {_text(notation.name)}, "sittings": ['
+    for first in range(0, len(rows), _BATCH):
+        batch = rows[first : first + _BATCH]
+        sittings = report.sittings.columns.take(np.array([row.index for row in batch]))
+        texts = []
+        for row, sitting in zip(batch, sittings, strict=True):
+            known = _sitting(report, row, sitting, notation)
+            if student:
+                known |= _strengths(report, row, notation)
+            codes = given.entries.codes[given.edges[row.index] : given.edges[row.index + 1]]
+            answers = ", ".join(map(answer, codes.tolist()))
+            texts.append(f'{_text(known).removesuffix("}")}, "answers": [{answers}]}}')
+        yield (", " if first else "") + ", ".join(texts)
+    yield f"], {rest.removeprefix('{')}"
+
+
+def _the_rest(report: Report, notation: Notation) -> Json:
     ready, matching = set(promotable(report)), report.results.matching
     percents = {each.topic: each.percent for each in report.topic_percents}
     return {
-        "scale": notation.name,
-        "sittings": sittings,
         "questions": [_question(row, notation, row in ready) for row in report.questions],
         "absent": [{"id": student.id, "name": student.name} for student in report.absent],
         "topics": [
@@ -84,8 +104,8 @@ def _gap(gap: Difference | None, notation: Notation) -> Json | None:
     return {"size": notation.span(gap.size), "se": notation.span(gap.se)} if gap else None
 
 
-def _sitting(report: Report, row: SittingRow, notation: Notation) -> Json:
-    sitting = row.sitting
+def _sitting(report: Report, row: SittingRow, sitting: Sitting, notation: Notation) -> Json:
+    measure, flags = sitting.latest, row.flags
     return {
         "id": sitting.id,
         "name": sitting.name,
@@ -94,7 +114,7 @@ def _sitting(report: Report, row: SittingRow, notation: Notation) -> Json:
         "test": sitting.test or None,
         **({"site": sitting.site} if sitting.site else {}),
         "date": sitting.date and sitting.date.isoformat(),
-        **_measure(row.measure, notation),
+        **_measure(measure, notation),
         "percent": sitting.latest_percent,
         "own_score": _own_score(sitting, notation),
         "incomplete": sitting.incomplete,
@@ -105,13 +125,13 @@ def _sitting(report: Report, row: SittingRow, notation: Notation) -> Json:
         "decision": sitting.decision or None,
         "forced": sitting.forced if sitting.decision else None,
         "interruptions": list(map(_interruption, sitting.interruptions)),
-        "band": row.measure and (band_of(row.measure, report.rules.bands) or None),
+        "band": measure and (band_of(measure, report.rules.bands) or None),
         "growth": _gap(row.growth, notation),
         "infit": row.infit,
         "outfit": row.outfit,
         "cusum": row.cusum,
-        "flags": list(row.flags),
-        "findings": list(row.flags.values()),
+        "flags": list(flags),
+        "findings": list(flags.values()),
         "rescored": row.rescored,
         "left_out": sitting.left_out,
         "practice": row.practice,

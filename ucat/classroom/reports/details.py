@@ -22,6 +22,7 @@ from ucat.classroom.display.figures import Notation
 from ucat.classroom.display.path_chart import path_chart
 from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import tables
+from ucat.classroom.reports.class_table import clock
 from ucat.classroom.reports.overview import question_findings, sitting_finding
 from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report
@@ -45,7 +46,7 @@ def sitting_title(row: SittingRow) -> str:
 def in_brief(report: Report, row: SittingRow, notation: Notation) -> str:
     """Flags first, then what a narrow table has no room for."""
     parts = [sitting_finding(row) if row.flags else f"{sitting_title(row)}."]
-    time = f" in {tables.clock(row.seconds)}" if row.seconds else ""
+    time = f" in {clock(row.seconds)}" if row.seconds else ""
     parts.append(f"{count(row.length, 'question')}{time}.")
     if row.growth:
         parts.append(f"Growth {notation.gap_text(row.growth)}.")

@@ -1,12 +1,13 @@
 """The whole report from top to bottom, for a pipe or a page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ucat.classroom.display import html
 from ucat.classroom.display.blocks import Block, Finding, Heading, filled_table
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.reports import details, overview, tables
+from ucat.classroom.reports.class_table import class_columns
 from ucat.classroom.reports.first_questions import first_questions
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.sites import sites_part
@@ -29,7 +30,7 @@ def class_report(report: Report, notation: Notation, charts: bool = False) -> It
     yield from overview.summary(report, notation)
     if report.sittings:
         yield Heading("The class", major=True)
-        yield filled_table(tables.class_columns(report, notation), report.sittings)
+        yield filled_table(class_columns(report, notation), report.sittings)
     if report.sites:
         yield Heading("Sites", major=True)
         yield from sites_part(report.sites, notation)
@@ -82,7 +83,9 @@ def write_page(
     student: str | None = None,
 ) -> None:
     """With `student`, the page holds nothing about anyone else."""
-    rows = report.sittings if student is None else report.require_student(student)
+    rows: Sequence[SittingRow] = (
+        report.sittings if student is None else report.require_student(student)
+    )
     parts: list[Block] = []
     if student is None:
         parts = [

@@ -1,18 +1,19 @@
 """What a teacher asks first: who is missing, who needs help, what to reteach, and what moved."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from statistics import fmean
+
+import numpy as np
 
 from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.display.blocks import Block, Finding, Heading
 from ucat.classroom.display.result import tally_of_grades
-from ucat.classroom.reports.growth import Growth, growth_between, last_time, mean_growth
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.reteach import FEWEST_ANSWERS, Missed, most_missed
-from ucat.classroom.reports.students import SittingRow
-from ucat.classroom.reports.words import days, listed, percent_text
+from ucat.classroom.reports.words import listed, percent_text, span_of_days
 from ucat.formulas import readable
-from ucat.records import Ended, Sitting
+from ucat.measurement.models import Floats
+from ucat.records import Sitting
 from ucat.text import count, shorten
 
 NEEDS_HELP = 50  # percent
@@ -34,36 +35,33 @@ def first_questions(report: Report) -> Iterator[Block]:
 
 
 def _headline(report: Report) -> str:
-    students = len({row.student for row in report.sittings})
-    line = f"{count(len(report.sittings), 'sitting')} by {count(students, 'student')}"
-    when = days([row.sitting for row in report.sittings])
+    rows = report.sittings
+    line = f"{count(len(rows), 'sitting')} by {count(len(rows.student.values), 'student')}"
+    when = span_of_days(rows.columns.days().values)
     line += f", {when}." if when else "."
-    latest = [row.sitting for row in report.latest]
-    if (average := _average(latest)) is not None:
+    if (average := _average(rows.percent[report.latest])) is not None:
         line += f" Average: {percent_text(average)}."
-    if grades := tally_of_grades(latest):
+    if grades := tally_of_grades(rows.columns, report.latest):
         line += f" Results: {grades}."
-    if all(row.practice for row in report.sittings):
+    if rows.practice.all():
         line += " This was practice, which gives no grade."
     return line
 
 
-def _average(sittings: Sequence[Sitting]) -> float | None:
-    percents = [each.latest_percent for each in sittings if each.latest_percent is not None]
-    return fmean(percents) if percents else None
+def _average(percents: Floats) -> float | None:
+    known = percents[~np.isnan(percents)].tolist()
+    return fmean(known) if known else None
 
 
 def _missing(report: Report) -> Iterator[Block]:
-    done = {row.student for row in report.latest}
-    rest = [row for row in report.sittings if row.student not in done and not row.sitting.left_out]
+    rows = report.sittings
+    done = np.isin(rows.student.codes, rows.student.codes[report.latest])
+    rest = ~done & ~rows.left_out
+    incomplete = rows.columns.column("incomplete").where(bool) & ~rows.unfinished
     groups = {
         "Not sat": [report.scope.shown_name(student) for student in report.absent],
-        "Unfinished": [row.name for row in rest if row.sitting.ended is Ended.UNFINISHED],
-        "Too few answers for a mark": [
-            row.name
-            for row in rest
-            if row.sitting.incomplete and row.sitting.ended is not Ended.UNFINISHED
-        ],
+        "Unfinished": rows.name.take(rest & rows.unfinished).tolist(),
+        "Too few answers for a mark": rows.name.take(rest & incomplete).tolist(),
     }
     lines = [f"{why}: {listed(who, _MOST_NAMES)}." for why, who in groups.items() if who]
     if lines or report.scope.expected:
@@ -72,25 +70,35 @@ def _missing(report: Report) -> Iterator[Block]:
 
 
 def _needing_help(report: Report) -> Iterator[Block]:
-    if not report.latest:
+    if not len(latest := report.latest):
         return
-    weakest_first = sorted(report.latest, key=lambda row: row.sitting.latest_percent or 0)
-    found = [f"{shorten(row.name)} {why}" for row in weakest_first if (why := _why_help(row))]
+    rows = report.sittings
+    graded = rows.columns.alike("decision", "design", "design_data", "rules_data")
+    is_low = graded.where(_has_lowest_grade) | (np.rint(rows.percent) < NEEDS_HELP)
+    fell = rows.growth.clear & (rows.growth.size < 0)
+    weakest_first = latest[np.argsort(np.nan_to_num(rows.percent[latest]), kind="stable")]
+    found = weakest_first[(is_low | fell)[weakest_first]]
+
+    def with_reasons(index: int) -> str:
+        row = rows[index]
+        facts = [
+            percent_text(row.percent),
+            row.sitting.decision,
+            "clearly down" if fell[index] else "",
+        ]
+        return f"{shorten(row.name)} ({', '.join(filter(None, facts))})"
+
     yield Heading("Who needs help")
-    yield f"{listed(found, width=90)}." if found else "Nobody stands out."
+    yield (
+        f"{listed(found.tolist(), width=90, text=with_reasons)}."
+        if len(found)
+        else "Nobody stands out."
+    )
 
 
-def _why_help(row: SittingRow) -> str:
-    """Empty for a student who is doing well enough."""
-    sitting, design = row.sitting, design_of(row.sitting)
-    percent = sitting.latest_percent
-    lowest_grade = design is not None and (sitting.decision,) == design.grades[:1]
-    is_low = lowest_grade or (percent is not None and round(percent) < NEEDS_HELP)
-    fell = row.growth is not None and row.growth.clear and row.growth.size < 0
-    if not is_low and not fell:
-        return ""
-    facts = [percent_text(percent), sitting.decision, "clearly down" if fell else ""]
-    return f"({', '.join(filter(None, facts))})"
+def _has_lowest_grade(sitting: Sitting) -> bool:
+    design = design_of(sitting)
+    return design is not None and (sitting.decision,) == design.grades[:1]
 
 
 def _to_reteach(report: Report) -> Iterator[Block]:
@@ -113,24 +121,22 @@ def _missed_line(missed: Missed) -> str:
 
 
 def _movement(report: Report) -> Iterator[Block]:
-    moves: list[tuple[Sitting, Sitting, Growth]] = []
-    for row in report.latest:
-        earlier = last_time(report.careers.get(row.student, []), row.sitting)
-        if earlier and (growth := growth_between(earlier, row.sitting)):
-            moves.append((earlier, row.sitting, growth))
-    if not moves:
+    careers, nows = report.careers, report.in_careers[report.latest]
+    befores = careers.last_time[nows]
+    growths = careers.growths(befores, nows)
+    if not growths.known.any():
         return
-    befores, nows, growths = zip(*moves, strict=True)
-    mean = mean_growth(growths)
+    befores, nows, mean = befores[growths.known], nows[growths.known], growths.mean()
     verdict = "No clear change"
     if mean.clear:
         verdict = "Clearly up" if mean.size > 0 else "Clearly down"
-    tests = {each.test for each in befores}
+    tests = set(careers.sittings.column("test").take(befores).values)
     line = f"{verdict} since {(tests.pop() if len(tests) == 1 else '') or 'last time'}"
-    if when := days(befores):
+    if when := span_of_days(careers.sittings.days().take(befores).values):
         line += f" ({when})"
-    before, now = _average(befores), _average(nows)
+    percents = careers.sittings.latest_percents()
+    before, now = _average(percents[befores]), _average(percents[nows])
     if before is not None and now is not None:
         line += f": from {percent_text(before)} to {percent_text(now)}"
     yield Heading("How the class moved")
-    yield f"{line}, for the {count(len(moves), 'student')} who sat both."
+    yield f"{line}, for the {count(len(nows), 'student')} who sat both."

@@ -7,13 +7,13 @@ from pathlib import Path
 from statistics import fmean
 
 from ucat.classroom.course.plan.classes import Student
+from ucat.classroom.reports.analysis import finite_or_none
 from ucat.classroom.reports.choices import Attempt
-from ucat.classroom.reports.growth import in_time_order, is_complete, is_practice
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
-from ucat.classroom.reports.students import SittingRow
+from ucat.classroom.reports.students import SittingRows
+from ucat.classroom.results.names import Who, who_sat
 from ucat.files.tables.writer import Cell, write_sheet
-from ucat.records import Ended, Sitting
 from ucat.text import count, search_key
 
 _FIRST_COLUMNS = ("Name", "ID", "Email", "Class", "Status", "Percent", "Grade")
@@ -24,17 +24,12 @@ class MarkEntry:
     """One student in one test."""
 
     status: str
-    sitting: Sitting | None = None  # the attempt that counts
     attempts: int = 0
-
-    @property
-    def percent(self) -> float | None:
-        percent = self.sitting.latest_percent if self.sitting else None
-        return None if percent is None else round(percent, 1)
-
-    @property
-    def grade(self) -> str:
-        return self.sitting.decision if self.sitting else ""
+    # Of the attempt that counts, if one does.
+    has_mark: bool = False
+    percent: float | None = None
+    grade: str = ""
+    day: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,26 +47,28 @@ class Gradebook:
 
 def make_gradebook(report: Report, attempt: Attempt = Attempt.LATEST) -> Gradebook:
     """Practice has no place in it, unless the report is about that one test."""
-    scope = report.scope
+    scope, rows = report.scope, report.sittings
     students = {key_of_student(student): student for student in scope.expected}
-    sat: dict[str, dict[StudentKey, list[Sitting]]] = {}
+    sat: dict[str, dict[StudentKey, list[int]]] = {}  # each student's attempts at each test
     if scope.test:
         sat[scope.test] = defaultdict(list)
-    rows = {row.sitting.id: row for row in report.sittings}
-    for sitting in in_time_order([row.sitting for row in report.sittings]):
-        key = scope.key_of(sitting)
+    keys, tests = rows.student.tolist(), rows.columns.column("test").tolist()
+    who, practice = who_sat(rows.columns), rows.practice.tolist()
+    for index in report.in_time_order.tolist():
+        key = keys[index]
         if key not in students:
-            students[key] = scope.student_of(sitting) or _unlisted(rows[sitting.id])
-        if scope.test or not is_practice(sitting):
-            sat.setdefault(scope.test or sitting.test, defaultdict(list))[key].append(sitting)
+            students[key] = scope.student_of(who[index]) or _unlisted(who[index], rows.name[index])
+        if scope.test or not practice[index]:
+            sat.setdefault(scope.test or tests[index], defaultdict(list))[key].append(index)
 
+    marks = _Marks(rows)
     lines = {key: StudentLine(key=key, student=student) for key, student in students.items()}
     for test, attempts in sat.items():
         for student in Scope(scope.plan, test, scope.class_name).expected:
             if line := lines.get(key_of_student(student)):
                 line.entries[test] = MarkEntry(status="absent")
         for key, sittings in attempts.items():
-            lines[key].entries[test] = _entry(sittings, attempt)
+            lines[key].entries[test] = marks.entry(sittings, attempt)
     return Gradebook(
         tests={test: test or report.bank_title for test in sat},
         lines=sorted(
@@ -81,34 +78,48 @@ def make_gradebook(report: Report, attempt: Attempt = Attempt.LATEST) -> Gradebo
     )
 
 
-def _unlisted(row: SittingRow) -> Student:
+def _unlisted(who: Who, shown_name: str) -> Student:
     """With no ID, only the name as it is shown tells them from a namesake at another site."""
-    sitting = row.sitting
-    name = row.name if sitting.name and not sitting.student_id else sitting.name
-    return Student(id=sitting.student_id, name=name, class_name=sitting.class_name)
+    name = shown_name if who.name and not who.student_id else who.name
+    return Student(id=who.student_id, name=name, class_name=who.class_name)
 
 
-def _entry(sittings: Sequence[Sitting], attempt: Attempt) -> MarkEntry:
-    """Only an attempt with a mark can count, so a retake that was cut short costs nothing."""
-    complete = list(filter(is_complete, sittings))
-    marked = [each for each in complete if not is_practice(each)] or complete
-    if not marked:
-        return MarkEntry(status=_why_no_mark(sittings[-1]), attempts=len(sittings))
-    match attempt:
-        case Attempt.FIRST:
-            chosen = marked[0]
-        case Attempt.BEST:
-            chosen = max(marked, key=lambda each: each.latest_percent or 0)
-        case Attempt.LATEST:
-            chosen = marked[-1]
-    status = "practice" if is_practice(chosen) else "done"
-    return MarkEntry(status=status, sitting=chosen, attempts=len(sittings))
+class _Marks:
+    """What a gradebook takes from each sitting."""
 
+    def __init__(self, rows: SittingRows) -> None:
+        self._rows = rows
+        self._complete, self._practice = rows.complete.tolist(), rows.practice.tolist()
+        self._percents, self._days = finite_or_none(rows.percent), rows.columns.days().tolist()
+        self._grades = rows.columns.column("decision").tolist()
 
-def _why_no_mark(sitting: Sitting) -> str:
-    if sitting.left_out:
-        return "left out"
-    return "unfinished" if sitting.ended is Ended.UNFINISHED else "incomplete"
+    def entry(self, sittings: Sequence[int], attempt: Attempt) -> MarkEntry:
+        """Only an attempt with a mark can count, so a retake that was cut short costs nothing."""
+        complete = [each for each in sittings if self._complete[each]]
+        marked = [each for each in complete if not self._practice[each]] or complete
+        if not marked:
+            return MarkEntry(status=self._why_no_mark(sittings[-1]), attempts=len(sittings))
+        match attempt:
+            case Attempt.FIRST:
+                chosen = marked[0]
+            case Attempt.BEST:
+                chosen = max(marked, key=lambda each: self._percents[each] or 0)
+            case Attempt.LATEST:
+                chosen = marked[-1]
+        percent = self._percents[chosen]
+        return MarkEntry(
+            status="practice" if self._practice[chosen] else "done",
+            attempts=len(sittings),
+            has_mark=True,
+            percent=None if percent is None else round(percent, 1),
+            grade=self._grades[chosen],
+            day=self._days[chosen],
+        )
+
+    def _why_no_mark(self, index: int) -> str:
+        if self._rows.left_out[index]:
+            return "left out"
+        return "unfinished" if self._rows.unfinished[index] else "incomplete"
 
 
 def write_gradebook(path: Path, book: Gradebook) -> None:
@@ -129,9 +140,7 @@ def _who(student: Student) -> list[Cell]:
 
 def _one_test(line: StudentLine) -> list[Cell]:
     entry = next(iter(line.entries.values()), MarkEntry(status="no test"))
-    date = entry.sitting.date if entry.sitting else None
-    day = f"{date:%Y-%m-%d}" if date else None
-    return [entry.status, entry.percent, entry.grade, day, entry.attempts]
+    return [entry.status, entry.percent, entry.grade, entry.day or None, entry.attempts]
 
 
 def _term(line: StudentLine, book: Gradebook) -> list[Cell]:
@@ -143,5 +152,5 @@ def _term(line: StudentLine, book: Gradebook) -> list[Cell]:
     cells: list[Cell] = [status, round(fmean(percents), 1) if percents else None, None]
     for test in book.tests:
         entry = line.entries.get(test, MarkEntry(status=""))
-        cells += [entry.percent, entry.grade if entry.sitting else entry.status]
+        cells += [entry.percent, entry.grade if entry.has_mark else entry.status]
     return cells

@@ -1,7 +1,7 @@
 """Differential item functioning: questions that are harder for one group, ability aside."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +10,11 @@ import numpy as np
 from ucat.classroom.reports.analysis import ClassAnalysis
 from ucat.classroom.reports.questions import QuestionRow, gaps
 from ucat.classroom.reports.scope import StudentKey
+from ucat.classroom.results.names import Who, who_sat
 from ucat.errors import Fault, FaultyFile, UcatError
+from ucat.files.history.columns import SittingColumns
 from ucat.files.tables.reader import Row, read_sheets
 from ucat.measurement.displacement import Displacement, contrasts
-from ucat.records import Sitting
 from ucat.text import name_key, one_line, shorten
 
 MAX_GROUPS = 20
@@ -25,7 +26,7 @@ class Groups:
     path: Path
     by_student: dict[StudentKey, str]  # each part is a `name_key`
 
-    def of(self, sitting: Sitting) -> str:
+    def of(self, sitting: Who) -> str:
         """Empty for a student in no group."""
         by_id = self.by_student.get((name_key(sitting.student_id), ""))
         return by_id or self.by_student.get(("", name_key(sitting.name)), "")
@@ -39,10 +40,10 @@ class GroupComparison:
     compared: int  # questions
 
 
-def read_groups(path: Path, sittings: Sequence[Sitting]) -> Groups:
+def read_groups(path: Path, sittings: SittingColumns) -> Groups:
     """The column of names is the one that holds the most of theirs, so headers are optional."""
-    known = set(map(name_key, {sitting.name for sitting in sittings}))
-    known_ids = set(map(name_key, {sitting.student_id for sitting in sittings})) - {""}
+    known = set(map(name_key, sittings.column("name").values))
+    known_ids = set(map(name_key, sittings.column("student_id").values)) - {""}
     sheets = [sheet.rows for sheet in read_sheets(path)]
     hits = Counter(
         (number, column)
@@ -100,14 +101,14 @@ def _assign(
     return assigned
 
 
-def compare(
-    analysis: ClassAnalysis, sittings: Sequence[Sitting], rows: list[QuestionRow], groups: Groups
-) -> GroupComparison:
+def compare(analysis: ClassAnalysis, rows: list[QuestionRow], groups: Groups) -> GroupComparison:
     """Fills in each row's `dif` and its flag."""
     labels = sorted(set(groups.by_student.values()))
     number = {label: index for index, label in enumerate(labels)}
     # Each sitting's index in `labels`, or −1 for a student in no group.
-    group = np.array([number.get(groups.of(s), -1) for s in sittings], dtype=np.intp)
+    group = (
+        who_sat(analysis.standing).map(lambda who: number.get(groups.of(who), -1)).array(np.intp)
+    )
     kept = (group[analysis.answers.sitting] >= 0) & analysis.in_earnest
     answers, question = analysis.leave_one_out.only(kept), analysis.answers.question[kept]
     found = contrasts(
@@ -127,8 +128,8 @@ def compare(
     sizes = np.bincount(group[analysis.results.analysed] + 1, minlength=len(labels) + 1)[
         1:
     ].tolist()
-    outside = np.flatnonzero(analysis.results.analysed & (group < 0)).tolist()
-    ungrouped = list(dict.fromkeys(sittings[index].name for index in outside))
+    outside = analysis.standing.column("name").take(analysis.results.analysed & (group < 0))
+    ungrouped = list(dict.fromkeys(outside.tolist()))
     compared = sum(bool(row.dif) for row in rows)
     return GroupComparison(
         groups=groups,

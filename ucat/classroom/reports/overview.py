@@ -1,8 +1,11 @@
 """The class and the bank in plain words and charts."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from statistics import fmean, median_high
+from typing import TypeVar
+
+import numpy as np
 
 from ucat.classroom.display.blocks import (
     Block,
@@ -27,9 +30,11 @@ from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.reteach import most_missed
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.words import listed
+from ucat.measurement.models import Bools
 from ucat.measurement.wrong_keys import MIN_CHOICES
-from ucat.records import Ended
 from ucat.text import count, shorten
+
+T = TypeVar("T")
 
 _MOST = 8  # findings of one kind
 _MOST_POINTS = 400
@@ -49,9 +54,10 @@ def summary(report: Report, notation: Notation) -> Iterator[Block]:
 
 def to_look_at(report: Report) -> Iterator[Block]:
     yield from _pretest_lines(report)
-    if flagged := [row for row in report.sittings if row.flags and not row.sitting.left_out]:
+    rows = report.sittings
+    if flagged := [rows[index] for index in rows.conduct.flags if not rows.left_out[index]]:
         yield Heading("Sittings to look at")
-        yield from _some([sitting_finding(row) for row in flagged], "the table of students")
+        yield from _some(flagged, sitting_finding, "the table of students")
 
 
 def sitting_finding(row: SittingRow) -> str:
@@ -66,42 +72,48 @@ def question_findings(row: QuestionRow) -> list[str]:
     ]
 
 
-def _some(findings: list[str], table: str) -> Iterator[Block]:
-    yield from map(Finding, findings[:_MOST])
+def _some(findings: Sequence[T], text: Callable[[T], str], table: str) -> Iterator[Block]:
+    yield from (Finding(text(each)) for each in findings[:_MOST])
     if len(findings) > _MOST:
         yield f"And {len(findings) - _MOST:,} more, marked in {table}."
 
 
 def _class_lines(report: Report, notation: Notation) -> Iterator[Block]:
-    students = len({row.student for row in report.sittings})
-    line = f"{count(len(report.sittings), 'sitting')} by {count(students, 'student')}."
+    rows = report.sittings
+    line = f"{count(len(rows), 'sitting')} by {count(len(rows.student.values), 'student')}."
     if len(abilities := report.abilities) > 1:
         mean, low, high = map(
             notation.place_text, (fmean(abilities), min(abilities), max(abilities))
         )
         line += f" The measures average {mean} {notation.name}, and run from {low} to {high}."
-        length = count(median_high(row.length for row in report.measured), "question")
-        times = [seconds for row in report.measured if (seconds := row.seconds)]
+        length = count(report.usual_length, "question")
+        times = rows.seconds[rows.complete & (rows.seconds > 0)].tolist()
         line += f" A typical sitting had {length}"
         line += f" and took {_minutes(median_high(times))}." if times else "."
     yield line
-    tests = [row.sitting for row in report.measured if row.sitting.decision and not row.practice]
-    if results := tally_of_grades(tests):
-        borderline = sum(map(is_borderline, tests))
-        forced = sum(sitting.forced for sitting in tests) - borderline
+    tests = rows.has_mark & rows.columns.column("decision").where(bool)
+    if results := tally_of_grades(rows.columns, np.flatnonzero(tests)):
+        borderline = int(
+            rows.columns.alike("forced", "design_data").where(is_borderline)[tests].sum()
+        )
+        forced = int(rows.columns.column("forced").where(bool)[tests].sum()) - borderline
         unsure = f" Unsure, on too few answers: {forced:,}." if forced else ""
         unsure += f" Borderline: {borderline:,}." if borderline else ""
         yield f"Results: {results}.{unsure}"
-    if names := [row.sitting.name for row in report.sittings if row.practice]:
+    if names := _names(report, rows.practice):
         apart = ", and not among the results" if results else ""
         who = listed(list(dict.fromkeys(names)))
         yield f"Practice, with the answers shown{apart}: {count(len(names), 'sitting')}, by {who}."
-    if growths := [row.growth for row in report.sittings if row.growth]:
-        clear = Counter(growth.size > 0 for growth in growths if growth.clear)
+    if retests := int(rows.growth.known.sum()):
+        clear = Counter((rows.growth.size[rows.growth.clear] > 0).tolist())
         yield (
-            f"{count(len(growths), 'retest')}: {clear[True]:,} clearly up, {clear[False]:,} "
-            f"clearly down, and {len(growths) - clear.total():,} within the error."
+            f"{count(retests, 'retest')}: {clear[True]:,} clearly up, {clear[False]:,} "
+            f"clearly down, and {retests - clear.total():,} within the error."
         )
+
+
+def _names(report: Report, sittings: Bools) -> list[str]:
+    return report.sittings.columns.column("name").take(sittings).tolist()
 
 
 def _minutes(seconds: float) -> str:
@@ -109,10 +121,10 @@ def _minutes(seconds: float) -> str:
 
 
 def _set_aside(report: Report) -> Iterator[Block]:
-    sittings, matching = [row.sitting for row in report.sittings], report.results.matching
-    if names := [s.name for s in sittings if s.ended is Ended.UNFINISHED and not s.left_out]:
+    rows, matching = report.sittings, report.results.matching
+    if names := _names(report, rows.unfinished & ~rows.left_out):
         yield Finding(f"Unfinished, and so not in the analyses: {listed(names)}.")
-    if names := [s.name for s in sittings if s.left_out]:
+    if names := _names(report, rows.left_out):
         yield f"Left out of the analyses: {listed(names)}."
     for lost, why in (
         (matching.reworded, "reworded since"),
@@ -121,7 +133,7 @@ def _set_aside(report: Report) -> Iterator[Block]:
         if lost:
             which = f"{'questions' if len(lost) > 1 else 'question'} {listed(sorted(lost))}"
             yield f"Not counted: {count(lost.total(), 'answer')} to {which}, {why}."
-    if rescored := sum(row.rescored for row in report.sittings):
+    if rescored := int(rows.rescored.sum()):
         yield f"Marked again, because a key has changed: {count(rescored, 'sitting')}."
 
 
@@ -138,7 +150,9 @@ def _question_lines(report: Report) -> Iterator[Block]:
         if not any(row.suggested_key for row in rows):
             line += " None looks wrong."
     yield line
-    yield from _some([text for row in rows for text in question_findings(row)], "the questions")
+    yield from _some(
+        [text for row in rows for text in question_findings(row)], str, "the questions"
+    )
     if displaced := [row.question.id for row in rows if row.displaced]:
         yield (
             f"Clearly easier or harder than rated: {listed(displaced)}. "
@@ -224,15 +238,16 @@ def precision(report: Report, notation: Notation) -> Iterator[Block]:
     def line(errors: list[float]) -> list[float]:
         return [notation.span(e) if e <= ceiling else float("nan") for e in errors]
 
-    measures = [m for row in report.measured if (m := row.measure) and not m.bound]
-    measures = [m for m in measures if found.levels[0] <= m.ability <= found.levels[-1]]
-    measures = measures[:: len(measures) // _MOST_POINTS + 1]
-    abilities = [notation.place(measure.ability) for measure in measures]
+    measures = report.sittings.measure
+    within = (found.levels[0] <= measures.ability) & (measures.ability <= found.levels[-1])
+    drawn = np.flatnonzero(report.sittings.complete & within & ~measures.bound.where(bool))
+    drawn = drawn[:: len(drawn) // _MOST_POINTS + 1]
+    abilities = list(map(notation.place, measures.ability[drawn].tolist()))
     series = [
         Series(levels, line(found.whole_bank), "whole bank", "faint"),
         Series(levels, line([target] * len(levels)), "target", "other") if target else None,
         Series(levels, line(found.best), f"best {found.length:,}"),
-        Series(abilities, line([measure.se for measure in measures]), "sittings", "good", "o"),
+        Series(abilities, line(measures.se[drawn].tolist()), "sittings", "good", "o"),
     ]
     yield Chart(notation.name, "error", [each for each in series if each], from_zero=True)
 

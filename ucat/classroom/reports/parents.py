@@ -8,7 +8,6 @@ from pathlib import Path
 from ucat.classroom.course.plan.classes import labelled
 from ucat.classroom.display import html
 from ucat.classroom.reports.gradebook import make_gradebook
-from ucat.classroom.reports.growth import growth_between, has_mark, is_practice
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.topics import student_topics
@@ -51,7 +50,7 @@ def make_pages(report: Report) -> list[ParentsPage]:
         used[stem.casefold()] += 1
         if used[stem.casefold()] > 1:
             stem += f"_{used[stem.casefold()]}"
-        marked = [row for row in rows if has_mark(row.sitting)]
+        marked = [row for row in rows if report.sittings.has_mark[row.index]]
         career = _up_to(report, marked[-1]) if marked else []
         pages.append(
             ParentsPage(
@@ -59,7 +58,7 @@ def make_pages(report: Report) -> list[ParentsPage]:
                 class_name=student.class_name,
                 file_name=f"{stem or 'student'}.html",
                 lines=_lines(report, marked[-1], career) if marked else [_no_mark(report, rows)],
-                results=list(map(_result, career[-_MOST_TESTS:])),
+                results=[_result(report.careers.sittings[n]) for n in career[-_MOST_TESTS:]],
             )
         )
     if not pages:
@@ -67,35 +66,37 @@ def make_pages(report: Report) -> list[ParentsPage]:
     return pages
 
 
-def _up_to(report: Report, row: SittingRow) -> list[Sitting]:
-    """The student's last attempt at each test, ending with this one."""
-    latest: dict[str, Sitting] = {}
-    for sitting in report.careers.get(row.student, [row.sitting]):
-        test = sitting.test or sitting.id
+def _up_to(report: Report, row: SittingRow) -> list[int]:
+    """The student's last attempt at each test, ending with this one: indices in the careers."""
+    tests, own = report.careers.sittings.column("test"), int(report.in_careers[row.index])
+    latest: dict[str | int, int] = {}
+    for index in report.careers.of(own) or [own]:
+        test = tests[index] or index
         latest.pop(test, None)
-        latest[test] = sitting
-        if sitting.id == row.sitting.id:
+        latest[test] = index
+        if index == own:
             break
     return list(latest.values())
 
 
-def _lines(report: Report, row: SittingRow, career: list[Sitting]) -> list[str]:
-    sitting = row.sitting
+def _lines(report: Report, row: SittingRow, career: list[int]) -> list[str]:
+    sitting, careers = row.sitting, report.careers
     lines = [f"{sitting.name} scored {percent_text(sitting.latest_percent)} in {_named(sitting)}."]
     if sitting.decision:
         lines[0] += f" Result: {sitting.decision}."
-    if len(career) > 1 and (growth := growth_between(career[-2], sitting)):
+    if len(career) > 1 and (growth := careers.growth(career[-2], career[-1])):
+        last_time = _named(careers.sittings[career[-2]])
         if growth.clear:
             verdict = "a clear step up from" if growth.size > 0 else "clearly lower than"
-            lines.append(f"That is {verdict} {_named(career[-2])}.")
+            lines.append(f"That is {verdict} {last_time}.")
         else:
             lines.append(
-                f"The difference from {_named(career[-2])} is small enough to be chance, "
+                f"The difference from {last_time} is small enough to be chance, "
                 "as marks vary a little from one day to the next."
             )
-    overall = growth_between(career[0], sitting) if len(career) > 2 else None
+    overall = careers.growth(career[0], career[-1]) if len(career) > 2 else None
     if overall and overall.clear and overall.size > 0:
-        lines.append(f"Since {_named(career[0])}, there has been clear progress.")
+        lines.append(f"Since {_named(careers.sittings[career[0]])}, there has been clear progress.")
     topics = student_topics(report.analysis, row.index)
     for side, words in ((1, "Going especially well"), (-1, "Worth more practice")):
         if names := [each.topic for each in topics if each.side == side]:
@@ -107,7 +108,7 @@ def _no_mark(report: Report, rows: list[SittingRow]) -> str:
     test = f"“{report.scope.test}”" if report.scope.test else "a test"
     if not rows:
         return f"There is no mark, as your child has not taken {test} yet."
-    if all(is_practice(row.sitting) for row in rows):
+    if all(row.practice for row in rows):
         return "Your child has taken part in practice, which gives no mark."
     return f"Your child began {test}, but there is no mark for it yet."
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ucat.classroom.display.blocks import Block, Finding
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.words import listed
@@ -26,12 +24,12 @@ _FIT_FOR = (
 
 def reliability_of(report: Report) -> Reliability | None:
     """Of the complete sittings' measures."""
-    rows = report.measured
-    measures = [row.measure for row in rows if row.measure]
+    rows = report.sittings
+    designs = rows.columns.alike("revised_model", "design", "design_data", "rules_data")
     return reliability(
-        np.array([measure.ability for measure in measures]),
-        np.array([measure.se for measure in measures]),
-        prior_sds([row.sitting for row in rows]),
+        rows.measure.ability[rows.complete],
+        rows.measure.se[rows.complete],
+        prior_sds(designs.values)[designs.codes[rows.complete]],
     )
 
 

@@ -13,7 +13,6 @@ from ucat.measurement.discrimination import discriminations
 from ucat.measurement.displacement import Displacement, displacements, drift, fit_after_displacement
 from ucat.measurement.fit import MeanSquares, critical_z
 from ucat.measurement.wrong_keys import suspect_keys
-from ucat.progress import Progress
 from ucat.records import MAX_OPTIONS, MIN_OPTIONS, Measure, Question
 from ucat.text import shorten
 from ucat.units import span_to_units, to_logits, to_units, whole
@@ -106,7 +105,7 @@ def gaps(logits: Displacement) -> list[Gap | None]:
 def question_rows(analysis: ClassAnalysis) -> list[QuestionRow]:
     """In the bank's order, with their counts and any doubt about their keys."""
     questions, question = analysis.bank.questions, analysis.answers.question
-    top = analysis.answers.score == analysis.arrays.items.top[question]
+    top = analysis.answers.score == analysis.arrays.items.top.astype(np.int8)[question]
     asked = np.bincount(question, minlength=len(questions)).tolist()
     right = np.bincount(question[top], minlength=len(questions)).tolist()
     rows = [
@@ -119,9 +118,7 @@ def question_rows(analysis: ClassAnalysis) -> list[QuestionRow]:
     return rows
 
 
-def add_statistics(
-    analysis: ClassAnalysis, rows: list[QuestionRow], progress: Progress
-) -> Displacement:
+def add_statistics(analysis: ClassAnalysis, rows: list[QuestionRow]) -> Displacement:
     """The rest of each row. Returns the displacements, in logits."""
     # Put in the order of their questions once, for all that follows.
     order = order_by(analysis.answers.question, len(rows))
@@ -133,14 +130,12 @@ def add_statistics(
     slopes = finite_or_none(discriminations(answers, question, displacement))
     for row, slope in zip(rows, slopes, strict=True):
         row.discrimination = slope
-    progress(0.4)
     time = analysis.time_rank[analysis.answers.sitting[order]]
     drifts = drift(answers, question, len(rows), time)
     for row, gap, flagged in zip(rows, gaps(drifts), drifts.flagged(), strict=True):
         row.drift = gap
         if gap and flagged:
             row.flags["drift"] = f"has become {'harder' if gap.size > 0 else 'easier'} over time"
-    progress(0.75)
     _add_fit(analysis, rows, fit_after_displacement(answers, question, displacement))
     return displacement
 
@@ -171,10 +166,11 @@ def _add_typed(analysis: ClassAnalysis, rows: list[QuestionRow]) -> None:
 def _add_keys(analysis: ClassAnalysis, rows: list[QuestionRow]) -> None:
     questions = analysis.bank.questions
     one_key = np.array([q.key > 0 and not q.scores for q in questions], dtype=bool)
-    known = (analysis.answers.choice > 0) & one_key[analysis.answers.question]
+    judged = (analysis.answers.choice > 0) & one_key[analysis.answers.question]
+    known = slice(None) if judged.all() else judged  # a slice copies nothing
     found = suspect_keys(
         analysis.answers.question[known],
-        analysis.answers.choice[known],
+        analysis.answers.choice[known].astype(np.intp),
         analysis.leave_one_out.ability[known],
         key=np.array([q.key or 1 for q in questions]),
         options=np.array([len(q.options) or MIN_OPTIONS for q in questions]),

@@ -1,9 +1,10 @@
 """Everything that the reports show, worked out from a course. Nothing here writes."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from statistics import fmean, median_high
 
@@ -16,43 +17,46 @@ from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.course.settings.rules import Rules
 from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import along
-from ucat.classroom.reports.analysis import ClassAnalysis
+from ucat.classroom.reports.analysis import ClassAnalysis, rank_in_time
 from ucat.classroom.reports.groups import GroupComparison, compare, read_groups
-from ucat.classroom.reports.growth import Careers, careers_of, has_mark, is_complete, is_practice
+from ucat.classroom.reports.growth import Careers, are_practice
 from ucat.classroom.reports.questions import QuestionRow, add_statistics, question_rows
 from ucat.classroom.reports.reteach import TopicPercent, topic_percents
 from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
 from ucat.classroom.reports.site_figures import Sites, compare_sites
-from ucat.classroom.reports.students import SittingRow, sitting_rows
+from ucat.classroom.reports.students import SittingRow, SittingRows
 from ucat.classroom.reports.topics import TopicRow, class_topics
 from ucat.classroom.reports.words import listed
 from ucat.classroom.results.load import Results, load_results
-from ucat.classroom.results.names import name_and_site
+from ucat.classroom.results.names import name_and_site, who_sat
 from ucat.classroom.results.old_marks import with_percents
 from ucat.classroom.results.rescoring import rescore
 from ucat.errors import UcatError
+from ucat.files.history.columns import SittingColumns
+from ucat.files.history.combining import replaced
 from ucat.files.history.labels import SittingLabel
+from ucat.measurement.displacement import Displacement
+from ucat.measurement.models import Ints
 from ucat.progress import Progress, part, silent
-from ucat.records import Bank, Sitting
+from ucat.records import Bank
 from ucat.text import count, name_key, shorten
 from ucat.units import to_logits
 
 
 @dataclass(eq=False, kw_only=True)
 class Report:
+    """Each part is worked out when it is first used, so an output pays only for what it shows."""
+
     bank_title: str
     scope: Scope
-    careers: Careers  # of the students here, with their other tests too
+    careers: Careers
+    in_careers: Ints  # each sitting's index there
     design: Design
     rules: Rules
     analysis: ClassAnalysis
-    sittings: list[SittingRow]  # in the history's order, then those still in journals
-    questions: list[QuestionRow]  # in the bank's order
-    topics: list[TopicRow]
     notes: list[str]
     damage: list[str]
     comparison: GroupComparison | None = None
-    sites: Sites | None = None
 
     @property
     def title(self) -> str:
@@ -67,48 +71,101 @@ class Report:
         return self.analysis.bank
 
     @cached_property
-    def measured(self) -> list[SittingRow]:
-        """The sittings that analyses use, and that have a measure with enough behind it."""
-        return [row for row in self.sittings if is_complete(row.sitting)]
+    def sittings(self) -> SittingRows:
+        """In the history's order, then those still in journals."""
+        return SittingRows(
+            self.analysis,
+            roster=self.scope.plan.roster,
+            careers=self.careers,
+            in_careers=self.in_careers,
+            doubted=lambda: np.array([bool(row.doubt) for row in self._checked], dtype=bool),
+        )
+
+    @property
+    def questions(self) -> list[QuestionRow]:
+        """In the bank's order."""
+        return self._with_statistics[0]
+
+    @cached_property
+    def _checked(self) -> list[QuestionRow]:
+        """The questions' rows, as far as their counts and any doubt about their keys."""
+        return question_rows(self.analysis)
+
+    @cached_property
+    def _with_statistics(self) -> tuple[list[QuestionRow], Displacement]:
+        return self._checked, add_statistics(self.analysis, self._checked)
+
+    @cached_property
+    def topics(self) -> list[TopicRow]:
+        if not self.abilities:
+            return []
+        return class_topics(self.analysis, self._with_statistics[1], fmean(self.abilities))
+
+    @cached_property
+    def sites(self) -> Sites | None:
+        return compare_sites(self.analysis)
+
+    def work_out(self, progress: Progress) -> None:
+        """The slow parts of the whole report, while there is a bar to watch."""
+        parts = ("analysis.leave_one_out", "_checked", "questions", "sittings.conduct", "sites")
+        for done, name in enumerate(parts):
+            progress(done / len(parts))
+            attrgetter(name)(self)
 
     @cached_property
     def abilities(self) -> list[float]:
-        return [row.measure.ability for row in self.measured if row.measure]
+        """Of the complete sittings."""
+        abilities: list[float] = self.sittings.measure.ability[self.sittings.complete].tolist()
+        return abilities
+
+    @cached_property
+    def usual_length(self) -> int:
+        lengths = self.sittings.length[self.sittings.complete].tolist()
+        return (
+            median_high(lengths) if lengths else usual_shortest(self.design, self.analysis.arrays)
+        )
 
     @cached_property
     def precision(self) -> along.Precision | None:
-        arrays, lengths = self.analysis.arrays, [row.length for row in self.measured]
-        length = median_high(lengths) if lengths else usual_shortest(self.design, arrays)
-        return along.precision(arrays, self.abilities, max(length, 1))
+        return along.precision(self.analysis.arrays, self.abilities, max(self.usual_length, 1))
 
     @cached_property
     def absent(self) -> list[Student]:
-        present = {row.student for row in self.sittings}
+        present = set(self.sittings.student.values) if self.scope.expected else ()
         return [each for each in self.scope.expected if key_of_student(each) not in present]
+
+    @cached_property
+    def in_time_order(self) -> Ints:
+        return np.argsort(self.analysis.time_rank, kind="stable")
 
     @cached_property
     def by_student(self) -> dict[StudentKey, list[SittingRow]]:
         """Oldest first."""
         found = defaultdict(list)
-        for index in np.argsort(self.analysis.time_rank, kind="stable").tolist():
-            found[self.sittings[index].student].append(self.sittings[index])
+        students = self.sittings.student.tolist()
+        for row in self.sittings.at(self.in_time_order):
+            found[students[row.index]].append(row)
         return dict(found)
 
     @cached_property
-    def latest(self) -> list[SittingRow]:
-        """Each student's last complete sitting. Practice counts only if all was practice."""
-        counts = is_complete if all(row.practice for row in self.sittings) else has_mark
-        last = (
-            next((row for row in reversed(rows) if counts(row.sitting)), None)
-            for rows in self.by_student.values()
-        )
-        return [row for row in last if row]
+    def latest(self) -> Ints:
+        """Each student's last complete sitting. Practice counts only if all was practice.
+
+        The students are in the order in which they first sat.
+        """
+        rows, order = self.sittings, self.in_time_order
+        counts = rows.complete if rows.practice.all() else rows.has_mark
+        student = rows.student.codes[order]
+        last = np.full(len(rows.student.values), -1)
+        np.maximum.at(last, student[counts[order]], np.flatnonzero(counts[order]))
+        _, first = np.unique(student, return_index=True)
+        last = last[np.argsort(first)]
+        return order.take(last[last >= 0])
 
     @cached_property
     def topic_percents(self) -> list[TopicPercent]:
-        abilities = np.full(len(self.sittings), np.nan)
-        abilities[[row.index for row in self.measured]] = to_logits(np.array(self.abilities))
-        return topic_percents(self.analysis, abilities)
+        abilities = np.where(self.sittings.complete, self.sittings.measure.ability, np.nan)
+        return topic_percents(self.analysis, to_logits(abilities))
 
     def require_student(self, name: str) -> list[SittingRow]:
         """One student's sittings, by their ID or their name."""
@@ -117,7 +174,9 @@ class Report:
             return rows
         if (rows := self.by_student.get(("", wanted))) and rows[-1].sitting.site:
             return rows  # the name came with its site
-        named = [rs for rs in self.by_student.values() if name_key(rs[-1].sitting.name) == wanted]
+        names = self.sittings.columns.column("name")
+        has_name = names.where(lambda each: name_key(each) == wanted)
+        named = [rows for rows in self.by_student.values() if has_name[rows[-1].index]]
         if len(named) == 1:
             return named[0]
         if named:
@@ -129,69 +188,40 @@ class Report:
                 ways = " or ".join(f'"{name_and_site(each)}"' for each in firsts)
                 raise UcatError(f"Students at several sites have that name. Give {ways}.")
             raise UcatError(f"Several students are named {shorten(name)}. Give an ID: {ids}.")
-        names = {name_key(row.sitting.name): row.sitting.name for row in self.sittings}
-        near = get_close_matches(name_key(name), names, 1)
-        advice = f"Did you mean {names[near[0]]}?" if near else "The class report lists the names."
+        known = {name_key(each): each for each in names.values}
+        near = get_close_matches(wanted, known, 1)
+        advice = f"Did you mean {known[near[0]]}?" if near else "The class report lists the names."
         raise UcatError(f"Nobody named {shorten(name)} has sat this test. {advice}")
 
     def compare_groups(self, path: Path) -> None:
-        sittings = [row.sitting for row in self.sittings]
-        groups = read_groups(path, sittings)
+        groups = read_groups(path, self.sittings.columns)
         for row in self.questions:
             row.flags.pop("dif", None)
-        self.comparison = compare(self.analysis, sittings, self.questions, groups)
+        self.comparison = compare(self.analysis, self.questions, groups)
 
 
-def make_report(
-    course: Course,
-    progress: Progress = silent,
-    scope: Scope | None = None,
-    *,
-    statistics: bool = True,
-) -> Report:
-    """Raises UcatError for a faulty history, or another bank's.
-
-    No export shows the `statistics` of questions, topics or sites, which take a while.
-    """
+def make_report(course: Course, progress: Progress = silent, scope: Scope | None = None) -> Report:
+    """Raises UcatError for a faulty history, or another bank's."""
     scope = scope or Scope(course.plan())
     settings = (scope.named_test or scope.plan).settings
-    results = _load(course, scope, part(progress, 0, 0.5))
-    rescored = rescore(course, results, part(progress, 0.52, 0.55))
-    standing = [rescored.get(index, sitting) for index, sitting in enumerate(results.sittings)]
-    standing = [_as_shown(scope, sitting) for sitting in with_percents(results.bank, standing)]
-    careers = careers_of(scope, standing)
-    if not scope.is_everything:
-        results, standing = results.only(scope.holds), list(filter(scope.holds, standing))
-    analysis = ClassAnalysis(results, standing, part(progress, 0.55, 0.68))
-    questions = question_rows(analysis)
-    displacement = None
-    if statistics:  # before the sittings' rows are made, so that the peak of memory is lower
-        displacement = add_statistics(analysis, questions, part(progress, 0.7, 0.85))
-    doubted = np.array([bool(row.doubt) for row in questions], dtype=bool)
-    report = Report(
+    results = _load(course, scope, part(progress, 0, 0.9))
+    standing = results.columns.with_sittings(rescore(course, results, part(progress, 0.9, 1)))
+    standing = _as_shown(scope, with_percents(results.bank, standing))
+    careers = Careers(standing, who_sat(standing).map(scope.key_of))
+    held = scope.held(standing)
+    results, standing = results.only(held), standing.take(held)
+    time_rank = careers.time_rank if held.all() else rank_in_time(standing)
+    return Report(
         bank_title=shorten(course.title, 60),
         scope=scope,
         careers=careers,
+        in_careers=np.flatnonzero(held),
         design=settings.design,
         rules=settings.rules,
-        analysis=analysis,
-        sittings=sitting_rows(
-            analysis,
-            standing,
-            scope=scope,
-            careers=careers,
-            doubted=doubted,
-            progress=part(progress, 0.85, 1),
-        ),
-        questions=questions,
-        topics=[],
+        analysis=ClassAnalysis(results, standing, time_rank),
         notes=[*results.notes, *_design_notes(results)],
         damage=list(results.damage),
-        sites=compare_sites(analysis) if statistics else None,
     )
-    if displacement and report.abilities:
-        report.topics = class_topics(analysis, displacement, fmean(report.abilities))
-    return report
 
 
 def _load(course: Course, scope: Scope, progress: Progress) -> Results:
@@ -204,17 +234,20 @@ def _load(course: Course, scope: Scope, progress: Progress) -> Results:
         return scope.key_of(label) in students or scope.holds(label)
 
     results = load_results(course, progress, wanted)
-    unexpected = set(map(scope.key_of, filter(scope.holds, results.sittings))) - students
-    if unexpected:
+    present = who_sat(results.columns).take(scope.held(results.columns)).values
+    if unexpected := set(map(scope.key_of, present)) - students:
         students |= unexpected
         results = load_results(course, progress, wanted)
     return results
 
 
-def _as_shown(scope: Scope, sitting: Sitting) -> Sitting:
-    if sitting.decision and is_practice(sitting):
-        sitting = replace(sitting, decision="", forced=False)
-    return scope.as_known_now(sitting)
+def _as_shown(scope: Scope, sittings: SittingColumns) -> SittingColumns:
+    """Practice gives no grade."""
+    graded = are_practice(sittings) & sittings.column("decision").where(bool)
+    return scope.as_known_now(sittings).with_columns(
+        decision=replaced(sittings.column("decision"), graded, ""),
+        forced=replaced(sittings.column("forced"), graded, value=False),
+    )
 
 
 def _design_notes(results: Results) -> list[str]:

@@ -6,7 +6,8 @@ import numpy as np
 
 from ucat.classroom.reports.analysis import ClassAnalysis
 from ucat.classroom.reports.questions import QuestionRow
-from ucat.measurement.models import Floats, Ints, Items
+from ucat.measurement.batches import Runs, batches, single, single_items
+from ucat.measurement.models import Floats, Items
 from ucat.records import Question
 
 FEWEST_ANSWERS = 10  # a topic with fewer has a percent, but is never named as the weakest
@@ -41,14 +42,23 @@ def topic_percents(analysis: ClassAnalysis, abilities: Floats) -> list[TopicPerc
     and so leaves the percent as it was. The share of right answers wouldn't do: an adaptive test
     evens that out.
     """
+    if not analysis.arrays.topics:
+        return []
     arrays, given = analysis.arrays.with_guessing, analysis.answers
     topic = arrays.topic[given.question]
     used = analysis.scored & (topic >= 0) & np.isfinite(abilities[given.sitting])
     if not used.any():
         return []
-    topic, score = topic[used], given.score[used]
-    asked, ability = arrays.items.take(given.question[used]), abilities[given.sitting[used]]
-    shifts = _shifts(asked, ability, score, topic, len(arrays.topics))
+    topic, rows = topic[used], np.flatnonzero(used)
+    curves, shifts = single_items(arrays.items), np.zeros(len(arrays.topics))
+    for batch in batches(topic, len(shifts)):
+        own = rows[batch.answers]
+        shifts[batch.groups] = _shifts(
+            curves.take(given.question[own]),
+            single(abilities)[given.sitting[own]],
+            single(given.score[own]),
+            Runs(batch.group, batch.size),
+        )
 
     students = np.nanquantile(abilities, _QUANTILES)
     questions = arrays.scored[arrays.topic[arrays.scored] >= 0]
@@ -64,11 +74,11 @@ def topic_percents(analysis: ClassAnalysis, abilities: Floats) -> list[TopicPerc
     return sorted(found, key=lambda each: each.percent)
 
 
-def _shifts(asked: Items, ability: Floats, score: Ints, topic: Ints, topics: int) -> Floats:
-    """By bisection, for every topic at once."""
-    shifts, step = np.zeros(topics), _WIDEST_SHIFT
+def _shifts(asked: Items, ability: Floats, score: Floats, topics: Runs) -> Floats:
+    """By bisection, for several topics at once."""
+    shifts, step = single(np.zeros(len(topics.lengths))), _WIDEST_SHIFT
     for _ in range(_HALVINGS):
-        surplus = np.bincount(topic, score - asked.expected(ability + shifts[topic]), topics)
+        surplus = topics.total(score - asked.expected(ability + topics.spread(shifts)))
         step /= 2
         shifts += step * np.sign(surplus - shifts / _SHIFT_SD**2)
     return shifts

@@ -4,15 +4,20 @@ Results follow the student: a sitting goes by the name and the class that its st
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache, partial
+from operator import attrgetter
 from typing import Self
+
+import numpy as np
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.classes import Student, labelled
 from ucat.classroom.course.plan.plan import NamedTest, Plan
-from ucat.classroom.results.names import name_and_site
+from ucat.classroom.results.names import Who, name_and_site, who_sat
+from ucat.files.history.columns import SittingColumns
 from ucat.files.history.labels import SittingLabel
+from ucat.measurement.models import Bools
 from ucat.records import Sitting
 from ucat.text import name_key
 
@@ -74,31 +79,44 @@ class Scope:
             return False
         return not self.class_name or _is_same(self.class_of(sitting), self.class_name)
 
-    def student_of(self, sitting: Sitting | SittingLabel) -> Student | None:
+    def held(self, sittings: SittingColumns) -> Bools:
+        """For each sitting, whether it `holds` it."""
+        held = np.ones(len(sittings), bool)
+        if self.test:
+            held &= sittings.column("test").where(partial(_is_same, self.test))
+        if self.class_name:
+            held &= who_sat(sittings).map(self.class_of).where(partial(_is_same, self.class_name))
+        return held
+
+    def student_of(self, sitting: Sitting | SittingLabel | Who) -> Student | None:
+        if not self.plan.roster.classes:
+            return None
         return self._owner(identifier=sitting.student_id, name=sitting.name)
 
     @cached_property
     def _owner(self) -> Callable[..., Student | None]:
         return cache(self.plan.roster.owner)  # a student has many sittings
 
-    def class_of(self, sitting: Sitting | SittingLabel) -> str:
+    def class_of(self, sitting: Sitting | SittingLabel | Who) -> str:
         student = self.student_of(sitting)
         return (student.class_name if student else "") or sitting.class_name
 
-    def key_of(self, sitting: Sitting | SittingLabel) -> StudentKey:
+    def key_of(self, sitting: Sitting | SittingLabel | Who) -> StudentKey:
         student = self.student_of(sitting)
         identifier = student.id if student else sitting.student_id
         return (identifier, "") if identifier else ("", name_key(name_and_site(sitting)))
 
-    def as_known_now(self, sitting: Sitting) -> Sitting:
-        student = self.student_of(sitting)
-        if student is None:
-            return sitting
-        class_name = self.class_of(sitting)
-        recorded = sitting.name, sitting.student_id, sitting.class_name
-        if recorded == (student.name, student.id, class_name):
-            return sitting
-        return replace(sitting, name=student.name, student_id=student.id, class_name=class_name)
+    def as_known_now(self, sittings: SittingColumns) -> SittingColumns:
+        if not self.plan.roster.classes:
+            return sittings
+
+        def now(who: Who) -> Who:
+            if student := self.student_of(who):
+                return Who(student.name, student.id, self.class_of(who), who.site)
+            return who
+
+        known = who_sat(sittings).map(now)
+        return sittings.with_columns(**{name: known.map(attrgetter(name)) for name in Who._fields})
 
     def shown_name(self, student: Student) -> str:
         """With enough after it to tell namesakes apart."""

@@ -50,7 +50,9 @@ class Sites:
 
 def compare_sites(analysis: ClassAnalysis) -> Sites | None:
     """None unless there are two. It fits the answers anew, so it needs no recalibration."""
-    sittings, bank = analysis.results.sittings, analysis.bank
+    sittings, bank = analysis.results.columns, analysis.bank
+    if len(sittings.column("site").values) < 2:
+        return None
     responses = by_site(analysis.answers.responses.only(analysis.in_earnest), sittings)
     if responses.population is None:
         return None

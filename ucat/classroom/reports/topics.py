@@ -1,11 +1,13 @@
 """Strengths by topic, for the class and for one student, and what a student has mastered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ucat.classroom.reports.analysis import ClassAnalysis
+from ucat.classroom.results.load import AnswerColumns
+from ucat.files.history.coded import Coded
 from ucat.measurement.ability import Patterns, maximum_likelihood, weighted_likelihood
 from ucat.measurement.displacement import Displacement, pooled_by_topic
 from ucat.measurement.fit import critical_z
@@ -38,6 +40,8 @@ def class_topics(
 ) -> list[TopicRow]:
     """A class is strong where the questions prove easier than their ratings."""
     arrays = analysis.arrays
+    if not arrays.topics:
+        return []
     topic = np.where([q.pretest for q in analysis.bank.questions], -1, arrays.topic)
     by_topic = pooled_by_topic(displacement, topic, len(arrays.topics))
     rows = analysis.scored & (topic[analysis.answers.question] >= 0)
@@ -55,8 +59,7 @@ def class_topics(
 
 def student_topics(analysis: ClassAnalysis, index: int) -> list[TopicRow]:
     """A topic stands out if its score is beyond chance for the student's overall ability."""
-    arrays, every = analysis.arrays, analysis.results.answers
-    given = every.only(every.sitting == index)
+    arrays, given = analysis.arrays, _answers_of(analysis, index)
     given = given.only(given.asked_as(Role.SCORED))
     question, score = given.question, given.score
     if not (arrays.topic[question] >= 0).any():
@@ -74,6 +77,13 @@ def student_topics(analysis: ClassAnalysis, index: int) -> list[TopicRow]:
     measures = list(map(Measure, to_units(ability).tolist(), span_to_units(se).tolist()))
     sides = np.where(clear & (spread > 0), np.sign(gradient), 0)
     return _rows(arrays.topics, answers, measures, sides.tolist())
+
+
+def _answers_of(analysis: ClassAnalysis, index: int) -> AnswerColumns:
+    every = analysis.results.answers
+    own = slice(*np.searchsorted(every.sitting, [index, index + 1]))
+    recorded = Coded(every.recorded.values, every.recorded.codes[own])
+    return replace(every, sitting=every.sitting[own], order=every.order[own], recorded=recorded)
 
 
 def _rows(
@@ -98,8 +108,7 @@ def _rows(
 
 def stages(analysis: ClassAnalysis, measure: Measure, index: int) -> Stages:
     """Sitting `index` has the last word: a question that it got wrong isn't mastered."""
-    every = analysis.results.answers
-    given = every.only(every.sitting == index)
+    given = _answers_of(analysis, index)
     scores = dict(zip(given.question.tolist(), given.score.tolist(), strict=True))
     items = analysis.arrays.scored_items.without_guessing()
     share = items.expected(np.array(to_logits(measure.ability))) / items.top

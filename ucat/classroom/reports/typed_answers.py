@@ -4,11 +4,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
 from ucat import typed
 from ucat.classroom.reports.analysis import ClassAnalysis
+from ucat.files.history.coded import Coded
 from ucat.measurement.models import Floats
 from ucat.records import Question
 from ucat.units import to_logits, to_units
@@ -33,18 +35,20 @@ class TypedGroup:
 def typed_groups(analysis: ClassAnalysis) -> dict[int, list[TypedGroup]]:
     """By the question's position in the bank. The commonest answer comes first."""
     answers, questions = analysis.answers, analysis.bank.questions
-    sittings = analysis.results.sittings
     is_typed = np.array([question.is_typed for question in questions], dtype=bool)
-    given: dict[int, list[int]] = defaultdict(list)
-    texts = {}
-    for index in np.flatnonzero(is_typed[answers.question]).tolist():
-        if text := sittings[answers.sitting[index]].answers[answers.order[index]].typed:
-            given[int(answers.question[index])].append(index)
-            texts[index] = text
-    ability = analysis.leave_one_out.ability
+    if not is_typed.any():
+        return {}
+    given = np.flatnonzero(is_typed[answers.question] & answers.recorded.where(attrgetter("typed")))
+    given = given[np.argsort(answers.question[given], kind="stable")]
+    texts, ability = answers.recorded.map(attrgetter("typed")), analysis.leave_one_out.ability
+    positions, firsts = np.unique(answers.question[given], return_index=True)
     return {
-        position: grouped(questions[position], [texts[i] for i in indexes], ability[indexes])
-        for position, indexes in given.items()
+        position: grouped(
+            questions[position],
+            Coded(texts.values, texts.codes[indexes]).tolist(),
+            ability[indexes].astype(float),
+        )
+        for position, indexes in zip(positions.tolist(), np.split(given, firsts)[1:], strict=True)
     }
 
 

@@ -1,14 +1,19 @@
 """Wording that several parts of a report share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from ucat.records import Sitting
 from ucat.text import shorten
 
+T = TypeVar("T")
 
-def listed(items: Sequence[object], most: int = 8, *, width: int = 60) -> str:
+
+def listed(
+    items: Sequence[T], most: int = 8, *, width: int = 60, text: Callable[[T], str] = str
+) -> str:
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(shorten(str(item), width) for item in items[:most]) + more
+    return ", ".join(shorten(text(item), width) for item in items[:most]) + more
 
 
 def percent_text(percent: float | None) -> str:

@@ -17,8 +17,12 @@ from ucat.text import name_key
 class Recorded(Protocol):
     """A sitting and where it is kept, such as a row of a report."""
 
-    sitting: Sitting
-    in_journal: bool  # or else in the history
+    @property
+    def sitting(self) -> Sitting: ...
+
+    @property
+    def in_journal(self) -> bool:
+        """Or else in the history."""
 
 
 def rename(course: Course, sittings: Sequence[Recorded], name: str, progress: Progress) -> None:

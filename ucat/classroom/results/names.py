@@ -2,29 +2,48 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
+from typing import NamedTuple
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.classes import Roster, labelled
-from ucat.classroom.display.result import name_of
+from ucat.classroom.display.result import NO_NAME
 from ucat.errors import FaultyFile
+from ucat.files.history.coded import Coded
+from ucat.files.history.columns import SittingColumns
+from ucat.files.history.combining import replaced, together
 from ucat.files.history.labels import SittingLabel
 from ucat.records import Sitting
 from ucat.text import name_key
 
 
-def shown_names(roster: Roster, sittings: Sequence[Sitting]) -> list[str]:
-    """One for each sitting. Only a namesake's has more than the name that the sitting has."""
+class Who(NamedTuple):
+    """What a sitting records of its student."""
+
+    name: str
+    student_id: str
+    class_name: str
+    site: str
+
+
+def who_sat(sittings: SittingColumns) -> Coded[Who]:
+    found = together(*map(sittings.column, Who._fields))
+    return Coded(list(map(Who._make, found.values)), found.codes)
+
+
+def shown_names(roster: Roster, sittings: SittingColumns) -> Coded[str]:
+    """Only a namesake's has more than the name that the sitting has."""
     labels = {s.id: label for label, s in labelled(roster.students).items() if label != s.name}
     at_several_sites = _at_several_sites(sittings)
-    owner = cache(roster.owner)  # a student has many sittings
+    if not labels and not at_several_sites:
+        names = sittings.column("name")
+        return replaced(names, ~names.where(bool), NO_NAME)
 
-    def shown(sitting: Sitting) -> str:
-        if student := owner(identifier=sitting.student_id, name=sitting.name):
-            return labels.get(student.id, name_of(sitting))
-        return name_and_site(sitting) if sitting.name in at_several_sites else name_of(sitting)
+    def shown(who: Who) -> str:
+        if student := roster.owner(identifier=who.student_id, name=who.name):
+            return labels.get(student.id, who.name or NO_NAME)
+        return name_and_site(who) if who.name in at_several_sites else who.name or NO_NAME
 
-    return list(map(shown, sittings))
+    return who_sat(sittings).map(shown)
 
 
 def shown_names_in(course: Course, sittings: Sequence[Sitting]) -> list[str]:
@@ -33,17 +52,19 @@ def shown_names_in(course: Course, sittings: Sequence[Sitting]) -> list[str]:
         roster = course.plan().roster
     except FaultyFile:
         roster = Roster()
-    return shown_names(roster, sittings)
+    return shown_names(roster, SittingColumns.of(sittings)).tolist()
 
 
-def name_and_site(sitting: Sitting | SittingLabel) -> str:
+def name_and_site(sitting: Sitting | SittingLabel | Who) -> str:
     """One name at two sites is two people."""
     return f"{sitting.name}, {sitting.site}" if sitting.name and sitting.site else sitting.name
 
 
-def _at_several_sites(sittings: Sequence[Sitting]) -> set[str]:
+def _at_several_sites(sittings: SittingColumns) -> set[str]:
     """Those names, in each of their spellings."""
-    pairs = {(sitting.name, sitting.site) for sitting in sittings if sitting.name}
+    if len(sittings.column("site").values) < 2:
+        return set()
+    pairs = {(who.name, who.site) for who in who_sat(sittings).values if who.name}
     sites = defaultdict(set)
     for name, site in pairs:
         sites[name_key(name)].add(site)

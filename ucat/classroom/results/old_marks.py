@@ -1,7 +1,5 @@
 """Sittings that were recorded with no percent, as reports show them. Nothing here writes."""
 
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,59 +10,62 @@ from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
 from ucat.adaptive.percent import PercentCurve
 from ucat.classroom.course.settings.recorded import allows_for_guessing, design_of
-from ucat.files.history.columns import with_values
+from ucat.files.history.columns import SittingColumns
+from ucat.files.history.combining import distinct
+from ucat.measurement.models import Bools
 from ucat.records import Bank, Ended, Measure, Sitting
 from ucat.units import span_to_logits, to_logits
 
 
-def with_percents(bank: Bank, sittings: Sequence[Sitting]) -> list[Sitting]:
+def with_percents(bank: Bank, sittings: SittingColumns) -> SittingColumns:
     """Each percent is worked out from the measure, by the curves that gave that measure."""
-    shown = list(sittings)
-    by_guessing: dict[bool, list[tuple[int, Measure]]] = defaultdict(list)
-    for index, sitting in enumerate(sittings):
-        if sitting.latest_percent is None and _has_mark(sitting):
-            design = design_of(sitting) or Design()
-            shown[index] = sitting = _agreeing_with_its_grade(sitting, design)
-            if measure := sitting.latest:
-                by_guessing[allows_for_guessing(sitting)].append((index, measure))
-    if not by_guessing or not bank.questions:
-        return shown
-    arrays = BankArrays.of(bank)
-    for guessing, measured in by_guessing.items():
-        percents = PercentCurve.of(arrays.with_guessing if guessing else arrays).expected(
-            to_logits(np.array([measure.ability for _, measure in measured])),
-            span_to_logits(np.array([measure.se for _, measure in measured])),
+    lacking = np.isnan(sittings.latest_percents()) & _have_marks(sittings)
+    if not lacking.any():
+        return sittings
+    graded = lacking & sittings.column("decision").where(bool) & sittings.measures("revised").known
+    doubtful = np.flatnonzero(graded)
+    pairs = zip(doubtful.tolist(), sittings.at(doubtful), strict=True)
+    sittings = sittings.with_sittings(
+        {index: replace(each, revised=None) for index, each in pairs if _outgrew_its_grade(each)}
+    )
+    measures = sittings.measures("latest")
+    lacking &= measures.known
+    if not lacking.any() or not bank.questions:
+        return sittings
+
+    arrays, percents = BankArrays.of(bank), np.full(len(sittings), np.nan)
+    designs = sittings.alike("revised_model", "design", "design_data", "rules_data")
+    guessing = designs.where(allows_for_guessing)
+    for guesses in set(guessing[lacking].tolist()):
+        rows = lacking & (guessing == guesses)
+        percents[rows] = PercentCurve.of(arrays.with_guessing if guesses else arrays).expected(
+            to_logits(measures.ability[rows]), span_to_logits(measures.se[rows])
         )
-        indices = [index for index, _ in measured]
-        marked = _with_latest_percents([shown[index] for index in indices], percents.tolist())
-        for index, sitting in zip(indices, marked, strict=True):
-            shown[index] = sitting
-    return shown
-
-
-def _with_latest_percents(sittings: list[Sitting], percents: list[float]) -> list[Sitting]:
-    pairs = list(zip(sittings, percents, strict=True))
-    return with_values(
-        sittings,
-        percent=[s.percent if s.revised else percent for s, percent in pairs],
-        revised_percent=[percent if s.revised else s.revised_percent for s, percent in pairs],
+    revised = sittings.measures("revised").known
+    filled = {"percent": lacking & ~revised, "revised_percent": lacking & revised}
+    return sittings.with_columns(
+        **{
+            name: distinct(np.where(rows, percents, sittings.column(name).array(float)))
+            for name, rows in filled.items()
+        }
     )
 
 
-def _has_mark(sitting: Sitting) -> bool:
-    too_short = sitting.ended in CUT_SHORT and len(sitting.answers) < FEWEST
-    return not (too_short or sitting.incomplete or sitting.ended is Ended.UNFINISHED)
+def _have_marks(sittings: SittingColumns) -> Bools:
+    ended = sittings.column("ended")
+    too_short = ended.where(CUT_SHORT.__contains__) & (sittings.lengths("answers") < FEWEST)
+    unfinished = ended.where(lambda each: each is Ended.UNFINISHED)
+    return ~(too_short | unfinished | sittings.column("incomplete").where(bool))
 
 
-def _agreeing_with_its_grade(sitting: Sitting, design: Design) -> Sitting:
+def _outgrew_its_grade(sitting: Sitting) -> bool:
     """Release 1.0.0 revised measures but not grades. A grade is shown with its own measure."""
-    if not (sitting.decision and sitting.measure and sitting.revised) or design.cuts_are_percents:
-        return sitting
+    design = design_of(sitting) or Design()
+    if not (sitting.measure and sitting.revised) or design.cuts_are_percents:
+        return False
 
     def agrees(measure: Measure) -> bool:
         grade = sum(measure.ability >= cut_value(cut) for cut in design.cuts)
         return design.grades[grade] == sitting.decision
 
-    if agrees(sitting.measure) and not agrees(sitting.revised):
-        return replace(sitting, revised=None)
-    return sitting
+    return agrees(sitting.measure) and not agrees(sitting.revised)

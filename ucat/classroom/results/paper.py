@@ -7,6 +7,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from pathlib import Path
 
+import numpy as np
+
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import purposes
 from ucat.classroom.course.plan.classes import Student
@@ -16,6 +18,7 @@ from ucat.classroom.results.paper_marks import measured
 from ucat.classroom.results.paper_students import Match, Matcher
 from ucat.errors import UcatError
 from ucat.files.history.blocks import Amendment
+from ucat.files.history.columns import SittingColumns
 from ucat.files.paper.meaning import Students
 from ucat.files.paper.reader import ResultsFile
 from ucat.files.paper.sheet import Paper
@@ -91,7 +94,8 @@ class Marked:
         answers = count(sum(len(sitting.answers) for _, sitting in self.sittings), "answer")
         into = f" into {self.target.test.name}" if self.target.test else ""
         out = f", and {left} out {count(len(self.skipped), 'row')}" if self.skipped else ""
-        results = tally_of_grades(sitting for _, sitting in self.sittings)
+        sittings = SittingColumns.of([sitting for _, sitting in self.sittings])
+        results = tally_of_grades(sittings, np.arange(len(sittings)))
         graded = f" Results: {results}." if results else ""
         return f"{imported} {students} with {answers}{into}{out}.{graded}"
 

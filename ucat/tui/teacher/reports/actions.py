@@ -18,7 +18,7 @@ from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.results import corrections
 from ucat.classroom.results.keys import accept_typed, mend_key
 from ucat.errors import UcatError
-from ucat.progress import Cancelled, Progress
+from ucat.progress import Cancelled, Progress, part
 from ucat.records import Ended, Question
 from ucat.text import count, shorten
 from ucat.tui.teacher.giving import give_tests
@@ -49,9 +49,9 @@ class Session:
         def job(progress: Progress) -> Report:
             self.course.reload()
             scope = Scope(self.course.plan(), self._test, self._class_name)
-            report = make_report(
-                self.course, progress if cancellable else _unstoppable(progress), scope
-            )
+            progress = progress if cancellable else _unstoppable(progress)
+            report = make_report(self.course, part(progress, 0, 0.5), scope)
+            report.work_out(part(progress, 0.5, 1))
             if self.report and self.report.comparison:
                 with suppress(UcatError, OSError):
                     report.compare_groups(self.report.comparison.groups.path)

@@ -55,7 +55,7 @@ class ReportScreen(Tabbed):
         self._summary, self._topics, self._map = Prose(), Prose(), Prose()
         self._sites = Prose()
         self._class = Listing[SittingRow](
-            "Nobody has sat this test yet.", identify=lambda row: row.sitting.id
+            "Nobody has sat this test yet.", identify=lambda row: row.id
         )
         self._questions = Listing[QuestionRow](
             "This bank has no questions yet.",

@@ -3,6 +3,7 @@
 from ucat.classroom.display.blocks import Finding, filled
 from ucat.classroom.display.figures import UNITS
 from ucat.classroom.reports import overview, tables
+from ucat.classroom.reports.class_table import class_columns, class_statistics
 from ucat.classroom.reports.first_questions import first_questions
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.sites import odd_questions, sites_part
@@ -26,7 +27,7 @@ class View:
         self.compared = sorted(
             (row for row in report.questions if row.dif), key=lambda row: "dif" not in row.flags
         )
-        self.class_columns = filled(tables.class_columns(report, UNITS), report.sittings)
-        self.class_statistics = filled(tables.class_statistics(UNITS), report.sittings)
+        self.class_columns = filled(class_columns(report, UNITS), report.sittings)
+        self.class_statistics = filled(class_statistics(report, UNITS), report.sittings)
         self.question_columns = filled(tables.question_columns(UNITS), self.questions)
         self.question_statistics = tables.question_statistics(UNITS)
