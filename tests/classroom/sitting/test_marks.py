@@ -57,7 +57,10 @@ def test_too_little_to_go_on_gets_no_mark(course, options, answers, why, incompl
 @pytest.mark.parametrize("leaves_a_choice", [False, True])
 @pytest.mark.parametrize(
     ("pace", "minutes", "incomplete"),
-    [(20, 20, True), (20, 8, False), (55, 20, False), (200, 75, False)],
+    [
+        *[(20, 20, True), (20, 8, False), (55, 20, False), (200, 75, False)],
+        *[(30, 13, False), (45, 22, False)],  # stuck for 3 and for 7 minutes
+    ],
 )
 def test_waiting_for_the_clock_is_stopping(course, pace, minutes, incomplete, leaves_a_choice):
     now = [0.0]

@@ -61,7 +61,7 @@ def instructions(
     else:
         lines.append("Once you confirm an answer, you can't go back to it.")
     if seconds_left is not None:
-        lines.append(f"You have {time_left(seconds_left)}.")
+        lines.append(f"You have {time_left(seconds_left)}. If you are stuck, guess and go on.")
     return steps.Instructions(id="instructions", lead=lead, paragraphs=tuple(lines))
 
 

@@ -21,6 +21,7 @@ from ucat.units import span_to_units, to_units
 
 _ROLES, _ENDINGS = list(Role), list(Ended)  # the engine's codes are indexes in these
 _LONG_WAIT, _TIMES_USUAL = 120, 5  # seconds; times the student's median for an answer
+_MOST_FOR_ONE = 1 / 3  # of the time allowed
 
 
 @dataclass(kw_only=True)
@@ -188,13 +189,15 @@ class SittingState:
     def _waited_for_the_clock(self) -> bool:
         """Sitting still until the time is up is a way to stop when ahead.
 
-        A choice that was left standing became the last answer, so the wait may be in that.
+        Being stuck looks the same, so only a wait that no question could call for counts. A choice
+        that was left standing became the last answer, so the wait may be in that.
         """
-        if not self.given:
+        if not (self.given and self.seconds_allowed):
             return False
         times = [given.seconds for given in self.given]
         wait = max(self._stopped_after, times[-1])
-        return wait > max(_LONG_WAIT, _TIMES_USUAL * median(times))
+        usual = _TIMES_USUAL * median(times)
+        return wait > max(_LONG_WAIT, usual, _MOST_FOR_ONE * self.seconds_allowed)
 
     def _answer(self, event: events.Answered) -> None:
         question = self.bank[event.question.id]
