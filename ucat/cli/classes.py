@@ -3,7 +3,7 @@
 from ucat.classroom.course.outputs import check_targets
 from ucat.classroom.course.plan import purposes, slips
 from ucat.classroom.course.plan.enrolling import enrol
-from ucat.classroom.course.plan.plan import Purpose
+from ucat.classroom.course.plan.plan import NamedTest, Purpose
 from ucat.classroom.simulation.lengths import length_in_words
 from ucat.classroom.sitting import controls, own_priors
 from ucat.classroom.sitting.watch import Watch
@@ -59,7 +59,7 @@ def add_test(given: arguments.AddTest, options: DesignOptions) -> None:
     settings = chosen_settings(options, course, purposes.settings_for(purpose, course.bank))
     settings = settings.override(time_limit=given.time_limit, attempts=given.attempts)
     own_priors.require_column(settings.design, course.plan().roster)
-    length = length_in_words(course.bank, settings.design)
+    length = length_in_words(course, settings, NamedTest(name=given.name, purpose=purpose))
     test = purposes.add_test(course, given.name, purpose, given.classes or [], settings)
     who = ", ".join(test.classes) or "anyone"
     say(f"{test.name}: {purposes.WORDS[purpose].label.lower()} for {who}, {length}.")

@@ -5,12 +5,15 @@ from statistics import median
 
 import numpy as np
 
-from ucat.adaptive.bank_arrays import BankArrays
-from ucat.adaptive.design.design import Design
-from ucat.adaptive.design.feasibility import check_design
 from ucat.adaptive.selection.pretests import pretests_per_sitting
 from ucat.adaptive.simulation import Students, simulate
-from ucat.records import Bank
+from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan.plan import NamedTest
+from ucat.classroom.course.settings.settings import Settings
+from ucat.classroom.sitting.bank_states import BankState
+from ucat.classroom.sitting.live import Clock
+from ucat.classroom.sitting.openings import Openings
+from ucat.classroom.sitting.seats import Seats
 from ucat.text import count
 from ucat.units import to_logits
 
@@ -18,10 +21,15 @@ _STUDENTS = 200
 _MOST = (5, 95)  # percentiles
 
 
-def length_in_words(bank: Bank, design: Design) -> str:
-    """With the unscored questions too: they take as long. The class is at the bank's middle."""
-    arrays = BankArrays.of(bank)
-    check_design(design, arrays)
+def length_in_words(course: Course, settings: Settings, test: NamedTest | None) -> str:
+    """On the test's own part of the bank, with the class at the bank's middle.
+
+    The unscored questions count too: they take as long. `test` needn't have been added yet.
+    """
+    bank, whole = course.bank, BankState(course.bank)
+    whole.check(settings.design)
+    part = Openings(course, settings, test, Clock(), Seats()).part(course.plan(), whole)
+    design, arrays = part.design, whole.withholding(part.withheld).arrays
     unscored = design.warm_up + pretests_per_sitting(design, arrays)
     if design.length:
         return count(design.length + unscored, "question")

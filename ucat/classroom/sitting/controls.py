@@ -6,9 +6,12 @@ from dataclasses import replace
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.plan import Plan, retake_key
 from ucat.classroom.sitting import orders, unfinished
+from ucat.classroom.sitting.elsewhere import Elsewhere
 from ucat.classroom.sitting.orders import Orders
+from ucat.classroom.sitting.sign_in import Sitter
 from ucat.classroom.sitting.watch import Place, seconds_allowed
 from ucat.errors import UcatError
+from ucat.files.history.index import read_index
 from ucat.files.history.journal import Journal
 
 
@@ -59,7 +62,10 @@ def grant_retake(course: Course, test_name: str, place: Place) -> None:
     def change(plan: Plan) -> Plan:
         test = plan.test_named(test_name)
         key = retake_key(place.student)
-        needed = place.attempts + 1 - (test.settings.rules.attempts or place.attempts + 1)
+        had = place.attempts + _attempts_elsewhere(
+            course, test.name, Sitter.of(place.student, plan.roster)
+        )
+        needed = had + 1 - (test.settings.rules.attempts or had + 1)
         ids = (key, *place.student.earlier_ids)
         retakes = {who: number for who, number in test.retakes.items() if who not in ids}
         if needed > 0:
@@ -67,3 +73,12 @@ def grant_retake(course: Course, test_name: str, place: Place) -> None:
         return plan.with_test(replace(test, retakes=retakes))
 
     course.change_plan(change)
+
+
+def _attempts_elsewhere(course: Course, test_name: str, sitter: Sitter) -> int:
+    """In other histories, and not merged into this one."""
+    found = Elsewhere(course).attempts(sitter, test_name)
+    if found:
+        here = read_index(course.history).sat_by(ids=sitter.ids, names=sitter.names)
+        found -= here.sittings_of(test_name)
+    return len(found)

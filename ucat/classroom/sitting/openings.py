@@ -71,7 +71,7 @@ class Openings:
         return Exposure(keys_shown=frozenset(shown), open_test_sat=open_test_sat)
 
     def has_sat(self, name: str) -> bool:
-        return bool(self._earlier().sat_by(names=[name]).rows)
+        return bool(self._read_index().sat_by(names=[name]).rows)
 
     @property
     def _counts_use(self) -> bool:

@@ -17,7 +17,7 @@ from ucat.classroom.course.settings.editor import SettingsEditor
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display.blocks import Column
 from ucat.classroom.simulation.lengths import length_in_words
-from ucat.errors import FaultyFile, UsageError
+from ucat.errors import FaultyFile, UcatError
 from ucat.tui.teacher.settings_forms import Pick, SettingRow, TypedLines, TypedNumber, row_for
 from ucat.tui.widgets.dialogs import Field, plain
 from ucat.tui.widgets.page import Page, flow
@@ -61,7 +61,7 @@ async def edit_settings(
         course.save_settings(saved)
     editor = SettingsEditor(course, settings or saved, test)
     heading = f"Rules of {test.name}" if test else "Rules of the open test"
-    await page.show(SettingsScreen(heading, editor, [*_rows(_USUAL, editor), _MORE]))
+    await page.show(SettingsScreen(heading, course, editor, [*_rows(_USUAL, editor), _MORE]))
     return editor.settings != (settings or saved)
 
 
@@ -71,9 +71,11 @@ def _rows(names: Sequence[str], editor: SettingsEditor) -> list[SettingRow]:
 
 
 class SettingsScreen(Page):
-    def __init__(self, heading: str, editor: SettingsEditor, rows: Sequence[SettingRow]) -> None:
+    def __init__(
+        self, heading: str, course: Course, editor: SettingsEditor, rows: Sequence[SettingRow]
+    ) -> None:
         super().__init__(heading)
-        self._editor, self._rows = editor, rows
+        self._course, self._editor, self._rows = course, editor, rows
         self._length = ""  # as the test's own screen gives it
 
     def on_mount(self) -> None:
@@ -85,10 +87,10 @@ class SettingsScreen(Page):
             self.run_worker(self._measure, thread=True)
 
     def _measure(self) -> None:
-        design = self._editor.settings.design
-        with suppress(UsageError):
-            length = length_in_words(self._editor.bank, design)
-            if design == self._editor.settings.design:  # a rule may have changed meanwhile
+        editor, settings = self._editor, self._editor.settings
+        with suppress(UcatError):
+            length = length_in_words(self._course, settings, editor.test)
+            if settings == editor.settings:  # a rule may have changed meanwhile
                 self._length = length
                 self.call_later(self._redraw)
 
@@ -140,7 +142,9 @@ class SettingsScreen(Page):
 
         if rule is _MORE:
             rows = [*_rows(_REST, self._editor), _KIND]
-            await self.show(SettingsScreen(f"{self._heading} · More", self._editor, rows))
+            await self.show(
+                SettingsScreen(f"{self._heading} · More", self._course, self._editor, rows)
+            )
         elif isinstance(rule, TypedNumber):
             field = Field(rule.prompt, rule.typed(self._value(rule)))
             await self.ask(

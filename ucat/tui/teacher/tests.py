@@ -84,7 +84,7 @@ def _offers(course: Course, _: Progress) -> dict[str, tuple[Purpose, Settings]]:
     for purpose, words in purposes.WORDS.items():
         settings = purposes.settings_for(purpose, course.bank)
         with suppress(UsageError):
-            length = length_in_words(course.bank, settings.design)
+            length = length_in_words(course, settings, NamedTest(name="", purpose=purpose))
             offers[f"{words.label}: {length}\n  {words.summary}"] = purpose, settings
     if not offers:
         raise UcatError("This bank has no question that counts. Choose Check the bank.")
@@ -143,8 +143,8 @@ class OneTestScreen(ChoicesPage):
 
     def _measure(self) -> None:
         try:
-            self._length = length_in_words(self._course.bank, self._test.settings.design)
-        except UsageError as error:
+            self._length = length_in_words(self._course, self._test.settings, self._test)
+        except UcatError as error:
             self._news = str(error)
         self.call_later(self.update)
 
