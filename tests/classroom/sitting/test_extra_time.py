@@ -4,9 +4,13 @@ import pytest
 
 from tests.support import write_bank
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan.enrolling import enrol
 from ucat.classroom.course.settings.settings import Settings
+from ucat.classroom.sitting import controls
 from ucat.classroom.sitting.room import Room
+from ucat.classroom.sitting.watch import Watch
 from ucat.errors import UcatError
+from ucat.files.tables.class_list import class_list_in
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 ANSWERS = "1\n" * 3
@@ -56,3 +60,23 @@ def test_a_script_is_taken_at_its_word(tmp_path, ucat):
     assert "Extra time is set for 'Jon'" in ucat("run", bank, stdin="John\n" + ANSWERS).err
     (sitting,) = Course(bank).read_history().sittings
     assert (sitting.name, len(sitting.answers)) == ("John", 3)
+
+
+def test_a_student_of_a_class_keeps_their_time_in_a_test_that_takes_any_name(tmp_path):
+    course = Course(write_bank(tmp_path))
+    enrol(course, "8A", class_list_in("Name,Extra time\nJohn Smith,50%\nJoan Smith,"))
+    room = Room(course, Settings().override(time_limit=10))
+    with pytest.raises(UcatError, match="has listed 'John Smith'"):
+        room.entrance.sign_in("Jon Smith")
+    assert room.begin(room.entrance.sign_in("John Smith")).seconds_left == 15 * 60
+    assert room.begin(room.entrance.sign_in("Joan Smith")).seconds_left == 10 * 60
+
+
+def test_under_quite_another_name_the_teacher_is_still_told_and_can_add_the_time(tmp_path):
+    room = room_with(tmp_path, "Robert")
+    live = room.begin(room.entrance.sign_in("Bob"))
+    assert "'Robert'" in room.warnings()[0].text
+    (place,) = Watch(room.course, "").look()
+    controls.add_time(room.course, place.sitting, 5)
+    live.tick()
+    assert live.seconds_left == 15 * 60

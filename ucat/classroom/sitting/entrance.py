@@ -87,7 +87,7 @@ class Entrance:
         if is_number and len(name) < (_SHORTEST_SCRIPTED if scripted else _SHORTEST_NUMBER):
             raise UcatError("That isn't a name. Type your name in letters.")
         if not scripted:
-            self._unchecked_names.ask_if_alike(name)
+            self._unchecked_names.ask_if_alike(name, self.plan().roster)
         return Student(id="", name=name)
 
     def _listed(self) -> dict[str, Student]:

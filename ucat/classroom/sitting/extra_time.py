@@ -1,8 +1,9 @@
-"""Extra time that is set by name, with no class list to check the spelling against."""
+"""Extra time in a test that takes any name, with no list to check the spelling against."""
 
 from collections.abc import Callable
 from difflib import SequenceMatcher
 
+from ucat.classroom.course.plan.classes import Roster
 from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import UcatError
 from ucat.text import name_key, search_key
@@ -15,8 +16,10 @@ class UncheckedNames:
 
     def __init__(self, settings: Settings, has_sat: Callable[[str], bool]) -> None:
         people = settings.people
-        applies = settings.rules.time_limit and not people.class_list
-        self.names = [name for name, minutes in people.extra_time.items() if minutes and applies]
+        self._applies = settings.rules.time_limit and not people.class_list
+        self.names = [
+            name for name, minutes in people.extra_time.items() if minutes and self._applies
+        ]
         self._has_sat = has_sat
         self._asked: set[str] = set()
 
@@ -30,12 +33,19 @@ class UncheckedNames:
             "Check the spelling, or make a class list."
         )
 
-    def ask_if_alike(self, typed: str) -> None:
-        """Raises UcatError the first time. It doesn't mention the time, which is private."""
-        key = name_key(typed)
-        if key in self._asked or key in map(name_key, self.names):
+    def ask_if_alike(self, typed: str, roster: Roster) -> None:
+        """Raises UcatError the first time. It doesn't mention the time, which is private.
+
+        A student of the `roster` has their extra time here too, if they type their own name.
+        """
+        if not self._applies or roster.owner(identifier="", name=typed):
             return
-        alike = [name for name in self.names if _are_alike(name, typed)]
+        in_classes = [each.name for each in roster.students if each.accommodations.extra_time]
+        listed = dict.fromkeys([*self.names, *in_classes])
+        key = name_key(typed)
+        if key in self._asked or key in map(name_key, listed):
+            return
+        alike = [name for name in listed if _are_alike(name, typed)]
         if alike and self._has_sat(typed):  # two who have both sat are two students
             alike = [name for name in alike if not self._has_sat(name)]
         if alike:

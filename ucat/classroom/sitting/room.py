@@ -165,6 +165,9 @@ class Room:
                 if found := self._claim_unfinished(own, student.name, before_resuming):
                     journal, origin = found
                     bank = self._banks.as_it_was(origin)
+                    if self.settings.rules.shows_keys or (self.test and self.test.counts):
+                        # Practice, or a test that counts, may have been set during the break.
+                        bank = bank.withholding(part.withheld)
                 else:
                     if self._cannot_begin:
                         raise UsageError(self._cannot_begin)
