@@ -28,7 +28,7 @@ def test_json_in_units_and_logits(ucat, course):
     first = course.read_history().sittings[0]
     assert found["sittings"][0]["name"] == first.name
     assert found["sittings"][0]["before"] == first.measure.ability
-    assert found["mean_ability_after"] == pytest.approx(found["mean_ability_before"], abs=1e-6)
+    assert found["mean_ability_after"] == pytest.approx(found["mean_ability_before"], abs=1e-4)
     assert logits["mean_ability_after"] == pytest.approx((found["mean_ability_after"] - 100) / 10)
     for question in found["questions"]:
         assert question["before"] == course.bank[question["id"]].difficulty

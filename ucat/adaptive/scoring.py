@@ -16,7 +16,7 @@ from ucat.records import Measure
 from ucat.units import span_to_units, to_units
 
 Rows = Sequence[Sequence[int]] | Ints
-_BOUNDS = {1: "at least", 0: "", -1: "at most"}
+BOUNDS = {1: "at least", 0: "", -1: "at most"}
 _BATCH_ANSWERS = 500_000  # bounds the memory
 _LEAST_ROOM = 32  # answers: a student takes this much of a log, however few they gave
 
@@ -57,7 +57,7 @@ class Marks:
         if not self.length[student]:
             return None
         ability, se = float(self.ability[student]), float(self.se[student])
-        return Measure(to_units(ability), span_to_units(se), _BOUNDS[int(self.bound[student])])
+        return Measure(to_units(ability), span_to_units(se), BOUNDS[int(self.bound[student])])
 
     def mark(self, design: Design, student: int = 0) -> Mark:
         measure, grade = self.measure(student), int(self.decision[student])
@@ -146,10 +146,14 @@ def _score(log: AnswerLog, questions: Ints, scores: Ints) -> Marks:
 
 
 def _widest(rows: Rows) -> int:
+    if isinstance(rows, np.ndarray) and len(rows):
+        return len(rows[0])
     return max(map(len, rows), default=0)
 
 
 def _padded(rows: Rows) -> Ints:
+    if isinstance(rows, np.ndarray) and rows.ndim == 2:
+        return rows.astype(np.intp, order="F")  # it is read a column at a time
     table = np.full((len(rows), _widest(rows)), NONE, dtype=np.intp)
     for index, row in enumerate(rows):
         table[index, : len(row)] = row

@@ -1,20 +1,24 @@
 """`ucat recalibrate`."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any, TypeVar
+
+import numpy as np
 
 from ucat.classroom import recalibration
 from ucat.classroom.course.course import Course
 from ucat.classroom.display.blocks import Block, Column, TextTable, number_column, text_column
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.recalibration import Model, Preview, QuestionChange, SittingChange, words
+from ucat.classroom.recalibration.changes import SittingChanges, figures
 from ucat.cli import arguments
 from ucat.cli.common import confirm, interactive, print_json, progress_bar, say, warn
 from ucat.cli.layout import show
 from ucat.cli.opening import open_results
 from ucat.errors import UcatError, UsageError
+from ucat.measurement.models import Floats, Ints
 from ucat.text import shorten
 
 Change = TypeVar("Change", QuestionChange, SittingChange)
@@ -120,26 +124,31 @@ def _as_json(
             }
             for change in preview.questions
         ],
-        "sittings": [
-            {
-                "id": change.sitting.id,
-                "name": change.sitting.name,
-                "before": None if change.before is None else place(change.before),
-                "after": place(change.after.ability),
-                "se": span(change.after.se),
-                "bound": change.after.bound or None,
-                "percent": change.percent,
-                "grade_before": change.sitting.decision or None,
-                "grade_after": change.decision or None,
-            }
-            for change in preview.sittings
-        ],
+        "sittings": _sittings_as_json(preview.sittings, notation),
         "left_out": [
             {"what": f"{each.noun}s", "count": each.number, "why": each.why, "which": each.which}
             for each in preview.left_out
         ],
         "notes": preview.notes,
     }
+
+
+def _sittings_as_json(changes: SittingChanges, notation: Notation) -> list[dict[str, Any]]:
+    def or_none(text: str) -> str | None:
+        return text or None
+
+    columns: dict[str, list[Any]] = {
+        "id": changes.recorded.column("id").tolist(),
+        "name": changes.recorded.column("name").tolist(),
+        "before": figures(notation.place(changes.before)),
+        "after": figures(notation.place(changes.after.ability)),
+        "se": figures(notation.span(changes.after.se)),
+        "bound": changes.after.bound.map(or_none).tolist(),
+        "percent": figures(changes.percent),
+        "grade_before": changes.recorded.column("decision").map(or_none).tolist(),
+        "grade_after": changes.decision.map(or_none).tolist(),
+    }
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def _tables(preview: Preview, notation: Notation) -> Iterator[Block]:
@@ -171,19 +180,23 @@ def _tables(preview: Preview, notation: Notation) -> Iterator[Block]:
         number_column(spread, sitting_spread),
         number_column("", lambda change: change.after.bound),
     ]
-    yield from _table(questions, preview.questions)
-    yield from _table(sittings, preview.sittings)
-
-
-def _table(columns: list[Column[Change]], changes: Sequence[Change]) -> Iterator[Block]:
-    if len(changes) <= _MOST_ROWS:
-        yield TextTable(columns, changes)
-        return
-    by_move = sorted(changes, key=lambda change: abs(change.move or 0), reverse=True)
-    yield TextTable(columns, by_move[:_LARGEST_MOVES])
-    yield (
-        f"These are the {_LARGEST_MOVES} largest moves of {len(changes):,}. --json lists them all."
+    yield from _table(
+        questions,
+        moves=np.array([change.move for change in preview.questions]),
+        at=lambda rows: [preview.questions[row] for row in rows],
     )
+    yield from _table(sittings, moves=preview.sittings.move, at=preview.sittings.at)
+
+
+def _table(
+    columns: list[Column[Change]], *, moves: Floats, at: Callable[[Ints], list[Change]]
+) -> Iterator[Block]:
+    if len(moves) <= _MOST_ROWS:
+        yield TextTable(columns, at(np.arange(len(moves))))
+        return
+    by_move = np.argsort(-np.nan_to_num(np.abs(moves)), kind="stable")
+    yield TextTable(columns, at(by_move[:_LARGEST_MOVES]))
+    yield f"These are the {_LARGEST_MOVES} largest moves of {len(moves):,}. --json lists them all."
 
 
 def _account(preview: Preview, notation: Notation) -> Iterator[str]:

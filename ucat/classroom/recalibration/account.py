@@ -1,20 +1,19 @@
 """What a calibration left out, and what else a supervisor should know before accepting it."""
 
 from collections.abc import Iterator
-from itertools import compress
 
 import numpy as np
 
-from ucat.classroom.course.settings.recorded import allows_for_guessing
-from ucat.classroom.recalibration.changes import Held, Preview, SittingChange
+from ucat.classroom.course.settings.recorded import design_of
+from ucat.classroom.recalibration.changes import Held, Preview
 from ucat.classroom.recalibration.evidence import MIN_ANSWERS, Evidence
 from ucat.classroom.recalibration.left_out import LeftOut
 from ucat.classroom.results.baselines import Baselines
-from ucat.classroom.results.load import is_analysed
+from ucat.classroom.results.remeasuring import allowing_for_guessing
 from ucat.measurement.calibration.banks import own_model
 from ucat.measurement.calibration.calibrate import Calibration
 from ucat.measurement.calibration.methods import Method, Model
-from ucat.measurement.models import Ints
+from ucat.measurement.models import Bools, Ints
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, Bank, Ended
 from ucat.text import count
 
@@ -37,21 +36,19 @@ def questions_left_out(
 
 
 def sittings_left_out(
-    evidence: Evidence, calibration: Calibration, changes: tuple[SittingChange, ...]
+    evidence: Evidence, calibration: Calibration, *, measured: Bools
 ) -> Iterator[LeftOut]:
-    results = evidence.results
-    is_stray = np.zeros(len(results.sittings), dtype=bool)
+    sittings, analysed = evidence.results.columns, evidence.results.analysed
+    is_stray = np.zeros(len(sittings), dtype=bool)
     is_stray[evidence.trusted.student[~calibration.linked]] = True
-    strays = compress(results.sittings, is_stray)
-    yield LeftOut.sittings(strays, "no question shared with the rest")
+    yield LeftOut.sittings(sittings, is_stray, "no question shared with the rest")
 
-    unreadable = [s for s in results.with_unreadable_design() if is_analysed(s)]
-    yield LeftOut.sittings(unreadable, "the design can't be read, so the measure stays as recorded")
+    unreadable = analysed & ~sittings.alike("design", "design_data", "rules_data").where(design_of)
+    why = "the design can't be read, so the measure stays as recorded"
+    yield LeftOut.sittings(sittings, unreadable, why)
 
-    accounted_for = {change.sitting.id for change in changes} | {s.id for s in unreadable}
-    linked = compress(results.sittings, results.analysed & ~is_stray)
-    rest = (sitting for sitting in linked if sitting.id not in accounted_for)
-    yield LeftOut.sittings(rest, "too few answers still count")
+    rest = analysed & ~(is_stray | unreadable | measured)
+    yield LeftOut.sittings(sittings, rest, "too few answers still count")
 
 
 def discarded_by(baselines: Baselines) -> str:
@@ -72,8 +69,8 @@ def discarded_by(baselines: Baselines) -> str:
 def notes_on(
     preview: Preview, *, evidence: Evidence, baselines: Baselines, shift: float
 ) -> Iterator[str]:
-    method, questions, sittings = preview.method, preview.questions, preview.sittings
-    if method is Method.JMLE and any(c.sitting.ended is not Ended.PAPER for c in sittings):
+    method, questions, sittings = preview.method, preview.questions, preview.sittings.recorded
+    if method is Method.JMLE and set(sittings.column("ended").values) - {Ended.PAPER}:
         yield (
             "jmle is for paper tests. On short adaptive sittings it can double the spread of the "
             "difficulties, and make the bank worse. The marginal method doesn't."
@@ -90,7 +87,7 @@ def notes_on(
     if preview.held is Held.MEAN_ABILITY and is_notable:
         moves = f"Holding the mean ability moves every re-estimated question by {shift:+.0f} units."
         as_before = preview.converted or preview.model is Model.RASCH
-        if not as_before and not any(allows_for_guessing(change.sitting) for change in sittings):
+        if not as_before and not allowing_for_guessing(sittings).any():
             yield (
                 f"{moves} The old measures didn't allow for guessing. To keep a pass mark's "
                 "meaning, hold the questions instead."

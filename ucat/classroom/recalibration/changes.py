@@ -1,16 +1,22 @@
 """What a recalibration would change, in units."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from statistics import fmean
+from functools import cached_property
+from typing import cast
+
+import numpy as np
 
 from ucat.classroom.recalibration.left_out import LeftOut
 from ucat.classroom.recalibration.memo import ModelMemo
+from ucat.files.history.coded import Coded, Measures
+from ucat.files.history.columns import SittingColumns
 from ucat.measurement.calibration.banks import own_model
 from ucat.measurement.calibration.methods import Method, Model
 from ucat.measurement.calibration.validation import Comparison
+from ucat.measurement.models import Bools, Floats, Ints
 from ucat.records import Bank, Measure, Question, RevisedModel, Sitting
-from ucat.units import whole
 
 # Measures are stored to four decimals, so a rerun can differ by less than this.
 STORED_PRECISION = 1e-3
@@ -40,34 +46,96 @@ class QuestionChange:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SittingChange:
-    """The new measure, percent and decision belong together: a sitting gets all, or none."""
+    """A row of `SittingChanges`, to show."""
 
     sitting: Sitting
-    name: str  # as shown, which tells namesakes apart
-    before: float | None  # the ability that stands, under today's keys
-    held: float  # what stands for that in the mean: see `holding`
+    name: str
+    before: float | None
     after: Measure
+    move: int | None
     percent: float | None
     decision: str
-    forced: bool
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class SittingChanges:
+    """An entry for each sitting that is measured again. A figure that it lacks is NaN.
+
+    The new measure, percent and decision belong together: a sitting gets all, or none.
+    """
+
+    recorded: SittingColumns
+    names: Sequence[str]  # as shown, which tells namesakes apart
+    before: Floats  # the ability that stands, under today's keys
+    held: Floats  # what stands for that in the mean: see `holding`
+    after: Measures
+    percent: Floats
+    decision: Coded[str]
+    forced: Bools
     model: RevisedModel
-    kept: float | None  # the ability found last time, if the teacher kept the old mark instead
+    kept: Floats  # the ability found last time, if the teacher kept the old mark instead
 
-    @property
-    def move(self) -> int | None:
+    @classmethod
+    def none(cls) -> "SittingChanges":
+        return cls(
+            recorded=SittingColumns.of([]),
+            names=(),
+            before=np.zeros(0),
+            held=np.zeros(0),
+            after=Measures.of([]),
+            percent=np.zeros(0),
+            decision=Coded.of([]),
+            forced=np.zeros(0, dtype=bool),
+            model=RevisedModel.OWN,
+            kept=np.zeros(0),
+        )
+
+    @cached_property
+    def move(self) -> Floats:
         """As people see it: between the rounded figures."""
-        return None if self.before is None else whole(self.after.ability) - whole(self.before)
+        return np.floor(self.after.ability + 0.5) - np.floor(self.before + 0.5)
 
-    @property
-    def changes_grade(self) -> bool:
-        return self.decision != self.sitting.decision
+    @cached_property
+    def changes_grade(self) -> Bools:
+        return differ(self.decision, self.recorded.column("decision"))
 
-    @property
-    def is_new(self) -> bool:
-        if self.changes_grade:
-            return self.kept is None or abs(self.kept - self.after.ability) >= STORED_PRECISION
-        sitting = self.sitting
-        return not same_measure(sitting.revised, self.after) or sitting.revised_model != self.model
+    @cached_property
+    def is_new(self) -> Bools:
+        as_kept = np.abs(self.kept - self.after.ability) < STORED_PRECISION
+        as_recorded = same_measures(self.recorded.measures("revised"), self.after)
+        as_recorded &= self.recorded.column("revised_model").where(self.model.__eq__)
+        return ~np.where(self.changes_grade, as_kept, as_recorded)
+
+    @cached_property
+    def rows(self) -> list[SittingChange]:
+        return self.at(np.arange(len(self)))
+
+    def at(self, rows: Ints) -> list[SittingChange]:
+        before, move, percent = (
+            figures(column[rows]) for column in (self.before, self.move, self.percent)
+        )
+        sittings, after = self.recorded.at(rows), self.after.take(rows).tolist()
+        return [
+            SittingChange(
+                sitting=sittings[n],
+                name=self.names[row],
+                before=before[n],
+                after=cast(Measure, after[n]),
+                move=None if move[n] is None else int(self.move[row]),
+                percent=percent[n],
+                decision=self.decision[row],
+            )
+            for n, row in enumerate(rows.tolist())
+        ]
+
+    def __len__(self) -> int:
+        return len(self.recorded)
+
+    def __getitem__(self, row: int) -> SittingChange:
+        return self.rows[row]
+
+    def __iter__(self) -> Iterator[SittingChange]:
+        return iter(self.rows)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,7 +148,7 @@ class Preview:
     old: Bank
     new: Bank
     questions: tuple[QuestionChange, ...] = ()
-    sittings: tuple[SittingChange, ...] = ()
+    sittings: SittingChanges = field(default_factory=SittingChanges.none)
     answers: int = 0
     held: Held = Held.MEAN_ABILITY
     held_on: int = 0  # how many measured questions that rests on
@@ -97,32 +165,42 @@ class Preview:
     @property
     def changes_anything(self) -> bool:
         """Without re-marking."""
-        return self.new != self.old or any(change.is_new for change in self.sittings)
+        return self.new != self.old or bool(self.sittings.is_new.any())
 
     @property
     def redefines_difficulty(self) -> bool:
         """Beside a floor of its own, a difficulty is no longer the point of an even chance."""
         return self.model.has_own_floors != own_model(self.old).has_own_floors
 
-    @property
+    @cached_property
     def regraded(self) -> list[SittingChange]:
-        return [change for change in self.sittings if change.changes_grade]
+        return self.sittings.at(np.flatnonzero(self.sittings.changes_grade))
 
     @property
     def means(self) -> tuple[float, float] | tuple[None, None]:
         """Mean ability before and after, over the sittings that had a measure."""
-        pairs = [
-            (change.held, change.after.ability)
-            for change in self.sittings
-            if change.before is not None
-        ]
-        if not pairs:
+        changes = self.sittings
+        had_one = ~np.isnan(changes.before)
+        if not had_one.any():
             return None, None
-        before, after = zip(*pairs, strict=True)
-        return fmean(before), fmean(after)
+        return float(changes.held[had_one].mean()), float(changes.after.ability[had_one].mean())
 
 
-def same_measure(one: Measure | None, other: Measure | None) -> bool:
-    if one is None or other is None or one.bound != other.bound:
-        return False
-    return max(abs(one.ability - other.ability), abs(one.se - other.se)) < STORED_PRECISION
+def same_measures(one: Measures, other: Measures) -> Bools:
+    """False where either is missing."""
+    gap = np.maximum(np.abs(one.ability - other.ability), np.abs(one.se - other.se))
+    return (gap < STORED_PRECISION) & ~differ(one.bound, other.bound)
+
+
+def differ(one: Coded[str], other: Coded[str]) -> Bools:
+    first, second = np.split(Coded.joined([one, other]).merged().codes, 2)
+    different: Bools = first != second
+    return different
+
+
+def figures(column: Floats) -> list[float | None]:
+    """With None for NaN."""
+    values: list[float | None] = column.tolist()
+    for row in np.flatnonzero(np.isnan(column)).tolist():
+        values[row] = None
+    return values

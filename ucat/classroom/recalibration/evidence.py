@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.recalibration.left_out import LeftOut
-from ucat.classroom.results.load import AnswerColumns, Results, is_analysed, load_results
+from ucat.classroom.results.load import AnswerColumns, Results, load_results
 from ucat.classroom.sitting.off_test import signs_among
 from ucat.errors import UcatError
 from ucat.measurement.calibration.linking import TooLittleData
 from ucat.measurement.calibration.responses import Responses
+from ucat.measurement.models import Bools
 from ucat.progress import Progress
 from ucat.records import Ended, Role, Sitting
 from ucat.text import count
@@ -49,19 +49,20 @@ def gather(course: Course, progress: Progress) -> Evidence:
     warm_up = analysed & answers.asked_as(Role.WARM_UP)
     usable = answers.only(analysed & ~warm_up)
     flagged = np.zeros(len(results.sittings), dtype=bool)
-    flagged[[index for index in _signs(results) if not results.sittings[index].put_back]] = True
+    flagged[list(_signs(results))] = True
+    flagged &= ~results.columns.column("put_back").where(bool)
     # Signs that most sittings show say more about the test, such as that a script typed it in.
     mostly_off_test = bool(2 * flagged.sum() > results.analysed.sum())
     if mostly_off_test:
         flagged[:] = False
     trusted = usable.only(~flagged[usable.sitting])
-    unfinished = [s for s in everything.sittings if s.id in everything.in_journals]
-    unfinished += (s for s in results.sittings if s.ended is Ended.UNFINISHED)
-    kept_out = [s for s in results.sittings if s.left_out]
+    unfinished = _that_ended(everything, Ended.UNFINISHED)
+    unfinished[len(results.sittings) :] = True  # those still in journals
+    kept_out = results.columns.column("left_out").where(bool)
     left_out = (
-        LeftOut.sittings(unfinished, "unfinished"),
-        LeftOut.sittings(kept_out, "kept out of analyses by you"),
-        LeftOut.sittings(compress(results.sittings, flagged), OFF_TEST),
+        LeftOut.sittings(everything.columns, unfinished, "unfinished"),
+        LeftOut.sittings(results.columns, kept_out, "kept out of analyses by you"),
+        LeftOut.sittings(results.columns, flagged, OFF_TEST),
         LeftOut.answers(reworded, "the wording has changed"),
         LeftOut.answers(removed, "no longer in the bank"),
         LeftOut(noun="answer", number=int(warm_up.sum()), why="given in a warm-up"),
@@ -84,9 +85,13 @@ def off_test_sittings(course: Course, progress: Progress) -> list[tuple[Sitting,
 
 def _signs(results: Results) -> dict[int, list[str]]:
     """Of being off-test, by index."""
-    judged = results.where(lambda s: is_analysed(s) and s.ended is not Ended.PAPER)
-    found = signs_among(results.sittings, results.bank)
+    judged = results.analysed & ~_that_ended(results, Ended.PAPER)
+    found = signs_among(results.columns, results.bank)
     return {index: signs for index, signs in found.items() if judged[index]}
+
+
+def _that_ended(results: Results, how: Ended) -> Bools:
+    return results.columns.column("ended").where(lambda ended: ended is how)
 
 
 def _require_enough(course: Course, answers: AnswerColumns, left_out: Sequence[LeftOut]) -> None:

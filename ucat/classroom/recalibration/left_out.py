@@ -8,8 +8,9 @@ from typing import Self
 import numpy as np
 
 from ucat.files.bank.lines import format_number
+from ucat.files.history.columns import SittingColumns
 from ucat.measurement.models import Bools
-from ucat.records import Bank, QuestionId, Sitting
+from ucat.records import Bank, QuestionId
 from ucat.text import count
 
 
@@ -26,8 +27,8 @@ class LeftOut:
         return f"{count(self.number, self.noun)}: {self.why}"
 
     @classmethod
-    def sittings(cls, sittings: Iterable[Sitting], why: str) -> Self:
-        names = tuple(sitting.name for sitting in sittings)
+    def sittings(cls, sittings: SittingColumns, which: Bools, why: str) -> Self:
+        names = tuple(sittings.column("name").take(which).tolist())
         return cls(noun="sitting", number=len(names), why=why, which=names)
 
     @classmethod

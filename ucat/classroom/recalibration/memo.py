@@ -57,10 +57,10 @@ class ModelMemo:
         with suppress(UcatError):
             stored = course.memo(MODEL_MEMO)
         own = cls._from(stored, {results.history_id})
-        firsts = {results.history_id, *(sitting.id for sitting in results.sittings)}
+        firsts = {results.history_id, *results.columns.column("id").values}
         others = (cls._from(each, firsts) for each in other_histories.memos(course, MODEL_MEMO))
         memos, bank = list(filter(None, [own, *others])), results.bank
-        if not memos and any(sitting.revised_model for sitting in results.sittings):
+        if not memos and any(results.columns.column("revised_model").values):
             # This history has taught the bank its share, and the memo is lost.
             return cls(guessing=(Bank.guessing, bank.guessing))
         shapes = {}

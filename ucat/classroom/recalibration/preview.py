@@ -1,14 +1,14 @@
 """Working out a recalibration. Nothing here writes."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import compress
 
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings.recorded import allows_for_guessing
 from ucat.classroom.recalibration import holding
 from ucat.classroom.recalibration.account import (
     discarded_by,
@@ -16,14 +16,16 @@ from ucat.classroom.recalibration.account import (
     questions_left_out,
     sittings_left_out,
 )
-from ucat.classroom.recalibration.changes import Preview, SittingChange
+from ucat.classroom.recalibration.changes import Preview, SittingChanges, differ
 from ucat.classroom.recalibration.evidence import MIN_ANSWERS, Evidence, gather
 from ucat.classroom.recalibration.memo import ModelMemo
 from ucat.classroom.recalibration.rewriting import Rewriting, guessing_after
 from ucat.classroom.results.baselines import Baselines, BaselinesMemo
 from ucat.classroom.results.names import shown_names_in
-from ucat.classroom.results.remeasuring import score_again
+from ucat.classroom.results.remeasuring import NewMarks, allowing_for_guessing, marks_again
 from ucat.classroom.results.sites import by_site
+from ucat.files.history.coded import Coded
+from ucat.files.history.columns import SittingColumns
 from ucat.measurement.calibration.banks import own_model, start_of
 from ucat.measurement.calibration.calibrate import Calibration, calibrate
 from ucat.measurement.calibration.linking import TooLittleData
@@ -32,7 +34,7 @@ from ucat.measurement.calibration.responses import Responses, Start
 from ucat.measurement.calibration.validation import Comparison, compare
 from ucat.measurement.models import Floats
 from ucat.progress import Progress, part, silent
-from ucat.records import Bank, RevisedModel, Role, Sitting
+from ucat.records import Bank, RevisedModel, Role
 
 
 def preview(
@@ -52,7 +54,7 @@ def preview(
     baselines = Baselines(results, BaselinesMemo.read(course, results))
     memo = ModelMemo.read(course, results)
     starting_bank = memo.starting_bank(bank, baselines)
-    trusted = by_site(evidence.trusted, results.sittings)
+    trusted = by_site(evidence.trusted, results.columns)
     calibration = calibrate(
         _start(starting_bank, baselines, model),
         trusted,
@@ -87,33 +89,45 @@ def preview(
     held, converted = holding.abilities_to_hold(
         evidence, counted, standing=before, model=revised_model
     )
-    held = np.array([memo.kept.get(s.id, h) for s, h in zip(results.sittings, held, strict=True)])
+    kept = results.columns.column("id").map(memo.kept.get).array(float)
+    held = np.where(np.isnan(kept), held, kept)
+
+    @cache
+    def marks_at(shift: float) -> NewMarks:
+        arrays = BankArrays.of(rewriting.unrounded(shift))  # rounding would move the mean
+        return marks_again(arrays, results.columns, counted, revised_model)
+
     if hold is Hold.QUESTIONS:
         origin = holding.hold_questions(rewriting)
+        new, questions = rewriting.written(origin.shift)
+        marks = marks_again(BankArrays.of(new), results.columns, counted, revised_model)
     else:
         origin = holding.hold_students(
-            rewriting, evidence, counted, standing=held, converted=converted, model=revised_model
+            rewriting,
+            evidence,
+            counted,
+            measures_at=lambda shift: marks_at(shift).measures,
+            standing=held,
+            converted=converted,
+            model=revised_model,
         )
+        new, questions = rewriting.written(origin.shift)
+        marks = marks_at(origin.shift)
     progress(0.75)
-    new, questions = rewriting.written(origin.shift)
-    # Rounding would move the mean that was just held.
-    measuring = new if hold is Hold.QUESTIONS else rewriting.unrounded(origin.shift)
-    changes = _sitting_changes(
-        measuring,
-        evidence,
-        counted,
+    sittings = _sitting_changes(
+        results.columns,
+        marks,
         revised_model,
         before=before,
         held=held,
-        kept=memo.kept,
-        names=shown_names_in(course, results.sittings),
+        kept=kept,
+        names=shown_names_in(course, results.columns),
     )
-    sittings = tuple(change for _, change in sorted(changes, key=lambda pair: pair[0]))
 
     left_out = (
         *evidence.left_out,
         *questions_left_out(bank, evidence, calibration, answers_used),
-        *sittings_left_out(evidence, calibration, sittings),
+        *sittings_left_out(evidence, calibration, measured=marks.measures.known),
     )
     found = Preview(
         method=method,
@@ -145,8 +159,8 @@ def _usual_model(course: Course, evidence: Evidence, method: Method) -> Model:
     model = own_model(course.bank)
     if model is not Model.GUESSING:
         return model
-    in_use = course.settings().design.guessing or any(
-        map(allows_for_guessing, evidence.results.sittings)
+    in_use = (
+        course.settings().design.guessing or allowing_for_guessing(evidence.results.columns).any()
     )
     return model if in_use and method is Method.MARGINAL else Model.RASCH
 
@@ -174,53 +188,47 @@ def _comparison(
 
 def _counted(evidence: Evidence, calibration: Calibration) -> Responses:
     """The answers that sittings are measured by again, off-test ones too."""
-    answers, sittings = evidence.answers, evidence.results.sittings
+    answers, given = evidence.answers, evidence.results.columns.tuples("answers")
     counted = answers.asked_as(Role.SCORED) & calibration.estimated[answers.question]
-    # A measure from a remnant of the answers would be worse than the one that stands.
-    kept = np.bincount(answers.sitting[counted], minlength=len(sittings)).tolist()
-    counted &= np.array(list(map(_keeps_half, sittings, kept)))[answers.sitting]
+    kept = np.bincount(answers.sitting[counted], minlength=len(given))
+    # A measure from under half of the scored answers would be worse than the one that stands.
+    if (2 * kept < given.lengths).any():
+        is_scored = given.entries.where(lambda answer: answer.role is Role.SCORED)
+        scored = np.diff(np.concatenate([[0], np.cumsum(is_scored)])[given.edges])
+        counted &= (2 * kept >= scored)[answers.sitting]
     return answers.responses.only(counted)
 
 
-def _keeps_half(sitting: Sitting, kept: int) -> bool:
-    """Of its scored answers."""
-    if 2 * kept >= len(sitting.answers):  # nearly always, and it saves looking at each answer
-        return True
-    return 2 * kept >= sum(answer.role is Role.SCORED for answer in sitting.answers)
-
-
 def _sitting_changes(
-    bank: Bank,
-    evidence: Evidence,
-    counted: Responses,
+    sittings: SittingColumns,
+    marks: NewMarks,
     model: RevisedModel,
     *,
     before: Floats,
     held: Floats,
-    kept: dict[str, float],
-    names: list[str],
-) -> Iterator[tuple[int, SittingChange]]:
-    """Each with its index among the sittings."""
-    sittings, standing = evidence.results.sittings, before.tolist()
-    indices = np.flatnonzero(np.bincount(counted.student)).tolist()
-    for batch, design, marks in score_again(BankArrays.of(bank), sittings, counted, indices, model):
-        for student, index in enumerate(batch):
-            sitting, mark = sittings[index], marks.mark(design, student)
-            if mark.measure is None:
-                continue
-            decision = mark.decision if sitting.decision and mark.decision else sitting.decision
-            # A sitting that stopped the moment it was sure would lose that at the least change.
-            stands = decision == sitting.decision and (design.stops_when_sure or not mark.decision)
-            change = SittingChange(
-                sitting=sitting,
-                name=names[index],
-                before=None if math.isnan(standing[index]) else standing[index],
-                held=float(held[index]),
-                after=mark.measure,
-                percent=None if sitting.incomplete else mark.percent,
-                decision=decision,
-                forced=sitting.forced if stands or not decision else mark.forced,
-                model=model,
-                kept=kept.get(sitting.id),
-            )
-            yield index, change
+    kept: Floats,
+    names: Sequence[str],
+) -> SittingChanges:
+    """The arguments have an entry for every sitting, measured or not."""
+    old, rows = sittings.column("decision"), np.arange(len(sittings))
+    was_graded, is_graded = old.where(bool), marks.decision.where(bool)
+    decision = Coded.joined([old, marks.decision]).take(
+        np.where(was_graded & is_graded, len(rows) + rows, rows)
+    )
+    # A sitting that stopped the moment it was sure would lose that at the least change.
+    stands = ~differ(decision, old) & (marks.stops_when_sure | ~is_graded)
+    forced = np.where(stands | ~was_graded, sittings.column("forced").where(bool), marks.forced)
+    percent = np.where(sittings.column("incomplete").where(bool), np.nan, marks.percent)
+    measured = marks.measures.known
+    return SittingChanges(
+        recorded=sittings.take(measured),
+        names=list(compress(names, measured.tolist())),
+        before=before[measured],
+        held=held[measured],
+        after=marks.measures.take(measured),
+        percent=percent[measured],
+        decision=decision.take(measured),
+        forced=forced[measured],
+        model=model,
+        kept=kept[measured],
+    )

@@ -3,7 +3,7 @@
 The undo memo is a stored format, which every later release reads. It is one JSON object:
 
     questions   [identifier, before, after] for each one changed: see `_stored_question`
-    sittings    [identifier, before, after] for each one revised: see `_stored_measure`
+    sittings    [identifier, before, after] for each one revised: see `_stored`
     witness     a sitting of this history, or null
     starts      the baselines' memo as it was
 
@@ -15,12 +15,16 @@ Since 1.0.0 it also has these, and each question's `shape`:
 """
 
 import json
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import Any, cast
+
+import numpy as np
 
 from ucat.classroom.course import histories
 from ucat.classroom.course.course import Course
-from ucat.classroom.recalibration.changes import Preview, SittingChange, same_measure
+from ucat.classroom.recalibration.changes import Preview, SittingChanges, figures, same_measures
 from ucat.classroom.recalibration.evidence import load_undamaged
 from ucat.classroom.recalibration.memo import MODEL_MEMO, Shape
 from ucat.classroom.recalibration.words import NOT_CONVERGED, Undone
@@ -28,6 +32,8 @@ from ucat.classroom.results.baselines import BASELINES_MEMO
 from ucat.classroom.results.rescoring import mark_of, rescore
 from ucat.errors import UcatError
 from ucat.files.history.blocks import Amendment
+from ucat.files.history.coded import Measures
+from ucat.measurement.models import Bools
 from ucat.progress import Progress, part, silent
 from ucat.records import Measure, Question, Sitting
 
@@ -47,8 +53,14 @@ def accept(
         raise UcatError("The bank has changed since this preview, so nothing was saved. Try again.")
     if not preview.changes_anything and not (remark and preview.regraded):
         return False
-    changes = [c for c in preview.sittings if (remark if c.changes_grade else c.is_new)]
-    marks = {change.sitting.id: _rest_of_mark(change) for change in changes}
+    changes = preview.sittings
+    saved = np.where(changes.changes_grade, remark, changes.is_new)
+    identifiers = changes.recorded.column("id").take(saved).tolist()
+    before, after = changes.recorded.measures("revised").take(saved), changes.after.take(saved)
+    amendments: list[dict[str, Any]] = [{"revised": measure} for measure in after.tolist()]
+    old_marks: list[dict[str, Any]] = [{} for _ in identifiers]
+    for row, name, old, new in _rest_of_marks(changes, saved):
+        old_marks[row][name], amendments[row][name] = old, new
     kept = {} if remark else {c.sitting.id: c.after.ability for c in preview.regraded}
     pairs = zip(preview.old.questions, preview.new.questions, strict=True)
     record = {
@@ -57,16 +69,10 @@ def accept(
             for old, new in pairs
             if old != new
         ],
-        "sittings": [
-            (c.sitting.id, _stored_measure(c.sitting.revised), _stored_measure(c.after))
-            for c in changes
-        ],
-        "witness": preview.sittings[0].sitting.id if preview.sittings else None,
+        "sittings": list(zip(identifiers, _stored(before), _stored(after), strict=True)),
+        "witness": changes.recorded.column("id")[0] if changes else None,
         "starts": _memo_text(course, BASELINES_MEMO),
-        "marks": {
-            c.sitting.id: {name: getattr(c.sitting, name) for name in marks[c.sitting.id]}
-            for c in changes
-        },
+        "marks": dict(zip(identifiers, old_marks, strict=True)),
         "guessing": (preview.old.guessing, preview.new.guessing),
         "model": _memo_text(course, MODEL_MEMO),
     }
@@ -75,9 +81,9 @@ def accept(
         BASELINES_MEMO: preview.memo,
         MODEL_MEMO: replace(preview.model_memo, kept=kept).packed(preview.history_id),
     }
-    amendments = {c.sitting.id: _amendment(c.after, marks[c.sitting.id]) for c in changes}
+    by_sitting = dict(zip(identifiers, cast(list[Amendment], amendments), strict=True))
     histories.note_use(course)
-    course.save(preview.new, amendments, memos, progress)
+    course.save(preview.new, by_sitting, memos, progress)
     return True
 
 
@@ -97,23 +103,28 @@ def undo(course: Course, progress: Progress = silent) -> Undone:
     """Take back the last recalibration. Later sittings, edits and keys stay as they are."""
     course.reload()
     results = load_undamaged(course, part(progress, 0, 0.5)).filed()
-    sittings = {sitting.id: sitting for sitting in results.sittings}
+    row_of = {name: row for row, name in enumerate(results.columns.column("id").tolist())}
     try:
         record = json.loads(course.memo(_UNDO_MEMO))
         changed = {identifier: (before, after) for identifier, before, after in record["questions"]}
         # The side folder outlives a history that was moved away for a new year's.
-        found = record["witness"] is None or record["witness"] in sittings
+        found = record["witness"] is None or record["witness"] in row_of
     except (ValueError, KeyError, TypeError):
         found = False
     if not found:
         raise UcatError(f"{course.history.path.name}: there is no recalibration to undo.")
-    amendments, marked_since = {}, set()
-    for identifier, before, after in record["sittings"]:
-        if identifier in sittings:
-            rest = record.get("marks", {}).get(identifier, {})
-            amendments[identifier] = _amendment(_read_measure(before), rest)
-            if not same_measure(sittings[identifier].revised, _read_measure(after)):
-                marked_since.add(identifier)
+    revised = [entry for entry in record["sittings"] if entry[0] in row_of]
+    old_marks = record.get("marks", {})
+    amendments = {
+        identifier: cast(
+            Amendment, {"revised": _read_measure(before), **old_marks.get(identifier, {})}
+        )
+        for identifier, before, _ in revised
+    }
+    rows = np.array([row_of[identifier] for identifier in amendments], dtype=np.intp)
+    as_written = Measures.of(_read_measure(after) for _, _, after in revised)
+    untouched = same_measures(results.columns.measures("revised").take(rows), as_written)
+    marked_since = set(compress(amendments, ~untouched))
     bank = course.bank
     questions = list(bank.questions)
     for index, question in enumerate(questions):
@@ -139,25 +150,22 @@ def undo(course: Course, progress: Progress = silent) -> Undone:
     return Undone(questions=restored, sittings=len(amendments), edited=len(changed) - restored)
 
 
-def _rest_of_mark(change: SittingChange) -> dict[str, Any]:
-    """The fields of the sitting that change along with its revised measure."""
-    fields = {
-        "revised_percent": change.percent,
-        "revised_model": change.model,
-        "decision": change.decision,
-        "forced": change.forced,
+def _rest_of_marks(changes: SittingChanges, saved: Bools) -> Iterator[tuple[int, str, Any, Any]]:
+    """What changes along with a revised measure: row among the saved, field, old and new value."""
+    decisions = changes.decision.take(saved).tolist()
+    fields: dict[str, list[Any]] = {
+        "revised_percent": figures(changes.percent[saved]),
+        "revised_model": [changes.model] * len(decisions),
+        "decision": decisions,
+        "forced": changes.forced[saved].tolist(),
     }
-    # A grade that stays is noted too, since a mended key may change it before an undo.
-    always = ("decision", "forced") if change.decision else ()
-    return {
-        name: new
-        for name, new in fields.items()
-        if name in always or new != getattr(change.sitting, name)
-    }
-
-
-def _amendment(revised: Measure | None, rest: dict[str, Any]) -> Amendment:
-    return cast(Amendment, {"revised": revised, **rest})
+    for name, values in fields.items():
+        # A grade that stays is noted too, since a mended key may change it before an undo.
+        is_of_grade = name in ("decision", "forced")
+        recorded = changes.recorded.column(name).take(saved).tolist()
+        for row, (old, new) in enumerate(zip(recorded, values, strict=True)):
+            if old != new or (is_of_grade and decisions[row]):
+                yield row, name, old, new
 
 
 def _memo_text(course: Course, name: str) -> str:
@@ -167,8 +175,11 @@ def _memo_text(course: Course, name: str) -> str:
         return ""
 
 
-def _stored_measure(measure: Measure | None) -> tuple[float, float, str] | None:
-    return (measure.ability, measure.se, measure.bound) if measure else None
+def _stored(measures: Measures) -> list[tuple[float, float, str] | None]:
+    """Each one's ability, error and bound."""
+    columns = measures.ability.tolist(), measures.se.tolist(), measures.bound.tolist()
+    rows = zip(zip(*columns, strict=True), measures.known.tolist(), strict=True)
+    return [row if is_known else None for row, is_known in rows]
 
 
 def _read_measure(stored: list[Any] | None) -> Measure | None:

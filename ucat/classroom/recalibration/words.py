@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from ucat.classroom.course.settings.recorded import allows_for_guessing
+import numpy as np
+
 from ucat.classroom.recalibration.changes import Held, Preview, SittingChange
+from ucat.classroom.results.remeasuring import allowing_for_guessing
 from ucat.files.bank.lines import format_number
 from ucat.measurement.calibration.methods import Hold, Method, Model
 from ucat.measurement.calibration.validation import Comparison
@@ -67,12 +69,11 @@ def overview(preview: Preview) -> list[str]:
                 "Where one option in four is right, students who don't know the answer pick it "
                 f"about {preview.new.guessing / 4:.0%} of the time. The marks allow for that."
             )
-        if older := sum(
-            change.model is RevisedModel.GUESSING and not allows_for_guessing(change.sitting)
-            for change in preview.sittings
-        ):
+        changes = preview.sittings
+        older = int((~allowing_for_guessing(changes.recorded)).sum())
+        if older and changes.model is RevisedModel.GUESSING:
             lines.append(f"{count(older, 'older sitting')} will now allow for guessing too.")
-        if not preview.regraded and any(change.decision for change in preview.sittings):
+        if not preview.regraded and changes.decision.where(bool).any():
             lines.append("Every pass, fail or grade stays as it is.")
     if preview.comparison:
         lines.append(_whether_worth_it(preview.model, preview.comparison))
@@ -127,7 +128,7 @@ def _how_questions_move(preview: Preview) -> str:
 
 
 def _how_students_move(preview: Preview) -> str:
-    furthest = max((abs(change.move or 0) for change in preview.sittings), default=0)
+    furthest = int(np.nanmax(np.abs(preview.sittings.move), initial=0))
     if not furthest:
         return "No student's measure moves by a whole unit."
     return f"Students move by up to {count(furthest, 'unit')}."

@@ -64,7 +64,7 @@ class BaselinesMemo:
         memos = list(filter(None, map(cls._from, stored)))
         own = next((memo for first, memo in memos if first == results.history_id), cls())
         # What a history that has since been merged into this one wrote is this one's own work.
-        identifiers = {sitting.id for sitting in results.sittings}
+        identifiers = results.columns.column("id").values
         for merged in (memo for first, memo in memos if first in identifiers):
             for identifier in own.questions.keys() & merged.questions.keys():
                 known, theirs = own.questions[identifier], merged.questions[identifier]
@@ -212,7 +212,7 @@ class Baselines:
 def _first_asked_at(results: Results) -> dict[QuestionId, float]:
     """For each question in a revised sitting, its difficulty when it was first asked in one."""
     answers, questions = results.answers, results.bank.questions
-    revised = results.where(lambda sitting: sitting.revised is not None)
+    revised = results.columns.measures("revised").known
     rows = np.flatnonzero(revised[answers.sitting])
     never = len(answers)
     first_row = np.full(len(questions), never)

@@ -8,6 +8,7 @@ import json
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
@@ -15,17 +16,16 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.scoring import Mark
 from ucat.classroom.course.course import Course
-from ucat.classroom.course.settings.recorded import allows_for_guessing
 from ucat.classroom.display.result import is_surprising
 from ucat.classroom.results.baselines import Baselines, BaselinesMemo
 from ucat.classroom.results.load import AnswerColumns, Results
-from ucat.classroom.results.remeasuring import score_again
+from ucat.classroom.results.remeasuring import allowing_for_guessing, score_again
 from ucat.errors import UcatError
 from ucat.files.history.blocks import Amendment
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Bools, Ints
 from ucat.progress import Progress
-from ucat.records import Bank, Ended, Measure, QuestionId, Role, Sitting
+from ucat.records import Ended, Measure, QuestionId, Role, Sitting
 from ucat.units import span_to_logits
 
 _MENDED_MEMO = "mended"
@@ -34,12 +34,12 @@ _MENDED_MEMO = "mended"
 def rescore(course: Course, results: Results, progress: Progress) -> dict[int, Sitting]:
     """By index in `results.sittings`, those that now differ from their record."""
     memo = BaselinesMemo.read(course, results)
-    rescored = np.flatnonzero(results.holding(results.answers.rescored)).tolist()
-    standing = {index: results.sittings[index] for index in rescored}
+    rescored = np.flatnonzero(results.holding(results.answers.rescored))
+    standing = dict(zip(rescored.tolist(), results.columns.at(rescored), strict=True))
     if marks := _new_marks(results, memo, _rekeyed(course, results, memo), progress):
         gains = _gains(results)
         for index, (design, mark) in marks.items():
-            standing[index] = _with_mark(results.sittings[index], design, mark, gain=gains[index])
+            standing[index] = _with_mark(results.columns[index], design, mark, gain=gains[index])
     _mark_again(results, standing)
     return standing
 
@@ -85,12 +85,15 @@ def _new_marks(
     One that no recalibration has marked again is measured with the difficulties of its day.
     """
     answers = results.answers
-    unmeasured = results.where(lambda sitting: sitting.latest is None)
+    unmeasured = ~results.columns.measures("latest").known
     # A key that went back to what it was leaves no rescored answer, but may leave a revision.
-    revised = results.where(lambda sitting: sitting.revised is not None)
+    revisions = results.columns.measures("revised")
+    revised = revisions.known
     revised_under_another_key = revised & results.holding(rekeyed[answers.question])
     doubtful = _with_other_points(results) | unmeasured | revised_under_another_key
     doubtful |= revised & results.holding(answers.rescored)
+    if not doubtful.any():
+        return {}
     scored = answers.only(doubtful[answers.sitting] & answers.asked_as(Role.SCORED))
     if not len(scored):
         return {}
@@ -98,10 +101,10 @@ def _new_marks(
     progress(0.5)
     arrays = BankArrays.of(results.bank)
     today = _marks(results, arrays, scored.responses.only(revised[scored.sitting]))
-    recalibrated = results.where(lambda sitting: _may_be_recalibrated(sitting, results.bank))
+    recalibrated = _may_be_recalibrated(results)
 
     def stands(index: int) -> bool:
-        revision = results.sittings[index].revised
+        revision = revisions[index]
         return revision is not None and any(
             mark.measure
             and not _differs(revision, mark.measure, rasch=arrays.under(design).items.is_rasch)
@@ -115,24 +118,24 @@ def _new_marks(
     }
 
 
-def _may_be_recalibrated(sitting: Sitting, bank: Bank) -> bool:
+def _may_be_recalibrated(results: Results) -> Bools:
     """A mended key revises a measure too, and its teacher may since have kept that mark.
 
     Every recalibration names its model in the sitting, but for one in which nobody guesses.
     """
-    if sitting.revised is None:
-        return False
-    return bool(sitting.revised_model or not (bank.guessing and allows_for_guessing(sitting)))
+    columns = results.columns
+    nobody_guesses = ~(allowing_for_guessing(columns) & bool(results.bank.guessing))
+    names_a_model = columns.column("revised_model").where(bool)
+    return columns.measures("revised").known & (names_a_model | nobody_guesses)
 
 
 def _marks(
     results: Results, arrays: BankArrays, responses: Responses
 ) -> dict[int, tuple[Design, Mark]]:
-    indices = np.unique(responses.student).tolist()
     return {
         index: (design, marks.mark(design, student))
-        for batch, design, marks in score_again(arrays, results.sittings, responses, indices)
-        for student, index in enumerate(batch)
+        for batch, design, marks in score_again(arrays, results.columns, responses)
+        for student, index in enumerate(batch.tolist())
     }
 
 
@@ -191,8 +194,7 @@ def _gains(results: Results) -> Ints:
     """Each sitting's score under today's key, less its score on the day."""
     answers = results.answers
     changed = answers.only(answers.rescored & answers.asked_as(Role.SCORED))
-    where = zip(changed.sitting.tolist(), changed.order.tolist(), strict=True)
-    on_the_day = [results.sittings[index].answers[order].score for index, order in where]
+    on_the_day = changed.recorded.map(attrgetter("score")).array(np.intp)
     gains = np.bincount(changed.sitting, changed.score - on_the_day, len(results.sittings))
     return gains.astype(np.intp)
 

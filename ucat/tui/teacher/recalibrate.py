@@ -257,9 +257,11 @@ class RecalibrateScreen(Tabbed):
 
     def _fresh(self, choices: _Choices, progress: Progress) -> Preview:
         self._course.reload()
-        return recalibration.preview(
+        preview = recalibration.preview(
             self._course, choices.method, progress, model=choices.model, hold=choices.hold
         )
+        _ = preview.sittings.rows  # made on this thread, so that the screen doesn't stall
+        return preview
 
     def _show(self, status: str, preview: Preview | None, saved: bool = False) -> None:
         self._preview = preview
@@ -270,7 +272,7 @@ class RecalibrateScreen(Tabbed):
         self.refresh_bindings()
         self.query_one("#account", Static).update(_account(status, preview, saved=saved))
         self._questions.set_rows(preview.questions if preview else ())
-        self._students.set_rows(preview.sittings if preview else ())
+        self._students.set_rows(preview.sittings.rows if preview else ())
         self._grades.set_rows(preview.regraded if preview else ())
         self._shapes.set_rows(preview.questions if preview else ())
         tabs = self.query_one(TabbedContent)
