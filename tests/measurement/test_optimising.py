@@ -62,7 +62,7 @@ def test_a_search_that_can_go_no_lower_ends_and_says_so():
 
     start, curvature = point([0, 0], [0]), point([1e6, 1e6], [1])
     found, converged = minimise(misleading, start=start, curvature=curvature, tolerance=1e-3)
-    assert not converged and bowl(found)[0] <= bowl(start)[0]
+    assert not converged and found.vector() == pytest.approx(start.vector(), abs=1e-3)
 
 
 @pytest.mark.parametrize("kind", [KeyboardInterrupt, MemoryError])

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ucat.measurement.models import Floats
 MAX_EVALUATIONS = 1200
 _MEMORY = 20  # past steps that correct the curvature
 _NEAR_ENOUGH = 0.01  # standard errors. Rounding can end a large fit short of a finer tolerance.
+_ROUNDING = 3e-7  # of the objective, which may have been worked out in single precision
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,19 @@ P = TypeVar("P", bound=Parameters)
 _Function = Callable[[Floats], tuple[float, Floats]]  # its value and its gradient
 
 
+class _Point(NamedTuple):
+    offset: Floats
+    value: float
+    gradient: Floats
+
+    def refined(self, *, beside: "_Point") -> "_Point":
+        """Where they agree to within rounding, the trapezium rule gives the better value."""
+        change = float((self.gradient + beside.gradient) @ (self.offset - beside.offset)) / 2
+        if abs(beside.value + change - self.value) < _ROUNDING * abs(self.value):
+            return self._replace(value=beside.value + change)
+        return self
+
+
 class _Finished(Exception):
     """Ends a library's search, so that the rule for that is ours in either one."""
 
@@ -57,24 +71,30 @@ def minimise(
     # is about equally curved every way, and that first step is Newton's.
     newton_length = max(float(np.linalg.norm(first_gradient.vector() * se)), tolerance)
     unit, origin = se * newton_length, start.vector()
-    best, lowest, remaining = start, np.inf, np.inf
+    best = _Point(np.zeros(len(origin)), first_value, first_gradient.vector() * unit)
     evaluations = 0
 
+    def remaining() -> float:
+        return float(np.abs(best.gradient).max()) / newton_length
+
     def rescaled(offset: Floats) -> tuple[float, Floats]:
-        nonlocal best, lowest, remaining, evaluations
-        at = start.from_vector(origin + offset * unit)
-        value, gradient = objective(at) if offset.any() else (first_value, first_gradient)
-        newton_step = gradient.vector() * se
-        if value <= lowest:
-            best, lowest, remaining = at, value, float(np.abs(newton_step).max())
+        nonlocal best, evaluations
+        if np.array_equal(offset, best.offset):
+            point = best
+        else:
+            value, gradient = objective(start.from_vector(origin + offset * unit))
+            point = _Point(offset.copy(), value, gradient.vector() * unit).refined(beside=best)
+        if point.value <= best.value:
+            best = point
         evaluations += 1
-        if remaining <= tolerance or evaluations >= MAX_EVALUATIONS:
+        if remaining() <= tolerance or evaluations >= MAX_EVALUATIONS:
             raise _Finished
-        return float(value - first_value) / newton_length**2, newton_step / newton_length
+        return (point.value - first_value) / newton_length**2, point.gradient / newton_length**2
 
     with suppress(_Finished):
         _search(rescaled, np.zeros(len(origin)))
-    return best, remaining <= max(tolerance, _NEAR_ENOUGH)
+    converged = remaining() <= max(tolerance, _NEAR_ENOUGH)
+    return start.from_vector(origin + best.offset * unit), converged
 
 
 def _search(function: _Function, start: Floats) -> None:
