@@ -186,7 +186,7 @@ class School:
         def job():
             course = self.course()
             with course.changing():
-                course.history.replace(list(course.history.amended({}))[:-1])
+                course.history.replace(list(course.history.blocks())[:-1])
 
         return job
 

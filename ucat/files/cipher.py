@@ -9,6 +9,7 @@ import hashlib
 import hmac
 import re
 import secrets
+import string
 import unicodedata
 import zlib
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from ucat.errors import UcatError, WrongPassphrase
 MAGIC = b"ucat-encrypted "
 TOKEN_START = b"gAAAAA"  # Fernet's version byte and the top of its timestamp
 VERSION = 1
+_BASE64 = f"{string.ascii_letters}{string.digits}-_".encode()
 
 _HEADER = re.compile(
     rb"argon2id t=(?P<passes>\d{1,9}) m=(?P<kibibytes>\d{1,12}) p=(?P<lanes>\d{1,9})"
@@ -90,6 +92,16 @@ def _check(key: bytes) -> bytes:
     return hmac.new(key, b"ucat passphrase check", hashlib.sha256).hexdigest()[:16].encode()
 
 
+def _is_exact_base64(token: bytes) -> bool:
+    """Decoders forgive stray characters and spare bits. Those are damage too. Raises ValueError.
+
+    Only the last four characters can hold padding or spare bits.
+    """
+    if len(token) % 4 or token[:-4].translate(None, _BASE64):
+        return False
+    return base64.urlsafe_b64encode(base64.urlsafe_b64decode(token[-4:])) == token[-4:]
+
+
 @dataclass(frozen=True, slots=True)
 class Record:
     file: bytes  # the identifier of the file that it was written for
@@ -147,8 +159,7 @@ class Cipher:
         from cryptography.fernet import InvalidToken
 
         try:
-            # Base64 decoders forgive stray characters and spare bits. Those are damage too.
-            if base64.urlsafe_b64encode(base64.urlsafe_b64decode(token)) != token:
+            if not _is_exact_base64(token):
                 return None
             plain = self._fernet.decrypt(token)
         except (InvalidToken, ValueError):

@@ -5,11 +5,11 @@ import json
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 from ucat.errors import InUse, UcatError
 from ucat.files import access
@@ -17,9 +17,12 @@ from ucat.files import access
 if sys.platform == "darwin":
     import fcntl
 
+T = TypeVar("T")
+
 LOCK_WAIT = 120.0  # seconds: longer than rewriting the largest history takes
 _PIECE = 1 << 20
 _SCAN_WAIT, _READ_WAIT = 1.0, 10.0  # seconds that Windows may refuse a rename for
+_RETRY = 0.02  # seconds between tries
 _DOCUMENTS = (".xlsx", ".csv", ".tsv", ".html", ".htm")  # exports, which no other ucat is reading
 
 
@@ -86,15 +89,17 @@ def write(path: Path, chunks: Iterable[bytes], like: Path | None = None) -> None
 
 def open_to_read(path: Path) -> BufferedReader:
     """For a file that another ucat may be replacing. Windows refuses it during that moment."""
-    waited = 0.0
-    while True:
-        try:
-            return path.open("rb")
-        except PermissionError:
-            if sys.platform != "win32" or path.is_dir() or waited >= _SCAN_WAIT:
-                raise
-        time.sleep(0.02)
-        waited += 0.02
+    return _patiently(lambda: path.open("rb"), wait=0 if path.is_dir() else _SCAN_WAIT)
+
+
+def _patiently(attempt: Callable[[], T], *, wait: float) -> T:
+    """Windows refuses a file that someone else is using, so there it is tried for so long."""
+    if sys.platform == "win32":
+        for _ in range(round(wait / _RETRY)):
+            with suppress(PermissionError):
+                return attempt()
+            time.sleep(_RETRY)
+    return attempt()
 
 
 def copy(source: Path, target: Path) -> None:
@@ -209,23 +214,17 @@ def _replace(draft: Path, path: Path) -> None:
 
 
 def _rename(draft: Path, path: Path) -> None:
-    waited = 0.0
-    while True:
-        try:
-            draft.replace(path)
-            return
-        except PermissionError:
-            if access.is_sticky(path.parent):
-                why = "In a sticky folder, only the account that made a file can replace it"
-                raise PermissionError(errno.EPERM, why, str(path)) from None
-            if sys.platform != "win32":
-                raise
-            # Windows refuses while the target is open. Another ucat or a virus scanner will soon
-            # let go of it, but a spreadsheet won't.
-            if waited >= (_SCAN_WAIT if path.suffix.lower() in _DOCUMENTS else _READ_WAIT):
-                raise InUse(errno.EACCES, "Another program has this file open", str(path)) from None
-        time.sleep(0.1)
-        waited += 0.1
+    # Another ucat or a virus scanner will soon let go of the target, but a spreadsheet won't.
+    wait = _SCAN_WAIT if path.suffix.lower() in _DOCUMENTS else _READ_WAIT
+    try:
+        _patiently(lambda: draft.replace(path), wait=wait)
+    except PermissionError:
+        if access.is_sticky(path.parent):
+            why = "In a sticky folder, only the account that made a file can replace it"
+            raise PermissionError(errno.EPERM, why, str(path)) from None
+        if sys.platform == "win32":
+            raise InUse(errno.EACCES, "Another program has this file open", str(path)) from None
+        raise
 
 
 def _write_all(descriptor: int, data: bytes | bytearray) -> None:

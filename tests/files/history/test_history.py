@@ -13,6 +13,8 @@ from ucat.files.history.blocks import format_sitting
 from ucat.files.history.file import HistoryFile, split_blocks
 from ucat.files.history.index import read_index
 from ucat.files.history.reader import BlockReader
+from ucat.files.history.splicing import Splice
+from ucat.progress import silent
 from ucat.records import Answer, Ended, Interruption, Measure, Role, Sitting
 from ucat.text import one_line, tidy
 
@@ -203,7 +205,7 @@ def test_amending_keeps_the_first_figures_and_twins_apart(tmp_path):
     before = history.read().sittings
     change = {"name": "Samuel", "revised": Measure(90.25, 5), "left_out": True}
     change |= {"student_id": "s7", "class_name": "8B", "revised_percent": 0.0}
-    history.replace(history.amended({before[1].id: change}))
+    history.replace(map(bytes.decode, Splice(history, {before[1].id: change}, silent).pieces()))
     assert history.read().sittings == [before[0], replace(before[1], **change), *before[2:]]
     assert (
         "Test-taker's name: Samuel\nRevised estimated ability: 90\n"

@@ -103,13 +103,14 @@ def test_other_encodings(tmp_path, encoding, text):
     assert_agrees(history)
 
 
-def test_a_history_with_no_usual_block_for_megabytes(tmp_path, monkeypatch):
+@pytest.mark.parametrize("start", ["  Test-taker's", "Test-taker’s"])
+def test_whole_runs_with_no_usual_block(tmp_path, monkeypatch, start):
     monkeypatch.setattr(layout, "_RUN", 100)
-    monkeypatch.setattr(layout, "_LONGEST", 100)
-    history = HistoryFile(tmp_path / "h.txt")
-    history.path.write_bytes(text_of(3).replace("\n", "\n  ").encode())
-    assert cache.read_snapshot(history) is None
-    assert len(cache.read_history(history).sittings) == 3
+    monkeypatch.setattr(storage, "_PIECE", 97)
+    history, text = HistoryFile(tmp_path / "h.txt"), text_of(5) + "Test-taker's name: Torn\n"
+    history.path.write_bytes(("Remarks\n" * 50 + text.replace("Test-taker's", start, 4)).encode())
+    assert len(cache.read_history(history).sittings) == 5
+    assert_agrees(history)
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

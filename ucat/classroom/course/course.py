@@ -305,11 +305,11 @@ class Course:
         if bank is not None and bank != self.bank:
             changed = self.file.changed_to(bank)
         files: dict[Path, Iterable[bytes]] = {}
+        splice = None
         with ExitStack() as locks:
             if amendments or memos:
                 self.prepare_history()
                 locks.enter_context(self.history.locked())
-            had_index = self.history.index.exists()
             if changed:
                 if not self.seals.of_bank.exists and self.bank_keys:
                     integrity.require_sound(self)  # or the rewrite would take its mark away
@@ -321,8 +321,10 @@ class Course:
                 files[self.path] = self.seals.packed_bank(changed.data)
             if amendments:
                 locks.enter_context(self.history.seal.changing([HISTORY]))
-                blocks = self.history.amended(amendments, progress)
-                files[self.history.path] = self.history.packed(blocks)
+                from ucat.files.history.splicing import Splice  # as in `read_history`
+
+                splice = Splice(self.history, amendments, progress)
+                files[self.history.path] = splice.pieces()
                 self.history.before_rewrite()
             for name, data in (memos or {}).items():
                 files[self.history.memo_path(name)] = storage.pack([data], self.history.keys)
@@ -331,10 +333,12 @@ class Course:
             elif files:
                 path, pieces = files.popitem()
                 disk.write(path, pieces)
+            if splice:
+                splice.carry_over()
         if changed:
             self.file = changed
-        if amendments and had_index:
-            read_index(self.history)  # built anew, so that the next student doesn't wait for it
+        if splice:
+            splice.finish()
 
     @contextmanager
     def changing(self) -> Iterator[None]:

@@ -7,7 +7,7 @@ sittings. In any other case the text is read from its start, which finds whateve
 
 import json
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 
 import numpy as np
 import xxhash
@@ -18,7 +18,6 @@ from ucat.files import disk, storage
 from ucat.files.history.columns import SittingColumns
 from ucat.files.history.file import History, HistoryFile, utf8_of
 from ucat.files.history.labels import SittingLabel, Wanted
-from ucat.files.history.layout import NoBlocksInSight
 from ucat.files.history.packing import LAYOUT, packed, unpacked
 from ucat.files.history.scanning import Scan
 from ucat.files.storage import Contents
@@ -26,8 +25,6 @@ from ucat.progress import Progress, silent
 from ucat.records import MAX_SITTINGS
 
 _SAVE_AFTER = 300  # fewer new sittings are quicker to read again than the cache is to write
-# Another release may read the same text differently.
-_MADE_BY = json.dumps([__version__, LAYOUT, "extent"]).encode()
 _SUM_LENGTH = xxhash.xxh3_128().digest_size
 _RECORD = 2**20  # bytes that are encrypted at a time
 
@@ -60,18 +57,22 @@ class Snapshot:
     unsaved: int = 0  # sittings that were read from the text, after those of the cache
 
 
+# Another release may read the same text differently.
+_MADE_BY = json.dumps([__version__, LAYOUT, [field.name for field in fields(Extent)]]).encode()
+
+
 def read_history(
     history: HistoryFile, progress: Progress = silent, wanted: Wanted | None = None
 ) -> History:
     """As `HistoryFile.read`, though it may give sittings that aren't wanted too."""
+    if not history.path.exists():
+        return History()
     try:
         found = read_snapshot(history, progress)
     except FaultyFile:
         if wanted is None:
             raise
-        found = None  # the fault may be in a sitting that isn't wanted
-    if found is None:
-        return history.read(progress, wanted=wanted)
+        return history.read(progress, wanted=wanted)  # the fault may be in one that isn't wanted
     columns = found.columns
     if wanted and columns:
         columns = columns.take(np.array([True, *map(wanted, columns.labels()[1:])], bool))
@@ -80,45 +81,35 @@ def read_history(
 
 def read_labels(history: HistoryFile, progress: Progress = silent) -> list[SittingLabel]:
     """Of a faulty history too."""
-    with suppress(FaultyFile):
-        if found := read_snapshot(history, progress):
-            return found.columns.labels()
+    with suppress(FaultyFile, FileNotFoundError):
+        return read_snapshot(history, progress).columns.labels()
     return list(history.labels(progress))
 
 
-def read_snapshot(history: HistoryFile, progress: Progress = silent) -> Snapshot | None:
-    """None if there is no history, or only `HistoryFile.read` can read it."""
-    if not history.path.exists():
-        return None
-    state = _state(history)
-    # Otherwise how to decode it is a choice, or it is yet to be encrypted.
-    gets_cache = history.is_long() and history.is_appendable()
-    found = load(history, progress) if gets_cache else None
-    if found and found.unsaved < _SAVE_AFTER:
-        return found
-    found = found or _scan(history, progress)
-    if gets_cache and found and found.columns and not found.damage:
+def read_snapshot(history: HistoryFile, progress: Progress = silent) -> Snapshot:
+    """From the cache if it can be; and if not, the cache is made. Raises FaultyFile."""
+    state = history.state()
+    # If it isn't appendable, how to decode it is a choice, or it is yet to be encrypted.
+    if not history.is_long() or not history.is_appendable():
+        return _scan(history, progress)
+    cached = load(history, progress)
+    if cached and cached.unsaved < _SAVE_AFTER:
+        return cached
+    found = cached or _scan(history, progress)
+    if found.columns and not found.damage:
         with suppress(OSError, UcatError):  # it is read-only, or in use: the reading stands
             pieces = cache_of(history, found)
             with history.locked(wait=0):
-                # A student who was erased meanwhile must not come back, nor an encrypted
-                # history's text.
-                if _state(history) == state:
+                if history.state() == state:
+                    if not cached and history.cache.exists():
+                        disk.remove(history.index)  # which sees only an edit near the end
                     disk.write(history.cache, pieces, like=history.path)
     return found
 
 
-def _state(history: HistoryFile) -> tuple[int, int, int]:
-    found = history.path.stat()
-    return found.st_ino, found.st_size, found.st_mtime_ns
-
-
-def _scan(history: HistoryFile, progress: Progress) -> Snapshot | None:
+def _scan(history: HistoryFile, progress: Progress) -> Snapshot:
     with history.open(progress) as contents:
-        try:
-            scan = Scan(history, utf8_of(contents))
-        except NoBlocksInSight:
-            return None
+        scan = Scan(history, utf8_of(contents), whole=True)
         said = History(notes=scan.notes)
         said.note_faults_of(contents)
         extent = Extent.of(contents)
@@ -157,7 +148,7 @@ def _added_since(history: HistoryFile, contents: Contents, known: Extent) -> Sit
     contents.skip(known.reach, records=known.records)
     try:
         scan = Scan(history, utf8_of(contents, encoding="utf-8"))
-    except (FaultyFile, NoBlocksInSight):
+    except FaultyFile:
         return None
     if scan.preface or scan.notes or scan.has_made_up_ids or contents.damage or contents.torn:
         return None

@@ -214,13 +214,16 @@ class Tuples(Generic[T]):
             tuples += (entries[start:end] for start, end in pairwise((edges - edges[0]).tolist()))
         return tuples
 
+    def map(self, change: Callable[[T], U]) -> "Tuples[U]":
+        return Tuples(self.entries.map(change), self.lengths)
+
     def take(self, rows: Rows) -> "Tuples[T]":
         lengths = self.lengths[rows]
         if isinstance(rows, np.ndarray) and rows.dtype == bool:
-            return Tuples(self.entries.take(np.repeat(rows, self.lengths)), lengths)
+            return Tuples(self.entries.take(rows.astype(bool).repeat(self.lengths)), lengths)
         moved_by = self.edges[:-1][rows] - (np.cumsum(lengths) - lengths)
-        places: Any = np.repeat(moved_by, lengths)
-        places += np.arange(len(places))
+        places: Numbers = np.arange(lengths.sum())
+        places += np.repeat(moved_by, lengths)
         return Tuples(self.entries.take(places), lengths)
 
     @staticmethod

@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -14,7 +14,7 @@ from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
 from ucat.files.decoding import encoding_of, guess
-from ucat.files.history.blocks import FORMAT, Amendment, amend
+from ucat.files.history.blocks import FORMAT
 from ucat.files.history.labels import SittingLabel, Wanted
 from ucat.files.history.reader import BadBlock, BlockReader
 from ucat.files.seal import HISTORY, Seal
@@ -276,8 +276,16 @@ class HistoryFile:
         if not self.is_appendable():
             with self.locked():
                 if not self.is_appendable():
-                    self.replace(self.amended({}))
+                    self.replace(self.blocks())
         self.path.open("r+b").close()
+
+    def state(self) -> tuple[int, int, int]:
+        """What was read is cached only if this is still the same, under the lock.
+
+        A student who was erased meanwhile must not come back, nor an encrypted history's text.
+        """
+        found = self.path.stat()
+        return found.st_ino, found.st_size, found.st_mtime_ns
 
     def is_long(self) -> bool:
         """Whether it is worth keeping as columns. Any other is read in a moment."""
@@ -298,22 +306,12 @@ class HistoryFile:
             self.seal.require_unchanged(self.seal.read(), [HISTORY])
         storage.append(self.path, block.encode(), self.keys)
 
-    def amended(
-        self, changes: Mapping[str, Amendment], progress: Progress = silent, salvage: bool = False
-    ) -> Iterator[str]:
-        """The blocks as they are now, changed. The caller holds the lock."""
+    def blocks(self, salvage: bool = False) -> Iterator[str]:
+        """As they are now. The caller holds the lock."""
         if not self.path.exists():
             return
-        reader = BlockReader()
-        with Contents(self.path, self.keys, progress) as contents:
-            blocks = blocks_of(contents)
-            yield next(blocks)
-            for block in blocks:
-                # All of the original's blocks get their identifier, so that twins stay apart.
-                identifier = reader.identify(block) if changes else None
-                if identifier:
-                    block = amend(block, identifier, changes.get(identifier, {}))
-                yield block
+        with Contents(self.path, self.keys) as contents:
+            yield from blocks_of(contents)
         if not salvage:
             contents.require_sound("`ucat repair` keeps every undamaged sitting.")
 
@@ -333,7 +331,7 @@ class HistoryFile:
 
     def extend(self, blocks: Iterable[str]) -> None:
         """Add many sittings, all or none. The caller holds the lock."""
-        ended = (b if b.endswith("\n") or not b else b + "\n" for b in self.amended({}))
+        ended = (b if b.endswith("\n") or not b else b + "\n" for b in self.blocks())
         self.replace(chain(ended, blocks))
 
     def before_rewrite(self) -> None:

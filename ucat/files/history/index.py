@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ucat.errors import UcatError
 from ucat.files import disk, storage
@@ -18,6 +18,9 @@ from ucat.files.bank.lines import format_number, read_id
 from ucat.files.history.file import HistoryFile
 from ucat.records import Ended, QuestionId, Sitting
 from ucat.text import name_key, one_line
+
+if TYPE_CHECKING:
+    from ucat.files.history.columns import SittingColumns
 
 _FORMAT = 3
 _SAVE_AFTER = 100  # fewer sittings are quicker to read again than the index is to write
@@ -119,7 +122,13 @@ def read_index(history: HistoryFile, known: Index | None = None) -> Index:
     """`known` is an earlier result. It is used up, and only what is newer is read."""
     if not history.path.exists():
         return Index()
+    state = history.state()
     index = known if known and known.digest == digest_to(history, known.reach) else _load(history)
+    if not index.reach and history.is_long():
+        from ucat.files.history import cache  # numpy is slow to load, and is seldom needed here
+
+        whole = cache.read_snapshot(history)
+        index = of_columns(history, whole.columns, whole.extent.reach)
     index.digest = ""  # so that it isn't trusted, if the reading fails halfway
     with history.open(start=index.reach) as contents:
         rows = [index.count(s) for s in history.sittings(contents) if s.ended != Ended.UNFINISHED]
@@ -128,8 +137,41 @@ def read_index(history: HistoryFile, known: Index | None = None) -> Index:
     index.unsaved += len(rows)
     if index.unsaved >= _SAVE_AFTER:
         with suppress(OSError), history.locked():
-            _save(history, index)
+            if history.state() == state:
+                save(history, index)
     return index
+
+
+def of_columns(history: HistoryFile, columns: "SittingColumns", reach: int) -> Index:
+    """As counting each of these sittings, which are those of the history's first bytes."""
+    ended = columns.column("ended")
+    columns = columns.take(ended.where(lambda how: how is not Ended.UNFINISHED))
+    adaptive = columns.column("ended").where(lambda how: how is not Ended.PAPER)
+    showed_keys = columns.alike("design", "rules_data").where(_showed_keys)
+    asked = columns.tuples("answers").map(lambda answer: answer.id)
+
+    latest = columns.measures("latest")
+    counts = latest.known & ~columns.column("left_out").array(bool)
+    abilities = zip(latest.ability.tolist(), counts.tolist(), strict=True)
+    rows = zip(
+        map(_who, columns.column("student_id").tolist(), columns.column("name").tolist()),
+        map(one_line, columns.column("id").tolist()),
+        columns.column("test").map(name_key).tolist(),
+        (str(ability) if counted else "" for ability, counted in abilities),
+        map(" ".join, asked.map(format_number).tolist()),
+        strict=True,
+    )
+    return Index(
+        sittings=int(adaptive.sum()),
+        asked=asked.take(adaptive).entries.counts(),
+        passed_over=columns.tuples("passed_over").take(adaptive).entries.counts(),
+        keys_shown=set(asked.take(showed_keys).entries.values),
+        highest_id=max([0, *asked.entries.values]),
+        rows="\n".join(["", *map("\t".join, rows)]),
+        reach=reach,
+        digest=digest_to(history, reach),
+        unsaved=len(columns),
+    )
 
 
 def start_of_test(history: HistoryFile, test: str) -> int:
@@ -169,7 +211,8 @@ def _load(history: HistoryFile) -> Index:
     return Index()
 
 
-def _save(history: HistoryFile, index: Index) -> None:
+def save(history: HistoryFile, index: Index) -> None:
+    """The caller holds the lock."""
     totals = {
         "format": _FORMAT,
         "reach": index.reach,

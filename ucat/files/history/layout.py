@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from ucat.files.history.blocks import NAME
 from ucat.files.history.coded import Bools
+from ucat.files.history.file import split_blocks
 from ucat.files.history.lookup import WIDEST, Places
 from ucat.files.history.reader import OPTION_ORDER, QUESTION, RESPONSES, SECONDS
 
 _RUN = 2**21  # bytes that are worked on at once: few enough to stay in the processor's cache
-_LONGEST = 2**21  # bytes of one block
 _WORD = 8  # bytes that are compared as one number
 _LINE_FEED, _SPACE, _TAB = b"\n \t"
 
@@ -50,35 +50,38 @@ _MAY_FOLLOW[Part.SECONDS, Part.OPTION_ORDER] = True
 _MAY_FOLLOW[Part.RESPONSES, Part.HEADING] = True
 
 
-class NoBlocksInSight(Exception):
-    """Megabytes went by without a block that starts as ucat's do."""
-
-
 def runs_of(pieces: Iterable[bytes]) -> Iterator["Run"]:
-    """The text in runs of whole blocks. Only the first run can have anything above its blocks."""
+    """The text in runs of whole blocks. The first also has whatever stands above them."""
     held: list[bytes | memoryview] = []
-    size, line = 0, 1
+    size, enough, line = 0, _RUN, 1
     for piece in chain(pieces, [None]):
         if piece is not None:
             held.append(piece)
             size += len(piece)
-            if size < _RUN:
+            if size < enough:
                 continue
         data = b"".join([*held, _PADDING])
-        end = size if piece is None else data.rfind(_BLOCK_START) + 1
-        if size - end > _LONGEST:
-            raise NoBlocksInSight
+        end = size if piece is None else _last_block_start(data, size)
         held, size = [memoryview(data)[end:size]], size - end
+        enough = max(_RUN, 2 * size)  # so that a huge block isn't copied over and over
         if end or piece is None:
             run = Run(data, end, first_line=line)
             line = run.line_at(end)
             yield run
 
 
+def _last_block_start(data: bytes, size: int) -> int:
+    if usual := data.rfind(_BLOCK_START) + 1:
+        return usual
+    *_, last = split_blocks([data[:size].decode(errors="surrogateescape")])
+    return size - len(last.encode(errors="surrogateescape"))
+
+
 class Run:
     """The first `size` bytes of `data`, cut into stretches at each block's usual first line.
 
-    A regular stretch is one whole block. An irregular one may hold several, or part of one.
+    A regular stretch is one whole block. An irregular one may hold several, or one cut short.
+    So may the text `above` the first stretch.
     """
 
     def __init__(self, data: bytes, size: int, *, first_line: int) -> None:

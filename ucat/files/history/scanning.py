@@ -42,9 +42,9 @@ class _Entries(Generic[T]):
 
 
 class Scan:
-    """One pass over a history's text, or over its end. Raises NoBlocksInSight and FaultyFile."""
+    """One pass over a history's text, or over its end. Raises FaultyFile."""
 
-    def __init__(self, history: HistoryFile, pieces: Iterable[bytes]) -> None:
+    def __init__(self, history: HistoryFile, pieces: Iterable[bytes], whole: bool = False) -> None:
         self._reading = Reading(history.path)
         self._headings = Headings()
         self._answers = _Entries(QuickLookup(partial(self._reading.reader.read_answer, ours=True)))
@@ -54,19 +54,20 @@ class Scan:
         self._handed_over: list[tuple[int, Sitting]] = []  # with how many of those stand above it
 
         for number, run in enumerate(runs_of(pieces)):
-            if number == 0:
-                self._read_top(run.above)
-                # Later sittings may be shorter than these.
-                history.refuse_too_many(usual_size=run.size // (2 * len(run) + 1))
+            if number == 0 and whole:
+                # Halved, as later sittings may be shorter than these.
+                history.refuse_too_many(usual_size=run.size // len(run) // 2 if len(run) else 100)
+            self._read_top(run)
             self._read_irregular(run, regular=self._read_regular(run))
         self._reading.finish()
         self.columns = self._in_order()
         self.notes, self.preface = self._reading.notes, self._reading.preface
         self.has_made_up_ids = self._reading.reader.has_made_up_ids
 
-    def _read_top(self, text: str) -> None:
-        self._reading.preface, *blocks = split_blocks([text])
-        self._hand_over(blocks, line=self._reading.preface.count("\n") + 1, above=0)
+    def _read_top(self, run: Run) -> None:
+        preface, *blocks = split_blocks([run.above])
+        self._reading.preface += preface
+        self._hand_over(blocks, line=run.line_at(0) + preface.count("\n"), above=self._regular)
 
     def _read_regular(self, run: Run) -> Bools:
         """Returns which stretches those were."""

@@ -162,4 +162,4 @@ def repair(history: HistoryFile) -> None:
                 sealed.incidents.append(Incident.now(what))
                 sealed.changing.add(HISTORY)
         with history.seal.changing([HISTORY]):
-            disk.write(history.path, history.packed(history.amended({}, salvage=True)))
+            disk.write(history.path, history.packed(history.blocks(salvage=True)))
