@@ -52,6 +52,13 @@ def test_a_class_that_grows_is_no_drift_but_a_leaked_question_is():
     assert found.size[12] == pytest.approx(-1.2, abs=0.35)
 
 
+def test_a_steep_or_a_blunt_question_has_not_drifted_when_the_class_grows():
+    slopes = np.ones(QUESTIONS)
+    slopes[[8, 11]] = 2.2, 0.4
+    answers = _answers(Items(RATED, a=slopes).take(QUESTION), gain=1.5)
+    assert not displacement.drift(answers, QUESTION, QUESTIONS, STUDENT).flagged().any()
+
+
 def test_one_group_of_three_is_set_against_the_others():
     group = STUDENT % 3
     answers = _answers(Items(RATED[QUESTION] + 1.2 * (group == 2) * (QUESTION == 4)))

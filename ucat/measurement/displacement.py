@@ -28,6 +28,9 @@ _MIN_ANSWERS = 5  # on each side of a comparison
 _MAX_SAMPLE = 2000  # students that settle the class's mean and SD
 _PSEUDO_STUDENTS = 5  # each one logit from the mean, to steady a small class's SD
 _EM_CYCLES = 10
+_LOG_SLOPE_SD = 0.35  # of real questions, about the model's slope
+_LOG_SLOPES = np.linspace(-1.2, 1.2, 13)
+_TINY = 1e-300
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -181,28 +184,79 @@ def contrasts(
         contrast = δ − Στδ/Στ,  with error √(se² + 1/Στ),  both summed over the other groups
 
     What a group shows on all questions alike is its ability, so its median contrast is taken out.
+    A question that is merely steep seems easier for the stronger group, so one that would be
+    flagged is looked at again, with its slope left open.
     """
-    cell = question * groups + group
-    shape = (questions, groups)
-    by_cell = displacements(answers, cell, questions * groups)
-    delta, se = np.nan_to_num(by_cell.size).reshape(shape), by_cell.se.reshape(shape)
-    enough = np.bincount(cell, minlength=questions * groups).reshape(shape) >= _MIN_ANSWERS
-    comparable = enough & (enough.sum(axis=1, keepdims=True) >= 2)
+    cell, shape = question * groups + group, (questions, groups)
+    answered = np.bincount(cell, minlength=questions * groups).reshape(shape)
+    size, se = _against_others(displacements(answers, cell, questions * groups), answered)
+    medians = np.array([_median(*column) for column in zip(size.T, se.T, strict=True)])
+    size -= medians
+    z = critical_z(int(np.isfinite(size).any(axis=1).sum()))
+    is_suspect = np.count_nonzero(np.abs(size) > np.maximum(z * se, _MIN_FLAGGED), axis=1) > 0
+    if is_suspect.any():
+        # A group's distance from the others, as its distance from everyone.
+        level = single(medians * (1 - answered.sum(axis=0) / answered.sum()))
+        kept = is_suspect[question]
+        given, own_group = answers.only(kept), group[kept].astype(np.intp)
+        given = replace(given, ability=given.ability - level[own_group])
+        own_cell = (np.cumsum(is_suspect) - 1)[question[kept]] * groups + own_group
+        size[is_suspect], se[is_suspect] = _at_any_slope(given, own_cell, answered[is_suspect])
+    return Displacement(size=size, se=se)
 
+
+def _against_others(by_cell: Displacement, answered: Ints) -> Displacement:
+    """As questions × groups, like `answered`, which counts each cell's answers."""
+    delta, se = (each.reshape(answered.shape) for each in (np.nan_to_num(by_cell.size), by_cell.se))
+    enough = answered >= _MIN_ANSWERS
+    comparable = enough & (enough.sum(axis=1, keepdims=True) >= 2)
     precision = np.where(enough, se**-2, 0.0)
     others_precision = np.where(comparable, _sum_of_others(precision), np.nan)
-    contrast = delta - _sum_of_others(precision * delta) / others_precision
-    error = np.sqrt(se**2 + 1 / others_precision)
-    for column in range(groups):
-        known = np.isfinite(contrast[:, column])
-        if known.any():
-            contrast[:, column] -= np.quantile(
-                contrast[known, column],
-                0.5,
-                weights=error[known, column] ** -2,
-                method="inverted_cdf",
-            )
-    return Displacement(size=contrast, se=error)
+    return Displacement(
+        size=delta - _sum_of_others(precision * delta) / others_precision,
+        se=np.sqrt(se**2 + 1 / others_precision),
+    )
+
+
+def _median(size: Floats, se: Floats) -> float:
+    known = np.isfinite(size)
+    if not known.any():
+        return 0.0
+    return float(np.quantile(size[known], 0.5, weights=se[known] ** -2, method="inverted_cdf"))
+
+
+def _at_any_slope(answers: LeaveOneOut, cell: Ints, answered: Ints) -> Displacement:
+    """The contrasts, averaged over the posterior of each question's slope.
+
+    They are averaged as multiples of their errors, since a slope rescales both alike.
+    """
+    found, log_weights = [], []
+    for sloped, log_prior in at_each_slope(answers):
+        by_cell, log_likelihood = fitted(sloped, cell, answered.size)
+        found.append(_against_others(by_cell, answered))
+        log_weights.append(log_prior + log_likelihood.reshape(answered.shape).sum(axis=1))
+    weights = np.exp(log_weights - np.logaddexp.reduce(log_weights))[..., None]
+    sizes, errors = np.swapaxes(found, 0, 1)  # each is slopes × questions × groups
+    z = (weights * sizes / errors).sum(axis=0)
+    z_variance = (weights * (sizes / errors - z) ** 2).sum(axis=0)
+    error = (weights * errors).sum(axis=0)
+    return Displacement(size=z * error, se=error * np.sqrt(1 + z_variance))
+
+
+def at_each_slope(answers: LeaveOneOut) -> Iterator[tuple[LeaveOneOut, float]]:
+    """The same answers at each slope that their questions may really have, with its ln prior."""
+    for log_slope in _LOG_SLOPES.tolist():
+        slopes = np.full_like(answers.ability, np.exp(log_slope)) * answers.items.slope
+        sloped = replace(answers, items=replace(answers.items, a=slopes))
+        yield sloped, -((log_slope / _LOG_SLOPE_SD) ** 2) / 2
+
+
+def fitted(answers: LeaveOneOut, cell: Ints, cells: int) -> tuple[Displacement, Floats]:
+    """Each cell's displacement, and the log-likelihood of its answers there."""
+    found = displacements(answers, cell, cells)
+    chances = answers.marginal_items().probabilities(answers.ability - found.size[cell])
+    logs = np.log(np.maximum(chances[np.arange(len(cell)), answers.scores], _TINY))
+    return found, np.bincount(cell, logs, cells).astype(float)
 
 
 def pooled_by_topic(displacement: Displacement, topic: Ints, topics: int) -> Displacement:

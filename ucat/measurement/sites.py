@@ -1,6 +1,6 @@
 """Sites on one scale: their means, how firmly they are linked, and questions that differ at one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,16 +9,13 @@ from ucat.measurement.bank_model import fitted_curves
 from ucat.measurement.calibration.calibrate import calibrate
 from ucat.measurement.calibration.methods import Model
 from ucat.measurement.calibration.responses import Responses, Start
-from ucat.measurement.displacement import LeaveOneOut, displacements, leave_one_out
+from ucat.measurement.displacement import LeaveOneOut, at_each_slope, fitted, leave_one_out
 from ucat.measurement.fit import critical_z
 from ucat.measurement.models import Bools, Floats, Ints, Items
 
 _MIN_ANSWERS = 5  # to a question, at a site and again at the others, for it to link them
 _MIN_FLAGGED = 1.0  # logits
-_LOG_SLOPE_SD = 0.35  # of real questions, about the model's slope
-_LOG_SLOPES = np.linspace(-1.2, 1.2, 13)
 _MOST_FITS = 3
-_TINY = 1e-300
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,7 +106,7 @@ def _contrasts(
     it is tested by the likelihood of two difficulties, there and elsewhere, against that of one.
     """
     questions, sites = shape
-    _, _, as_one = _fitted(answers, question, questions)
+    _, as_one = fitted(answers, question, questions)
     asked = np.bincount(question * sites + site, minlength=questions * sites).reshape(shape)
     comparable = np.minimum(asked, asked.sum(axis=1, keepdims=True) - asked) >= _MIN_ANSWERS
     size, se, z = np.full((3, questions, sites), np.nan)
@@ -117,23 +114,15 @@ def _contrasts(
         linking = comparable[:, each]
         kept = linking[question]
         cell = (question * 2 + (site == each))[kept]
+        by_cell, log_likelihood = fitted(answers.only(kept), cell, 2 * questions)
         delta, error, as_two = (
-            figures.reshape(questions, 2)[linking]
-            for figures in _fitted(answers.only(kept), cell, 2 * questions)
+            figures.reshape(questions, 2)[linking] for figures in (*by_cell, log_likelihood)
         )
         gain = np.maximum(as_two.sum(axis=1) - as_one[linking], 0)
         size[linking, each] = delta[:, 1] - delta[:, 0]
         se[linking, each] = np.hypot(*error.T)
         z[linking, each] = np.sign(size[linking, each]) * np.sqrt(2 * gain)
     return _Contrasts(size=size, se=se, z=z)
-
-
-def _fitted(answers: LeaveOneOut, cell: Ints, cells: int) -> tuple[Floats, Floats, Floats]:
-    """Each cell's displacement, its error, and the log-likelihood of its answers there."""
-    size, se = displacements(answers, cell, cells)
-    chances = answers.marginal_items().probabilities(answers.ability - size[cell])
-    logs = np.log(np.maximum(chances[np.arange(len(cell)), answers.scores], _TINY))
-    return size, se, np.bincount(cell, logs, cells).astype(float)
 
 
 def _oddities(
@@ -160,12 +149,9 @@ def _z_at_any_slope(answers: LeaveOneOut, here: Bools) -> float:
     A question that is merely steep would otherwise seem easier where the students are stronger.
     """
     as_one, as_two = [], []
-    for log_slope in _LOG_SLOPES:
-        slopes = np.full(len(here), np.exp(log_slope)) * answers.items.slope
-        sloped = replace(answers, items=replace(answers.items, a=slopes))
-        log_prior = -((log_slope / _LOG_SLOPE_SD) ** 2) / 2
-        as_one.append(log_prior + _fitted(sloped, np.zeros(len(here), np.intp), 1)[2].sum())
-        as_two.append(log_prior + _fitted(sloped, here.astype(np.intp), 2)[2].sum())
+    for sloped, log_prior in at_each_slope(answers):
+        as_one.append(log_prior + fitted(sloped, np.zeros(len(here), np.intp), 1)[1].sum())
+        as_two.append(log_prior + fitted(sloped, here.astype(np.intp), 2)[1].sum())
     return float(np.sqrt(2 * max(max(as_two) - max(as_one), 0)))
 
 
