@@ -33,6 +33,7 @@ from ucat.tui.widgets.question_pane import QuestionPane
 from ucat.tui.widgets.question_view import QuestionView
 
 _TICK = 0.25  # seconds
+_PAINTING = 0.03  # seconds that slow work waits. Textual's `call_after_refresh` can come first
 
 
 class StudentScreen(Screen[None], inherit_bindings=False):
@@ -86,6 +87,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
 
     async def _get_ready(self) -> None:
         """While the student types their name. A fault ends the app, and is printed after it."""
+        await asyncio.sleep(_PAINTING)
         room = self.room
         await asyncio.to_thread(room.prepare)
         self._show_bars()
@@ -173,10 +175,14 @@ class StudentScreen(Screen[None], inherit_bindings=False):
             frame(step, self.pane, self._read_picture)
             self._show_bars()
             if isinstance(step, steps.Asking):
-                self.call_after_refresh(live.prepare)
+                self.set_timer(_PAINTING, self._prepare_next)
             elif isinstance(step, steps.Finished) and self._summary:
                 self.app.push_screen(self._summary(live.state), lambda _: self.app.exit())
         self._top.show_time(live.countdown)
+
+    def _prepare_next(self) -> None:
+        if self.sitting:
+            self.sitting.prepare()
 
     def _read_picture(self, picture: Picture) -> bytes:
         return self.room.course.pictures.read(picture)

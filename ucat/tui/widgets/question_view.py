@@ -5,7 +5,7 @@ It wraps and draws its own lines, so the next question costs no layout pass.
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -36,6 +36,23 @@ class _Line:
 _BLANK = _Line("")
 
 
+class _Row(NamedTuple):
+    """A line as it is drawn."""
+
+    text: str
+    bold: bool
+    chosen: bool
+
+
+class _Page(NamedTuple):
+    """What all rows share. Textual works each of these out anew whenever it is asked."""
+
+    style: Style
+    width: int
+    margin: int
+    text_width: int
+
+
 class QuestionView(ScrollView, can_focus=False):
     """Its screen passes it the keys, so it never takes them from a field or after a dialog."""
 
@@ -58,6 +75,8 @@ class QuestionView(ScrollView, can_focus=False):
         self._after: Sequence[str] = ()
         self._lines: list[_Line] = []
         self._wrapped_at = 0
+        self._page = _Page(style=_PLAIN, width=0, margin=0, text_width=0)
+        self._drawn: dict[int, _Row] = {}
 
     def show(
         self,
@@ -95,7 +114,7 @@ class QuestionView(ScrollView, can_focus=False):
         rows = [y for y, line in enumerate(self._lines) if line.option == index]
         height = min(len(rows), self.size.height)
         self.scroll_to_region(Region(0, rows[0], 1, height), animate=False, immediate=True)
-        self.refresh()
+        self._redraw()
 
     def step(self, by: int) -> None:
         """An arrow key: the next option or, past the ends, a line of scrolling."""
@@ -120,23 +139,45 @@ class QuestionView(ScrollView, can_focus=False):
     def on_resize(self) -> None:
         if self._wrapped_at != self.text_width:
             self._wrap()
+        self._fit_scrolling()
         self.post_message(self.Resized())
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._page = _Page(
+            style=self.rich_style,
+            width=self.size.width,
+            margin=(self.outer_size.width - self.text_width) // 2,
+            text_width=self.text_width,
+        )
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        style, line, width = self.rich_style, self._line_at(y), self.text_width
-        segments = []
-        if line:
-            text, look = line.text, style + (_BOLD if line.bold else _PLAIN)
-            if line.option is not None:
-                text = self._marker(line) + text
-                if line.option == self.chosen:
-                    look += self.get_component_rich_style("question--chosen")
-            margin = " " * ((self.outer_size.width - width) // 2)
-            segments = [
-                Segment(margin, style),
-                Segment(text + " " * (width - cell_len(text)), look),
-            ]
-        return Strip(segments).adjust_cell_length(self.size.width, style)
+        page, row = self._page, self._row_at(y)
+        self._drawn[y] = row
+        look = page.style + (_BOLD if row.bold else _PLAIN)
+        if row.chosen:
+            look += self.get_component_rich_style("question--chosen")
+        text = row.text + " " * (page.text_width - cell_len(row.text))
+        segments = [Segment(" " * page.margin, page.style), Segment(text, look)]
+        return Strip(segments).adjust_cell_length(page.width, page.style)
+
+    def _row_at(self, y: int) -> _Row:
+        line = self._line_at(y) or _BLANK
+        if line.option is None:
+            return _Row(line.text, bold=line.bold, chosen=False)
+        return _Row(self._marker(line) + line.text, bold=False, chosen=line.option == self.chosen)
+
+    def _redraw(self) -> None:
+        """Only the rows that have changed: about half of a page is blank."""
+        width, height = self.size
+        changed = [y for y in range(height) if self._row_at(y) != self._drawn.get(y)]
+        if changed:
+            self.refresh(*(Region(0, y, width, 1) for y in changed))
+
+    def _fit_scrolling(self) -> None:
+        """Pages that fit are all given one size, since each change of it costs a layout pass."""
+        fits = len(self._lines) <= self.size.height
+        self.virtual_size = Size(1, 1 if fits else len(self._lines))
 
     def _marker(self, line: _Line) -> str:
         if not line.first or line.option is None:
@@ -181,13 +222,15 @@ class QuestionView(ScrollView, can_focus=False):
                 self._lines.append(_BLANK)
             self._lines += lines
         self._lines += below
-        self.virtual_size = Size(1, len(self._lines))
-        self.refresh()
+        self._fit_scrolling()
+        self._redraw()
 
     def _paragraphs(self, texts: Sequence[str], bold: bool = False) -> list[_Line]:
         rows = [row for text in texts if text for row in ["", *self._fold(text, self._wrapped_at)]]
         return [_Line(row, bold=bold) for row in rows]
 
     def _fold(self, text: str, width: int) -> list[str]:
-        rows = [line.plain for line in Text(readable(safe(text))).wrap(self.app.console, width)]
+        rows = [shown := readable(safe(text))]
+        if "\n" in shown or cell_len(shown) > width:
+            rows = [line.plain for line in Text(shown).wrap(self.app.console, width)]
         return "\n\n".join(rows).split("\n") if self.roomy else rows
