@@ -30,7 +30,7 @@ def safe(text: str) -> str:
 
 def tidy(text: str) -> str:
     """A question or option as a bank holds it. Later lines keep their indent, for code."""
-    return "\n".join(line.rstrip() for line in safe(text).strip().split("\n"))
+    return "\n".join(map(str.rstrip, safe(text).strip().split("\n")))
 
 
 def one_line(text: str) -> str:

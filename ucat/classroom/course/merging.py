@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from ucat.classroom.course.same_question import are_of_one_bank, texts_asked
+from ucat.classroom.course.same_question import are_of_one_bank
 from ucat.errors import UcatError
 from ucat.files import storage
 from ucat.files.history.blocks import amend
@@ -12,7 +13,7 @@ from ucat.files.history.journal import journals
 from ucat.files.history.reader import BlockReader
 from ucat.files.seal import HISTORY
 from ucat.progress import Progress, part, silent
-from ucat.records import Ended, Sitting
+from ucat.records import Ended, QuestionId
 from ucat.text import count
 
 
@@ -30,6 +31,13 @@ class Merged:
         return said
 
 
+class _Held(NamedTuple):
+    """As much of a history as merging needs."""
+
+    endings: dict[str, Ended]  # by the sitting's identifier
+    texts: dict[QuestionId, str]  # of the questions, as they were last asked
+
+
 def merge(
     target: HistoryFile, sources: Sequence[HistoryFile], progress: Progress = silent
 ) -> Merged:
@@ -42,50 +50,56 @@ def merge_locked(
     target: HistoryFile, sources: Sequence[HistoryFile], progress: Progress = silent
 ) -> Merged:
     """As `merge`, for a caller that holds the target's lock."""
-    present = _read_whole(target, silent) if target.path.exists() else []
-    endings = {sitting.id: sitting.ended for sitting in present}
-    texts = texts_asked(present)
+    present = _read_whole(target, silent) if target.path.exists() else _Held({}, {})
+    endings, texts = dict(present.endings), dict(present.texts)
     to_copy: list[tuple[HistoryFile, set[str]]] = []
     already_there = 0
     for number, source in enumerate(sources):
         share = part(progress, number / len(sources), (number + 1) / len(sources))
-        sittings = _read_whole(source, share)
-        source_texts = texts_asked(sittings)
-        if not are_of_one_bank(texts, source_texts):
+        theirs = _read_whole(source, share)
+        if not are_of_one_bank(texts, theirs.texts):
             raise UcatError(
                 f"{source.path}: this history belongs to another bank. Nothing was merged."
             )
-        texts |= source_texts
-        wanted = [sitting for sitting in sittings if _is_wanted(sitting, endings)]
-        endings |= {sitting.id: sitting.ended for sitting in wanted}
-        already_there += len(sittings) - len(wanted)
+        texts |= theirs.texts
+        wanted = {
+            sitting: ended
+            for sitting, ended in theirs.endings.items()
+            if _is_wanted(ended, ours=endings.get(sitting))
+        }
+        endings |= wanted
+        already_there += len(theirs.endings) - len(wanted)
         if wanted:
-            to_copy.append((source, {sitting.id for sitting in wanted}))
+            to_copy.append((source, set(wanted)))
     if to_copy or not target.path.exists():
         target.extend(block for source, ids in to_copy for block in _blocks(source, ids))
     elsewhere = [source for source in sources if source.folder != target.folder]
     return Merged(
-        added=len(endings) - len(present),
+        added=len(endings) - len(present.endings),
         already_there=already_there,
         unfinished=sum(1 for source in elsewhere for _ in journals(source)),
     )
 
 
-def _read_whole(file: HistoryFile, progress: Progress) -> list[Sitting]:
+def _read_whole(file: HistoryFile, progress: Progress) -> _Held:
+    from ucat.files.history import cache  # numpy is slow to load, and signing in needs none
+
     file.path.stat()  # a mistyped name is no empty history
     if file.seal.exists and not storage.is_readable(file.path):
         file.seal.require_unchanged(file.seal.read(), [HISTORY])
-    history = file.read(progress, lock=False)
+    history = cache.scan(file, progress, lock=False)
     if history.damage:
         raise UcatError("\n".join([*history.damage, "Mend it with `ucat repair`, then merge."]))
-    return list(history.sittings)
+    identifiers, endings = (history.columns.column(name).tolist() for name in ("id", "ended"))
+    return _Held(
+        endings=dict(zip(identifiers, endings, strict=True)),
+        texts={answer.id: answer.text for answer in history.columns.entries("answers").tolist()},
+    )
 
 
-def _is_wanted(sitting: Sitting, endings: dict[str, Ended]) -> bool:
+def _is_wanted(theirs: Ended, *, ours: Ended | None) -> bool:
     """One that is new, or the whole of one that we have only cut short."""
-    if sitting.id not in endings:
-        return True
-    return endings[sitting.id] is Ended.UNFINISHED and sitting.ended is not Ended.UNFINISHED
+    return ours is None or (ours is Ended.UNFINISHED and theirs is not Ended.UNFINISHED)
 
 
 def _blocks(source: HistoryFile, wanted: set[str]) -> Iterator[str]:

@@ -118,12 +118,8 @@ def _speaks_for(answer: Answer, bank: Bank) -> bool:
     return same_option and _has_own_options(question, bank)
 
 
-def texts_asked(sittings: Iterable[Sitting]) -> dict[QuestionId, str]:
-    return {answer.id: answer.text for sitting in sittings for answer in sitting.answers}
-
-
 def are_of_one_bank(ours: Mapping[QuestionId, str], theirs: Mapping[QuestionId, str]) -> bool:
-    """For the `texts_asked` of two histories, with no bank at hand."""
+    """For the questions that two histories hold, with no bank at hand."""
     matches = [
         _squashed(ours[identifier])[:_COMPARED_BEGINNING] == _squashed(text)[:_COMPARED_BEGINNING]
         for identifier, text in theirs.items()

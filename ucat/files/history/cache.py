@@ -91,11 +91,11 @@ def read_snapshot(history: HistoryFile, progress: Progress = silent) -> Snapshot
     state = history.state()
     # If it isn't appendable, how to decode it is a choice, or it is yet to be encrypted.
     if not history.is_long() or not history.is_appendable():
-        return _scan(history, progress)
+        return scan(history, progress)
     cached = load(history, progress)
     if cached and cached.unsaved < _SAVE_AFTER:
         return cached
-    found = cached or _scan(history, progress)
+    found = cached or scan(history, progress)
     if found.columns and not found.damage:
         with suppress(OSError, UcatError):  # it is read-only, or in use: the reading stands
             pieces = cache_of(history, found)
@@ -107,13 +107,14 @@ def read_snapshot(history: HistoryFile, progress: Progress = silent) -> Snapshot
     return found
 
 
-def _scan(history: HistoryFile, progress: Progress) -> Snapshot:
-    with history.open(progress) as contents:
-        scan = Scan(history, utf8_of(contents), whole=True)
-        said = History(notes=scan.notes)
+def scan(history: HistoryFile, progress: Progress = silent, lock: bool = True) -> Snapshot:
+    """From the text alone: no cache is read or written. Raises FaultyFile."""
+    with history.open(progress, lock=lock) as contents:
+        found = Scan(history, utf8_of(contents), whole=True)
+        said = History(notes=found.notes)
         said.note_faults_of(contents)
         extent = Extent.of(contents)
-    return Snapshot(columns=scan.columns, extent=extent, notes=said.notes, damage=said.damage)
+    return Snapshot(columns=found.columns, extent=extent, notes=said.notes, damage=said.damage)
 
 
 def load(history: HistoryFile, progress: Progress = silent, lock: bool = True) -> Snapshot | None:

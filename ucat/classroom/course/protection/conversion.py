@@ -69,11 +69,13 @@ def move_sittings(source: Path, history: HistoryFile) -> None:
     with nobody_sitting(history):
         if not source.exists():  # another PC has been quicker
             return
+        is_a_copy = False
         if not history.path.exists():
             with history.seal.changing([HISTORY]):
-                encrypt_copy(source, history.path, keys)
+                copied = encrypt_copy(source, history.path, keys)
+            is_a_copy = copied == _digest(source, keys)  # or it has just gained a sitting
         sources = [HistoryFile(source, keys)]
-        added = merge_locked(history, sources).added
+        added = 0 if is_a_copy else merge_locked(history, sources).added
         # A second merge that finds nothing to add has read back what the first one wrote.
         if added and merge_locked(history, sources).added:
             raise UcatError(
@@ -102,12 +104,13 @@ def take_over(source: HistoryFile, history: HistoryFile) -> None:
         move_sittings(source.path, history)
 
 
-def encrypt_copy(source: Path, target: Path, keys: Keys) -> None:
-    """Write `target`, and check that it reads back as `source` does."""
+def encrypt_copy(source: Path, target: Path, keys: Keys) -> bytes:
+    """Write `target`, and check that it reads back as `source` does. Returns their digest."""
     before = _digest(source, keys)
     disk.write(target, storage.pack(records_of(source, keys), keys))
     if _digest(target, keys) != before:
         raise UcatError(f"{target}: the encrypted file doesn't match {source}. Try again.")
+    return before
 
 
 def encrypt_parts(bank: Path, encrypted_bank: Path, keys: Keys) -> None:

@@ -37,8 +37,16 @@ def readable_files(course: "Course") -> list[Path]:
 
 
 def findings(course: "Course") -> list[Finding]:
-    if not course.guarded:
-        return []
+    return _among(readable_files(course), course) if course.guarded else []
+
+
+def history_findings(course: "Course") -> list[Finding]:
+    """Only of the history itself, which takes one look."""
+    path = course.history.path
+    return _among([path], course) if storage.is_readable(path) and course.guarded else []
+
+
+def _among(readable: list[Path], course: "Course") -> list[Finding]:
     return [
         Finding(
             amiss=Amiss.READABLE,
@@ -47,17 +55,9 @@ def findings(course: "Course") -> list[Finding]:
             f"written it.{_holding(path)}",
             stops_all=path == course.history.path,
         )
-        for path in readable_files(course)
+        for path in readable
         if not course.seals.vouches_for(path)
     ]
-
-
-def history_findings(course: "Course") -> list[Finding]:
-    """Only of the history itself, which takes one look."""
-    path = course.history.path
-    if not storage.is_readable(path):
-        return []
-    return [each for each in findings(course) if each.path == path]
 
 
 def _holding(path: Path) -> str:
