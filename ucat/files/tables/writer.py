@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
-from math import ceil
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ucat.errors import UcatError
 from ucat.files import disk
+from ucat.files.bank.pictures import decoded, media_type
 from ucat.text import safe
 
 
@@ -40,7 +40,7 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
     check_sheet_name(path)
     suffix, table = path.suffix.lower(), chain([header], rows)
     if suffix == ".xlsx":
-        disk.write(path, [_workbook(path, table)])
+        disk.write(path, [_workbook(path, table, in_memory=isinstance(rows, Sequence))])
     else:
         disk.write(path, _separated(table, _SEPARATORS[suffix]))
 
@@ -77,51 +77,50 @@ def _separated(table: Iterator[Sequence[Cell]], separator: str) -> Iterator[byte
         yield text.getvalue().encode()
 
 
-def _workbook(path: Path, table: Iterator[Sequence[Cell]]) -> bytes:
-    # openpyxl is slow to load, and CSV needs none of it.
-    from openpyxl import Workbook
-    from openpyxl.cell import Cell as ExcelCell
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.drawing.image import Image
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
+def _workbook(path: Path, table: Iterator[Sequence[Cell]], *, in_memory: bool) -> bytes:
+    """Rows that aren't `in_memory` may be a million, and wait in a temporary file."""
+    from xlsxwriter import Workbook  # slow to load, and CSV needs none of it
 
-    book, data = Workbook(write_only=True), io.BytesIO()
-    sheet = book.create_sheet("ucat")
-    sheet.freeze_panes = "A2"
-
-    def text_cell(text: str, *, bold: bool) -> ExcelCell | str:
-        text = safe(text)
-        # openpyxl takes a leading = for a formula, and #N/A for an error. A cell is slow to make.
-        if not bold and not text.startswith(("=", "#")):
-            return text
-        cell = WriteOnlyCell(sheet, text)
-        cell.data_type = "s"
-        if bold:
-            cell.font = Font(bold=True)
-        return cell
-
-    def written(cell: Cell, row: int, column: int) -> ExcelCell | str | float | None:
-        if isinstance(cell, str):
-            return text_cell(cell, bold=row == 1)
-        if not isinstance(cell, PictureCell):
-            return cell
-        image = Image(io.BytesIO(cell.data))
-        scale = min(_THUMBNAIL / max(image.width, image.height), 1)
-        image.width, image.height = ceil(image.width * scale), ceil(image.height * scale)
-        sheet.add_image(image, f"{get_column_letter(column)}{row}")
-        sheet.row_dimensions[row].height = _THUMBNAIL * 0.8  # in points, with a margin
-        return None
-
-    first = list(islice(table, 50))  # enough to set the widths by
-    for column, cells in enumerate(islice(zip(*first, strict=False), _XLSX_COLUMNS), 1):
-        width = max(12 if isinstance(c, PictureCell) else len(str(c)) for c in cells)
-        sheet.column_dimensions[get_column_letter(column)].width = min(width + 2, 50)
-    try:
-        for number, row in enumerate(chain(first, table)):
-            if number >= _XLSX_ROWS or len(row) > _XLSX_COLUMNS:
+    data = io.BytesIO()
+    with Workbook(data, {"in_memory" if in_memory else "constant_memory": True}) as book:
+        sheet, bold = book.add_worksheet("ucat"), book.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        first = list(islice(table, 50))  # enough to set the widths by
+        for column, sample in enumerate(islice(zip(*first, strict=False), _XLSX_COLUMNS)):
+            width = max(12 if isinstance(c, PictureCell) else len(str(c)) for c in sample)
+            sheet.set_column(column, column, min(width + 2, 50))
+        for row, cells in enumerate(chain(first, table)):
+            if row >= _XLSX_ROWS or len(cells) > _XLSX_COLUMNS:
                 raise UcatError(f"{path}: this table is too large for Excel. Use a .csv name.")
-            sheet.append([cell and written(cell, number + 1, n) for n, cell in enumerate(row, 1)])
-    finally:
-        book.save(data)  # also removes openpyxl's temporary file
+            for column, cell in enumerate(cells):
+                if cell is None or cell == "":
+                    continue
+                if isinstance(cell, str):
+                    _write_text(sheet, row, column, safe(cell), None if row else bold)
+                elif isinstance(cell, PictureCell):
+                    _lay_picture(sheet, row, column, cell.data)
+                else:
+                    sheet.write_number(row, column, cell)
     return data.getvalue()
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, style: object) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take it for its own markup. It escapes the pieces of a rich text.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        sheet.write_string(row, column, text, style)  # never a formula, a link or a number
+
+
+def _lay_picture(sheet: Any, row: int, column: int, data: bytes) -> None:
+    from xlsxwriter.image import Image
+
+    held = io.BytesIO(data)
+    if media_type(data) == "image/webp":  # which a workbook can't hold
+        decoded(data).save(held := io.BytesIO(), "PNG")
+    image = Image(held)
+    scale = min(_THUMBNAIL / max(image.width, image.height), 1)
+    # XlsxWriter sizes a picture by its dots per inch, which this undoes.
+    scales = {"x_scale": scale * image.x_dpi / 96, "y_scale": scale * image.y_dpi / 96}
+    sheet.insert_image(row, column, image, scales)
+    sheet.set_row(row, _THUMBNAIL * 0.8)  # in points, with a margin
