@@ -1,13 +1,15 @@
 """Figures in units or in logits, as numbers and as people read them."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from ucat.files.history.coded import Coded, Measures
+from ucat.files.history.columns import SittingColumns
 from ucat.files.history.combining import distinct, together
-from ucat.measurement.models import Floats
+from ucat.measurement.models import Floats, Ints
 from ucat.records import Measure
 from ucat.units import Number, span_to_logits, to_logits, whole, wholes
 
@@ -83,3 +85,12 @@ class Notation:
 
 
 UNITS = Notation()
+
+
+def tally_of_grades(sittings: SittingColumns, indices: Ints) -> str:
+    """`12 pass, 3 fail`, the best first. Empty if none of these has a grade."""
+    decisions = sittings.column("decision")
+    graded = indices[decisions.where(bool)[indices]]
+    best_first = np.argsort(-np.nan_to_num(sittings.latest_percents()[graded]), kind="stable")
+    grades = Counter(decisions.take(graded[best_first]).tolist())
+    return ", ".join(f"{number:,} {grade}" for grade, number in grades.items())

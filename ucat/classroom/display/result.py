@@ -1,12 +1,9 @@
 """One sitting's result: Linacre's Figure 5, and the measure in words."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-
-import numpy as np
 
 from ucat import typed
 from ucat.adaptive.design.declaration import from_data
@@ -14,8 +11,6 @@ from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
 from ucat.adaptive.own_scores import OwnScore, ScoredAnswer, own_score
 from ucat.errors import UcatError
-from ucat.files.history.columns import SittingColumns
-from ucat.measurement.models import Ints
 from ucat.records import Answer, Bank, Ended, Measure, Question, Role, Sitting
 from ucat.text import count, shorten
 from ucat.units import span_to_units, whole
@@ -222,15 +217,6 @@ def ending_line(sitting: Sitting) -> str:
     if sitting.ended is Ended.DECIDED and sitting.forced:  # it has been marked again since
         why = "the result seemed clear on the day"
     return f"The test ended because {why}." if why else ""
-
-
-def tally_of_grades(sittings: SittingColumns, indices: Ints) -> str:
-    """`12 pass, 3 fail`, the best first. Empty if none of these has a grade."""
-    decisions = sittings.column("decision")
-    graded = indices[decisions.where(bool)[indices]]
-    best_first = np.argsort(-np.nan_to_num(sittings.latest_percents()[graded]), kind="stable")
-    grades = Counter(decisions.take(graded[best_first]).tolist())
-    return ", ".join(f"{number:,} {grade}" for grade, number in grades.items())
 
 
 def name_of(sitting: Sitting) -> str:

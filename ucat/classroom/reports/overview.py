@@ -19,8 +19,8 @@ from ucat.classroom.display.blocks import (
     number_column,
 )
 from ucat.classroom.display.charts import Chart, Series
-from ucat.classroom.display.figures import Notation
-from ucat.classroom.display.result import is_borderline, tally_of_grades
+from ucat.classroom.display.figures import Notation, tally_of_grades
+from ucat.classroom.display.result import is_borderline
 from ucat.classroom.reports import tables
 from ucat.classroom.reports.along import item_map
 from ucat.classroom.reports.promotion import promotable
