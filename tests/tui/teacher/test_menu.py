@@ -90,6 +90,32 @@ async def test_settings_are_refused_or_saved_beside_the_bank(tmp_path):
     assert saved.rules.bands == {"Level A2": 90, "Level B1": 105.5}
 
 
+async def test_the_research_rules_and_a_start_from_a_column(tmp_path, ucat):
+    bank = write_bank(tmp_path)
+    (names := tmp_path / "8a.csv").write_text("Name,Last year\nAnn Lee,61\nBen Ray,48\n")
+    ucat("add-class", bank, "8A", names)
+    async with home(tmp_path) as pilot:
+        for choice in ("quiz.txt", "Tests", "Rules of the open test"):
+            await choose(pilot, choice)
+        for label, then in (("Time limit", "More…"), ("Named levels", "Research rules…")):
+            await until(pilot, label)
+            await open_rule(pilot, then)
+        await until(pilot, "A question far off level never")
+        await open_rule(pilot, "A question far off level")
+        await fill(pilot, "Leave it empty", "5")
+        await until(pilot, "one in 5")
+        await open_rule(pilot, "Selection rule")
+        await choose(pilot, "kl")
+        await until(pilot, "Selection rule kl")
+        await open_rule(pilot, "Start from a column")
+        await fill(pilot, "Its heading", "last year")
+        await fill(pilot, "a column headed last year", names)
+        await until(pilot, "Start from a column last year")
+    design, roster = Course(bank).settings().design, Course(bank).plan().roster
+    assert (design.off_level, design.select, design.prior_from) == (5, "kl", "last year")
+    assert [student.value_of("last year") for student in roster.students] == [61, 48]
+
+
 async def test_encrypting_changing_the_passphrase_and_decrypting(tmp_path):
     course = Course(write_bank(tmp_path))
     course.add_sittings([make_sitting(course.bank, "Annika", {1: 1})])

@@ -12,13 +12,24 @@ from ucat.adaptive.design.declaration import ScreenForm
 from ucat.adaptive.design.kinds import cut_text
 from ucat.adaptive.design.storage import named_designs
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.plan.enrolling import with_known_values
 from ucat.classroom.course.plan.plan import NamedTest
 from ucat.classroom.course.settings.editor import SettingsEditor
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display.blocks import Column
 from ucat.classroom.simulation.lengths import length_in_words
+from ucat.classroom.sitting.own_priors import has_column
 from ucat.errors import FaultyFile, UcatError
-from ucat.tui.teacher.settings_forms import Pick, SettingRow, TypedLines, TypedNumber, row_for
+from ucat.files.tables.class_list import read_class_list
+from ucat.text import one_line
+from ucat.tui.teacher.settings_forms import (
+    Pick,
+    RosterColumn,
+    SettingRow,
+    TypedLines,
+    TypedNumber,
+    row_for,
+)
 from ucat.tui.widgets.dialogs import Field, plain
 from ucat.tui.widgets.page import Page, flow
 from ucat.tui.widgets.table import Table
@@ -44,6 +55,15 @@ _ONLY_NAMED = ("attempts", "codes")
 _MORE = Pick(
     "more",
     ScreenForm("More…", "Names of grades, topics, where to start and stop, and research designs."),
+    {},
+)
+_RESEARCH = (
+    "select", "off_level", "far_se", "far", "least_change", "curtail", "full_length_for",
+    "prior_from", "levels", "set_size", "stride",
+)  # fmt: skip
+_FURTHER = Pick(
+    "further",
+    ScreenForm("Research rules…", "Rarer rules from the papers. No ordinary test needs them."),
     {},
 )
 
@@ -116,7 +136,7 @@ class SettingsScreen(Page):
 
     def _show(self, rule: SettingRow) -> str:
         design = self._editor.settings.design
-        if rule is _MORE:
+        if rule in (_MORE, _FURTHER):
             return ""
         if rule.name == "length" and not design.length and self._length:
             return f"as needed: {self._length}"
@@ -141,10 +161,15 @@ class SettingsScreen(Page):
             return self._editor.change(rule.name, value)
 
         if rule is _MORE:
-            rows = [*_rows(_REST, self._editor), _KIND]
+            rows = [*_rows(_REST, self._editor), _KIND, _FURTHER]
             await self.show(
                 SettingsScreen(f"{self._heading} · More", self._course, self._editor, rows)
             )
+        elif rule is _FURTHER:
+            rows = _rows(_RESEARCH, self._editor)
+            await self.show(SettingsScreen("Research rules", self._course, self._editor, rows))
+        elif isinstance(rule, RosterColumn):
+            change(await self._ask_column(rule))
         elif isinstance(rule, TypedNumber):
             field = Field(rule.prompt, rule.typed(self._value(rule)))
             await self.ask(
@@ -161,3 +186,19 @@ class SettingsScreen(Page):
             change([*rule.choices][await self.choose(rule.form.label, [*rule.choices.values()])])
         self._find_length()
         self._redraw()
+
+    async def _ask_column(self, rule: RosterColumn) -> str:
+        """A class keeps no column that nothing asked for, so its list may have to be read again."""
+        course = self._course
+        field = Field(f"Its heading. Leave it empty for: {rule.form.off}", self._value(rule))
+        column = await self.ask(rule.form.label, [field], one_line, rule.form.help)
+        if column and not has_column(course.plan().roster, column):
+            message = f"It needs the students' names or IDs, and a column headed {column}."
+            path = await self.pick_file(
+                "The list of students", course.path.absolute().parent, message
+            )
+            listed = await self.wait_for(
+                "Reading the list", lambda _: read_class_list(path, [column])
+            )
+            course.change_plan(lambda plan: with_known_values(plan, listed))
+        return column

@@ -47,7 +47,7 @@ class TypedNumber:
         return f"{value * self._factor:g}" if value else ""
 
     def show(self, value: float | None) -> str:
-        return f"{self.typed(value)}{self.form.unit}" if value else self.form.off
+        return f"{self.form.prefix}{self.typed(value)}{self.form.unit}" if value else self.form.off
 
     def read(self, text: str) -> float | None:
         if not text.strip():
@@ -69,7 +69,18 @@ class TypedLines:
         return "; ".join(lines) or self.form.off
 
 
-SettingRow = Pick | TypedNumber | TypedLines
+@dataclass(frozen=True)
+class RosterColumn:
+    """The heading of a column in the class's list."""
+
+    name: str
+    form: ScreenForm
+
+    def show(self, value: str) -> str:
+        return value or self.form.off
+
+
+SettingRow = Pick | TypedNumber | TypedLines | RosterColumn
 
 
 def row_for(name: str) -> SettingRow:
@@ -79,7 +90,10 @@ def row_for(name: str) -> SettingRow:
         case kinds.Switch():
             return Pick(name, form, {False: "no", True: "yes"})
         case kinds.OneOf():
-            return Pick(name, form, form.choices)
+            off = {None: form.off} if SETTINGS[name].is_off(None) else {}
+            return Pick(name, form, {**off, **form.choices})
+        case kinds.Text():
+            return RosterColumn(name, form)
         case kinds.Cuts():
             return TypedLines(name, form, _typed_cuts, _read_cuts)
         case kinds.Names():
