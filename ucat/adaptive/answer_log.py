@@ -11,7 +11,7 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import BAYESIAN_SELECTIONS, Design
 from ucat.adaptive.lengths import longest
 from ucat.adaptive.percent import Known, cuts_in_logits
-from ucat.measurement.ability import Patterns
+from ucat.measurement.ability import EvenPatterns, Patterns
 from ucat.measurement.models import Floats, Ints, slice_if_all
 from ucat.measurement.posterior import AbilityGrid, Posterior, grid_spacing
 from ucat.measurement.running_likelihood import RunningLikelihood
@@ -64,7 +64,7 @@ class AnswerLog:
         self.length = np.zeros(len(start), dtype=np.intp)  # scored questions only
         self._worth = np.zeros(len(start))  # of the scored answers, where there are passages
         self._points = np.zeros(len(start), dtype=np.intp)
-        self._points_lost = np.zeros(len(start), dtype=np.intp)
+        self._possible = np.zeros(len(start), dtype=np.intp)
         # The mean and the variance of a blind guesser's points on the same questions.
         self._blind = np.zeros((len(start), 2)) if design.guessing and design.cuts else None
         steps_by_students = (_FIRST_STEPS, len(start))
@@ -119,7 +119,7 @@ class AnswerLog:
         these = slice_if_all(rows, self.students)
         self.length[these] += 1
         self._points[these] += scores
-        self._points_lost[these] += self.arrays.top.take(questions) - scores
+        self._possible[these] += self.arrays.top.take(questions)
         if self._blind is not None:
             self._blind[these] += self.arrays.blind.take(questions, axis=0)
         groups, picked, _ = self.twins.sample(rows)
@@ -168,7 +168,8 @@ class AnswerLog:
 
     def extreme(self, rows: Ints) -> Ints:
         """+1 where every scored answer has the top score, −1 where every one has none."""
-        side: Ints = (self._points_lost[rows] == 0).astype(np.intp) - (self._points[rows] == 0)
+        points = self._points[rows]
+        side: Ints = (points == self._possible[rows]).astype(np.intp) - (points == 0)
         return side
 
     def known(self, rows: Ints) -> Known:
@@ -209,7 +210,8 @@ class AnswerLog:
     def patterns(self, rows: Ints) -> Patterns:
         """These students' scored answers, in the form that `measurement` takes."""
         student, question, scores = self.scored_answers(rows)
-        return Patterns.of(
+        is_even = 0 < len(student) == len(rows) * self.asked[rows].max(initial=0)
+        return (EvenPatterns if is_even else Patterns).of(
             self.arrays.items, student=student, question=question, scores=scores, students=len(rows)
         )
 

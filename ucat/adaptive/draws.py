@@ -59,6 +59,18 @@ class Draws:
         bits = bits[:, None] if students is None else bits.take(students)
         return _fraction(_mix(bits + questions.astype(np.uint64) * _GAMMA))
 
+    def ceilings(
+        self, rows: Ints, step: Ints | int, purpose: DrawnFor, questions: Ints
+    ) -> NDArray[np.float32]:
+        """`per_question`, for less work: each is above its number by 2⁻¹⁶ to 2⁻¹⁵."""
+        bits = self._bits(rows, step, purpose)[:, None] + questions.astype(np.uint64) * _GAMMA
+        bits = _stir(bits)  # the rest of the mixing leaves the top bits as they are
+        bits >>= 48
+        ceilings = bits.astype(np.uint16).astype(np.float32)
+        ceilings += 2
+        ceilings *= 2.0**-16
+        return ceilings
+
     def _bits(self, rows: Ints, step: Ints | int, purpose: DrawnFor) -> NDArray[np.uint64]:
         counter = np.array(step * _COUNTERS_A_STEP + (purpose + 1), dtype=np.uint64, ndmin=1)
         return _mix(self._streams.take(rows) + counter * _GAMMA)
@@ -66,11 +78,16 @@ class Draws:
 
 def _mix(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """Works in place."""
+    bits = _stir(bits)
+    bits ^= bits >> 31
+    return bits
+
+
+def _stir(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
     bits ^= bits >> 30
     bits *= _MULTIPLIERS[0]
     bits ^= bits >> 27
     bits *= _MULTIPLIERS[1]
-    bits ^= bits >> 31
     return bits
 
 

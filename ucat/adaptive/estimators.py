@@ -25,7 +25,7 @@ from ucat.measurement.models import Floats, Ints, logistic, slice_if_all
 from ucat.measurement.posterior import OGIVE, owen_update
 from ucat.units import span_to_logits
 
-_ANSWERS_A_BLOCK = 20_000
+_ANSWERS_A_BLOCK = 60_000
 Columns = tuple[NDArray[Any], ...]  # each with an entry a student
 
 

@@ -66,8 +66,11 @@ class PercentCurve:
     def expected(self, ability: Floats, se: Floats) -> Floats:
         """T averaged over N(ability, se²), so that a percent follows from the measure beside it."""
         spread = np.minimum(se, _WIDEST_ERROR)
+        order = np.argsort(ability)  # np.interp is several times quicker on points in order
+        ability, spread = ability[order], spread[order]
         terms = (w * self.at(ability + x * spread) for x, w in zip(_NODES, _WEIGHTS, strict=True))
-        percent: Floats = sum(terms) / _WEIGHTS.sum()
+        percent = np.empty(len(order))
+        percent[order] = sum(terms) / _WEIGHTS.sum()
         return percent
 
     def ability_for(self, percent: float) -> float:

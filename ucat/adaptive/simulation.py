@@ -26,7 +26,7 @@ _BATCH_CELLS = 8_200_000  # students × questions in the bank
 _BATCH_ANSWERS = 500_000
 # Where counts carry over, students sit in waves, like a lab of computers.
 _WAVE = 0.1  # of the sittings so far
-CAPPED_WAVE = 0.01  # of all the students, so the most by which exposure can pass its cap
+CAPPED_WAVE = 0.01  # of all the students: the first waves, and the most by which a cap is passed
 _KNOWS_NOTHING = -100.0  # logits
 # One seed gives two independent streams.
 _SEED_STREAM, _ABILITY_STREAM = 0, 1
@@ -130,12 +130,10 @@ def sittings(
     largest = min(
         _BATCH_STUDENTS, _BATCH_CELLS // len(arrays), _BATCH_ANSWERS // longest(design, arrays)
     )
-    if design.max_exposure:
-        largest = min(largest, int(total * CAPPED_WAVE))
     usage = Usage.none(len(arrays))
     done = 0
     while done < total:
-        size = max(min(int(done * _WAVE), largest), 1) if in_waves else largest
+        size = max(min(_wave(design, done, total), largest) if in_waves else largest, 1)
         batch = students[done : done + size]
         if is_retake(design):
             engine = _second_sitting(arrays, design, batch, usage=usage, cohort=total)
@@ -148,6 +146,19 @@ def sittings(
         done += len(batch)
         if in_waves:
             usage += engine.usage()
+
+
+def _wave(design: Design, done: int, total: int) -> int:
+    """How many sit next, all seeing the same counts.
+
+    Under a cap r, a question is open until it has had r·done students, and may then go to the
+    whole wave. So the last waves shrink, for that to come to at most r·total + 1% of the students.
+    """
+    least = total * CAPPED_WAVE
+    size = max(done * _WAVE, least)
+    if design.max_exposure:
+        size = min(size, design.max_exposure * (total - done) + least)
+    return int(size)
 
 
 def sit(engine: Engine, students: Students, progress: Progress = silent) -> None:

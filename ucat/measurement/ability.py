@@ -16,6 +16,7 @@ NEAR = 0.3  # logits: a root is within this of a point said to be near it
 _TOLERANCE = 1e-7  # logits
 _SINGLE_TOLERANCE = 1e-4  # the step after one so short would be lost in single precision
 _MAX_ITERATIONS = 100
+_FEW_ROOTS = 50  # are not worth leaving out
 _SCAN_POINTS = 64
 _SCAN_CELLS = 20_000  # points × answers at a time
 _SCAN_MARGIN = 5.0  # logits past the easiest and the hardest question
@@ -70,6 +71,9 @@ class Patterns:
         expected, weight, information = self.items.curve(theta.take(self.student, axis=-1))
         return self.total(weight * (self.scores - expected)), self.total(information)
 
+    def gradient_among(self, keep: Bools) -> "Equation":
+        return self.only(keep).gradient
+
     def log_likelihood(self, theta: Floats) -> Floats:
         scores = self.scores.astype(np.intp, copy=False)
         return self.total(self.items.log_likelihood(theta[self.student], scores))
@@ -82,6 +86,32 @@ class Patterns:
 
     def mean_difficulty(self) -> Floats:
         return self.total(self.items.b) / np.maximum(self.total(), 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvenPatterns(Patterns):
+    """As many answers from each student: everyone's first, then everyone's second, and so on."""
+
+    def total(self, values: Floats | Ints | None = None) -> Floats:
+        # For one student, numpy would add in another order, and differ in the last bit.
+        if values is None or self.students < 2:
+            return super().total(values)
+        by_turn = values.reshape(*values.shape[:-1], -1, self.students)
+        total: Floats = by_turn.sum(axis=-2, dtype=float)
+        return total
+
+    def only(self, keep: Bools) -> Patterns:
+        kept = np.flatnonzero(keep)
+        if len(kept) == self.students:
+            return self
+        firsts = np.arange(0, len(self.student), self.students)[:, None]
+        answers = (firsts + kept).ravel()
+        return EvenPatterns(
+            items=self.items.take(answers),
+            scores=self.scores[answers],
+            student=np.tile(np.arange(len(kept)), len(firsts)),
+            students=len(kept),
+        )
 
 
 # An estimating equation gives its value, which falls through zero at a maximum, and the
@@ -108,9 +138,14 @@ def maximum_likelihood(patterns: Patterns, near: Floats | None = None) -> Estima
     ability = np.full(patterns.students, np.nan) if near is None else near.copy()
     unknown = np.isnan(ability) & (bound == 0)
     if (known := ~unknown & (bound == 0)).any():
-        start = ability[known]
+        start, theirs = ability[known], patterns.only(known)
         ability[known] = solve(
-            patterns.only(known).gradient, start, low=start - NEAR, high=start + NEAR
+            theirs.gradient,
+            start,
+            low=start - NEAR,
+            high=start + NEAR,
+            among=theirs.gradient_among,
+            within=_TOLERANCE / 10,
         )
     if unknown.any():
         theirs = patterns.only(unknown)
@@ -174,15 +209,25 @@ def wright(patterns: Patterns) -> Estimate:
 
 
 def solve(
-    equation: Equation, start: Floats, low: Floats | None = None, high: Floats | None = None
+    equation: Equation,
+    start: Floats,
+    low: Floats | None = None,
+    high: Floats | None = None,
+    *,
+    among: Callable[[Bools], Equation] | None = None,
+    within: float = 0.0,
 ) -> Floats:
     """Roots by the secant method, bisecting whenever a step would leave the bracket.
 
     The first step, and any whose secant slopes the wrong way, is Fisher scoring: value/I.
     Each root stops moving once found, so it doesn't depend on the others in the batch.
+    `among` gives the equation for only some of them, so that the slow few can go on alone.
+
+    A secant step leaves an error of about its size times that of the step before. Where that is
+    `within` what is wanted, no further step is taken to confirm it.
     """
     tolerance = _TOLERANCE if start.dtype == np.float64 else _SINGLE_TOLERANCE
-    theta = start
+    theta, roots, left = start, start.copy(), np.ones(start.shape, dtype=bool)
     last_theta, last_value = start, np.full_like(start, np.nan)
     low = np.full_like(start, -np.inf) if low is None else low
     high = np.full_like(start, np.inf) if high is None else high
@@ -197,13 +242,28 @@ def solve(
             curvature = np.where(secant > 0, secant, np.maximum(information, 1e-12))
             step = np.minimum(np.maximum(value / curvature, -longest_step), longest_step)
             proposed = theta + step
-            proposed = np.where((proposed < low) | (proposed > high), (low + high) / 2, proposed)
+            is_outside = (proposed < low) | (proposed > high)
+            proposed = np.where(is_outside, (low + high) / 2, proposed)
+        goes_on = np.abs(proposed - theta) > tolerance
+        if within and iteration:
+            error = np.abs(step * (proposed - last_theta))
+            goes_on &= (error > within) | is_outside | ~(secant > 0)
         last_theta, last_value = theta, value
         theta = np.where(moving, proposed, theta)
-        moving &= np.abs(theta - last_theta) > tolerance
-        if not moving.any():
+        moving &= goes_on
+        if not (still := np.count_nonzero(moving)):
             break
-    return theta
+        if among and len(moving) > 2 * still + _FEW_ROOTS:
+            roots[left] = theta
+            left[left] = moving
+            equation = among(left)
+            theta, last_theta, last_value, low, high, moving = (
+                each[moving] for each in (theta, last_theta, last_value, low, high, moving)
+            )
+    if theta.shape == start.shape:
+        return theta
+    roots[left] = theta
+    return roots
 
 
 def _ability_without_guessing(patterns: Patterns, bound: Ints) -> Floats:
@@ -219,7 +279,7 @@ def _ability_without_guessing(patterns: Patterns, bound: Ints) -> Floats:
     adjusted = replace(patterns, items=patterns.items.without_guessing(), scores=scores)
     earned = np.clip(adjusted.total(scores), EXTREME, possible - EXTREME)
     start = patterns.mean_difficulty() + np.log(earned / (possible - earned))
-    return solve(adjusted.gradient, start)
+    return solve(adjusted.gradient, start, among=adjusted.gradient_among)
 
 
 def _highest_root(

@@ -185,10 +185,16 @@ class Items:
         by_ability, omega = self._guessing_by_ability(theta)
         guessing = self._above_floor(by_ability)
         expected = known + (1 - known) * guessing
-        weight = (self.slope * known + omega * by_ability) / expected
-        # PQ, in a form that is also the variance of a partial-credit score.
-        variance = known_variance * (1 - guessing) * expected / known
-        return Curve(expected=expected, weight=weight, information=weight**2 * variance)
+        hazard = self.slope * known
+        if self.guess is not None:
+            hazard += omega * by_ability
+        weight = hazard / expected
+        # w²PQ, with PQ in a form that is also the variance of a partial-credit score.
+        information = known_variance / known
+        information *= 1 - guessing
+        information *= hazard
+        information *= weight
+        return Curve(expected=expected, weight=weight, information=information)
 
     def warm_term(self, theta: Floats) -> Floats:
         """Warm's (1989) J = P′P″/(PQ). For partial credit, a³ times the third central moment.

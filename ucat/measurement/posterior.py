@@ -10,7 +10,7 @@ from ucat.measurement.twins import Twins
 
 OGIVE = 1.702  # a logistic slope over the slope of the normal ogive that is most like it
 _MAX_POINTS = 2000  # about; it bounds the memory that a wild difficulty or slope can take
-_BLOCK = 2048  # students or questions at a time, which spares the cache and the memory
+_BLOCK = 4096  # students or questions at a time, which spares the cache and the memory
 _TINY = 1e-100  # the product of two such weights is still far from underflow
 
 
@@ -98,6 +98,13 @@ class Posterior:
         weights: Floats = self._weights.take(groups, axis=0)
         weights /= self._total.take(groups)[:, None]
         return weights
+
+    def integrals(self, rows: Ints, values: Floats) -> tuple[Floats, Floats]:
+        """The mean of f(θ) and of (θ − mean)·f(θ), from f at students × points. It overwrites f."""
+        groups = self._twins.group_of(rows)
+        values *= self._weights.take(groups, axis=0)
+        plain, by_theta = self.grid.powers[:2] @ values.T / self._total.take(groups)
+        return plain, by_theta - plain * self._mean.take(groups)
 
     def chance_above(self, rows: Ints, cuts: Floats) -> Floats:
         """Students × cuts. Each point's weight is spread evenly over its stretch of the grid."""

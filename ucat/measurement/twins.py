@@ -31,6 +31,7 @@ class Twins:
         self.groups = students
         if start_alike and students >= _FEWEST_STUDENTS:
             self._group, self.groups = np.zeros(students, dtype=np.intp), 1
+        self._member = np.zeros(1, dtype=np.intp)  # a student in each group
 
     @property
     def are_many(self) -> bool:
@@ -46,12 +47,11 @@ class Twins:
     def sample(self, rows: Ints) -> Sample:
         if self._group is None:
             return Sample(groups=rows, picked=slice(None), stand_in=slice(None))
-        group = self._group[slice_if_all(rows, self.students)]
-        member = _member_of_each(group, self.groups)
-        groups = np.flatnonzero(member >= 0)
-        if len(groups) < self.groups:
-            group = (np.cumsum(member >= 0) - 1).take(group)
-        return Sample(groups=groups, picked=member[groups], stand_in=group)
+        if len(rows) == self.students:
+            return Sample(groups=np.arange(self.groups), picked=self._member, stand_in=self._group)
+        group = self._group.take(rows)
+        groups, picked, number = _in_use(group, self.groups)
+        return Sample(groups=groups, picked=picked, stand_in=number.take(group))
 
     def split(self, rows: Ints, *, asked: Ints, scores: Ints) -> Ints:
         """Part those who now differ. Returns the group that each new group comes from.
@@ -72,18 +72,22 @@ class Twins:
         strays = rows[asked != usual.take(before[these])]
         kind[strays] = kinds + np.arange(len(strays))
 
-        member = _member_of_each(kind, kinds + len(strays))
-        present = member >= 0
-        self.groups = int(np.count_nonzero(present))
-        if self.groups > _MOST_GROUPS * self.students:
+        _, self._member, number = _in_use(kind, kinds + len(strays))
+        if len(self._member) > _MOST_GROUPS * self.students:
             self._group, self.groups = None, self.students
             return before
-        self._group = (np.cumsum(present) - 1).take(kind)
-        return before.take(member[present])
+        self._group, self.groups = number.take(kind), len(self._member)
+        return before.take(self._member)
 
 
-def _member_of_each(group: Ints, groups: int) -> Ints:
-    """An index in `group` for each group's number, or −1 where it has no member."""
-    member = np.full(groups, -1)
-    member[group] = np.arange(len(group))
-    return member
+def _in_use(labels: Ints, limit: int) -> tuple[Ints, Ints, Ints]:
+    """The labels that occur, an index in `labels` for each, and each label's rank among them.
+
+    As `np.unique` would give, but with no sort, since all are below the limit.
+    """
+    index = np.full(limit, -1)
+    index[labels] = np.arange(len(labels))
+    used = np.flatnonzero(index >= 0)
+    found = index.take(used)
+    index[used] = np.arange(len(used))
+    return used, found, index

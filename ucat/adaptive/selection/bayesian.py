@@ -8,11 +8,14 @@ from functools import reduce
 
 import numpy as np
 
+from ucat.adaptive.selection.ranking import FEWEST_STUDENTS, Ceilings
 from ucat.adaptive.selection.turn import SelectionRule, Turn
-from ucat.measurement.models import Floats
+from ucat.measurement.models import Floats, Ints
 
 _KNOTS = 33
 _NEGLIGIBLE = 1e-15  # a share of the posterior that is lost in rounding
+# In float32: the shares that are left out, and more than all the error in a chance.
+_SLIGHT, _FLOAT32_ERROR = 1e-8, 2e-6
 
 
 class PosteriorWeightedInformation(SelectionRule):
@@ -23,12 +26,12 @@ class PosteriorWeightedInformation(SelectionRule):
     """
 
     def criterion(self, turn: Turn) -> Floats:
-        index, posterior = turn.index, turn.log.posterior
-        points_by_places = turn.log.arrays.table(
-            ("information", index, posterior.grid),
-            lambda: index.information(posterior.grid.points[:, None]),
+        kinds, grid = turn.index.kinds, turn.log.posterior.grid
+        points_by_kinds = turn.log.arrays.table(
+            ("information", turn.index, grid), lambda: kinds.information(grid.points[:, None])
         )
-        return posterior.weights(turn.rows) @ points_by_places
+        part, weights, _ = _posteriors(turn, _NEGLIGIBLE)
+        return kinds.spread(weights @ points_by_kinds[part])
 
 
 class ExpectedPosteriorVariance(SelectionRule):
@@ -38,7 +41,41 @@ class ExpectedPosteriorVariance(SelectionRule):
     """
 
     def criterion(self, turn: Turn) -> Floats:
-        chance, moment = _integrals(turn, lowest_score=1)
+        return turn.index.kinds.spread(self._gain(*_integrals(turn, lowest_score=1)))
+
+    def has_ceilings(self, turn: Turn) -> bool:
+        kinds = turn.index.kinds
+        return turn.cohort >= FEWEST_STUDENTS and not kinds.are_few and kinds.items.steps is None
+
+    def ceilings(self, turn: Turn) -> Ceilings:
+        """For right or wrong, the sum is moment²/(p(1 − p)). Here it is in float32.
+
+        With an error ε in p, it is off by at most ε times the square of a score's move in m.
+        """
+        above_half = turn.log.arrays.table(
+            ("chances above half", turn.index, turn.log.posterior.grid),
+            lambda: np.ascontiguousarray((_chances(turn)[1].T - 0.5), dtype=np.float32),
+        )
+        part, weights, deviations = _posteriors(turn, _SLIGHT)
+        weights += _NEGLIGIBLE  # some processors are slow on what is nearly too small for float32
+        both = np.concatenate([weights, weights * deviations], dtype=np.float32)
+        products = both @ above_half[part]
+        products *= products
+        chance, ceilings = products[: len(weights)], products[len(weights) :]
+        ceilings /= np.subtract(0.25 + _FLOAT32_ERROR, chance, out=chance)
+        furthest = float(np.abs(deviations[:, [0, -1]]).max())
+        ceilings += 2 * _FLOAT32_ERROR * furthest**2
+        result: Ceilings = ceilings
+        return result
+
+    def criterion_at(self, turn: Turn, students: Ints, places: Ints) -> Floats:
+        right = _chances(turn)[1].take(places, axis=0)
+        chance, moment = turn.log.posterior.integrals(turn.rows.take(students), right)
+        return self._gain(chance[None], moment[None])
+
+    @staticmethod
+    def _gain(chance: Floats, moment: Floats) -> Floats:
+        """From the integrals of the scores above 0, which it overwrites."""
         # The chances add up to 1 and the moments to 0, which gives those of a score of 0.
         chance_of_none = np.maximum(1 - reduce(np.add, chance), _NEGLIGIBLE)
         criterion: Floats = reduce(np.add, moment) ** 2
@@ -58,34 +95,41 @@ class ExpectedInformation(SelectionRule):
 
     def criterion(self, turn: Turn) -> Floats:
         chance, move = _predictions(turn)
-        mean = turn.log.posterior.mean_of(turn.rows)
-        own = turn.index.information(mean[:, None] + move)
-        criterion: Floats = (chance * (_answered_information(turn, mean, move) + own)).sum(axis=0)
-        return criterion
+        kinds, mean = turn.index.kinds, turn.log.posterior.mean_of(turn.rows)
+        information = kinds.information(mean[:, None] + move)
+        information += _answered_information(turn, mean, move)
+        information *= chance
+        return turn.index.kinds.spread(information.sum(axis=0))
 
 
 def _predictions(turn: Turn) -> tuple[Floats, Floats]:
-    """Scores × students × places: p(x), and m(x) − m = ∫(θ − m)P(x|θ)g(θ)dθ / p(x)."""
+    """Scores × students × kinds: p(x), and m(x) − m = ∫(θ − m)P(x|θ)g(θ)dθ / p(x)."""
     chance, moment = _integrals(turn, lowest_score=0)
     return chance, moment / np.maximum(chance, 1e-300)
 
 
 def _integrals(turn: Turn, lowest_score: int) -> tuple[Floats, Floats]:
-    """Scores × students × places: p(x), and the moment ∫(θ − m)P(x|θ)g(θ)dθ."""
-    index, posterior = turn.index, turn.log.posterior
-    points = posterior.grid.points
-
-    def scores_by_points_by_places() -> Floats:
-        return index.items.probabilities(points[:, None] - index.shift).transpose(2, 0, 1).copy()
-
-    table = turn.log.arrays.table(("chances", index, posterior.grid), scores_by_points_by_places)
-    weights = posterior.weights(turn.rows)
-    # A posterior soon lies on a small part of the grid.
-    matter = np.flatnonzero(weights.max(axis=0) > _NEGLIGIBLE)
-    part = slice(matter[0], matter[-1] + 1)
-    weights, table = weights[:, part], table[lowest_score:, part]
-    deviations = points[part] - posterior.mean_of(turn.rows)[:, None]
+    """Scores × students × kinds: p(x), and the moment ∫(θ − m)P(x|θ)g(θ)dθ."""
+    part, weights, deviations = _posteriors(turn, _NEGLIGIBLE)
+    table = _chances(turn)[lowest_score:, :, part].swapaxes(1, 2)
     return weights @ table, (weights * deviations) @ table
+
+
+def _chances(turn: Turn) -> Floats:
+    """Scores × kinds × points: P(x|θ)."""
+    kinds, grid = turn.index.kinds, turn.log.posterior.grid
+    return turn.log.arrays.table(
+        ("chances", turn.index, grid), lambda: kinds.probabilities(grid.points[:, None]).T.copy()
+    )
+
+
+def _posteriors(turn: Turn, least: float) -> tuple[slice, Floats, Floats]:
+    """A posterior soon lies on a small part of the grid. That part, and on it g(θ) and θ − m."""
+    posterior, rows = turn.log.posterior, turn.rows
+    weights = posterior.weights(rows)
+    matter = np.flatnonzero(np.ones(len(rows)) @ weights > least)
+    part = slice(matter[0], matter[-1] + 1)
+    return part, weights[:, part], posterior.grid.points[part] - posterior.mean_of(rows)[:, None]
 
 
 def _answered_information(turn: Turn, mean: Floats, move: Floats) -> Floats:
@@ -95,10 +139,15 @@ def _answered_information(turn: Turn, mean: Floats, move: Floats) -> Floats:
     """
     patterns = turn.log.patterns(turn.rows)
     reach = np.abs(move).max(axis=(0, 2)) + 1e-6
-    knots = [mean + reach * x for x in np.linspace(-1, 1, _KNOTS)]
-    at_knots = np.array([patterns.gradient(theta)[1] for theta in knots])
-    position = (move / reach[:, None] + 1) / 2 * (_KNOTS - 1)
-    knot, student = position.astype(np.intp), np.arange(len(mean))[:, None]
-    to_next = np.diff(at_knots, axis=0)
-    information: Floats = at_knots[knot, student] + (position - knot) * to_next[knot, student]
+    knots = mean + reach * np.linspace(-1, 1, _KNOTS)[:, None]
+    at_knots = patterns.total(patterns.items.information(knots.take(patterns.student, axis=1)))
+    position = move * ((_KNOTS - 1) / 2 / reach)[:, None]
+    position += (_KNOTS - 1) / 2
+    knot = position.astype(np.intp)
+    position -= knot
+    knot += _KNOTS * np.arange(len(mean))[:, None]
+    heights = at_knots.T.ravel()
+    position *= np.diff(heights).take(knot)
+    position += heights.take(knot)
+    information: Floats = position
     return information

@@ -31,7 +31,7 @@ def unpack(bits: Bits, places: int) -> Bools:
 
 
 def is_empty(bits: Bits) -> Bools:
-    empty: Bools = ~np.any(bits[:, 1:-1], axis=1)
+    empty: Bools = np.bitwise_or.reduce(bits[:, 1:-1], axis=1) == 0
     return empty
 
 
@@ -42,10 +42,39 @@ def has(bits: Bits, rows: Ints, places: Ints) -> Bools:
 
 def has_each(bits: Bits, places: Ints) -> Bools:
     """From students × some places of each one's own."""
-    octets = places >> 3
-    octets += np.arange(8, bits.nbytes, 8 * bits.shape[1])[:, None]  # past each first sentinel
+    starts = np.arange(8, bits.nbytes, 8 * bits.shape[1])  # past each first sentinel
+    octets = starts.repeat(places.shape[1]).reshape(places.shape)
+    octets += places >> 3
     members = bits.view(np.uint8).take(octets) >> (places.astype(np.uint8) & 7)
     return (members & 1).view(bool)
+
+
+class Lists:
+    """Lists of places, one a row, kept as octets and masks so as to be looked up in many sets."""
+
+    _CELLS = 30_000  # at a time, to stay in the cache
+
+    def __init__(self, places: NDArray[np.integer]) -> None:
+        self._octets = (places >> 3).astype(np.int32) + 8  # past the first sentinel
+        self._masks = (1 << (places & 7)).astype(np.uint8)
+
+    def first_member(self, bits: Bits, lists: Ints, depth: int) -> Ints:
+        """For each set, how far down its list the first member is. 0 if none is within `depth`."""
+        octets, masks = self._octets[:, :depth], self._masks[:, :depth]
+        if len(lists) < len(octets):
+            octets, masks, lists = octets[lists], masks[lists], np.arange(len(lists))
+        octets, masks = octets.astype(np.intp), masks.copy()
+        depth, size = octets.shape[1], min(self._CELLS // octets.shape[1], len(lists))
+        starts = (np.arange(size) * 8 * bits.shape[1]).repeat(depth).reshape(size, depth)
+        found = np.empty_like(lists)
+        for first in range(0, len(lists), size):
+            some = slice(first, first + size)
+            cells = octets.take(lists[some], axis=0)
+            cells += starts[: len(cells)]
+            members = bits[some].view(np.uint8).take(cells)
+            members &= masks.take(lists[some], axis=0)
+            members.astype(bool).argmax(axis=1, out=found[some])
+        return found
 
 
 def add(bits: Bits, rows: Ints, places: Ints) -> None:
@@ -115,4 +144,4 @@ def _highest_bit(words: Bits) -> Ints:
 
 def _locate(bits: Bits, rows: Ints, places: Ints) -> tuple[Ints, Bits]:
     """Each place's word, as an index in the flattened sets, and its bit there."""
-    return rows * bits.shape[1] + (places >> 6) + 1, (places & 63).astype(np.uint64)
+    return rows * bits.shape[1] + (places >> 6) + 1, (places & 63).view(np.uint64)

@@ -52,28 +52,31 @@ class ExposureControl:
     def __init__(self, draws: Draws, questions: Ints, *, usage: Usage, cap: float) -> None:
         """`questions` has the question at each place."""
         chance = usage.admission(cap)[questions]
+        rationed = np.flatnonzero((chance > 0) & (chance < 1))
+
+        def admitted_for(rows: Ints) -> Bits:
+            admitted = np.tile(chance > 0, (len(rows), 1))
+            uniform = draws.per_question(rows, 0, DrawnFor.EXPOSURE, questions[rationed])
+            admitted[:, rationed] = uniform < chance[rationed]
+            return pack(admitted)
+
         blocks = min(len(draws) * len(questions) // _CELLS + 1, len(draws))
-        self._admitted = np.concatenate(
-            [
-                pack(draws.per_question(rows, 0, DrawnFor.EXPOSURE, questions) < chance)
-                for rows in np.array_split(np.arange(len(draws)), blocks)
-            ]
-        )
+        everyone = np.array_split(np.arange(len(draws)), blocks)
+        self._admitted = np.concatenate([admitted_for(rows) for rows in everyone])
         self._times_asked = usage.asked[questions]
         # Those that would have been asked, had they been admitted.
         self.held_back = np.zeros_like(self._admitted)
 
-    def admit(self, rows: Ints, eligible: Bits) -> Bits:
-        """Those of each student's eligible places that may be asked."""
-        admitted = eligible & self._admitted[rows]
+    def admit(self, rows: Ints, eligible: Bits) -> tuple[Bits, Bits]:
+        """Those of each student's eligible places that may be asked, and those worth weighing.
+
+        To hold one back a second time would change nothing.
+        """
+        admitted = eligible & self._admitted.take(rows, axis=0)
         stuck = is_empty(admitted)
         if stuck.any():
             # A student can always finish: the least used of the questions left is let through.
             left = unpack(eligible[stuck], len(self._times_asked))
             times = np.where(left, self._times_asked, np.inf)
             admitted[stuck] = pack(times == times.min(axis=1, keepdims=True))
-        return admitted
-
-    def contenders(self, rows: Ints, eligible: Bits) -> Bits:
-        """Those still worth weighing: to hold one back a second time would change nothing."""
-        return (eligible & ~self.held_back[rows]) | self.admit(rows, eligible)
+        return admitted, (eligible & ~self.held_back.take(rows, axis=0)) | admitted

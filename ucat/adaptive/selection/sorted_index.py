@@ -4,15 +4,18 @@ A question's *location* is the ability that it is matched to. A *place* is an in
 """
 
 import math
+from functools import cached_property
 
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import STRUCTURED_SELECTIONS, Design
-from ucat.adaptive.selection.bits import Bits, first_from, last_up_to
+from ucat.adaptive.selection.bits import Bits, first_from, has, last_up_to
+from ucat.adaptive.selection.kinds import Kinds
 from ucat.measurement.ability import solve
-from ucat.measurement.models import Floats, Ints, Items
+from ucat.measurement.models import Bools, Floats, Ints, Items
 
+TIE = 1e-7  # criteria this close are equal: far above rounding error, far below what matters
 EVERY_PLACE = slice(None)
 _BUCKETS = 16_384
 
@@ -38,7 +41,9 @@ class SortedIndex:
         self.place[self.questions] = np.arange(len(order))
         # If so, the nearest question is the most informative.
         self.differs_only_in_difficulty = bool(
-            items.steps is None and not items.has_guessing and np.unique(items.slope).size <= 1
+            items.steps is None
+            and not items.has_guessing
+            and (items.a is None or (items.a == items.a[:1]).all())
         )
 
         # Place p is at p + 1 here, so that a search that ran off either end is infinitely far.
@@ -65,8 +70,20 @@ class SortedIndex:
     def __len__(self) -> int:
         return len(self.questions)
 
-    def information(self, theta: Floats, places: Ints | slice = EVERY_PLACE) -> Floats:
+    @cached_property
+    def kinds(self) -> Kinds:
+        return Kinds(self.items, self.shift)
+
+    @cached_property
+    def steepness(self) -> Floats:
+        """(a + |ω|)·m, for a top score of m. Its fourth power bounds the information's I″."""
+        omega = 0 if self.items.omega is None else np.abs(self.items.omega)
+        return np.asarray((self.items.slope + omega) * self.items.top, dtype=float)
+
+    def information(self, theta: Floats, places: Ints | None = None) -> Floats:
         """Fisher's information as selection sees it. `theta` broadcasts against the places."""
+        if places is None:
+            return self.kinds.spread(self.kinds.information(theta))
         if self._is_shifted:
             theta = theta - self.shift[places]
         return self.items.take(places).information(theta)
@@ -91,11 +108,14 @@ class SortedIndex:
         Where no more than `skip` are eligible, the furthest.
         """
         rows, places = np.arange(len(aim)), self.place_of(aim)
-        below = last_up_to(eligible, rows, places - 1)
-        above = first_from(eligible, rows, places)
-        chosen = self._nearer(below, above, aim)
         if skip is None:
+            chosen = self._nearer(places - 1, places, aim)  # most often, that one is eligible
+            if len(rows := np.flatnonzero(~has(eligible, rows, chosen))):
+                below, above = _on_each_side(eligible, rows, places[rows])
+                chosen[rows] = self._nearer(below, above, aim[rows])
             return chosen
+        below, above = _on_each_side(eligible, rows, places)
+        chosen = self._nearer(below, above, aim)
         for skipped in range(skip.max()):
             # Step outwards on the side that was chosen, and compare the two sides again.
             rows = np.flatnonzero(skip > skipped)
@@ -108,9 +128,33 @@ class SortedIndex:
             chosen[rows] = np.where(none_left, chosen[rows], further)
         return chosen
 
+    def nearest_on_side(self, eligible: Bits, aim: Floats, side: Floats) -> Ints:
+        """The nearest eligible place on that side of the aim, if that side has one.
+
+        A side is −1, +1, or 0 for either. The place is −1 where there is a tie.
+        """
+        below, above = _on_each_side(eligible, np.arange(len(aim)), self.place_of(aim))
+        under = aim - self._padded.take(below + 1)
+        over = self._padded.take(above + 1, mode="clip") - aim
+        goes_up = (side > 0) & (over < np.inf)
+        goes_down = (side < 0) & (under < np.inf) & (over > 0)
+        under[goes_up], over[goes_down] = np.inf, np.inf
+        chosen = np.where(over < under, above, below)
+        is_clear = np.minimum(under, over) + TIE < np.maximum(under, over)
+        return np.where(is_clear & self._stands_apart.take(chosen, mode="clip"), chosen, -1)
+
+    @cached_property
+    def _stands_apart(self) -> Bools:
+        gaps = np.diff(self._padded)
+        apart: Bools = np.minimum(gaps[:-1], gaps[1:]) > TIE
+        return apart
+
+    def is_tied(self, places: Ints) -> Bools:
+        return self._tied.take(places) > 1
+
     def break_ties(self, eligible: Bits, places: Ints, uniform: Floats) -> Ints:
         """Replace each of `places` by a random eligible one that has the same location."""
-        rows = np.flatnonzero(self._tied[places] > 1)
+        rows = np.flatnonzero(self.is_tied(places))
         first, size = self._first_tied[places[rows]], self._tied[places[rows]]
         found = first_from(eligible, rows, first + (uniform[rows] * size).astype(np.intp))
         past = np.flatnonzero(found >= first + size)  # these wrap round to the start of the tie
@@ -121,12 +165,19 @@ class SortedIndex:
     def _nearer(self, below: Ints, above: Ints, aim: Floats) -> Ints:
         low = self._padded.take(below + 1)
         high = self._padded.take(above + 1, mode="clip")
-        return np.where(aim - low > high - aim, above, below)
+        # As np.where would, which is slow when its condition is as often true as false.
+        nearer: Ints = below + (above - below) * (aim - low > high - aim)
+        return nearer
 
     def _bucket(self, ability: Floats) -> Ints:
         unrounded: Floats = (ability - self._easiest) * self._buckets_a_logit
         bucket: Ints = np.minimum(np.maximum(unrounded, 0), _BUCKETS).astype(np.intp)
         return bucket
+
+
+def _on_each_side(eligible: Bits, rows: Ints, places: Ints) -> tuple[Ints, Ints]:
+    """The last eligible place before each of `places`, and the first from it on."""
+    return last_up_to(eligible, rows, places - 1), first_from(eligible, rows, places)
 
 
 def _natural_location(items: Items, select: str) -> Floats:
