@@ -7,6 +7,7 @@ import numpy as np
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.recalibration.left_out import LeftOut
+from ucat.classroom.recalibration.repeats import after_the_key
 from ucat.classroom.results.load import AnswerColumns, Results, load_results
 from ucat.classroom.sitting.off_test import signs_among
 from ucat.errors import UcatError
@@ -20,13 +21,14 @@ from ucat.text import count
 MIN_SITTINGS = 5
 MIN_ANSWERS = 3  # for a question's line to be rewritten
 OFF_TEST = "maybe not trying, so measured again but not used for the questions"
+REMEMBERED = "the student had been shown the right answer before"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
     results: Results  # every sitting in the history, set-aside ones too
     answers: AnswerColumns  # those to measure sittings by
-    trusted: Responses  # those to calibrate with: the same, without the off-test sittings'
+    trusted: Responses  # those to calibrate with: the same, without off-test or remembered ones
     mostly_off_test: bool  # so many look off-test that they are trusted after all
     left_out: tuple[LeftOut, ...]
 
@@ -55,7 +57,8 @@ def gather(course: Course, progress: Progress) -> Evidence:
     mostly_off_test = bool(2 * flagged.sum() > results.analysed.sum())
     if mostly_off_test:
         flagged[:] = False
-    trusted = usable.only(~flagged[usable.sitting])
+    remembered = after_the_key(results, usable)
+    trusted = usable.only(~flagged[usable.sitting] & ~remembered)
     unfinished = _that_ended(everything, Ended.UNFINISHED)
     unfinished[len(results.sittings) :] = True  # those still in journals
     kept_out = results.columns.column("left_out").where(bool)
@@ -66,6 +69,7 @@ def gather(course: Course, progress: Progress) -> Evidence:
         LeftOut.answers(reworded, "the wording has changed"),
         LeftOut.answers(removed, "no longer in the bank"),
         LeftOut(noun="answer", number=int(warm_up.sum()), why="given in a warm-up"),
+        LeftOut(noun="answer", number=int(remembered.sum()), why=REMEMBERED),
     )
     _require_enough(course, trusted, left_out)
     return Evidence(
