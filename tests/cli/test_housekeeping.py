@@ -273,3 +273,19 @@ def test_a_mistyped_history_is_not_taken_for_an_empty_one(tmp_path, ucat, comman
     ran = ucat(command, course.path, "--history", tmp_path / "typo.txt", *more[command])
     assert ran.code == 1 and "typo.txt: there is no such file" in ran.err
     assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+
+
+def test_encrypting_reaches_the_backups_beside_the_bank(tmp_path, ucat, passphrase):
+    course = school(tmp_path / "work", TERM)
+    sittings, outside = _ids(course), tmp_path / "stick.zip"
+    assert ucat("new-year", course.path, "--yes").code == 0
+    (old_year,) = (tmp_path / "work" / "backups").iterdir()
+    assert ucat("backup", course.path, "-o", outside).code == 0
+    said = ucat("encrypt", course.path, "--remove-plain").out
+    assert str(outside) in said and old_year.name not in said and "Encrypted 1 backup" in said
+    with zipfile.ZipFile(old_year) as archive:
+        held = b"".join(map(archive.read, archive.namelist()))
+    assert ANN_A.name.encode() not in held and course.bank[1].text.encode() not in held
+    assert ucat("restore", old_year, "-o", tmp_path / "old").code == 0
+    restored = Course(tmp_path / "old" / "quiz.sec", keys=Keys(passphrase))
+    assert _ids(restored) == sittings and restored.plan().tests and not integrity.findings(restored)

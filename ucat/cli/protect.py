@@ -3,7 +3,7 @@
 from ucat.classroom.course import outputs, paths
 from ucat.classroom.course.plan import slips
 from ucat.classroom.course.protection import encryption, original_sec
-from ucat.classroom.housekeeping.backups import readable_backups
+from ucat.classroom.housekeeping import backups
 from ucat.cli import arguments
 from ucat.cli.common import check_overwrite, confirm, say, warn
 from ucat.cli.opening import keys_of, new_keys
@@ -22,24 +22,28 @@ def encrypt(given: arguments.Encrypt) -> None:
     check_overwrite(target, force=given.force)
     keys = new_keys()
     outputs.check_no_sitting_lost(source, target, keys)
-    in_backups = readable_backups(source, keys)
+    earlier = backups.readable_backups(source, keys)
     codes = slips.pages_beside(source, keys)
     encryption.encrypt(source, target, keys)
     say(f"Wrote {target}, and checked that it reads back.")
-    if in_backups:
-        say(in_backups)
     readable = ", ".join(map(str, encryption.plain_copies(source, target) + codes))
     if readable and not given.remove_plain and not confirm(f"Remove the readable {readable}?"):
         say(f"Students can still read {readable}.")
+        if in_backups := backups.still_readable(earlier):
+            say(in_backups)
         if left := encryption.results_left_behind(source, target):
             say(f"Its results stay with it, in {left}. --remove-plain would take them along.")
         return
     encryption.remove_plain(source, target, keys)
     for page in codes:
         disk.remove(page)
+    if encrypted := backups.encrypt_nearby(earlier, source, keys):
+        say(f"Encrypted {count(encrypted, 'backup')} too.")
     if readable:
         say(f"Removed {readable}.")
-    elif not in_backups:
+    if in_backups := backups.still_readable(earlier):
+        say(in_backups)
+    elif not readable:
         say("No readable copy is left.")
 
 

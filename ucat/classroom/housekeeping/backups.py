@@ -13,7 +13,7 @@ from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import FileKind, bank_files, history_files
 from ucat.classroom.course.outputs import check_targets
-from ucat.classroom.course.protection import conversion
+from ucat.classroom.course.protection import conversion, encryption
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import backup, storage
 from ucat.files.cipher import Keys
@@ -136,15 +136,38 @@ def known_backups(course: Course) -> list[Path]:
     return list(dict.fromkeys([*remembered(course), *nearby]))
 
 
-def readable_backups(bank: Path, keys: Keys) -> str:
-    """What to say when a bank is encrypted, if anything. They may be all there is of a year."""
+def readable_backups(bank: Path, keys: Keys) -> list[Path]:
+    """Of a bank that is about to be encrypted."""
     known: list[Path] = []
     with suppress(UcatError):  # a history, or a faulty bank, may be encrypted too
         known = known_backups(Course(bank, keys=keys, bank_only=True))
-    if not (readable := "\n".join(map(str, filter(_is_readable, known)))):
+    return list(filter(_is_readable, known))
+
+
+def encrypt_nearby(readable: list[Path], bank: Path, keys: Keys) -> int:
+    """Those in the bank's own folders. They aren't removed, as they may be all there is of a year.
+
+    One that is kept elsewhere stays readable: it is the way back from a lost passphrase.
+    Returns how many were encrypted.
+    """
+    home = usual_folder(bank.absolute().parent).parent
+    for path in readable:
+        if not path.is_relative_to(home):
+            continue
+        with suppress(UcatError, OSError), unpacked(path, keys) as kept:  # `still_readable` says so
+            target = paths.encrypted_name(kept.path)
+            encryption.encrypt(kept.path, target, keys)
+            encryption.remove_plain(kept.path, target, keys)
+            pack(target, Course(target, keys=keys).history, path, backup.read_note(path).made)
+    return sum(not _is_readable(path) for path in readable)
+
+
+def still_readable(backups: list[Path]) -> str:
+    """What to say of them, if anything."""
+    if not (readable := "\n".join(map(str, filter(_is_readable, backups)))):
         return ""
     return (
-        "Anyone can still read the keys and results in earlier backups. Move them where students "
+        "Anyone can still read the keys and results in earlier backups. Keep them where students "
         f"can't reach them, or delete them and back up again:\n{readable}"
     )
 

@@ -10,7 +10,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.outputs import check_targets
 from ucat.classroom.course.plan import slips
 from ucat.classroom.course.protection import encryption
-from ucat.classroom.housekeeping.backups import readable_backups
+from ucat.classroom.housekeeping import backups
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
@@ -87,18 +87,23 @@ async def _encrypt(page: Page, course: Course) -> Course:
         return course
     message = f"This writes {target.name}, and encrypts the results too."
     keys = course.keys or await new_keys(page, "Encrypt this bank", message)
-    in_backups = await page.wait_for("Encrypting", lambda _: readable_backups(source, keys))
+    earlier = await page.wait_for("Encrypting", lambda _: backups.readable_backups(source, keys))
     codes = await page.wait_for("Encrypting", lambda _: slips.pages_beside(source, keys))
     await page.wait_for("Encrypting", lambda _: encryption.encrypt(source, target, keys))
     encrypted = await page.wait_for("Encrypting", lambda _: course.moved_to(target, keys))
     if plain := encryption.plain_copies(source, target) + codes:
         question = f"{target.name} is written, and has been checked. {_still_readable(plain)}"
+        if earlier:
+            question += " Removing them also encrypts the backups in this folder."
         if await page.show(Buttons(_REMOVE, question, ["Remove", "Keep"])) == 0:
             remove = partial(encryption.remove_plain, source, target, keys)
             await page.wait_for("Removing", lambda _: remove())
             for path in codes:
                 disk.remove(path)
-    if in_backups:
+            await page.wait_for(
+                "Encrypting", lambda _: backups.encrypt_nearby(earlier, source, keys)
+            )
+    if in_backups := backups.still_readable(earlier):
         await page.tell("Some backups are readable", in_backups)
     return encrypted
 
