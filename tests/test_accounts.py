@@ -128,3 +128,17 @@ def test_a_folder_that_is_not_shared_opens_nothing(lab):
     lab.chmod(0o755)
     assert as_account(TEACHER, disk.write, lab / "histories" / "quiz.txt", [b"\n"]) == 0
     assert [stat.S_IMODE(path.stat().st_mode) for path in sorted(lab.rglob("*"))] == [0o755, 0o644]
+
+
+@pytest.mark.parametrize("kind", FOLDERS)
+def test_no_student_can_read_what_the_teacher_exports_there(lab, ucat, tmp_path, kind):
+    lab.chmod(FOLDERS[kind])
+    bank = write_bank(lab)
+    (tmp_path / "8A.txt").write_text("Ann Lee\n")
+    ucat("add-class", bank, "8A", tmp_path / "8A.txt")
+    ucat("roster", bank, "--slips", lab / "slips.html")
+    ucat("export-bank", bank, "-o", lab / "keys.csv")
+    ucat("backup", bank, "-o", lab / "quiz.zip")
+    for name in ("slips.html", "keys.csv", "quiz.zip"):
+        assert (lab / name).exists()
+        assert as_account(ANN, lambda path: sys.exit(os.access(path, os.R_OK)), lab / name) == 0

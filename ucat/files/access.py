@@ -26,6 +26,16 @@ def give_access(draft: Path, like: Path) -> None:
             draft.chmod(stat.S_IMODE(draft.stat().st_mode) | shared & 0o666)
 
 
+def keep_private(draft: Path, like: Path) -> None:
+    """As `give_access`, but a new file in a shared folder is its owner's alone."""
+    if like.exists():
+        give_access(draft, like)
+    else:
+        with suppress(OSError):
+            if _shared_rights(draft.parent):
+                draft.chmod(stat.S_IRUSR | stat.S_IWUSR)
+
+
 def new_folder(folder: Path) -> None:
     """As open as its parent, but never sticky: each account must replace the others' files."""
     shared = _shared_rights(folder.parent)

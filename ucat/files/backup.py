@@ -47,7 +47,7 @@ def write(path: Path, note: Note, files: Mapping[str, Path]) -> None:
             if archive.testzip():
                 raise UcatError(f"{path}: the backup didn't read back. Try again.")
         draft.seek(0)
-        disk.write(path, disk.pieces_of(draft))
+        disk.write_private(path, disk.pieces_of(draft))
 
 
 def read_note(path: Path) -> Note:

@@ -87,6 +87,12 @@ def write(path: Path, chunks: Iterable[bytes], like: Path | None = None) -> None
     _replace(_draft(path, chunks, like), path)
 
 
+def write_private(path: Path, chunks: Iterable[bytes]) -> None:
+    """For marks, codes and keys that no sitting needs: a shared folder doesn't open them up."""
+    path = path.resolve()
+    _replace(_draft(path, chunks, give_access=access.keep_private), path)
+
+
 def open_to_read(path: Path) -> BufferedReader:
     """For a file that another ucat may be replacing. Windows refuses it during that moment."""
     return _patiently(lambda: path.open("rb"), wait=0 if path.is_dir() else _SCAN_WAIT)
@@ -173,7 +179,12 @@ def _relative(path: Path, folder: Path) -> str:
     return Path(os.path.relpath(path, folder.resolve()) if same_drive else path).as_posix()
 
 
-def _draft(path: Path, chunks: Iterable[bytes], like: Path | None = None) -> Path:
+def _draft(
+    path: Path,
+    chunks: Iterable[bytes],
+    like: Path | None = None,
+    give_access: Callable[[Path, Path], None] = access.give_access,
+) -> Path:
     """Write and sync the file's next contents beside it, with its access or that of `like`."""
     if path.is_dir():
         raise IsADirectoryError(errno.EISDIR, "This is a folder", str(path))
@@ -183,7 +194,7 @@ def _draft(path: Path, chunks: Iterable[bytes], like: Path | None = None) -> Pat
     draft = draft_of(path)
     try:
         with _naming(path), draft.open("wb", buffering=0) as file:
-            access.give_access(draft, like or path)
+            give_access(draft, like or path)
             waiting = bytearray()
             for chunk in chunks:
                 waiting += chunk

@@ -29,4 +29,4 @@ def export(course: Course, path: Path) -> None:
     if path.name.lower().endswith(writer.SUFFIXES):
         writer.write_sheet(path, *question_table(bank))
     else:
-        disk.write(path, [format_gift(bank).encode()])
+        disk.write_private(path, [format_gift(bank).encode()])

@@ -47,7 +47,7 @@ def _without_control_characters(value: object) -> object:
 
 def write(path: Path, template: str, **values: object) -> None:
     parts = environment().get_template(template).generate(values)
-    disk.write(path, (part.encode() for part in parts))
+    disk.write_private(path, (part.encode() for part in parts))
 
 
 def write_report(path: Path, title: str, sections: Iterable[Sequence[Block]]) -> None:

@@ -29,9 +29,9 @@ def write(
 ) -> None:
     """With the questions' `mean` difficulty, Winsteps reports in units; without, in logits."""
     data = data_path(control)
-    disk.write(data, (_data_line(row, len(questions)) for row in rows))
+    disk.write_private(data, (_data_line(row, len(questions)) for row in rows))
     lines = _control_lines(title, data.name, questions, mean)
-    disk.write(control, ["".join(f"{line}\r\n" for line in lines).encode()])
+    disk.write_private(control, ["".join(f"{line}\r\n" for line in lines).encode()])
 
 
 def _data_line(row: Row, width: int) -> bytes:

@@ -40,9 +40,9 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
     check_sheet_name(path)
     suffix, table = path.suffix.lower(), chain([header], rows)
     if suffix == ".xlsx":
-        disk.write(path, [_workbook(path, table, in_memory=isinstance(rows, Sequence))])
+        disk.write_private(path, [_workbook(path, table, in_memory=isinstance(rows, Sequence))])
     else:
-        disk.write(path, _separated(table, _SEPARATORS[suffix]))
+        disk.write_private(path, _separated(table, _SEPARATORS[suffix]))
 
 
 def check_sheet_name(path: Path) -> None:
