@@ -234,8 +234,8 @@ def _indicator_blocks(responses: Responses, has_column: Any) -> list[_Block]:
             for these in _slices(students, _BLOCK)
         ]
     kept = column < ones
-    row = np.concatenate([responses.student[kept], placed, np.arange(students)])
-    column = np.concatenate([column[kept], population, np.full(students, ones)])
+    row = np.concatenate([responses.student[kept], placed, np.arange(students)], dtype=np.int32)
+    column = np.concatenate([column[kept], population, np.full(students, ones)], dtype=np.int32)
     blocks = []
     for these in _slices(students, _SPARSE_BLOCK):
         within, size = (row >= these.start) & (row < these.stop), these.stop - these.start

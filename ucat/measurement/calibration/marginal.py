@@ -37,15 +37,17 @@ _OFFSET_SD = 3.0  # a prior, which only keeps a tiny population's mean finite
 
 @dataclass(frozen=True, kw_only=True)
 class _MarginalParameters(ShapeParameters):
-    """A difficulty is pivot + intercept/a + common, in which each part shortens the search.
+    """A difficulty is pivot·(1 + stretch) + intercept/a + common: each part shortens the search.
 
     A question's pivot is the ability where its answers say most. A slope that turns the curve
     about that point leaves the intercept alone. And the likelihood is far flatter when all
     difficulties move together than when one does, so that direction has a parameter of its own.
+    After adaptive tests it is flat too when difficulties and abilities spread out together.
     """
 
     intercepts: Floats
     common_b: Floats  # one entry
+    stretch: Floats  # one entry, which is added to ln σ too
     step_changes: Floats
     log_sd: Floats  # one entry, for the abilities
     offsets: Floats  # each population's mean, in SDs, before they are centred
@@ -53,7 +55,7 @@ class _MarginalParameters(ShapeParameters):
 
     @property
     def sd(self) -> float:
-        return math.exp(np.clip(self.log_sd[0], *_LOG_SD_LIMITS))
+        return math.exp(np.clip(self.log_sd[0] + self.stretch[0], *_LOG_SD_LIMITS))
 
 
 def fit_marginal(
@@ -130,7 +132,7 @@ class _Fitter:
 
     def listed(self, at: _MarginalParameters) -> Items:
         """The difficulties and steps."""
-        b = self._pivots + at.intercepts / self._slopes(at) + at.common_b
+        b = self._pivots * (1 + at.stretch) + at.intercepts / self._slopes(at) + at.common_b
         return self._steps.items(b, at.step_changes)
 
     def offsets(self, at: _MarginalParameters) -> Floats:
@@ -170,6 +172,7 @@ class _Fitter:
             **vars(shapes),
             intercepts=np.clip(first, -_FIRST_RANGE, _FIRST_RANGE) * self._slopes(shapes),
             common_b=np.array([-math.log(earned / (1 - earned))]),
+            stretch=np.zeros(1),
             step_changes=np.zeros(self._steps.size),
             log_sd=np.zeros(1),
             offsets=np.zeros(len(self._sizes)),
@@ -193,7 +196,11 @@ class _Fitter:
 
         self._pivots = at_node @ theta / (at_node.sum(axis=1) + 1)
         self.estimates = replace(
-            at, intercepts=(listed.b - self._pivots) * slopes, common_b=np.zeros(1)
+            at,
+            intercepts=(listed.b - self._pivots) * slopes,
+            common_b=np.zeros(1),
+            stretch=np.zeros(1),
+            log_sd=at.log_sd + at.stretch,
         )
         self._latest = {self._point(self.estimates): evaluation}  # the curves are the same
         of_slopes = (at_node * (theta - self._pivots[:, None]) ** 2).sum(axis=1)
@@ -208,6 +215,7 @@ class _Fitter:
             **vars(shapes),
             intercepts=self.precision / slopes**2 + 0.1,
             common_b=np.array([students + 1.0]),  # N·reliability/σ², roughly
+            stretch=np.array([0.15 * of_slopes.sum() + 400]),  # with the prior's 1/0.05²
             step_changes=self._steps.information + 1,
             log_sd=np.array([1.5 * students + 1]),  # 2N·reliability², roughly
             offsets=0.7 * self._sizes + 1,  # N·reliability, roughly
@@ -275,6 +283,7 @@ class _Fitter:
             **vars(by_shapes),
             intercepts=by_intercept,
             common_b=np.array([by_b.sum()]),
+            stretch=by_log_sd + by_b @ self._pivots,
             step_changes=by_step_change,
             log_sd=by_log_sd,
             offsets=by_offset,

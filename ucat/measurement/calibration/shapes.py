@@ -132,7 +132,8 @@ class FreeShapes:
         # Difficulties can make up for most of a change in the floors.
         of_all_floors = 0.2 * float(of_floors.sum())
         of_omega = of_all_floors * (sd * self._omega(at)) ** 2
-        of_share = (of_all_floors * (1 - share) + _SHARE_CASES * share) * (1 - share)
+        # Doubled, since a step too far lands where the logit is flat, and is slow to come back.
+        of_share = 2 * (of_all_floors * (1 - share) + _SHARE_CASES * share) * (1 - share)
         return ShapeParameters(
             slope_changes=of_slopes[self._sloped] + _SLOPE_SD**-2,
             floor_changes=0.5 * of_floors[: len(at.floor_changes)] + _FLOOR_SD**-2,

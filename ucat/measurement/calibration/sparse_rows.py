@@ -19,11 +19,12 @@ class SparseRows:
     Rows of about one length make a batch, padded with a column that picks zeros.
     """
 
-    def __init__(self, row: Ints, column: Ints, *, shape: tuple[int, int]) -> None:
+    def __init__(self, row: NDArray[Any], column: NDArray[Any], *, shape: tuple[int, int]) -> None:
         """Each entry's row and column, in any order."""
         self._rows, padding = shape
-        # A narrow type is sorted by its bytes, which is far quicker.
-        in_order = column[np.argsort(row.astype(np.min_scalar_type(self._rows)), kind="stable")]
+        # Narrow types are far quicker to sort and to move.
+        order = np.argsort(row.astype(np.min_scalar_type(self._rows)), kind="stable")
+        in_order = column.astype(np.min_scalar_type(padding)).take(order)
         lengths = np.bincount(row, minlength=self._rows)
         starts = np.cumsum(lengths) - lengths
         waiting = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths)]
@@ -34,7 +35,7 @@ class SparseRows:
             places = np.arange(longest)[:, None]
             columns = in_order.take(starts[rows] + places, mode="clip")
             columns[places >= lengths[rows]] = padding
-            self._batches.append((rows, columns))
+            self._batches.append((rows, columns.astype(np.intp)))
 
     def __matmul__(self, table: NDArray[Any]) -> NDArray[Any]:
         """In the table's precision."""
