@@ -433,7 +433,7 @@ def test_another_banks_history_is_refused(course, tmp_path):
 
 @pytest.mark.parametrize("method", Method)
 def test_a_fit_that_did_not_settle_is_never_written(course, monkeypatch, method):
-    monkeypatch.setattr(optimising, "MAX_EVALUATIONS", 1)
+    monkeypatch.setattr(optimising, "MAX_ITERATIONS", 1)
     before, found = files(course), preview(course, method)
     assert not found.converged
     with pytest.raises(UcatError, match="didn't settle"):

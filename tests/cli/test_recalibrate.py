@@ -97,7 +97,7 @@ def test_faults_and_wrong_usage(ucat, course, monkeypatch):
     assert ucat("recalibrate", course.path, "--undo", "--dry-run").code == 2
     missing = ucat("recalibrate", course.path, course.path.with_name("typo.txt"))
     assert missing.code == 1 and "no such file" in missing.err
-    monkeypatch.setattr(optimising, "MAX_EVALUATIONS", 1)
+    monkeypatch.setattr(optimising, "MAX_ITERATIONS", 1)
     result = ucat("recalibrate", course.path, "--json")
     assert (result.code, result.json["converged"]) == (1, False) and "didn't settle" in result.err
     assert contents(course) == before

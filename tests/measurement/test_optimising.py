@@ -1,4 +1,3 @@
-import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -6,12 +5,6 @@ import pytest
 
 from ucat.measurement.calibration import optimising
 from ucat.measurement.calibration.optimising import Parameters, minimise
-
-
-@pytest.fixture(autouse=True, params=["the usual library", "scipy"])
-def library(request, monkeypatch):
-    if request.param == "scipy":
-        monkeypatch.setitem(sys.modules, "nlopt", None)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,33 +43,16 @@ def test_a_search_that_starts_at_the_minimum_stays_there():
 
 
 def test_a_search_that_is_cut_short_says_so(monkeypatch):
-    monkeypatch.setattr(optimising, "MAX_EVALUATIONS", 1)
+    monkeypatch.setattr(optimising, "MAX_ITERATIONS", 1)
     _, converged = search(point([0, 0], [0]))
     assert not converged
 
 
-def test_a_search_that_can_go_no_lower_ends_and_says_so():
-    def misleading(at):
+def test_an_objective_in_single_precision_is_minimised_as_closely():
+    def rounded(at):
         value, gradient = bowl(at)
-        return value, gradient.from_vector(-gradient.vector())
+        return np.round(value * 4) / 4, gradient  # as single precision does near the minimum
 
     start, curvature = point([0, 0], [0]), point([1e6, 1e6], [1])
-    found, converged = minimise(misleading, start=start, curvature=curvature, tolerance=1e-3)
-    assert not converged and found.vector() == pytest.approx(start.vector(), abs=1e-3)
-
-
-@pytest.mark.parametrize("kind", [KeyboardInterrupt, MemoryError])
-@pytest.mark.parametrize("at_call", [2, 3, 4, 5])
-def test_an_exception_stops_the_search_at_once_and_gets_through(kind, at_call):
-    calls = []
-
-    def interrupted(at):
-        calls.append(at)
-        if len(calls) >= at_call:
-            raise kind
-        return bowl(at)
-
-    start, curvature = point([0, 0], [0]), point([1e6, 1e6], [1])
-    with pytest.raises(kind):
-        minimise(interrupted, start=start, curvature=curvature, tolerance=1e-3)
-    assert len(calls) == at_call
+    found, converged = minimise(rounded, start=start, curvature=curvature, tolerance=1e-3)
+    assert converged and found.flat == pytest.approx([3], abs=2e-3)

@@ -10,19 +10,18 @@ Where students come from several populations, each one's weights are centred on 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from operator import matmul
+from typing import Any
 
 import numpy as np
 
 from ucat.measurement.calibration.responses import Responses
-from ucat.measurement.calibration.sparse_rows import SparseRows
 from ucat.measurement.calibration.steps import at_least
 from ucat.measurement.models import Floats, Items
 
 _LAST_NODE = 5.0  # standard deviations of ability, each way
 _MAX_NODES = 401
 _BLOCK = 2048  # students at a time, so that the work stays in the processor's cache
-_SPARSE_BLOCK = 16384  # more, so that each column has enough entries to be worth a visit
 _DENSE = 0.1  # share of filled cells from which a full matrix multiplies faster than a sparse one
 _TINY = 1e-300
 _NO_OFFSETS = np.zeros(0)
@@ -40,14 +39,6 @@ class Evaluation:
     by_log_sd: float  # ∂ℓ/∂ln σ
     by_offset: Floats  # ∂ℓ/∂m, for each population
     answers_at_node: Floats  # questions × nodes: how many came from students there
-
-
-class _Block(NamedTuple):
-    """Some students' rows, as a full matrix or as `SparseRows`."""
-
-    students: slice
-    rows: Any
-    transposed: Any
 
 
 class MarginalLikelihood:
@@ -71,6 +62,7 @@ class MarginalLikelihood:
         if responses.population is not None:
             self.population_sizes = np.bincount(responses.population[: self.students])
         self._blocks = _indicator_blocks(responses, self._has_column)
+        self._transposed_blocks = [block.T for block in self._blocks]
         # A question's information is at most top²/4. This is that bound for a long sitting.
         self._most_information = (
             float(np.quantile(self._by_student(start.top.astype(float) ** 2), 0.95)) / 4
@@ -156,12 +148,12 @@ class MarginalLikelihood:
         of_populations = np.zeros(len(self.population_sizes))
         by_column = np.concatenate([own, of_populations, [of_question[self._universal].sum()]])
         single = by_column.astype(np.float32)
-        return np.concatenate([block.rows @ single for block in self._blocks], dtype=float)
+        return np.concatenate([block @ single for block in self._blocks], dtype=float)
 
     def _by_question(self, of_student: Floats) -> Floats:
         """Summed over the students who were asked each question."""
-        single = of_student.astype(np.float32)
-        by_column = sum(block.transposed @ single[block.students] for block in self._blocks)
+        parts = np.split(of_student.astype(np.float32), range(_BLOCK, self.students, _BLOCK))
+        by_column = sum(map(matmul, self._transposed_blocks, parts))
         sums: Floats = self._by_score(np.asarray(by_column)[:, None]).sum(axis=(1, 2))
         return sums
 
@@ -184,22 +176,21 @@ class MarginalLikelihood:
     def _expected_counts(self, table: Floats) -> tuple[float, Floats]:
         """ℓ, and each column's sum over the students at each node, by their posteriors."""
         log_likelihood, column_sums = 0.0, np.zeros_like(table)
-        for (log_marginal, weights), block in zip(
-            self._posteriors(table), self._blocks, strict=True
-        ):
+        blocks = zip(self._posteriors(table), self._transposed_blocks, strict=True)
+        for (log_marginal, weights), transposed in blocks:
             log_likelihood += float(log_marginal.sum())
-            column_sums += block.transposed @ weights.T
+            column_sums += transposed @ weights.T
         return log_likelihood, column_sums
 
     def _posteriors(self, table: Floats) -> Iterator[tuple[Floats, Any]]:
         """For each block, its students' terms of ℓ, and their weights as nodes × students.
 
-        Single precision is ample for each student, and takes half the time.
+        Single precision is ample for each student, and far quicker.
         """
         single = table.astype(np.float32)
         for block in self._blocks:
             # Nodes × students, worked on in place: numpy is far quicker along the long axis.
-            posterior = np.ascontiguousarray((block.rows @ single).T)
+            posterior = np.ascontiguousarray((block @ single).T)
             peak = posterior.max(axis=0)
             posterior -= peak
             np.maximum(posterior, -50, out=posterior)  # far smaller numbers are slow
@@ -215,8 +206,8 @@ def _log_weights(nodes: Floats, offsets: Floats) -> Floats:
     return weights
 
 
-def _indicator_blocks(responses: Responses, has_column: Any) -> list[_Block]:
-    """The students' rows, with a last column of ones."""
+def _indicator_blocks(responses: Responses, has_column: Any) -> list[Any]:
+    """The students' rows, with a last column of ones, as full or sparse matrices."""
     students, scores = responses.students, int(has_column.sum())
     ones, placed, population = scores, np.zeros(0, dtype=np.intp), np.zeros(0, dtype=np.intp)
     if responses.population is not None:
@@ -225,26 +216,18 @@ def _indicator_blocks(responses: Responses, has_column: Any) -> list[_Block]:
     # A score that has no column is sent to the column of ones.
     column_of = np.where(has_column.ravel(), np.cumsum(has_column) - 1, ones)
     column = column_of[responses.question * has_column.shape[1] + responses.score]
+    rows: Any
     if len(responses) > _DENSE * students * ones:
-        full = np.zeros((students, ones + 1), dtype=np.float32)
-        full.ravel()[responses.student * (ones + 1) + column] = 1
-        full[placed, population] = full[:, ones] = 1
-        return [
-            _Block(these, rows=full[these], transposed=full[these].T)
-            for these in _slices(students, _BLOCK)
-        ]
-    kept = column < ones
-    row = np.concatenate([responses.student[kept], placed, np.arange(students)], dtype=np.int32)
-    column = np.concatenate([column[kept], population, np.full(students, ones)], dtype=np.int32)
-    blocks = []
-    for these in _slices(students, _SPARSE_BLOCK):
-        within, size = (row >= these.start) & (row < these.stop), these.stop - these.start
-        theirs, given = row[within] - these.start, column[within]
-        rows = SparseRows(theirs, given, shape=(size, ones + 1))
-        transposed = SparseRows(given, theirs, shape=(ones + 1, size))
-        blocks.append(_Block(these, rows=rows, transposed=transposed))
-    return blocks
+        rows = np.zeros((students, ones + 1), dtype=np.float32)
+        rows.ravel()[responses.student * (ones + 1) + column] = 1
+        rows[placed, population] = rows[:, ones] = 1
+    else:
+        from scipy.sparse import csr_array  # slow to load
 
-
-def _slices(length: int, size: int) -> list[slice]:
-    return [slice(first, min(first + size, length)) for first in range(0, length, size)]
+        kept = column < ones
+        cells = (
+            np.concatenate([responses.student[kept], placed, np.arange(students)], dtype=np.int32),
+            np.concatenate([column[kept], population, np.full(students, ones)], dtype=np.int32),
+        )
+        rows = csr_array((np.ones(len(cells[0]), dtype=np.float32), cells))
+    return [rows[first : first + _BLOCK] for first in range(0, students, _BLOCK)]

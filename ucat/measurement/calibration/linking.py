@@ -50,7 +50,7 @@ def comparable(responses: Responses, top: Ints) -> Bools:
 def _are_closely_linked(responses: Responses) -> bool:
     """Whether a few steps from the commonest question reach every student, as they usually do.
 
-    It only spares the search for groups, whose library is slow to load.
+    It only spares the search for groups, which takes several times as long.
     """
     if not len(responses):
         return False

@@ -47,7 +47,7 @@ class _MarginalParameters(ShapeParameters):
 
     intercepts: Floats
     common_b: Floats  # one entry
-    stretch: Floats  # one entry, which is added to ln σ too
+    stretch: Floats  # one entry or none. It is added to ln σ too.
     step_changes: Floats
     log_sd: Floats  # one entry, for the abilities
     offsets: Floats  # each population's mean, in SDs, before they are centred
@@ -55,7 +55,7 @@ class _MarginalParameters(ShapeParameters):
 
     @property
     def sd(self) -> float:
-        return math.exp(np.clip(self.log_sd[0] + self.stretch[0], *_LOG_SD_LIMITS))
+        return math.exp(np.clip(self.log_sd[0] + self.stretch.sum(), *_LOG_SD_LIMITS))
 
 
 def fit_marginal(
@@ -127,12 +127,13 @@ class _Fitter:
         self._progress, self._evaluations = progress, count()
         self._latest: dict[tuple[bytes, int], Evaluation] = {}
         self._pivots = np.zeros(len(start.items))
-        self.estimates = self._first_estimates(start.items)
+        # With floors of their own, a long first stretch can lead to a lower maximum.
+        self.estimates = self._first_estimates(start.items, may_stretch=not model.has_own_floors)
         self._renew()
 
     def listed(self, at: _MarginalParameters) -> Items:
         """The difficulties and steps."""
-        b = self._pivots * (1 + at.stretch) + at.intercepts / self._slopes(at) + at.common_b
+        b = self._pivots * (1 + at.stretch.sum()) + at.intercepts / self._slopes(at) + at.common_b
         return self._steps.items(b, at.step_changes)
 
     def offsets(self, at: _MarginalParameters) -> Floats:
@@ -152,7 +153,7 @@ class _Fitter:
         slopes = self.shapes.slopes(at)
         return 1.0 if slopes is None else slopes
 
-    def _first_estimates(self, start: Items) -> _MarginalParameters:
+    def _first_estimates(self, start: Items, *, may_stretch: bool) -> _MarginalParameters:
         """The starting difficulties, centred where they give about the share of points earned."""
         tally, shapes = self._likelihood.tally, self.shapes.first()
         answers, points = tally.sum(axis=1), tally @ np.arange(tally.shape[1])
@@ -172,7 +173,7 @@ class _Fitter:
             **vars(shapes),
             intercepts=np.clip(first, -_FIRST_RANGE, _FIRST_RANGE) * self._slopes(shapes),
             common_b=np.array([-math.log(earned / (1 - earned))]),
-            stretch=np.zeros(1),
+            stretch=np.zeros(1 if may_stretch else 0),
             step_changes=np.zeros(self._steps.size),
             log_sd=np.zeros(1),
             offsets=np.zeros(len(self._sizes)),
@@ -199,8 +200,8 @@ class _Fitter:
             at,
             intercepts=(listed.b - self._pivots) * slopes,
             common_b=np.zeros(1),
-            stretch=np.zeros(1),
-            log_sd=at.log_sd + at.stretch,
+            stretch=np.zeros_like(at.stretch),
+            log_sd=at.log_sd + at.stretch.sum(),
         )
         self._latest = {self._point(self.estimates): evaluation}  # the curves are the same
         of_slopes = (at_node * (theta - self._pivots[:, None]) ** 2).sum(axis=1)
@@ -215,7 +216,7 @@ class _Fitter:
             **vars(shapes),
             intercepts=self.precision / slopes**2 + 0.1,
             common_b=np.array([students + 1.0]),  # N·reliability/σ², roughly
-            stretch=np.array([0.15 * of_slopes.sum() + 400]),  # with the prior's 1/0.05²
+            stretch=np.full_like(at.stretch, 0.15 * of_slopes.sum() + 400),  # 400 is the prior's
             step_changes=self._steps.information + 1,
             log_sd=np.array([1.5 * students + 1]),  # 2N·reliability², roughly
             offsets=0.7 * self._sizes + 1,  # N·reliability, roughly
@@ -283,7 +284,7 @@ class _Fitter:
             **vars(by_shapes),
             intercepts=by_intercept,
             common_b=np.array([by_b.sum()]),
-            stretch=by_log_sd + by_b @ self._pivots,
+            stretch=np.full_like(at.stretch, by_log_sd[0] + by_b @ self._pivots),
             step_changes=by_step_change,
             log_sd=by_log_sd,
             offsets=by_offset,
