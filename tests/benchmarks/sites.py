@@ -32,7 +32,7 @@ def trial(folder, students, seed, leaking):
     report = make_report(course)
     found = [row.ability for row in report.sites.rows]
     plain = [
-        np.mean([row.measure.ability for row in report.measured if row.sitting.site == site])
+        np.mean([row.measure.ability for row in report.sittings if row.sitting.site == site])
         for site in split.parts
     ]
     odd = {(each.question.id, each.site) for each in report.sites.odd}

@@ -20,7 +20,7 @@ from ucat.errors import UsageError
 class SettingsEditor:
     def __init__(self, course: Course, settings: Settings, test: NamedTest | None = None) -> None:
         """With no `test` they are the open test's, and may differ from those saved."""
-        self.course, self.settings, self.test = course, settings, test
+        self._course, self.settings, self.test = course, settings, test
         self._saved = self._in(course.plan())
         self.bank = course.bank
         self._arrays = BankArrays.of(course.bank)
@@ -36,7 +36,7 @@ class SettingsEditor:
                 return plan.with_test(replace(plan.test_named(self.test.name), settings=settings))
             return replace(plan, settings=settings)
 
-        self.settings = self._saved = self._in(self.course.change_plan(changed))
+        self.settings = self._saved = self._in(self._course.change_plan(changed))
         return self.settings
 
     def _in(self, plan: Plan) -> Settings:
@@ -47,7 +47,7 @@ class SettingsEditor:
             settings = self._with_method(value)
         else:
             settings = self.settings.override(**{name: value or self._when_empty(name)})
-        if name == "cuts" and (slip := missing_percent_sign(settings.design, self.course.bank)):
+        if name == "cuts" and (slip := missing_percent_sign(settings.design, self._course.bank)):
             raise UsageError(slip)
         # Problems that an edited bank has brought can then be mended one by one.
         before = reasons_against(self.settings.design, self._arrays)
