@@ -4,13 +4,19 @@ Run with `python -m tests.benchmarks.kinds`. Students come from `tests/world.py`
 code with ucat: slopes vary, difficulties are a teacher's guesses, and options are guessed.
 """
 
+import tempfile
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
 import numpy as np
 
+from tests.adaptive.world_study import students_of
+from tests.classes import course_of
+from tests.recalibrated_world import recalibrate, sittings_of
 from tests.world import World, abilities
+from ucat import api
 from ucat.adaptive import dependence
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.storage import named_design
@@ -57,20 +63,45 @@ def with_typed(share, options=4, banks=40):
     return measured(map(case, range(banks)))
 
 
-def on_passages(sd, banks=40):
+def passage_case(seed, sd, students=STUDENTS):
     """On each passage, a student's ability is off by a normal amount with this SD, in units."""
+    world, rng = World.drawn(seed, size=SIZE), np.random.default_rng(seed)
+    truth, scores = abilities(students, rng), np.zeros((students, SIZE), np.int8)
+    for first in range(0, SIZE, ON_A_PASSAGE):
+        these = np.s_[:, first : first + ON_A_PASSAGE]
+        scores[these] = world.scores(truth + rng.normal(0, sd, students), rng)[these]
+    bank = parse_bank(world.bank_text()).bank
+    bank = bank.with_questions(
+        replace(q, passage=Passage(str((q.id - 1) // ON_A_PASSAGE), "Text")) for q in bank
+    )
+    return bank, truth, scores
+
+
+def on_passages(sd, banks=40):
+    return measured(passage_case(seed, sd) for seed in range(banks))
+
+
+def sure_on_passages(sd, name, banks=40):
+    """At a pass mark of 100: the share of decisions that are sure, and of those, wrong."""
+    design, sure, wrong = api.load_design(name, cuts=[100]), [], []
+    for seed in range(banks):
+        bank, truth, scores = passage_case(seed, sd)
+        marks = simulate(BankArrays.of(bank), design, students_of(scores, seed)).result
+        sure.append(~marks.forced)
+        wrong += list((marks.decision != (truth >= 100))[~marks.forced])
+    return np.mean(sure), np.mean(wrong)
+
+
+def recalibrated_on_passages(sd, banks=10):
+    """One class recalibrates the bank, and another then sits it."""
 
     def case(seed):
-        world, rng = World.drawn(seed, size=SIZE), np.random.default_rng(seed)
-        truth, scores = abilities(STUDENTS, rng), np.zeros((STUDENTS, SIZE))
-        for first in range(0, SIZE, ON_A_PASSAGE):
-            these = np.s_[:, first : first + ON_A_PASSAGE]
-            scores[these] = world.scores(truth + rng.normal(0, sd, STUDENTS), rng)[these]
-        bank = parse_bank(world.bank_text()).bank
-        bank = bank.with_questions(
-            replace(q, passage=Passage(str((q.id - 1) // ON_A_PASSAGE), "Text")) for q in bank
-        )
-        return bank, truth, scores
+        bank, truth, scores = passage_case(seed, sd, students=2 * STUDENTS)
+        with tempfile.TemporaryDirectory() as folder:
+            rng = np.random.default_rng(seed)
+            course = course_of(Path(folder), bank, sittings_of(bank, scores[:STUDENTS], rng))
+            recalibrate(course)
+            return course.bank, truth[STUDENTS:], scores[STUDENTS:]
 
     return measured(map(case, range(banks)))
 
@@ -83,3 +114,8 @@ if __name__ == "__main__":
         print(f"Passage SD {sd:2}: {on_passages(sd)}")
         with patch.object(dependence, "CORRELATION", 0):
             print(f"  if it were ignored: {on_passages(sd)}")
+        print(f"  after a recalibration: {recalibrated_on_passages(sd)}")
+        for name in ("ucat", "mastery"):
+            print(
+                "  {}: {:.0%} sure, {:.1%} of them wrong".format(name, *sure_on_passages(sd, name))
+            )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ucat.adaptive import dependence
 from ucat.adaptive.answer_log import AnswerLog
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import Design
@@ -77,17 +78,34 @@ def _sides(estimator: Estimator, rows: Ints) -> _Sides:
     elif design.estimate == "ucat-eap":
         chance_above = log.posterior.chance_above(rows, cuts)
         likelier = chance_above > 0.5
-        settled = np.minimum(chance_above, 1 - chance_above) < design.alpha / 2
+        settled = np.minimum(chance_above, 1 - chance_above) < (design.alpha / 2) ** _caution(
+            log, rows
+        )
     else:
         # The ability confidence interval (ACI): settled when |θ − cut| > z·SE, z = Φ⁻¹(1 − α/2).
         z = NormalDist().inv_cdf(1 - design.alpha / 2)
-        likelier, settled = distance > 0, np.abs(distance) > z * estimate.se[:, None]
+        se = estimate.se[:, None] * np.sqrt(_caution(log, rows))
+        likelier, settled = distance > 0, np.abs(distance) > z * se
     above = _reaches_cuts(log, rows, estimate)
     settled &= likelier == above
     if design.cuts_are_percents:
         # With no question left, the percent is a count and not an estimate.
         settled[log.known(rows).whole_bank(log.arrays, len(rows))] = True
     return _Sides(above=above, settled=settled)
+
+
+def _caution(log: AnswerLog, rows: Ints) -> Floats | float:
+    """By how much a measure's variance grows if answers on a passage hang together at their worst.
+
+    The logarithm of a normal tail goes about as 1/variance, so a risk is raised to this power.
+    """
+    if not log.arrays.has_passages:
+        return 1.0
+    student, questions, _ = log.scored_answers(rows)
+    weights = dependence.weights(student, log.arrays.passage[questions], dependence.AT_WORST)
+    worth = np.maximum(np.bincount(student, weights, len(rows)), 1)
+    growth: Floats = np.maximum(log.length[rows], 1) / worth / log.design_effect(rows)
+    return growth[:, None]
 
 
 def _reaches_cuts(log: AnswerLog, rows: Ints, estimate: Estimate) -> Bools:
@@ -112,7 +130,11 @@ def _sequential_test(log: AnswerLog, rows: Ints) -> _Sides:
         ("sprt", design.cuts, design.indifference), lambda: _log_ratios(log.arrays, design)
     )
     student, questions, scores = log.scored_answers(rows)
-    by_cut = [np.bincount(student, at_cut[questions, scores], len(rows)) for at_cut in table]
+    evidence = table[:, questions, scores]
+    if log.arrays.has_passages:
+        passages = log.arrays.passage[questions]
+        evidence *= dependence.weights(student, passages, dependence.CORRELATION)
+    by_cut = [np.bincount(student, at_cut, len(rows)) for at_cut in evidence]
     log_ratio = np.stack(by_cut, axis=1)
     passes = log_ratio >= math.log((1 - design.beta) / design.alpha)
     fails = log_ratio <= math.log(design.beta / (1 - design.alpha))

@@ -11,6 +11,8 @@ from ucat.measurement.models import Floats, Ints
 
 # What a passage gives that makes each student's ability on it vary with an SD of about a logit.
 CORRELATION = 0.15
+# A decision that is called sure must be so for a bank whose passages matter more than that, too.
+AT_WORST = 0.3
 # A simulated answer's draw goes by its question's position. These lie beyond any bank's.
 _LUCK, _TAKING = 2**20, 2**21
 
@@ -19,6 +21,13 @@ def weight(answers: Ints) -> Floats:
     """Of each of this many answers on one passage."""
     each: Floats = 1 / (1 + np.maximum(answers - 1, 0) * CORRELATION)
     return each
+
+
+def weights(student: Ints, passage: Ints, correlation: float) -> Floats:
+    """Of each answer, given its student and its passage, which is −1 for none."""
+    cell = student * (passage.max(initial=0) + 2) + passage + 1
+    _, which, answers = np.unique(cell, return_inverse=True, return_counts=True)
+    return np.where(passage < 0, 1.0, 1 / (1 + (answers[which] - 1) * correlation))
 
 
 def hanging_together(

@@ -83,5 +83,11 @@ def test_ranges_stay_honest_when_a_passages_answers_hang_together():
     assert 0.64 < kinds.on_passages(sd=10, banks=8).coverage < 0.73
 
 
+@pytest.mark.parametrize("name", ["ucat", "mastery"])
+def test_a_sure_decision_keeps_its_risk_where_passages_matter_more_than_students_differ(name):
+    sure, wrong = kinds.sure_on_passages(15, name, banks=6)
+    assert sure > 0.2 and wrong <= 0.05
+
+
 def test_typed_answers_shorten_the_test():
     assert kinds.with_typed(1, banks=2).length < 0.85 * kinds.with_typed(0, banks=2).length
