@@ -46,7 +46,8 @@ def test_a_sitting_in_a_journal_comes_last_and_isnt_analysed(tmp_path, no_sync):
 
 def test_some_of_the_results_are_numbered_afresh_but_know_their_history(tmp_path, no_sync):
     course = course_of(tmp_path, BANK, [SITTING, make_sitting(BANK, "Ben", {4: 1, 2: 3})])
-    results = load_results(course).only(lambda sitting: sitting.name == "Ben")
+    results = load_results(course)
+    results = results.only(results.columns.column("name").where(lambda name: name == "Ben"))
     answers = results.answers
     assert (answers.sitting.tolist(), answers.order.tolist()) == ([0, 0], [0, 1])
     assert (answers.question.tolist(), answers.choice.tolist()) == ([3, 1], [1, 3])

@@ -53,7 +53,7 @@ def test_the_cache_and_the_index_are_carried_over(tmp_path, keys, monkeypatch):
     course = course_with_caches(tmp_path, keys)
     history = course.history
     with monkeypatch.context() as patch:
-        patch.delattr(cache, "_scan")
+        patch.delattr(cache, "scan")
         course.save(amendments=AMENDMENTS)
         assert history.index.exists() and cache.load(history).unsaved == 0
         expected = [replace(each, **CHANGES.get(n, {})) for n, each in enumerate(SITTINGS)]

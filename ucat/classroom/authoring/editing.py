@@ -81,8 +81,8 @@ def times_answered(course: Course, progress: Progress = silent) -> Counter[Quest
     """On paper and in unfinished sittings too."""
     from ucat.classroom.results.load import load_results
 
-    sittings = load_results(course, progress).sittings
-    return Counter(answer.id for sitting in sittings for answer in sitting.answers)
+    answers = load_results(course, progress).columns.entries("answers")
+    return answers.map(lambda answer: answer.id).counts()
 
 
 def successor(question: Question, identifier: QuestionId) -> Question:

@@ -3,7 +3,7 @@
 Results follow the student: a sitting goes by the name and the class that its student has now.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from operator import attrgetter
@@ -15,6 +15,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.classes import Student, labelled
 from ucat.classroom.course.plan.plan import NamedTest, Plan
 from ucat.classroom.results.names import Who, name_and_site, who_sat
+from ucat.files.history.cache import read_labels
 from ucat.files.history.columns import SittingColumns
 from ucat.files.history.labels import SittingLabel
 from ucat.measurement.models import Bools
@@ -36,11 +37,15 @@ class Scope:
     def named(cls, course: Course, test: str = "", class_name: str = "") -> Self:
         """From names as they were typed. One that only the history still has will do."""
         plan = course.plan()
+
+        def recorded() -> Iterator[SittingLabel]:
+            yield from read_labels(course.history)  # only once a name isn't found in the plan
+
         if test:
-            past = () if plan.find_test(test) else (each.test for each in course.history.labels())
+            past = () if plan.find_test(test) else (each.test for each in recorded())
             test = _spelling(test, past) or plan.test_named(test).name
         if class_name:
-            past = (each.class_name for each in course.history.labels())
+            past = (each.class_name for each in recorded())
             class_name = (
                 _spelling(class_name, plan.roster.classes)
                 or _spelling(class_name, past)

@@ -1,10 +1,9 @@
 """The one way to load results: the history and the journals, matched to the bank as it is now."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.same_question import require_own_history, still_matches
 from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.sitting.unfinished import read_journals
-from ucat.files.history.coded import Coded, Numbers, Tuples, narrow, number_objects
+from ucat.files.history.coded import Coded, Numbers, Tuples, narrow
 from ucat.files.history.columns import SittingColumns
 from ucat.files.history.labels import Wanted
 from ucat.measurement.calibration.responses import Responses
@@ -149,17 +148,12 @@ class Results:
         alike = self.columns.alike("design", "design_data", "rules_data")
         return self.columns.at(np.flatnonzero(alike.where(lambda each: design_of(each) is None)))
 
-    def where(self, condition: Callable[[Sitting], bool]) -> Bools:
-        """For each sitting, whether it meets the condition."""
-        return np.fromiter(map(condition, self.sittings), bool, len(self.sittings))
-
     def holding(self, answers: Bools) -> Bools:
         """For each sitting, whether it holds one of these answers."""
         return np.bincount(self.answers.sitting[answers], minlength=len(self.sittings)) > 0
 
-    def only(self, wanted: Bools | Callable[[Sitting], bool]) -> "Results":
-        keep = self.where(wanted) if callable(wanted) else wanted
-        return self if keep.all() else replace(self, sittings=self.columns.take(keep))
+    def only(self, wanted: Bools) -> "Results":
+        return self if wanted.all() else replace(self, sittings=self.columns.take(wanted))
 
     def filed(self) -> "Results":
         """Without the sittings that are still in journals."""
@@ -177,7 +171,7 @@ def load_results(
 ) -> Results:
     """Raises FaultyFile for a history that can't be read.
 
-    `wanted` spares the work of reading other sittings, though a few of them may be there too.
+    `wanted` leaves other sittings out, though a few of them may be there too.
     """
     # Journals first: a sitting that is filed meanwhile is then found twice, and never missed.
     journals = read_journals(course)
@@ -195,14 +189,6 @@ def load_results(
         surely_own=course.has_own_history or course.name in filed.column("bank_name").values,
         damage=history.damage,
     )
-
-
-def number_answers(sittings: Sequence[Sitting]) -> tuple[list[Answer], Ints]:
-    """The distinct answers; and for each answer given, in order, its index among them.
-
-    Work on an answer is then done once, however many students gave it.
-    """
-    return number_objects(list(chain.from_iterable(sitting.answers for sitting in sittings)))
 
 
 def _match(bank: Bank, given: Tuples[Answer]) -> Matching:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, TypedDict
 
 from ucat.files.bank.lines import format_number
@@ -96,7 +97,7 @@ def format_sitting(sitting: Sitting, bank: Bank) -> str:
         "",
     ]
     for index, answer in enumerate(sitting.answers):
-        lines += _answer_lines(answer)
+        lines.append(_format_answer(answer))
         # These come last, so that the reader can cut them off and share what is left.
         if sitting.seconds:
             lines.append(f"Seconds: {sitting.seconds[index]:.1f}")
@@ -115,6 +116,11 @@ def _responses(sitting: Sitting, bank: Bank) -> str:
             wrong = LETTERS[answer.choice - 1] if answer.choice else "0"
             responses[bank.position[answer.id]] = ord("1" if answer.right else wrong)
     return responses.decode()
+
+
+@lru_cache(maxsize=2**16)  # a class's papers repeat the same few answers
+def _format_answer(answer: Answer) -> str:
+    return "\n".join(_answer_lines(answer))
 
 
 def _answer_lines(answer: Answer) -> Iterator[str]:

@@ -27,11 +27,11 @@ def narrow(codes: Numbers, values: int) -> Numbers:
     return codes.astype(np.min_scalar_type(values), copy=False)
 
 
-def number_objects(values: Sequence[T]) -> tuple[list[T], NDArray[np.intp]]:
+def _number_objects(values: Sequence[T]) -> tuple[list[T], NDArray[np.intp]]:
     """The distinct objects; and for each of `values`, its index among them.
 
     The history's reader makes equal values one object, and telling objects apart is far quicker
-    than comparing them. Equal values that aren't shared are only listed twice.
+    than comparing them. Equal values that aren't shared are listed twice.
     """
     addresses = np.fromiter(map(id, values), np.uint64, len(values))
     _, places, numbers = np.unique(addresses, return_index=True, return_inverse=True)
@@ -187,7 +187,7 @@ class Tuples(Generic[T]):
     @staticmethod
     def of(rows: Iterable[tuple[U, ...]]) -> "Tuples[U]":
         rows = list(rows)
-        values, codes = number_objects(list(chain.from_iterable(rows)))
+        values, codes = _number_objects(list(chain.from_iterable(rows)))
         lengths = np.fromiter(map(len, rows), np.intp, len(rows))
         return Tuples(Coded(values, narrow(codes, len(values))), lengths)
 

@@ -10,11 +10,10 @@ from typing import Any, Literal, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from ucat.files.history.coded import Coded, Floats, Measures, Rows, Tuples, narrow, number_objects
+from ucat.files.history.coded import Coded, Floats, Measures, Rows, Tuples, narrow
+from ucat.files.history.combining import combinations
 from ucat.files.history.labels import SittingLabel
 from ucat.records import Sitting
-
-__all__ = ["Coded", "Measures", "SittingColumns", "Tuples", "number_objects", "with_values"]
 
 T = TypeVar("T")
 Field = Coded[Any] | Measures | Tuples[Any]
@@ -30,13 +29,6 @@ def filled(kind: type[T], count: int, column: Callable[[str], Iterable[Any]]) ->
     for name in kind.__slots__:  # type: ignore[attr-defined]
         deque(map(getattr(kind, name).__set__, records, column(name)), maxlen=0)
     return records
-
-
-def with_values(sittings: Sequence[Sitting], **columns: Sequence[Any]) -> list[Sitting]:
-    """As `dataclasses.replace` on each, given each one's new values by field."""
-    return filled(
-        Sitting, len(sittings), lambda name: columns.get(name) or map(attrgetter(name), sittings)
-    )
 
 
 class SittingColumns(Sequence[Sitting]):
@@ -101,12 +93,7 @@ class SittingColumns(Sequence[Sitting]):
 
     def alike(self, *names: str) -> Coded[Sitting]:
         """One sitting stands for all that agree with it in these fields."""
-        codes = np.zeros(len(self), np.intp)
-        first = codes[:1]
-        for column in map(self.column, names):
-            if len(column.values) > 1:
-                pairs = codes * len(column.values) + column.codes
-                _, first, codes = np.unique(pairs, return_index=True, return_inverse=True)
+        codes, first = combinations([self.column(name) for name in names])
         return Coded(self.at(first), narrow(codes, len(first)))
 
     def labels(self) -> list[SittingLabel]:

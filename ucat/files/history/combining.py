@@ -1,5 +1,6 @@
 """Coded columns from arrays, and from other columns."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,14 +20,20 @@ def distinct(numbers: NDArray[Any]) -> Coded[Any]:
     return Coded(values, codes)
 
 
-def together(*columns: Coded[Any]) -> Coded[tuple[Any, ...]]:
-    """Each row's values as one."""
+def combinations(columns: Sequence[Coded[Any]]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """A code for each row, equal where rows agree in every column; and each code's first row."""
     codes = np.zeros(len(columns[0]), np.intp)
     first = codes[:1]
     for column in columns:
         if len(column.values) > 1:
             pairs = codes * len(column.values) + column.codes
             _, first, codes = np.unique(pairs, return_index=True, return_inverse=True)
+    return codes, first
+
+
+def together(*columns: Coded[Any]) -> Coded[tuple[Any, ...]]:
+    """Each row's values as one."""
+    codes, first = combinations(columns)
     parts = (Coded(column.values, column.codes[first]).tolist() for column in columns)
     return Coded(list(zip(*parts, strict=True)), codes)
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ucat.files.history.coded import Coded, Measures, Tuples, narrow
 from ucat.files.history.columns import FIELDS, MEASURES, TUPLES, Field, SittingColumns, filled
+from ucat.files.history.combining import combinations
 from ucat.records import Answer, Ended, Interruption, RevisedModel, Role
 
 _ALIGNMENT = 8  # bytes
@@ -77,9 +78,7 @@ class _Store:
         for field in fields(_RECORDS[name]):
             values = map(attrgetter(field.name), records.values)
             table[field.name] = Coded.of(map(str, values) if field.name == "when" else values)
-        rows = np.stack([column.codes for column in table.values()], axis=1)
-        as_bytes = rows.view(f"V{rows.itemsize * len(table)}").ravel()
-        _, first, codes = np.unique(as_bytes, return_index=True, return_inverse=True)
+        codes, first = combinations(list(table.values()))
         self.arrays[name] = narrow(codes, len(first))[records.codes]
         for field_name, column in table.items():
             self.put(f"{name}.{field_name}", column.take(first))
