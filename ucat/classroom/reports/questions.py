@@ -18,7 +18,7 @@ from ucat.text import shorten
 from ucat.units import span_to_units, to_logits, to_units, whole
 
 NARROW = 4  # units each way: a pretest question with such a range can be promoted
-_NOISY = 1.1  # an infit that matters: in an adaptive test, answers at random give only about 1.15
+_BLUNT = 1 / 3  # of the model's slope. With guessing, even answers at random have an infit near 1.
 
 
 class Gap(NamedTuple):
@@ -203,7 +203,7 @@ def _key_words(row: QuestionRow, option: int) -> str:
 
 
 def _add_fit(analysis: ClassAnalysis, rows: list[QuestionRow], discerning: MeanSquares) -> None:
-    """The usual mean squares are shown, but `discerning` ones raise the flag.
+    """The usual mean squares are shown, but `discerning` ones and a low slope raise the flag.
 
     The usual ones swell with a wrong rating, and for a question that isn't part of the measure.
     """
@@ -213,7 +213,8 @@ def _add_fit(analysis: ClassAnalysis, rows: list[QuestionRow], discerning: MeanS
     infits = finite_or_none(np.where(pretest, discerning.infit, usual.infit))
     outfits = finite_or_none(np.where(pretest, discerning.outfit, usual.outfit))
     needed = critical_z(int(np.isfinite(discerning.infit).sum()), sides=1)
-    noisy = (discerning.infit > _NOISY) & (discerning.infit_t > needed)
+    blunt = np.array([row.discrimination for row in rows], dtype=float) < _BLUNT
+    noisy = blunt & (discerning.infit_t > needed)
     for row, infit, outfit, flagged in zip(rows, infits, outfits, noisy, strict=True):
         row.infit, row.outfit = infit, outfit
         if flagged and not row.suggested_key and not row.likely_right:
