@@ -11,7 +11,6 @@ from rich.cells import cell_len, set_cell_size
 from ucat.classroom.display.blocks import Block, Finding, Heading, Map, TextTable
 from ucat.classroom.display.charts import Chart
 from ucat.cli.common import say
-from ucat.files.history.coded import Coded
 from ucat.formulas import readable
 from ucat.text import shorten
 
@@ -51,13 +50,13 @@ def _wrapped(text: str, width: int | None) -> list[str]:
 
 
 def table(block: TextTable[Any], width: int | None) -> Iterator[str]:
+    cells = [[column.title, *column.cells(block.rows)] for column in block.columns]
     # A long column has few different cells, so each of those is set out once.
-    cells = [column.cells(block.rows) for column in block.columns]
     short = [
-        [shorten(readable(text), _WIDEST_CELL) for text in (column.title, *each.values)]
-        for column, each in zip(block.columns, cells, strict=True)
+        {cell: shorten(readable(cell), _WIDEST_CELL) for cell in dict.fromkeys(column)}
+        for column in cells
     ]
-    widths = [max(map(_width, texts)) for texts in short]
+    widths = [max(map(_width, each.values())) for each in short]
     gap = "  "
     if width and sum(widths) + len(gap) * len(widths) > width:
         # Close the gaps, then squeeze the widest column by what is still over.
@@ -65,11 +64,12 @@ def table(block: TextTable[Any], width: int | None) -> Iterator[str]:
         over = sum(widths) + len(gap) * len(widths) - width
         widest = widths.index(max(widths))
         widths[widest] = min(widths[widest], max(widths[widest] - over, _NARROWEST_COLUMN))
-    lines = []
-    for column, each, texts, room in zip(block.columns, cells, short, widths, strict=True):
-        title, *fitted = (_fitted(text, room, column.right) for text in texts)
-        lines.append([title, *Coded(fitted, each.codes).tolist()])
-    return map(str.rstrip, map(gap.join, zip(*lines, strict=True)))
+    for index, column in enumerate(block.columns):
+        fitted = {
+            cell: _fitted(text, widths[index], column.right) for cell, text in short[index].items()
+        }
+        cells[index] = list(map(fitted.__getitem__, cells[index]))
+    return map(str.rstrip, map(gap.join, zip(*cells, strict=True)))
 
 
 def _width(text: str) -> int:

@@ -6,7 +6,6 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from ucat.classroom.display.charts import Chart
-from ucat.files.history.coded import Coded
 from ucat.formulas import readable
 
 Row = TypeVar("Row")
@@ -25,15 +24,15 @@ class Column(Generic[Row]):
     right: bool = False
     spare: int = 0  # a narrow screen leaves out the highest first, and never 0
     # For a long table: what each of its rows shows, in their first order, worked out together.
-    texts: Coded[str] | None = None
+    texts: Sequence[str] | None = None
 
-    def cells(self, rows: Sequence[Row]) -> Coded[str]:
+    def cells(self, rows: Sequence[Row]) -> Sequence[str]:
         """With their formulas still as LaTeX."""
-        return Coded.of(map(self.with_latex, rows)) if self.texts is None else self.texts
+        return list(map(self.with_latex, rows)) if self.texts is None else self.texts
 
     def is_blank(self, rows: Sequence[Row]) -> bool:
         if self.texts is not None:
-            return not any(self.texts.values)
+            return not any(self.texts)
         return all(self.value(row) is None for row in rows)
 
     def cell(self, row: Row) -> str:

@@ -1,19 +1,12 @@
 """Figures in units or in logits, as numbers and as people read them."""
 
-from collections import Counter
 from dataclasses import dataclass
 from typing import Protocol
 
-import numpy as np
-
-from ucat.files.history.coded import Coded, Measures
-from ucat.files.history.columns import SittingColumns
-from ucat.files.history.combining import distinct, together
-from ucat.measurement.models import Floats, Ints
 from ucat.records import Measure
-from ucat.units import Number, span_to_logits, to_logits, whole, wholes
+from ucat.units import Number, span_to_logits, to_logits, whole
 
-_SIGNS = {"": "", "at least": "≥", "at most": "≤"}
+SIGNS = {"": "", "at least": "≥", "at most": "≤"}
 
 
 class Difference(Protocol):
@@ -51,7 +44,7 @@ class Notation:
         return f"{span_to_logits(units):.2f}" if self.logits else f"{units:.1f}"
 
     def measure_text(self, measure: Measure) -> str:
-        return _SIGNS[measure.bound] + self.place_text(measure.ability)
+        return SIGNS[measure.bound] + self.place_text(measure.ability)
 
     def range_text(self, measure: Measure) -> str:
         """Empty for a bound, which has only one end."""
@@ -59,23 +52,9 @@ class Notation:
             return ""
         low = self.place_text(measure.ability - measure.se)
         high = self.place_text(measure.ability + measure.se)
-        return self._between(low, high)
+        return self.between(low, high)
 
-    def measure_texts(self, measures: Measures) -> Coded[str]:
-        """`measure_text` for each, or empty."""
-        both = together(measures.bound, self._place_texts(measures.ability))
-        return both.map(lambda each: _SIGNS[each[0]] + each[1])
-
-    def range_texts(self, measures: Measures) -> Coded[str]:
-        se = np.where(measures.bound.where(bool), np.nan, measures.se)
-        low, high = (self._place_texts(measures.ability + way * se) for way in (-1, 1))
-        return together(low, high).map(lambda ends: self._between(*ends) if ends[0] else "")
-
-    def _place_texts(self, units: Floats) -> Coded[str]:
-        places = distinct(units if self.logits else wholes(units))
-        return places.map(lambda place: "" if place is None else self.place_text(place))
-
-    def _between(self, low: str, high: str) -> str:
+    def between(self, low: str, high: str) -> str:
         # A dash would be taken for a minus sign among logits.
         return f"{low} to {high}" if self.logits else f"{low}–{high}"
 
@@ -85,12 +64,3 @@ class Notation:
 
 
 UNITS = Notation()
-
-
-def tally_of_grades(sittings: SittingColumns, indices: Ints) -> str:
-    """`12 pass, 3 fail`, the best first. Empty if none of these has a grade."""
-    decisions = sittings.column("decision")
-    graded = indices[decisions.where(bool)[indices]]
-    best_first = np.argsort(-np.nan_to_num(sittings.latest_percents()[graded]), kind="stable")
-    grades = Counter(decisions.take(graded[best_first]).tolist())
-    return ", ".join(f"{number:,} {grade}" for grade, number in grades.items())

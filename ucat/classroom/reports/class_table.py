@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ucat.classroom.display.blocks import Column, number_column, text_column
-from ucat.classroom.display.figures import Notation
+from ucat.classroom.display.figures import SIGNS, Notation
 from ucat.classroom.display.result import band_of, cuts_of, ended_in_brief, result_of, shown_ability
 from ucat.classroom.reports.growth import Growth
 from ucat.classroom.reports.report import Report
@@ -17,6 +17,7 @@ from ucat.files.history.coded import Coded, Measures
 from ucat.files.history.combining import distinct, replaced, together
 from ucat.measurement.models import Floats, Ints
 from ucat.records import Ended, Sitting
+from ucat.units import wholes
 
 _USUAL_ENDS = (
     Ended.PRECISION,
@@ -41,12 +42,12 @@ def class_columns(report: Report, notation: Notation) -> list[Column[SittingRow]
     bands = levels(report).map(lambda band: band.replace("(the range also reaches ", "(or "))
     endings = rows.columns.alike("left_out", "ended")
     any_odd = any(each.left_out or each.ended not in _USUAL_ENDS for each in endings.values)
-    ranges = notation.range_texts(rows.measure)
+    ranges = _ranges(notation, rows.measure)
     return [
         *_first_columns(rows),
         *_where_they_differ(rows),
         _figures("Percent", rows.percent, _rounded(rows.percent, percent_text)),
-        _figures("Measure", shown.ability, notation.measure_texts(shown)),
+        _figures("Measure", shown.ability, _measures(notation, shown)),
         _figures("Range", rows.measure.se, ranges, width=7, spare=4),
         _words("Result", results, widest=20),
         _words("Level", bands, widest=24, spare=2),
@@ -61,7 +62,7 @@ def class_statistics(report: Report, notation: Notation) -> list[Column[SittingR
     rows = report.sittings
     return [
         *_first_columns(rows),
-        _figures("Measure", rows.measure.ability, notation.measure_texts(rows.measure)),
+        _figures("Measure", rows.measure.ability, _measures(notation, rows.measure)),
         _figures("Error", rows.measure.se, _texts(rows.measure.se, notation.span_text)),
         number_column("Infit", lambda row: row.infit, "{:.2f}".format),
         number_column("Outfit", lambda row: row.outfit, "{:.2f}".format),
@@ -105,6 +106,22 @@ def _shown_measures(rows: SittingRows) -> Measures:
     return replace(rows.measure, ability=ability)
 
 
+def _measures(notation: Notation, measures: Measures) -> Coded[str]:
+    signs = measures.bound.map(SIGNS.__getitem__)
+    return together(signs, _places(notation, measures.ability)).map("".join)
+
+
+def _ranges(notation: Notation, measures: Measures) -> Coded[str]:
+    """Empty for a bound, which has only one end."""
+    se = np.where(measures.bound.where(bool), np.nan, measures.se)
+    low, high = (_places(notation, measures.ability + way * se) for way in (-1, 1))
+    return together(low, high).map(lambda ends: notation.between(*ends) if ends[0] else "")
+
+
+def _places(notation: Notation, units: Floats) -> Coded[str]:
+    return _texts(units if notation.logits else wholes(units), notation.place_text)
+
+
 def _growths(rows: SittingRows, notation: Notation) -> Coded[str]:
     def text(figures: tuple[Any, ...]) -> str:
         if figures[0] is None:
@@ -135,7 +152,7 @@ def _words(title: str, texts: Coded[str], *, widest: int = 0, spare: int = 0) ->
     """With no `widest`, it shares the room that the others leave."""
     width = widest and (min(max(map(len, texts.values), default=1), widest) or 1)
     return Column(
-        title, lambda row: texts[row.index] or None, width=width, spare=spare, texts=texts
+        title, lambda row: texts[row.index] or None, width=width, spare=spare, texts=texts.tolist()
     )
 
 
@@ -150,5 +167,5 @@ def _figures(
         width=width,
         right=True,
         spare=spare,
-        texts=texts,
+        texts=texts.tolist(),
     )

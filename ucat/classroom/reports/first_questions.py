@@ -7,10 +7,10 @@ import numpy as np
 
 from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.display.blocks import Block, Finding, Heading
-from ucat.classroom.display.figures import tally_of_grades
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.reteach import FEWEST_ANSWERS, Missed, most_missed
 from ucat.classroom.reports.words import listed, percent_text, span_of_days
+from ucat.classroom.results.grades import tally_of_grades
 from ucat.formulas import readable
 from ucat.measurement.models import Floats
 from ucat.records import Sitting

@@ -19,7 +19,7 @@ from ucat.classroom.display.blocks import (
     number_column,
 )
 from ucat.classroom.display.charts import Chart, Series
-from ucat.classroom.display.figures import Notation, tally_of_grades
+from ucat.classroom.display.figures import Notation
 from ucat.classroom.display.result import is_borderline
 from ucat.classroom.reports import tables
 from ucat.classroom.reports.along import item_map
@@ -30,6 +30,7 @@ from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.reteach import most_missed
 from ucat.classroom.reports.students import SittingRow
 from ucat.classroom.reports.words import listed
+from ucat.classroom.results.grades import tally_of_grades
 from ucat.measurement.models import Bools
 from ucat.measurement.wrong_keys import MIN_CHOICES
 from ucat.text import count, shorten

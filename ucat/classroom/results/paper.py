@@ -13,7 +13,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan import purposes
 from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.course.plan.plan import NamedTest, Plan, Purpose
-from ucat.classroom.display.figures import tally_of_grades
+from ucat.classroom.results.grades import tally_of_grades
 from ucat.classroom.results.paper_marks import measured
 from ucat.classroom.results.paper_students import Match, Matcher
 from ucat.errors import UcatError
