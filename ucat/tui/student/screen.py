@@ -28,7 +28,7 @@ from ucat.records import Ended, Picture
 from ucat.text import one_line, search_key
 from ucat.tui.student.bars import KeyHint, KeyLine, TopLine
 from ucat.tui.student.drawing import GO_ON, draw, frame, keys_of
-from ucat.tui.widgets.dialogs import Buttons, plain
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.question_pane import QuestionPane
 from ucat.tui.widgets.question_view import QuestionView
 
@@ -304,7 +304,7 @@ class StudentScreen(Screen[None], inherit_bindings=False):
         except (UcatError, OSError) as error:
             if self.is_active:  # or each tick would add another
                 advice = f"{explain(error)}\n\n{messages.NOT_SAVED}"
-                self.app.push_screen(Buttons("This answer isn't saved yet", advice, ["OK"]))
+                self.app.push_screen(_buttons("This answer isn't saved yet", advice, ["OK"]))
         self._show_step()
 
     # What a supervisor's presence changes
@@ -327,5 +327,11 @@ class StudentScreen(Screen[None], inherit_bindings=False):
 
         if self.sitting:
             message = "It is measured on the answers so far, and can't be taken up again."
-            question = Buttons("End the test now?", message, ["End it", "Go on"])
+            question = _buttons("End the test now?", message, ["End it", "Go on"])
             self.app.push_screen(question, decided)
+
+
+def _buttons(heading: str, message: str, labels: list[str]) -> Screen[int | None]:
+    from ucat.tui.widgets.dialogs import Buttons  # most sittings open no dialog
+
+    return Buttons(heading, message, labels)

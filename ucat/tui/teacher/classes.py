@@ -23,8 +23,9 @@ from ucat.text import count
 from ucat.tui.teacher.security import open_course
 from ucat.tui.teacher.student_details import change_student
 from ucat.tui.widgets.choices import Choice, ChoicesPage, Groups
-from ucat.tui.widgets.dialogs import Field, plain
+from ucat.tui.widgets.dialogs import Field
 from ucat.tui.widgets.page import Page, flow
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.table import Table
 
 _FILES = "A sheet with a column of names, or an export from Moodle, Canvas or Google Classroom."

@@ -14,8 +14,8 @@ from ucat.classroom.authoring.as_read import as_read
 from ucat.classroom.course.course import Course
 from ucat.records import LETTERS, Question
 from ucat.text import count
-from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import Page, flow
+from ucat.tui.widgets.plain import plain
 
 
 class DraftKeys(Page):

@@ -19,8 +19,8 @@ from ucat.text import count, shorten
 from ucat.tui.teacher.importing import paste_questions
 from ucat.tui.teacher.preview import QuestionPreview
 from ucat.tui.teacher.question_form import QuestionForm
-from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import Page, flow
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.table import Table
 from ucat.typed import in_words
 

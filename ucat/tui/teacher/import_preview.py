@@ -15,8 +15,8 @@ from ucat.classroom.authoring.imported import Imported
 from ucat.classroom.display.blocks import Column, text_column
 from ucat.records import Question
 from ucat.text import count
-from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import Page
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.table import Table
 
 

@@ -26,8 +26,9 @@ from ucat.files.tables.headers import column_letters
 from ucat.progress import Cancelled
 from ucat.records import Bank
 from ucat.text import count, name_key, shorten
-from ucat.tui.widgets.dialogs import Field, plain
+from ucat.tui.widgets.dialogs import Field
 from ucat.tui.widgets.page import Page
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.table import Table
 
 _SOURCES = (

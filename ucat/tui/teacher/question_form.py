@@ -22,8 +22,9 @@ from ucat.records import MAX_OPTIONS, Question
 from ucat.text import count, safe, shorten
 from ucat.tui.teacher import attachments
 from ucat.tui.teacher.preview import QuestionPreview
-from ucat.tui.widgets.dialogs import Buttons, plain
+from ucat.tui.widgets.dialogs import Buttons
 from ucat.tui.widgets.page import Page, flow
+from ucat.tui.widgets.plain import plain
 
 _HELP = {
     "text": "Enter or ↓ goes to the next field. Write a formula as \\(\\frac{1}{2}\\).",

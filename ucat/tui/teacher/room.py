@@ -20,8 +20,9 @@ from ucat.classroom.sitting.watch import HeldEntries, Place, Standing, Watch, he
 from ucat.errors import UcatError, explain
 from ucat.files.tables.class_list import read_extra_time
 from ucat.text import count
-from ucat.tui.widgets.dialogs import Field, plain
+from ucat.tui.widgets.dialogs import Field
 from ucat.tui.widgets.page import Page, flow
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.table import Table
 
 _EVERY = 2.0  # seconds between looks

@@ -19,8 +19,8 @@ from ucat.classroom.sitting.watch import Place, Standing
 from ucat.text import count
 from ucat.tui.teacher.getting_ready import ready_room
 from ucat.tui.teacher.room import RoomScreen
-from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import Page, flow
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.table import Table
 from ucat.web.addresses import NOBODY_CONNECTS
 from ucat.web.server import Server

@@ -30,8 +30,9 @@ from ucat.tui.teacher.settings_forms import (
     TypedNumber,
     row_for,
 )
-from ucat.tui.widgets.dialogs import Field, plain
+from ucat.tui.widgets.dialogs import Field
 from ucat.tui.widgets.page import Page, flow
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.table import Table
 
 _KIND = Pick(

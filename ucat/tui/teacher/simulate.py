@@ -14,8 +14,9 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.simulation import Population, Subject, Trial, try_designs, views
 from ucat.classroom.simulation.words import own_settings
 from ucat.tui.widgets.chart import ChartView
-from ucat.tui.widgets.dialogs import Field, plain
+from ucat.tui.widgets.dialogs import Field
 from ucat.tui.widgets.page import flow
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.tabbed import Tabbed
 from ucat.tui.widgets.table import Table
 

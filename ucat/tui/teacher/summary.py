@@ -13,8 +13,8 @@ from ucat.classroom.display.path_chart import path_chart
 from ucat.classroom.sitting.state import SittingState
 from ucat.records import Answer, Bank, Sitting
 from ucat.tui.widgets.chart import ChartView
-from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import Page
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.table import Table
 
 

@@ -9,7 +9,8 @@ from textual.containers import Horizontal
 from textual.widgets import Button, Static, TextArea
 
 from ucat.errors import UcatError, explain
-from ucat.tui.widgets.dialogs import Dialog, plain
+from ucat.tui.widgets.dialogs import Dialog
+from ucat.tui.widgets.plain import plain
 
 T = TypeVar("T")
 

@@ -10,8 +10,8 @@ from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
 from ucat.text import one_line
-from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import Page, flow
+from ucat.tui.widgets.plain import plain
 
 
 @dataclass(frozen=True)

@@ -15,15 +15,10 @@ from textual.widgets import Button, Input, OptionList, ProgressBar, Static
 
 from ucat.errors import UcatError, explain
 from ucat.progress import Cancelled, Progress
-from ucat.text import safe
+from ucat.tui.widgets.plain import plain
 
 T = TypeVar("T")
 _CHOICE_WIDTH = 64  # characters that fit on one line of a dialog
-
-
-def plain(text: str, style: str = "") -> Text:
-    """Users' text for any widget. A bare `str` would be read as markup."""
-    return Text(safe(text), style)
 
 
 class Dialog(ModalScreen[T | None]):

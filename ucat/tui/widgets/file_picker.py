@@ -8,7 +8,8 @@ from textual.widgets import Input, OptionList, Static
 
 from ucat.classroom.course.paths import is_part_name
 from ucat.errors import explain
-from ucat.tui.widgets.dialogs import Dialog, plain
+from ucat.tui.widgets.dialogs import Dialog
+from ucat.tui.widgets.plain import plain
 
 _OUR_OWN = (".bak", ".tmp", ".lock", ".ucat", ".damaged", ".seal")
 

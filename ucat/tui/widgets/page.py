@@ -17,8 +17,9 @@ from ucat.files import decoding
 from ucat.progress import Cancelled, Progress
 from ucat.text import one_line
 from ucat.tui.widgets.ask_lines import AskLines
-from ucat.tui.widgets.dialogs import Ask, Buttons, Choose, Field, Working, plain
+from ucat.tui.widgets.dialogs import Ask, Buttons, Choose, Field, Working
 from ucat.tui.widgets.file_picker import FilePicker, typed_path
+from ucat.tui.widgets.plain import plain
 
 T = TypeVar("T")
 P = ParamSpec("P")

@@ -13,7 +13,7 @@ from ucat.errors import UcatError
 from ucat.formulas import readable
 from ucat.records import Picture
 from ucat.tui.widgets import graphics
-from ucat.tui.widgets.dialogs import plain
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.question_view import QuestionView
 from ucat.typed import MAX_TYPED
 
@@ -84,13 +84,19 @@ class QuestionPane(Container):
         self._label, self._unit, self._problem = Static(), Static(), Static(classes="problem")
         row = Horizontal(self._label, self.field, self._unit)
         self._typing = Vertical(row, self._problem, id="typing")
-        self._about = Horizontal(self.passage_view, self._pictures, id="context")
-        self._asking = Vertical(view, self._typing, id="asking")
+        self._about = Horizontal(id="context")
+        self._asking = Vertical(view, id="asking")
         self._about.display = self._typing.display = False
 
     def compose(self) -> ComposeResult:
-        yield self._about
         yield self._asking
+
+    def _mount_the_rest(self) -> None:
+        """When a question first needs it. The first screen is sooner, and most banks never do."""
+        if not self._about.is_attached:
+            self.mount(self._about, before=self._asking)
+            self._about.mount(self.passage_view, self._pictures)
+            self._asking.mount(self._typing)
 
     @property
     def takes_typing(self) -> bool:
@@ -114,10 +120,12 @@ class QuestionPane(Container):
         was_plain = self._is_plain
         self.question, self.enlarged = question, False
         passage = question.passage if question else None
+        pictures = question.pictures if question else []
+        if passage or pictures or typed is not None:
+            self._mount_the_rest()
         if passage and passage != self._passage:  # or else the student keeps their place in it
             self.passage_view.show("", before=passage.text.split("\n\n"))
         self._passage = passage
-        pictures = question.pictures if question else []
         if pictures != self._drawn:
             self._drawn = pictures
             self._pictures.remove_children()

@@ -4,8 +4,8 @@ from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import Page
+from ucat.tui.widgets.plain import plain
 
 
 class TextPage(Page):

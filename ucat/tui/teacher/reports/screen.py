@@ -22,8 +22,8 @@ from ucat.tui.teacher.reports.exporting import export
 from ucat.tui.teacher.reports.pages import QuestionPage, StudentPage
 from ucat.tui.teacher.reports.view import View
 from ucat.tui.teacher.reports.widgets import Listing, Prose
-from ucat.tui.widgets.dialogs import plain
 from ucat.tui.widgets.page import flow
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.tabbed import Tabbed
 from ucat.tui.widgets.table import Table
 

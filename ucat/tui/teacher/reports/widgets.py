@@ -13,7 +13,7 @@ from textual.widgets import Static
 from ucat.classroom.display.blocks import Block, Column, Finding, Heading, Map, TextTable
 from ucat.classroom.display.charts import Chart
 from ucat.formulas import readable
-from ucat.tui.widgets.dialogs import plain
+from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.table import Table
 
 Row = TypeVar("Row")
