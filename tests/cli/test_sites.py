@@ -173,7 +173,9 @@ def test_three_sites_come_back_on_one_scale_and_a_leak_is_found(ucat, tmp_path):
         true.append(truth.mean())
         histories.append(part.history.path)
     assert ucat("merge", *histories, "-o", tmp_path / "histories" / bank.name).code == 0
-    assert ucat("recalibrate", bank).code == 0
+    assert "behaves differently at that site" in ucat("recalibrate", bank).out
+    errors = [question.difficulty for question in Course(bank).bank] - world.even
+    assert errors[leaked - 1] - np.median(errors) > -6  # the leak hasn't made it easy for all
     report = ucat("report", bank, "--json").json
     assert worst_difference([site["ability"] for site in report["sites"]], true) < 1.5
     assert [site["link"] for site in report["sites"]] == ["firm"] * 3

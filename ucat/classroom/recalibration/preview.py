@@ -18,6 +18,7 @@ from ucat.classroom.recalibration.account import (
 )
 from ucat.classroom.recalibration.changes import Preview, SittingChanges, differ
 from ucat.classroom.recalibration.evidence import MIN_ANSWERS, Evidence, gather
+from ucat.classroom.recalibration.leaks import without_leaks
 from ucat.classroom.recalibration.memo import ModelMemo
 from ucat.classroom.recalibration.rewriting import Rewriting, guessing_after
 from ucat.classroom.results.baselines import Baselines, BaselinesMemo
@@ -54,9 +55,11 @@ def preview(
     baselines = Baselines(results, BaselinesMemo.read(course, results))
     memo = ModelMemo.read(course, results)
     starting_bank = memo.starting_bank(bank, baselines)
+    start = _start(starting_bank, baselines, model)
+    evidence = without_leaks(evidence, start, model)
     trusted = by_site(evidence.trusted, results.columns)
     calibration = calibrate(
-        _start(starting_bank, baselines, model),
+        start,
         trusted,
         method,
         model=model,
