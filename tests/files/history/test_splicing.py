@@ -15,8 +15,8 @@ from tests.files.history.test_cache import (
 from tests.files.history.test_history import ORIGINAL
 from tests.school import school
 from ucat.files.history import cache, index
-from ucat.files.history.blocks import format_sitting
-from ucat.records import Ended, Measure
+from ucat.files.history.blocks import Amendment, format_sitting
+from ucat.records import Ended, Measure, RevisedModel
 
 SITTINGS = [
     *map(sitting_of, range(6)),
@@ -64,6 +64,22 @@ def test_the_cache_and_the_index_are_carried_over(tmp_path, keys, monkeypatch):
         assert_index_agrees(history)
     assert b"A secret" not in history.cache.read_bytes()
     assert (b"Yusuf" in history.cache.read_bytes() + history.index.read_bytes()) == (keys is None)
+
+
+def test_the_cache_has_each_change_as_the_text_rounds_and_tidies_it(tmp_path, monkeypatch):
+    course = course_with_caches(tmp_path, None)
+    change = {
+        **dict.fromkeys(Amendment.__annotations__, " Two\n lines: ‘quoted’ " + "long " * 50),
+        **dict.fromkeys(("forced", "incomplete", "left_out", "put_back"), True),
+        "revised": Measure(-97.00005, 10 / 3, "at most"),
+        "revised_percent": 200 / 3,
+        "revised_model": RevisedModel.GUESSING,
+        "ended": Ended.PAPER,
+    }
+    monkeypatch.delattr(cache, "scan")
+    course.save(amendments={SITTINGS[1].id: change, SITTINGS[3].id: {"revised_percent": None}})
+    assert course.read_history().sittings == course.history.read().sittings
+    assert course.read_history().sittings[1].revised_percent == 66.6667
 
 
 def test_only_headings_change(tmp_path):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, TypedDict
 
 from ucat.files.bank.lines import format_number
@@ -25,6 +25,7 @@ NAME = "Test-taker's name"
 # The dot's bytes also mark the file as UTF-8.
 FORMAT = "Format: ucat · "
 VERSION = 2
+DECIMALS = 4  # of a measure
 
 RANGE = "Probable ability range"
 REVISED = "Revised estimated ability"
@@ -163,18 +164,18 @@ def _rounded_lines(label: str, measure: Measure | None) -> list[str]:
 def _heading_lines(values: Mapping[str, Any]) -> Iterator[str]:
     """A line for each of these fields of a Sitting that isn't empty."""
     for field, value in values.items():
-        if value is not None and (text := _format_field(field, value)):
+        if value is not None and (text := format_field(field, value)):
             yield f"{LABELS[field]}: {text}"
 
 
-def _format_field(field: str, value: Any) -> str:
+def format_field(field: str, value: Any) -> str:
     if not value and field not in ("seed", "percent", "revised_percent"):  # where 0 is a value
         return ""
     match field:
         case "date":
             return _format_date(value)
         case "measure" | "revised":
-            return f"{value.ability:.4f} ± {value.se:.4f} {value.bound}".rstrip()
+            return f"{value.ability:.{DECIMALS}f} ± {value.se:.{DECIMALS}f} {value.bound}".rstrip()
         case "percent" | "revised_percent":
             return f"{value:.4f}"
         case "forced" | "incomplete" | "left_out" | "put_back":
@@ -201,20 +202,25 @@ def _format_interruption(interruption: Interruption) -> str:
     )
 
 
+@cache
+def _lines_of(fields: tuple[str, ...]) -> re.Pattern[str]:
+    """Finds these fields' lines, each with the line feed before it."""
+    labels = "|".join(LABELS[field] for field in fields) or "(?!)"
+    return re.compile(rf"\n[^\S\n]*(?:{labels})(?::.*|[^\S\n]*$)", re.MULTILINE)
+
+
 def amend(block: str, identifier: str, change: Amendment) -> str:
     """The block with its heading changed. Lines that aren't concerned stay as they are."""
     if not change and SITTING.search(block, 0, 4096):
         return block
     found = _HEADING_END.search(block)
     heading_end = found.start() if found else len(block)
-    name_line, *lines = block[:heading_end].split("\n")
-    rest = block[heading_end:]
+    heading, rest = block[:heading_end], block[heading_end:]
 
     values = {field: value for field, value in change.items() if field != "name"}
-    if not SITTING.search(block, 0, heading_end):
+    if not SITTING.search(heading):
         values["id"] = identifier  # the original's blocks get one that survives a new name
-    replaced = {LABELS[field] for field in values}
-    lines = [line for line in lines if line.strip().partition(":")[0] not in replaced]
+    name_line, *lines = _lines_of(tuple(values)).sub("", heading).split("\n")
     if "revised" in change:
         if lines and lines[0].strip().startswith(REVISED):
             del lines[:2]  # the ability and its range

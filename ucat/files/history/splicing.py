@@ -1,11 +1,13 @@
 """Amending sittings: their headings are replaced, and every other byte is copied.
 
-The cache and the index are carried over to the new file, by reading only those headings again.
+The cache and the index are carried over to the new file, with the same changes made to them.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import xxhash
@@ -13,17 +15,14 @@ import xxhash
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.history import cache, index
-from ucat.files.history.blocks import SITTING, Amendment, amend
+from ucat.files.history.blocks import DECIMALS, REVISED, SITTING, Amendment, amend, format_field
 from ucat.files.history.cache import Extent, Snapshot
-from ucat.files.history.columns import FIELDS, SittingColumns, joined
+from ucat.files.history.coded import Coded, Measures
+from ucat.files.history.columns import Field, SittingColumns, joined
 from ucat.files.history.file import HistoryFile, split_blocks, utf8_of
 from ucat.files.history.layout import Run, runs_of
-from ucat.files.history.reader import RESPONSES, BlockReader
-from ucat.files.history.scanning import Scan
+from ucat.files.history.reader import LINE_READERS, BlockReader, read_name
 from ucat.progress import Progress
-
-_NOT_IN_HEADING = ("answers", "seconds", "option_orders")
-_BLOCK_END = RESPONSES[1:].encode() + b"\n"
 
 
 class Splice:
@@ -36,7 +35,7 @@ class Splice:
         self._reader = BlockReader()
         self._had_index = history.index.exists()
         self._before = cache.load(history, lock=False)  # None once it can't be carried over
-        self._headings: list[bytes] = []  # the new ones, each as a block with no answers
+        self._amended: list[str] = []  # the identifiers of the blocks that were spliced
         self._written: Extent | None = None
 
     def pieces(self) -> Iterator[bytes]:
@@ -67,12 +66,14 @@ class Splice:
             if not (regular and identifier):
                 yield from self._block_by_block(run.text(start, end))
             elif change := self._changes.get(identifier[1]):
-                new = amend(heading, identifier[1], change).encode()
-                self._headings.append(new + _BLOCK_END)
+                new = amend(heading, identifier[1], change)
+                self._amended.append(identifier[1])
+                if "revised" in change and not change["revised"] and REVISED in new:
+                    self._before = None  # an editor has moved the line, and it would be read
                 if "name" in change:  # which the block's last line repeats
                     yield amend(run.text(start, end), identifier[1], change).encode()
                 else:
-                    yield new + data[middle:end]
+                    yield new.encode() + data[middle:end]
             else:
                 yield data[start:end]
 
@@ -108,24 +109,44 @@ class Splice:
         history, before, written = self._history, self._before, self._written
         if not before or not written or before.notes:  # their line numbers may have moved
             return None
-        new = Scan(history, self._headings).columns
-        columns = _with_headings(before.columns, new)
-        if columns is None or len(new) != len(self._headings):  # a block that is there twice
+        changes = {identifier: self._changes[identifier] for identifier in self._amended}
+        columns = _with_changes(before.columns, changes)
+        if columns is None or len(changes) != len(self._amended):  # a block that is there twice
             return None
         if history.keys:
             written = replace(written, records=storage.count_records(history.path, history.keys))
         return Snapshot(columns=columns, extent=written, notes=[], damage=[])
 
 
-def _with_headings(columns: SittingColumns, new: SittingColumns) -> SittingColumns | None:
+def _with_changes(
+    columns: SittingColumns, changes: Mapping[str, Amendment]
+) -> SittingColumns | None:
     """None if one of them is of no sitting here."""
     row_of = {identifier: row for row, identifier in enumerate(columns.column("id").tolist())}
-    replaced = [row_of.get(identifier, -1) for identifier in new.column("id").tolist()]
-    if -1 in replaced:
+    if not changes.keys() <= row_of.keys():
         return None
-    rows = np.arange(len(columns))
-    rows[replaced] = len(columns) + np.arange(len(new))
-    names = (name for name in FIELDS if name not in _NOT_IN_HEADING)
-    return columns.with_columns(
-        **{name: joined([columns.held[name], new.held[name]]).take(rows) for name in names}
+    by_field: dict[str, dict[int, Any]] = defaultdict(dict)
+    for identifier, change in changes.items():
+        for name, value in change.items():
+            by_field[name][row_of[identifier]] = value
+    held = {}
+    for name, values in by_field.items():
+        rows = np.arange(len(columns))
+        rows[list(values)] = len(columns) + np.arange(len(values))
+        held[name] = joined([columns.held[name], _as_read(name, list(values.values()))]).take(rows)
+    return columns.with_columns(**held)
+
+
+def _as_read(name: str, values: list[Any]) -> Field:
+    """As they come back from the text, which rounds and tidies them."""
+    if name == "revised":
+        exact = Measures.of(values)
+        ability, se = (
+            np.array([round(figure, DECIMALS) for figure in figures.tolist()])
+            for figures in (exact.ability, exact.se)
+        )
+        return Measures(ability=ability, se=se, bound=exact.bound)
+    read = read_name if name == "name" else LINE_READERS[name]
+    return Coded.of(values).map(
+        lambda value: read("" if value is None else format_field(name, value))
     )
