@@ -21,12 +21,15 @@ _STUDENTS = 200
 _MOST = (5, 95)  # percentiles
 
 
-def length_in_words(course: Course, settings: Settings, test: NamedTest | None) -> str:
+def length_in_words(
+    course: Course, settings: Settings, test: NamedTest | None, whole: BankState | None = None
+) -> str:
     """On the test's own part of the bank, with the class at the bank's middle.
 
     The unscored questions count too: they take as long. `test` needn't have been added yet.
+    `whole` is the course's bank, for several calls to share its arrays.
     """
-    bank, whole = course.bank, BankState(course.bank)
+    bank, whole = course.bank, whole or BankState(course.bank)
     whole.check(settings.design)
     part = Openings(course, settings, test, Clock(), Seats()).part(course.plan(), whole)
     design, arrays = part.design, whole.withholding(part.withheld).arrays

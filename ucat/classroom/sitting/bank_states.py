@@ -28,6 +28,7 @@ class BankState:
         """`held_back` has the questions that the front end can't show, or other tests keep."""
         self.bank, self.held_back = bank, held_back
         self._withholding: dict[frozenset[QuestionId], BankState] = {}
+        self._part_of: BankState | None = None
 
     def withholding(self, withheld: Iterable[QuestionId]) -> "BankState":
         """With these held back too."""
@@ -38,6 +39,7 @@ class BankState:
             if len(self._withholding) >= _MOST_PARTS:
                 self._withholding.clear()
             self._withholding[held] = BankState(self.bank, held)
+            self._withholding[held]._part_of = self
         return self._withholding[held]
 
     def can_ask(self, identifier: QuestionId) -> bool:
@@ -50,7 +52,8 @@ class BankState:
         from ucat.adaptive.bank_arrays import BankArrays
 
         held = [self.bank.position[identifier] for identifier in self.held_back]
-        return BankArrays.of(self.bank).without(held)
+        whole = self._part_of.arrays if self._part_of else BankArrays.of(self.bank)
+        return whole.without(held)
 
     @cached_property
     def difficulties(self) -> dict[QuestionId, float]:

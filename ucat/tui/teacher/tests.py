@@ -9,6 +9,7 @@ from ucat.classroom.course.plan import purposes
 from ucat.classroom.course.plan.plan import NamedTest, Purpose
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.simulation.lengths import length_in_words
+from ucat.classroom.sitting.bank_states import BankState
 from ucat.classroom.sitting.watch import Watch
 from ucat.errors import UcatError, UsageError
 from ucat.progress import Cancelled, Progress
@@ -80,11 +81,11 @@ class TestsScreen(ChoicesPage):
 
 def _offers(course: Course, _: Progress) -> dict[str, tuple[Purpose, Settings]]:
     """The purposes that this bank can serve."""
-    offers = {}
+    offers, whole = {}, BankState(course.bank)
     for purpose, words in purposes.WORDS.items():
         settings = purposes.settings_for(purpose, course.bank)
         with suppress(UsageError):
-            length = length_in_words(course, settings, NamedTest(name="", purpose=purpose))
+            length = length_in_words(course, settings, NamedTest(name="", purpose=purpose), whole)
             offers[f"{words.label}: {length}\n  {words.summary}"] = purpose, settings
     if not offers:
         raise UcatError("This bank has no question that counts. Choose Check the bank.")
