@@ -35,12 +35,16 @@ def test_each_model_in_one_bank_follows_its_formula():
     assert MIXED.top.tolist() == [1, 1, 1, 1, 3]
 
 
+def warm_term(theta):
+    return MIXED.curve_and_warm_term(theta)[1]
+
+
 def test_information_and_warms_term_match_numerical_derivatives():
     low, at, high = (MIXED.probabilities(np.array(THETA + h)) for h in (-1e-4, 0, 1e-4))
     first, second = (high - low) / 2e-4, (high - 2 * at + low) / 1e-8
     at = np.maximum(at, 1e-300)
     assert MIXED.information(np.array(THETA)) == pytest.approx((first**2 / at).sum(1), rel=1e-5)
-    assert MIXED.warm_term(np.array(THETA)) == pytest.approx((first * second / at).sum(1), rel=1e-4)
+    assert warm_term(np.array(THETA)) == pytest.approx((first * second / at).sum(1), rel=1e-4)
 
 
 def test_drawn_scores_follow_the_probabilities():
@@ -52,5 +56,5 @@ def test_drawn_scores_follow_the_probabilities():
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("theta", [-2000.0, 2000.0])
 def test_abilities_far_from_a_question_give_finite_figures(theta):
-    for figure in (MIXED.probabilities, MIXED.expected, MIXED.information, MIXED.warm_term):
+    for figure in (MIXED.probabilities, MIXED.expected, MIXED.information, warm_term):
         assert np.isfinite(figure(np.array(theta))).all()

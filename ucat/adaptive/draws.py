@@ -16,6 +16,7 @@ from ucat.measurement.models import Floats, Ints
 Seeds = Sequence[int] | NDArray[np.integer]
 _GAMMA = np.uint64(0x9E3779B97F4A7C15)  # SplitMix64's increment: 2⁶⁴ over the golden ratio
 _MULTIPLIERS = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_CELLS = 24_000  # drawn at a time, to stay in the cache
 _COUNTERS_A_STEP = 16  # room for this many purposes
 
 
@@ -63,10 +64,16 @@ class Draws:
         self, rows: Ints, step: Ints | int, purpose: DrawnFor, questions: Ints
     ) -> NDArray[np.float32]:
         """`per_question`, for less work: each is above its number by 2⁻¹⁶ to 2⁻¹⁵."""
-        bits = self._bits(rows, step, purpose)[:, None] + questions.astype(np.uint64) * _GAMMA
-        bits = _stir(bits)  # the rest of the mixing leaves the top bits as they are
-        bits >>= 48
-        ceilings = bits.astype(np.uint16).astype(np.float32)
+        starts, offsets = self._bits(rows, step, purpose)[:, None], questions.view(np.uint64)
+        ceilings = np.empty((len(rows), questions.shape[-1]), dtype=np.float32)
+        size = _CELLS // questions.shape[-1] + 1
+        for first in range(0, len(rows), size):
+            some = slice(first, first + size)
+            theirs = offsets if offsets.ndim == 1 else offsets[some]
+            # The rest of the mixing leaves the top bits as they are.
+            bits = _stir(starts[some] + theirs * _GAMMA)
+            bits >>= 48
+            ceilings[some] = bits.astype(np.uint16)
         ceilings += 2
         ceilings *= 2.0**-16
         return ceilings

@@ -58,12 +58,16 @@ def cannot_change(estimator: Estimator, rows: Ints, left: Ints) -> Bools:
     questions, scores = _scored(log, rows)
     asked = np.zeros((len(rows), len(arrays) + 1), dtype=bool)  # the last column takes the −1s
     np.put_along_axis(asked, log.questions[:, rows].T, True, axis=1)
-    asked = asked[:, arrays.scored]
 
     def grade_after(points: Ints, cut: Ints) -> Ints:
-        curve = arrays.scored_items.curve(cuts.take(cut, mode="clip")[:, None])
+        curve = arrays.scored_items.curve(cuts[:, None])
         pull = np.abs(curve.weight * (points - curve.expected))
-        strongest = np.argsort(np.where(asked, 1, -pull), axis=1)[:, : left.max()]
+        # So many of the strongest are enough, whichever of them were asked.
+        ranked = np.argsort(-pull, axis=1)[:, : log.asked.max() + left.max()]
+        ranked = ranked.take(cut, axis=0, mode="clip")
+        was_asked = np.take_along_axis(asked, arrays.scored[ranked], axis=1)
+        unasked_first = np.argsort(was_asked, axis=1, kind="stable")[:, : left.max()]
+        strongest = np.take_along_axis(ranked, unasked_first, axis=1)
         more = np.where(np.arange(left.max()) < left[:, None], arrays.scored[strongest], NONE)
         all_scores = np.hstack([scores, points[strongest]])
         return _marks(log, rows, np.hstack([questions, more]), all_scores).decision

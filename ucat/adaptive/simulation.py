@@ -24,6 +24,7 @@ from ucat.progress import Progress, part, silent
 _BATCH_STUDENTS = 16_384
 _BATCH_CELLS = 8_200_000  # students × questions in the bank
 _BATCH_ANSWERS = 500_000
+_REUSED_BYTES = 12_000_000
 # Where counts carry over, students sit in waves, like a lab of computers.
 _WAVE = 0.1  # of the sittings so far
 CAPPED_WAVE = 0.01  # of all the students: the first waves, and the most by which a cap is passed
@@ -125,6 +126,9 @@ def sittings(
     arrays: BankArrays, design: Design, students: Students, progress: Progress = silent
 ) -> Iterator[Engine]:
     """Finished batches, in the students' order, each having seen the counts of those before."""
+    # glibc hands memory back to the system at every step, and faults it in again at the next,
+    # until it has once freed a block this large. That can take a third of a short run's time.
+    np.empty(_REUSED_BYTES, dtype=np.uint8)
     total = len(students)
     in_waves = bool(design.max_exposure or pretests_per_sitting(design, arrays))
     largest = min(

@@ -149,7 +149,9 @@ def maximum_likelihood(patterns: Patterns, near: Floats | None = None) -> Estima
         )
     if unknown.any():
         theirs = patterns.only(unknown)
-        ability[unknown], has_maximum = _highest_root(theirs, theirs.gradient)
+        ability[unknown], has_maximum = _highest_root(
+            theirs, theirs.gradient, among=theirs.gradient_among
+        )
         bound[unknown] = np.where(has_maximum, 0, -1)
     extreme = bound != 0
     if extreme.any():
@@ -159,17 +161,26 @@ def maximum_likelihood(patterns: Patterns, near: Floats | None = None) -> Estima
 
 def weighted_likelihood(patterns: Patterns) -> Estimate:
     """The root of ℓ′(θ) + J/(2I) = 0, which is finite for extreme scores too (Warm, 1989)."""
+    equation = _warm_equation(patterns)
 
-    def equation(theta: Floats) -> tuple[Floats, Floats]:
-        gradient, information = patterns.gradient(theta)
-        j = patterns.total(patterns.items.warm_term(theta.take(patterns.student, axis=-1)))
-        return gradient + j / (2 * np.maximum(information, 1e-300)), information
+    def among(keep: Bools) -> Equation:
+        return _warm_equation(patterns.only(keep))
 
     if patterns.items.is_rasch:
-        ability = solve(equation, patterns.mean_difficulty())
+        ability = solve(equation, patterns.mean_difficulty(), among=among)
     else:
-        ability, _ = _highest_root(patterns, equation)
+        ability, _ = _highest_root(patterns, equation, among=among)
     return _with_errors(patterns, ability)
+
+
+def _warm_equation(patterns: Patterns) -> Equation:
+    def equation(theta: Floats) -> tuple[Floats, Floats]:
+        curve, j = patterns.items.curve_and_warm_term(theta.take(patterns.student, axis=-1))
+        gradient = patterns.total(curve.weight * (patterns.scores - curve.expected))
+        information = patterns.total(curve.information)
+        return gradient + patterns.total(j) / (2 * np.maximum(information, 1e-300)), information
+
+    return equation
 
 
 def posterior_mode(patterns: Patterns, mean: Floats, sd: float) -> Estimate:
@@ -283,7 +294,11 @@ def _ability_without_guessing(patterns: Patterns, bound: Ints) -> Floats:
 
 
 def _highest_root(
-    patterns: Patterns, equation: Equation, *, scan_includes: Floats | None = None
+    patterns: Patterns,
+    equation: Equation,
+    *,
+    scan_includes: Floats | None = None,
+    among: Callable[[Bools], Equation] | None = None,
 ) -> tuple[Floats, Bools]:
     """The highest of several maxima, and whether it is higher than the scan's lowest ability.
 
@@ -305,9 +320,8 @@ def _highest_root(
     best[past_scan] = _SCAN_POINTS - 2
     students = np.arange(patterns.students)
     low, high = points[best, students], points[best + 1, students]
-    roots = solve(
-        equation, (low + high) / 2, low=low, high=np.where(past_scan, high + _SCAN_MARGIN, high)
-    )
+    furthest = np.where(past_scan, high + _SCAN_MARGIN, high)
+    roots = solve(equation, (low + high) / 2, low=low, high=furthest, among=among)
     return roots, past_scan | (heights[best, students] > 0)
 
 

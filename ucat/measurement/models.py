@@ -178,11 +178,16 @@ class Items:
         w = P′/(PQ) = (aL + ωG)/P,  which is a where nobody guesses
         I = w²·Var(score)
         """
-        known, known_variance = self._moments_without_guessing(theta)
+        moments = self._moments_without_guessing(theta)
+        return self._curve(moments, self._guessing_by_ability(theta))
+
+    def _curve(
+        self, moments: tuple[Floats, Floats], by_guessing: tuple[Floats | float, Floats | float]
+    ) -> Curve:
+        (known, known_variance), (by_ability, omega) = moments, by_guessing
         if not self.has_guessing:
             information = known_variance if self.a is None else self.a**2 * known_variance
             return Curve(expected=known, weight=self.slope, information=information)
-        by_ability, omega = self._guessing_by_ability(theta)
         guessing = self._above_floor(by_ability)
         expected = known + (1 - known) * guessing
         hazard = self.slope * known
@@ -196,25 +201,25 @@ class Items:
         information *= weight
         return Curve(expected=expected, weight=weight, information=information)
 
-    def warm_term(self, theta: Floats) -> Floats:
+    def curve_and_warm_term(self, theta: Floats) -> tuple[Curve, Floats]:
         """Warm's (1989) J = P′P″/(PQ). For partial credit, a³ times the third central moment.
 
         With the hazard h = P′/Q = aL + ωG, whose derivative is h′ = a²L(1 − L) + ω²G(1 − G),
 
             J = I·P″/P′ = I·(h′/h − h)
         """
-        expected, weight, information = self.curve(theta)
-        known, known_variance = self._moments_without_guessing(theta)
-        by_ability, omega = self._guessing_by_ability(theta)
+        known, known_variance = moments = self._moments_without_guessing(theta)
+        by_ability, omega = by_guessing = self._guessing_by_ability(theta)
+        expected, weight, information = curve = self._curve(moments, by_guessing)
         hazard = weight * expected
         derivative = self.slope**2 * known_variance + omega**2 * by_ability * (1 - by_ability)
         right_or_wrong: Floats = information * (derivative / hazard - hazard)
         if self.steps is None:
-            return right_or_wrong
+            return curve, right_or_wrong
         probabilities = self._category_probabilities(theta, self.steps)
         deviations = np.arange(probabilities.shape[-1]) - known[..., None]
         third_moment = (probabilities * deviations**3).sum(axis=-1)
-        return np.where(self.top > 1, self.slope**3 * third_moment, right_or_wrong)
+        return curve, np.where(self.top > 1, self.slope**3 * third_moment, right_or_wrong)
 
     def log_likelihood(self, theta: Floats, scores: Ints) -> Floats:
         """ln P(k) of each score given."""

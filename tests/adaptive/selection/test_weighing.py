@@ -11,17 +11,22 @@ from ucat.adaptive.selection.ranking import InformationTable, Ranking
 from ucat.adaptive.selection.sorted_index import SortedIndex
 from ucat.adaptive.selection.turn import SelectionRule
 from ucat.measurement import twins
+from ucat.records import Passage
 
 SIZE = 320
 _random = np.random.default_rng(4)
 DIFFICULTIES = _random.normal(size=SIZE)
 SLOPES = _random.lognormal(0, 0.4, SIZE).tolist()
+PASSAGES = [Passage(f"Passage {n}", "Text.") for n in range(SIZE)]
 BANKS = {
     "2pl": arrays_of(DIFFICULTIES, a=SLOPES, topic="ABCD" * (SIZE // 4)),
     "3pl": arrays_of(DIFFICULTIES, a=SLOPES, c=_random.uniform(0, 0.3, SIZE).tolist()),
     "1pl-ag": arrays_of(DIFFICULTIES, guess=[-1.2] * SIZE, omega=[0.4, -0.3] * (SIZE // 2)),
     "ties": arrays_of(DIFFICULTIES.round(1), c=[0.2] * SIZE),
     "few kinds": arrays_of(DIFFICULTIES.round(), c=[0.2] * SIZE),
+    "passages": arrays_of(
+        DIFFICULTIES, a=SLOPES, passage=[PASSAGES[n // 6] if n % 3 else None for n in range(SIZE)]
+    ),
     "partial credit": arrays_of(DIFFICULTIES, scores=[(3, 2, 1, 0), ()] * (SIZE // 2)),
 }
 CASES = [
@@ -31,9 +36,12 @@ CASES = [
         for bank in ("3pl", "ties")
         for select in ("band", "quasi-match", "progressive", "randomesque", "mepv")
     ),
-    *((bank, {"select": "kl", "length": 5}) for bank in ("3pl", "1pl-ag", "partial credit")),
+    *((bank, {"select": "kl", "length": 5}) for bank in ("3pl", "1pl-ag", "few kinds")),
     *(("2pl", {"select": select, "max_exposure": 0.2}) for select in ("mepv", "progressive")),
     ("3pl", {"select": "mfi", "estimate": "mle", "warm_up": 1}),
+    *(("passages", {"select": select}) for select in ("band", "randomesque", "progressive")),
+    *(("few kinds", {"select": select}) for select in ("mepv", "progressive")),
+    *((bank, {"select": "mfi", "max_exposure": 0.2}) for bank in ("passages", "few kinds")),
     ("3pl", {"select": "mepv", "success_rate": 70}),
     *(
         (bank, {"select": select, "max_exposure": 0.2})

@@ -9,39 +9,40 @@ from functools import reduce
 import numpy as np
 
 from ucat.adaptive.selection.ranking import FEWEST_STUDENTS, Ceilings
-from ucat.adaptive.selection.turn import SelectionRule, Turn
+from ucat.adaptive.selection.turn import ByKind, Turn
 from ucat.measurement.models import Floats, Ints
 
 _KNOTS = 33
+_CELLS = 30_000  # knots × answers at a time
 _NEGLIGIBLE = 1e-15  # a share of the posterior that is lost in rounding
 # In float32: the shares that are left out, and more than all the error in a chance.
 _SLIGHT, _FLOAT32_ERROR = 1e-8, 2e-6
 
 
-class PosteriorWeightedInformation(SelectionRule):
+class PosteriorWeightedInformation(ByKind):
     """MPWI, equation 12: the greatest ∫I(θ)g(θ)dθ.
 
     MEPWI, equation 16, averages that over the posteriors that each score would bring. Those
     average to g, so it makes the same choice.
     """
 
-    def criterion(self, turn: Turn) -> Floats:
+    def by_kind(self, turn: Turn) -> Floats:
         kinds, grid = turn.index.kinds, turn.log.posterior.grid
         points_by_kinds = turn.log.arrays.table(
             ("information", turn.index, grid), lambda: kinds.information(grid.points[:, None])
         )
         part, weights, _ = _posteriors(turn, _NEGLIGIBLE)
-        return kinds.spread(weights @ points_by_kinds[part])
+        return weights @ points_by_kinds[part]
 
 
-class ExpectedPosteriorVariance(SelectionRule):
+class ExpectedPosteriorVariance(ByKind):
     """MEPV, equation 15: the least Σ p(x)·Var(θ|x).
 
     By the law of total variance, that is Var(θ) − Σ p(x)·(m(x) − m)². So we take the greatest sum.
     """
 
-    def criterion(self, turn: Turn) -> Floats:
-        return turn.index.kinds.spread(self._gain(*_integrals(turn, lowest_score=1)))
+    def by_kind(self, turn: Turn) -> Floats:
+        return self._gain(*_integrals(turn, lowest_score=1))
 
     def has_ceilings(self, turn: Turn) -> bool:
         kinds = turn.index.kinds
@@ -87,19 +88,20 @@ class ExpectedPosteriorVariance(SelectionRule):
         return criterion
 
 
-class ExpectedInformation(SelectionRule):
+class ExpectedInformation(ByKind):
     """MEI, equation 14: the greatest Σ p(x)·I(m(x)), where I is the whole test's information.
 
     That is the answered questions' and this one's. We use Fisher's information for the observed.
     """
 
-    def criterion(self, turn: Turn) -> Floats:
+    def by_kind(self, turn: Turn) -> Floats:
         chance, move = _predictions(turn)
         kinds, mean = turn.index.kinds, turn.log.posterior.mean_of(turn.rows)
         information = kinds.information(mean[:, None] + move)
         information += _answered_information(turn, mean, move)
         information *= chance
-        return turn.index.kinds.spread(information.sum(axis=0))
+        criterion: Floats = information.sum(axis=0)
+        return criterion
 
 
 def _predictions(turn: Turn) -> tuple[Floats, Floats]:
@@ -140,7 +142,8 @@ def _answered_information(turn: Turn, mean: Floats, move: Floats) -> Floats:
     patterns = turn.log.patterns(turn.rows)
     reach = np.abs(move).max(axis=(0, 2)) + 1e-6
     knots = mean + reach * np.linspace(-1, 1, _KNOTS)[:, None]
-    at_knots = patterns.total(patterns.items.information(knots.take(patterns.student, axis=1)))
+    blocks = np.array_split(knots, min(knots.size * turn.log.asked.max() // _CELLS + 1, _KNOTS))
+    at_knots = np.concatenate([patterns.gradient(block)[1] for block in blocks])
     position = move * ((_KNOTS - 1) / 2 / reach)[:, None]
     position += (_KNOTS - 1) / 2
     knot = position.astype(np.intp)

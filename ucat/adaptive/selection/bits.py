@@ -11,6 +11,7 @@ from ucat.measurement.models import Bools, Ints
 
 Bits = NDArray[np.uint64]
 _ONE = np.uint64(1)
+_ALL = np.uint64(2**64 - 1)
 _WORD_START = ~63  # `place & _WORD_START` is the first place in the same word
 
 
@@ -20,7 +21,7 @@ def pack(mask: Bools) -> Bits:
     size = octets.shape[1]
     words = np.zeros((len(mask), 1 + (size + 7) // 8 + 1), dtype="<u8")
     words.view(np.uint8)[:, 8 : 8 + size] = octets
-    words[:, [0, -1]] = np.iinfo(np.uint64).max
+    words[:, 0] = words[:, -1] = _ALL
     return words
 
 
@@ -33,6 +34,25 @@ def unpack(bits: Bits, places: int) -> Bools:
 def is_empty(bits: Bits) -> Bools:
     empty: Bools = np.bitwise_or.reduce(bits[:, 1:-1], axis=1) == 0
     return empty
+
+
+def count(bits: Bits) -> Ints:
+    members: Ints = np.bitwise_count(bits[:, 1:-1]).sum(axis=1, dtype=np.intp)
+    return members
+
+
+def listed(bits: Bits) -> Ints:
+    """Sets × their members. A smaller set's row is filled up with a place that is no member.
+
+    Each set must have some members, and fewer than 64, and must lack some place.
+    """
+    row, word = np.nonzero(bits[:, 1:-1])
+    octets = bits[row, word + 1].view(np.uint8)
+    entry, bit = np.divmod(np.flatnonzero(np.unpackbits(octets, bitorder="little")), 64)
+    row, sizes = row[entry], count(bits)
+    places = _lowest_bit(~bits[:, 1, None]).astype(np.intp).repeat(sizes.max(), axis=1)
+    places[row, np.arange(len(row)) - (sizes.cumsum() - sizes)[row]] = word[entry] * 64 + bit
+    return places
 
 
 def has(bits: Bits, rows: Ints, places: Ints) -> Bools:

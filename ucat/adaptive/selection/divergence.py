@@ -7,7 +7,7 @@ import numpy as np
 
 from ucat.adaptive.selection.ranking import Ceilings
 from ucat.adaptive.selection.sorted_index import TIE
-from ucat.adaptive.selection.turn import SelectionRule, Turn
+from ucat.adaptive.selection.turn import ByKind, Turn
 from ucat.measurement.models import Floats, Ints, Items
 
 _NODES = 20  # of Gauss-Legendre quadrature
@@ -16,16 +16,16 @@ _KNOTS_APART = 0.125  # logits
 _SPARE = 1.01  # far more than the error of the fewer nodes that ceilings take
 
 
-class KullbackLeibler(SelectionRule):
+class KullbackLeibler(ByKind):
     """Chang and Ying (1996): the greatest ∫ Σ P(x|θ)·ln(P(x|θ)/P(x|t)) dt.
 
     The sum is over the scores x. After n answers, t runs over θ ± 3/√n.
     """
 
-    def criterion(self, turn: Turn) -> Floats:
+    def by_kind(self, turn: Turn) -> Floats:
         kinds = turn.index.kinds
         theta = turn.aim[:, None] - kinds.shift
-        return kinds.spread(_integral(kinds.items, theta, _half_width(turn)[:, None], _NODES))
+        return _integral(kinds.items, theta, _half_width(turn)[:, None], _NODES)
 
     def has_ceilings(self, turn: Turn) -> bool:
         return not turn.index.kinds.are_few and np.ptp(turn.log.length[turn.rows]) == 0

@@ -7,6 +7,8 @@ import numpy as np
 
 from ucat.measurement.models import Floats, Items
 
+_LARGE = 24  # questions of one kind, on average: a sitting seldom uses them up
+
 
 class Kinds:
     """Unless it halves their number, each place is a kind of its own."""
@@ -15,10 +17,11 @@ class Kinds:
         """Both are indexed by place: see `SortedIndex`."""
         columns = np.column_stack([each for each in vars(items).values() if each is not None])
         firsts = np.flatnonzero(np.append(True, (columns[1:] != columns[:-1]).any(axis=1)))
-        self._sizes = np.diff(firsts, append=len(items))
+        self.firsts, self.sizes = firsts, np.diff(firsts, append=len(items))
         # How many questions are just like one taken at random, itself included.
-        self.usual_size = float(self._sizes @ self._sizes / len(items))
+        self.usual_size = float(self.sizes @ self.sizes / len(items))
         self.are_few = 2 * len(firsts) <= len(items)
+        self.are_large = _LARGE * len(firsts) <= len(items)
         self.items = items.take(firsts) if self.are_few else items
         self.shift = shift[firsts] if self.are_few else shift
         self._is_shifted = bool(shift.any())
@@ -35,4 +38,4 @@ class Kinds:
 
     def spread(self, values: Floats) -> Floats:
         """From a last axis of kinds to one of places. It may be no copy."""
-        return values.repeat(self._sizes, axis=-1) if self.are_few else values
+        return values.repeat(self.sizes, axis=-1) if self.are_few else values

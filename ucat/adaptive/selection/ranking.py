@@ -50,9 +50,9 @@ class InformationTable:
 
     def __init__(self, index: SortedIndex) -> None:
         stretches = min(_MOST_CELLS // len(index), _MOST_IN_TABLE)
-        self._stretches = Stretches(index, stretches)
+        self._index, self._stretches = index, Stretches(index, stretches)
         edges, slack = self._stretches.edges, self._stretches.slack
-        self._ceiling = np.full((len(self._stretches), len(index)), _UNBOUNDED, dtype=np.float32)
+        self._ceiling = np.zeros((len(self._stretches), len(index)), dtype=np.float32)
         at_a_time = max(_CELLS_AT_A_TIME // len(index), 4)
         for first in range(0, stretches, at_a_time):
             at_edges = index.information(edges[first : first + at_a_time + 1, None])
@@ -68,7 +68,11 @@ class InformationTable:
 
     def ceilings(self, ability: Floats) -> Ceilings:
         """Students × places."""
-        return self._ceiling.take(self._stretches.of(ability), axis=0)
+        stretch = self._stretches.of(ability)
+        ceilings = self._ceiling.take(stretch, axis=0)
+        if len(far := np.flatnonzero(stretch % (len(self._stretches) - 1) == 0)):  # the outermost
+            ceilings[far] = as_ceilings(self._index.information(ability[far, None]))
+        return ceilings
 
 
 class Ranking:
@@ -146,7 +150,11 @@ class Ranking:
         self._beats_later[stretches] = beats_later
 
 
-def _ceilings(at_edges: Floats, slack: Floats) -> Floats:
-    """Stretches × places, from edges × places. They stay ceilings when rounded to float32."""
-    ceilings: Floats = (np.maximum(at_edges[:-1], at_edges[1:]) + (slack + TIE)) * (1 + _ROUNDING)
-    return ceilings
+def as_ceilings(values: Floats) -> Ceilings:
+    """Raised just enough to stay above them in float32."""
+    return ((values + TIE) * (1 + _ROUNDING)).astype(np.float32)
+
+
+def _ceilings(at_edges: Floats, slack: Floats) -> Ceilings:
+    """Stretches × places, from edges × places."""
+    return as_ceilings(np.maximum(at_edges[:-1], at_edges[1:]) + slack)

@@ -21,7 +21,7 @@ from ucat.adaptive.selection.categories import EveryCategory
 from ucat.adaptive.selection.divergence import KullbackLeibler
 from ucat.adaptive.selection.ranking import FEWEST_STUDENTS, Ceilings
 from ucat.adaptive.selection.sorted_index import TIE
-from ucat.adaptive.selection.turn import SelectionRule, Shortlist, Turn
+from ucat.adaptive.selection.turn import ByKind, SelectionRule, Shortlist, Turn
 from ucat.adaptive.selection.weighing import best_places
 from ucat.measurement.models import Floats, Ints
 
@@ -35,6 +35,8 @@ _LARGE_BANK = 2000  # questions: under a cap, fewer are sooner bounded than shor
 class _ByDistance(SelectionRule):
     """Its criterion is at most −|location − θ|."""
 
+    weighs_any_places = True
+
     def suits_shortlist(self, turn: Turn, width: int) -> bool:
         return _is_long_enough(turn, width)
 
@@ -45,6 +47,8 @@ class _ByDistance(SelectionRule):
 
 class _ByInformation(SelectionRule):
     """Its criterion is at most I(θ)."""
+
+    weighs_any_places = True
 
     def suits_shortlist(self, turn: Turn, width: int) -> bool:
         ranking = _is_long_enough(turn, width) and turn.ranking()
@@ -75,7 +79,7 @@ class Nearest(_ByDistance):
 class Band(_ByDistance):
     """Linacre (2000): any question within θ ± band/2, all equally likely; or else the nearest."""
 
-    is_random = has_equals = True
+    is_random = True
 
     def criterion(self, turn: Turn) -> Floats:
         distance = np.abs(turn.offset())
@@ -88,6 +92,9 @@ class Band(_ByDistance):
         tried = np.where(size > 0, first + (turn.uniform(DrawnFor.PICK) * size).astype(np.intp), 0)
         found = (size > 0) & has(turn.eligible, np.arange(len(tried)), tried)
         return np.where(found, tried, NONE)
+
+    def has_equals(self, turn: Turn) -> bool:
+        return True
 
     def equals(self, turn: Turn) -> tuple[Ints, Ints]:
         first = turn.index.place_of(turn.aim - turn.band / 2 - _EDGE)
@@ -112,11 +119,14 @@ class QuasiMatch(_ByDistance):
         return turn.index.nearest_on_side(turn.eligible, turn.aim, turn.side)
 
 
-class MaximumInformation(_ByInformation):
+class MaximumInformation(_ByInformation, ByKind):
     """MFI: the greatest I(θ)."""
 
     def criterion(self, turn: Turn) -> Floats:
         return turn.information()
+
+    def by_kind(self, turn: Turn) -> Floats:
+        return turn.index.kinds.information(turn.aim[:, None])
 
     def shortcut(self, turn: Turn) -> Ints:
         if turn.index.differs_only_in_difficulty:
@@ -164,7 +174,7 @@ class Randomesque(_ByInformation):
     def criterion(self, turn: Turn) -> Floats:
         # Cutting all down to the k-th best makes the best k tie.
         information = np.where(turn.is_eligible(), turn.information(), -1.0)
-        k = self._candidates(turn)
+        k = min(self._candidates(turn), information.shape[1])
         kth_best: Floats = np.partition(information, -k, axis=1)[:, [-k]]
         return np.minimum(information, kth_best)
 

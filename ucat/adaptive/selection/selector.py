@@ -10,7 +10,7 @@ from ucat.adaptive.classification import cut_to_test
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.draws import Draws
 from ucat.adaptive.estimators import Estimator
-from ucat.adaptive.selection.bits import Bits, is_empty, narrow, pack, remove, unpack
+from ucat.adaptive.selection.bits import Bits, count, is_empty, narrow, pack, remove, unpack
 from ucat.adaptive.selection.exposure import ExposureControl, Usage
 from ucat.adaptive.selection.passages import PassageRuns
 from ucat.adaptive.selection.rules import RULES
@@ -124,7 +124,7 @@ class Selector:
         self.remaining[slice_if_all(placed, len(self.remaining))] -= were_unasked
         if self._passages:
             self._passages.note_answered(rows, questions, self._unasked)
-            self.remaining[rows] = np.bitwise_count(self._unasked[rows, 1:-1]).sum(axis=1)
+            self.remaining[rows] = count(self._unasked_by(rows))
             # A topic whose last questions went with a passage can no longer be waited for.
             self._on_unmet_topics[rows] &= self._unasked[rows]
 
@@ -154,8 +154,9 @@ class Selector:
 
     def _note_topics(self, rows: Ints, topics: Ints) -> None:
         covering = ~self.topics_covered(rows)
-        on_that_topic = self._index.topic == topics[covering, None]
-        self._on_unmet_topics[rows[covering]] &= pack(~on_that_topic)
+        distinct, which = np.unique(topics[covering], return_inverse=True)
+        on_other_topics = pack(self._index.topic != distinct[:, None])
+        self._on_unmet_topics[rows[covering]] &= on_other_topics[which]
 
     def _unasked_by(self, rows: Ints) -> Bits:
         """For reading only: it is no copy when `rows` is everyone."""

@@ -9,8 +9,8 @@ from ucat.adaptive.answer_log import NONE, AnswerLog
 from ucat.adaptive.draws import DrawnFor, Draws
 from ucat.adaptive.lengths import longest
 from ucat.adaptive.selection.bits import Bits, has_each, unpack
-from ucat.adaptive.selection.ranking import Ceilings, InformationTable, Ranking
-from ucat.adaptive.selection.sorted_index import EVERY_PLACE, SortedIndex
+from ucat.adaptive.selection.ranking import Ceilings, InformationTable, Ranking, as_ceilings
+from ucat.adaptive.selection.sorted_index import EVERY_PLACE, TIE, SortedIndex
 from ucat.measurement.models import Bools, Floats, Ints
 
 TIED = -2  # in place of a choice that only a student's own draw can make
@@ -108,14 +108,16 @@ class Turn:
     def has_information_ceilings(self) -> bool:
         if self.shortlist is not None:
             return self.shortlist.information is not None
-        return InformationTable.suits(self.index, self.cohort)
+        return self.index.kinds.are_large or InformationTable.suits(self.index, self.cohort)
 
     def information_ceilings(self) -> Ceilings:
         """Just above `information`."""
-        if self.shortlist is None:
-            return InformationTable.of(self.log.arrays, self.index).ceilings(self.aim)
-        assert self.shortlist.information is not None
-        return self.shortlist.information
+        if self.shortlist is not None:
+            assert self.shortlist.information is not None
+            return self.shortlist.information
+        if (kinds := self.index.kinds).are_large:
+            return as_ceilings(kinds.information(self.aim[:, None])).repeat(kinds.sizes, axis=1)
+        return InformationTable.of(self.log.arrays, self.index).ceilings(self.aim)
 
 
 class Shortlist(NamedTuple):
@@ -128,7 +130,7 @@ class SelectionRule:
     """A rule is its `criterion`. The other methods are ways to the same choice with less work."""
 
     is_random = False  # whether it draws for more than breaking ties
-    has_equals = False
+    weighs_any_places = False  # whether `criterion` keeps to the turn's shortlist
 
     def criterion(self, turn: Turn) -> Floats:
         """Students × places. The highest eligible one is asked, and ties are broken at random."""
@@ -142,6 +144,9 @@ class SelectionRule:
         """As good a choice without looking at the whole bank, or −1 where there's no such way."""
         return np.full(len(turn.rows), NONE)
 
+    def has_equals(self, turn: Turn) -> bool:
+        return False
+
     def equals(self, turn: Turn) -> tuple[Ints, Ints]:
         """For each student, a run of places that share the highest criterion: start and size."""
         raise NotImplementedError
@@ -151,10 +156,7 @@ class SelectionRule:
         return False
 
     def shortlist(self, turn: Turn, width: int) -> Shortlist:
-        """The likeliest places.
-
-        A rule that gives one must work out its criterion from `Turn`'s students × places.
-        """
+        """The likeliest places, for a rule that `weighs_any_places`."""
         raise NotImplementedError
 
     def has_ceilings(self, turn: Turn) -> bool:
@@ -168,3 +170,24 @@ class SelectionRule:
     def criterion_at(self, turn: Turn, students: Ints, places: Ints) -> Floats:
         """For just these pairs. `students` are indices in the turn's `rows`."""
         raise NotImplementedError
+
+
+class ByKind(SelectionRule):
+    """A rule that goes only by a question's curve."""
+
+    def by_kind(self, turn: Turn) -> Floats:
+        """The criterion, as students × kinds."""
+        raise NotImplementedError
+
+    def criterion(self, turn: Turn) -> Floats:
+        return turn.index.kinds.spread(self.by_kind(turn))
+
+    def has_equals(self, turn: Turn) -> bool:
+        return turn.index.kinds.are_large
+
+    def equals(self, turn: Turn) -> tuple[Ints, Ints]:
+        """The best kind, unless another is as good."""
+        kinds, criterion = turn.index.kinds, self.by_kind(turn)
+        best = criterion.argmax(axis=1)
+        close = criterion >= criterion.max(axis=1, keepdims=True) - TIE
+        return kinds.firsts[best], np.where(close.sum(axis=1) == 1, kinds.sizes[best], 0)

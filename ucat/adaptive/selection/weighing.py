@@ -8,11 +8,11 @@ import numpy as np
 
 from ucat.adaptive.answer_log import NONE
 from ucat.adaptive.draws import DrawnFor
-from ucat.adaptive.selection.bits import add, has
+from ucat.adaptive.selection.bits import add, count, has, listed
 from ucat.adaptive.selection.exposure import ExposureControl
 from ucat.adaptive.selection.ranking import Ceilings
 from ucat.adaptive.selection.sorted_index import TIE
-from ucat.adaptive.selection.turn import TIED, SelectionRule, Turn
+from ucat.adaptive.selection.turn import TIED, SelectionRule, Shortlist, Turn
 from ucat.measurement.models import Bools, Floats, Ints
 
 _CELLS = 100_000  # students × places weighed at a time
@@ -56,12 +56,21 @@ def _search(rule: SelectionRule, turn: Turn, exposure: ExposureControl | None) -
     places = np.full(len(turn.rows), NONE) if exposure else rule.shortcut(turn)
     undecided = np.flatnonzero(places == NONE)
     width, bank_size = _FIRST_WIDTH, len(turn.index)
-    if rule.has_equals and len(undecided) * bank_size > _FEW_TO_NARROW:
+    if len(undecided) * bank_size > _FEW_TO_NARROW and rule.has_equals(turn):
         places[undecided] = _draw_among_equals(rule, turn.only(undecided), exposure)
         undecided = undecided[places[undecided] == NONE]
     if len(undecided) > 1:
         turn = rule.prepared(turn)
 
+    if (
+        rule.weighs_any_places
+        and turn.log.arrays.has_passages
+        and len(undecided) * bank_size > _FEW_TO_NARROW
+    ):
+        choices = count(turn.eligible.take(undecided, axis=0))
+        if len(few := undecided[choices <= min(_FIRST_WIDTH, bank_size // 4)]):
+            places[few] = _weigh_all_eligible(rule, turn.only(few), exposure)
+            undecided = undecided[places[undecided] == NONE]
     while 2 * width < bank_size and len(undecided) > max(_FEW_TO_NARROW // bank_size, 1):
         if rule.suits_shortlist(turn, width):
             for some in _blocks(undecided, _CELLS // width + 1):
@@ -99,6 +108,12 @@ def _draw_among_equals(rule: SelectionRule, turn: Turn, exposure: ExposureContro
         is_admitted = None if turn.admitted is None else has(turn.admitted, student, place)
         _settle(turn, _Pairs(student, place, 0.0, is_admitted), exposure, chosen)
     return chosen
+
+
+def _weigh_all_eligible(rule: SelectionRule, turn: Turn, exposure: ExposureControl | None) -> Ints:
+    """For students with few to choose from, as in the middle of a passage."""
+    shortlist = Shortlist(listed(turn.eligible), ceiling=np.full(len(turn.rows), -np.inf))
+    return _weigh(rule, replace(turn, shortlist=shortlist), exposure)
 
 
 def _weigh(rule: SelectionRule, turn: Turn, exposure: ExposureControl | None) -> Ints:
