@@ -68,6 +68,14 @@ def parts(answers: int) -> list[slice]:
     return [slice(first, first + _ANSWERS) for first in range(0, max(answers, 1), _ANSWERS)]
 
 
+def counts_of(group: NDArray[Any], groups: int, weights: Floats | None = None) -> NDArray[Any]:
+    """As `np.bincount`, which would first make a wide copy of each whole array."""
+    totals = np.zeros(groups, np.intp if weights is None else float)
+    for part in parts(len(group)):
+        np.add.at(totals, group[part], 1 if weights is None else weights[part].astype(float))
+    return totals
+
+
 def order_by(group: Ints, groups: int) -> Ints:
     """It keeps the order within each group."""
     # numpy sorts 16 bits or fewer by their digits, which is several times quicker.
@@ -79,13 +87,13 @@ def batches(group: Ints, groups: int) -> Iterator[Batch]:
     order = None if (group[1:] >= group[:-1]).all() else order_by(group, groups)
     in_order = group if order is None else group[order]
     firsts = sorted({0, *in_order[_ANSWERS::_ANSWERS].tolist()})
-    starts = [*np.searchsorted(in_order, firsts).tolist(), len(group)]
+    starts = [*in_order.searchsorted(np.array(firsts, group.dtype)).tolist(), len(group)]
     for (first, end), edges in zip(pairwise([*firsts, groups]), pairwise(starts), strict=True):
         part = slice(*edges)
         yield Batch(
             answers=part if order is None else order[part],
             groups=slice(first, end),
-            group=in_order[part] - first,
+            group=np.subtract(in_order[part], first, dtype=np.intp),
         )
 
 
@@ -101,14 +109,14 @@ class OrderedPatterns(Patterns):
         return single(self._runs.lengths) if values is None else self._runs.total(single(values))
 
 
+def ordered_patterns(batch: Batch, items: Items, scores: Floats | Ints) -> Patterns:
+    """From the questions and the scores of a batch of students' answers."""
+    return OrderedPatterns(
+        items=single_items(items), scores=single(scores), student=batch.group, students=batch.size
+    )
+
+
 def by_students(patterns: Patterns) -> Iterator[tuple[Batch, Patterns]]:
     for batch in batches(patterns.student, patterns.students):
-        yield (
-            batch,
-            OrderedPatterns(
-                items=single_items(patterns.items.take(batch.answers)),
-                scores=single(patterns.scores[batch.answers]),
-                student=batch.group,
-                students=batch.size,
-            ),
-        )
+        items, scores = patterns.items.take(batch.answers), patterns.scores[batch.answers]
+        yield batch, ordered_patterns(batch, items, scores)

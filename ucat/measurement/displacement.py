@@ -15,6 +15,7 @@ from ucat.measurement.batches import (
     Runs,
     batches,
     by_students,
+    counts_of,
     single,
     single_items,
 )
@@ -28,6 +29,7 @@ _MIN_ANSWERS = 5  # on each side of a comparison
 _MAX_SAMPLE = 2000  # students that settle the class's mean and SD
 _PSEUDO_STUDENTS = 5  # each one logit from the mean, to steady a small class's SD
 _EM_CYCLES = 10
+_WITHIN = 1e-5  # logits, for roots in single precision
 _LOG_SLOPE_SD = 0.35  # of real questions, about the model's slope
 _LOG_SLOPES = np.linspace(-1.2, 1.2, 13)
 _TINY = 1e-300
@@ -87,14 +89,16 @@ def leave_one_out(answers: Patterns, counts: Bools) -> LeaveOneOut:
         variance = 1/(τ − I),  ability = m − w·(x − E)·variance
     """
     mean, sd = _population(_counted(answers, counts))
-    ability, variance = single(np.zeros((2, len(counts))))
+    ability, variance = single(np.empty((2, len(counts)), np.float32))
     for (part, _, student), batch in by_students(answers):
         counted = counts[part]
-        mode, precision = _mode_and_precision(_counted(batch, counted), mean, sd)
-        expected, weight, information = batch.items.curve(mode[student])
-        variance[part] = 1 / (precision[student] - counted * information)
+        mode = _mode(_counted(batch, counted), mean, sd)[student]
+        expected, weight, information = batch.items.curve(mode)
+        information *= counted
+        precision = batch.total(information) + 1 / sd**2
+        variance[part] = 1 / (precision[student] - information)
         step = counted * weight * (batch.scores - expected) * variance[part]
-        ability[part] = mode[student] - step
+        ability[part] = mode - step
     scores: Ints = answers.scores.astype(np.int8)  # a wider one would undo single precision
     items = single_items(answers.items)
     return LeaveOneOut(items=items, scores=scores, ability=ability, variance=variance)
@@ -130,7 +134,7 @@ def _displacements(answers: LeaveOneOut, runs: Runs) -> Displacement:
         gradient = runs.total(weight * (expected - answers.scores)) - delta / _PRIOR_SD**2
         return gradient, runs.total(information) + _PRIOR_SD**-2
 
-    size = solve(equation, single(np.zeros(len(runs.lengths))))
+    size = solve(equation, single(np.zeros(len(runs.lengths))), within=_WITHIN)
     _, precision = equation(size)
     answered = runs.lengths > 0
     return Displacement(
@@ -187,8 +191,11 @@ def contrasts(
     A question that is merely steep seems easier for the stronger group, so one that would be
     flagged is looked at again, with its slope left open.
     """
-    cell, shape = question * groups + group, (questions, groups)
-    answered = np.bincount(cell, minlength=questions * groups).reshape(shape)
+    # The narrowest type that holds them all, as there may be millions.
+    cell = question.astype(np.min_scalar_type(-(questions + 1) * groups))
+    cell *= groups
+    cell += group
+    answered = counts_of(cell, questions * groups).reshape(questions, groups)
     size, se = _against_others(displacements(answers, cell, questions * groups), answered)
     medians = np.array([_median(*column) for column in zip(size.T, se.T, strict=True)])
     size -= medians
@@ -300,10 +307,14 @@ def _population(patterns: Patterns) -> tuple[float, float]:
 
 
 def _mode_and_precision(patterns: Patterns, mean: float, sd: float) -> tuple[Floats, Floats]:
-    equation = mode_equation(patterns, mean, sd)
-    mode = solve(equation, single(np.full(patterns.students, mean)))
-    _, precision = equation(mode)
+    mode = _mode(patterns, mean, sd)
+    _, precision = mode_equation(patterns, mean, sd)(mode)
     return mode, precision
+
+
+def _mode(patterns: Patterns, mean: float, sd: float) -> Floats:
+    start = single(np.full(patterns.students, mean))
+    return solve(mode_equation(patterns, mean, sd), start, within=_WITHIN)
 
 
 def _sum_of_others(table: Floats) -> Floats:

@@ -4,9 +4,12 @@ Searching for the highest after every answer goes over all the answers again. A 
 grid shows at once where there is plainly only one, and the search is left for the rest.
 """
 
-import numpy as np
+from typing import Any
 
-from ucat.measurement.models import Floats, Ints, Items, slice_if_all
+import numpy as np
+from numpy.typing import NDArray
+
+from ucat.measurement.models import Bools, Floats, Ints, Items, slice_if_all
 
 _SPACING = 0.2  # logits; a point and a half is `ability.NEAR`
 _MARGIN = 5.0  # logits past each end of the bank
@@ -17,7 +20,7 @@ _CLEARLY = 0.05  # how far the log-likelihood's peak must rise above both ends o
 
 class RunningLikelihood:
     def __init__(self, span: tuple[float, float], students: int) -> None:
-        self._points = np.arange(span[0] - _MARGIN, span[1] + _MARGIN, _SPACING)
+        self._points = _points(span)
         self._logs = np.zeros((students, len(self._points)))
 
     @staticmethod
@@ -38,18 +41,57 @@ class RunningLikelihood:
 
     def peak(self, rows: Ints) -> Floats:
         """Near each student's maximum, or NaN unless there is one clear peak."""
-        logs = self._logs.take(rows, axis=0)
-        rising = logs[:, 1:] > logs[:, :-1]
-        peaks = np.count_nonzero(rising[:, :-1] > rising[:, 1:], axis=1)
-        top = logs.argmax(axis=1)
-        centre = np.clip(top, 2, len(self._points) - 3)
-        around = logs.take(np.arange(len(top)) * logs.shape[1] + centre + _FIVE_POINTS[:, None])
-        ends = np.maximum(logs[:, 0], logs[:, -1])
-        clear = (peaks == 1) & (top == centre) & (around[2] > ends + _CLEARLY)
-        return np.where(clear, self._points[top] + _top_of(around) * _SPACING, np.nan)
+        return _clear_peaks(self._logs.take(rows, axis=0), self._points)
 
 
-def _top_of(heights: Floats) -> Floats:
+class LikelihoodTable:
+    """The same for answers that have all been given. Each question's logs are worked out once."""
+
+    def __init__(self, items: Items, asked: Bools, span: tuple[float, float]) -> None:
+        self._points, self._row = _points(span), np.cumsum(asked) - 1
+        chances = items.take(np.flatnonzero(asked)[:, None]).probabilities(self._points)
+        logs = np.log(np.maximum(chances, 1e-300)).transpose(0, 2, 1)
+        self._logs = np.ascontiguousarray(logs, np.float32)  # questions × scores × points
+
+    @classmethod
+    def if_it_helps(cls, items: Items, question: Ints) -> "LikelihoodTable | None":
+        if not items.has_guessing or not len(question):
+            return None
+        asked = np.bincount(question, minlength=len(items)) > 0
+        span = float(items.b[asked].min()), float(items.b[asked].max())
+        return cls(items, asked, span) if RunningLikelihood.suits(items, span) else None
+
+    def peaks(self, student: Ints, question: Ints, scores: Ints, students: int) -> Floats:
+        """As `RunningLikelihood.peak`. The answers are in the order of their students."""
+        lengths = np.bincount(student, minlength=students)
+        longest_first = np.argsort(-lengths, kind="stable")
+        first_answer, row = (np.cumsum(lengths) - lengths)[longest_first], self._row[question]
+        logs = np.zeros((students, len(self._points)), np.float32)
+        for turn in range(lengths.max(initial=0)):
+            answers = first_answer[: np.count_nonzero(lengths > turn)] + turn
+            logs[: len(answers)] += self._logs[row[answers], scores[answers]]
+        peaks = np.empty(students)
+        peaks[longest_first] = _clear_peaks(logs, self._points)
+        return peaks
+
+
+def _points(span: tuple[float, float]) -> Floats:
+    return np.arange(span[0] - _MARGIN, span[1] + _MARGIN, _SPACING)
+
+
+def _clear_peaks(logs: NDArray[np.floating[Any]], points: Floats) -> Floats:
+    """From students × points."""
+    rising = logs[:, 1:] > logs[:, :-1]
+    peaks = np.count_nonzero(rising[:, :-1] > rising[:, 1:], axis=1)
+    top = logs.argmax(axis=1)
+    centre = np.clip(top, 2, len(points) - 3)
+    around = logs.take(np.arange(len(top)) * logs.shape[1] + centre + _FIVE_POINTS[:, None])
+    ends = np.maximum(logs[:, 0], logs[:, -1])
+    clear = (peaks == 1) & (top == centre) & (around[2] > ends + _CLEARLY)
+    return np.where(clear, points[top] + _top_of(around) * _SPACING, np.nan)
+
+
+def _top_of(heights: NDArray[Any]) -> Floats:
     """Where the quartic through five heights peaks, in steps from the middle one, the highest."""
     far_left, left, middle, right, far_right = heights
     # Its derivatives at the middle, by central differences.

@@ -14,10 +14,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 from math import lgamma, log1p
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ucat.measurement.batches import parts, single
+from ucat.measurement.batches import counts_of, parts, single
 from ucat.measurement.models import Bools, Floats, Ints, logistic
 
 MIN_CHOICES = 8  # recorded choices before a key is judged
@@ -47,7 +49,7 @@ class Suspicion:
 
 def suspect_keys(
     question: Ints,
-    choice: Ints,
+    choice: NDArray[np.integer[Any]],
     ability: Floats,
     *,
     key: Ints,
@@ -68,9 +70,10 @@ def suspect_keys(
     if not judged.any():
         return Suspicion(option=option, chance=chance)
 
-    mean_ability = np.bincount(question, ability, questions) / np.maximum(asked, 1)
+    mean_ability = counts_of(question, questions, ability) / np.maximum(asked, 1)
     max_options = int(options.max())
-    counts = _tally(question, choice, ability, mean_ability, max_options)[judged]
+    counts = _tally(question, choice, ability, mean_ability, max_options)
+    counts = counts if judged.all() else counts[judged]
     exists = np.arange(max_options) < options[judged, None]
     is_key = np.arange(max_options) == key[judged, None] - 1
     rated_intercept = np.clip(mean_ability - rated, -4, 4)[judged]
@@ -91,7 +94,11 @@ def suspect_keys(
 
 
 def _tally(
-    question: Ints, choice: Ints, ability: Floats, mean_ability: Floats, options: int
+    question: Ints,
+    choice: NDArray[np.integer[Any]],
+    ability: Floats,
+    mean_ability: Floats,
+    options: int,
 ) -> Ints:
     """Questions × options × abilities: how many chose each."""
     shape = (len(mean_ability), options, len(_ABILITIES))

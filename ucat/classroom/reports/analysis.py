@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.classroom.course.settings.recorded import allows_for_guessing
 from ucat.classroom.results.load import AnswerColumns, Results
+from ucat.classroom.results.remeasuring import allowing_for_guessing
 from ucat.files.history.columns import SittingColumns
-from ucat.measurement.ability import Patterns, maximum_likelihood
-from ucat.measurement.batches import by_students, single, single_items
-from ucat.measurement.calibration.responses import Responses
+from ucat.measurement.ability import Patterns
+from ucat.measurement.batches import single, single_items
 from ucat.measurement.displacement import LeaveOneOut, leave_one_out
 from ucat.measurement.fit import Residuals
 from ucat.measurement.models import Bools, Floats, Ints
+from ucat.measurement.peaks import likeliest
 from ucat.records import Ended, Role
 from ucat.units import to_logits
 
@@ -40,8 +40,7 @@ class ClassAnalysis:
         self.results, self.bank, self.standing = results, results.bank, standing
         self.time_rank = time_rank  # of each sitting
         # A history that no design with guessing has touched is analysed as Winsteps would.
-        designs = standing.alike("revised_model", "design", "design_data", "rules_data").values
-        self.allows_for_guessing = not designs or any(map(allows_for_guessing, designs))
+        self.allows_for_guessing = not standing or bool(allowing_for_guessing(standing).any())
 
     @cached_property
     def arrays(self) -> BankArrays:
@@ -65,7 +64,11 @@ class ClassAnalysis:
 
     @cached_property
     def leave_one_out(self) -> LeaveOneOut:
-        found = leave_one_out(self._patterns(self.answers.responses), self.scored)
+        items, given = single_items(self.arrays.items), self.answers
+        patterns = Patterns.of(
+            items, given.sitting, given.question, given.score, len(self.standing)
+        )
+        found = leave_one_out(patterns, self.scored)
         if not self.allows_for_guessing:
             return found
         # Each question is judged as if its own difficulty were exact: that is what is tested.
@@ -75,23 +78,17 @@ class ClassAnalysis:
     @cached_property
     def residuals(self) -> FitResiduals:
         ability = single(self._abilities())
-        measured = ~np.isnan(ability)[self.answers.sitting]
-        given = self.answers.responses.only(self.scored & measured)
+        given = self.answers.responses.only(self.scored)
+        if np.isnan(ability).any():
+            given = given.only(~np.isnan(ability)[given.student])
         asked = single_items(self.arrays.items).take(given.question)
         residuals = Residuals.of(asked, ability[given.student], given.score)
         return FitResiduals(residuals=residuals, sitting=given.student, question=given.question)
 
-    def _patterns(self, given: Responses) -> Patterns:
-        sittings = len(self.results.sittings)
-        return Patterns.of(
-            single_items(self.arrays.items), given.student, given.question, given.score, sittings
-        )
-
     def _abilities(self) -> Floats:
         """For fit: a revised measure, or else today's. NaN for an extreme score, as in Winsteps."""
         scored = self.answers.responses.only(self.scored)
-        found = (maximum_likelihood(batch) for _, batch in by_students(self._patterns(scored)))
-        ability = np.concatenate([np.where(each.bound, np.nan, each.ability) for each in found])
+        ability = likeliest(self.arrays.items, scored, len(self.standing))
         if self.allows_for_guessing:
             return ability  # a revised measure may be on other curves
         revised = self.standing.measures("revised")

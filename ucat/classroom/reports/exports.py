@@ -72,10 +72,11 @@ def _grade_columns(report: Report, notation: Notation) -> dict[str, Sequence[Cel
     def yes(name: str) -> list[str]:
         return _yes(sittings.column(name).where(bool))
 
-    dates = sittings.column("date").map(lambda date: date and date.isoformat(" ")[:16])
+    dates = sittings.held["date"]  # as ISO text
+    assert isinstance(dates, Coded)
     columns: dict[str, Sequence[Cell]] = {
         "Name": field("name"),
-        "Date": dates.tolist(),
+        "Date": [date[:16] for date in dates.tolist()],
         "Measure": places(ability),
         "Error": spans(rows.measure.se),
         "Low": places(ability - reach),

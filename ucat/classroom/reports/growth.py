@@ -8,10 +8,11 @@ from statistics import fmean
 import numpy as np
 
 from ucat.classroom.course.plan.plan import Purpose
-from ucat.classroom.course.settings.recorded import allows_for_guessing, rules_of
+from ucat.classroom.course.settings.recorded import rules_of
 from ucat.classroom.reports.analysis import rank_in_time
 from ucat.classroom.reports.scope import StudentKey
 from ucat.classroom.results.load import is_analysed
+from ucat.classroom.results.remeasuring import allowing_for_guessing
 from ucat.files.history.coded import Coded
 from ucat.files.history.columns import SittingColumns
 from ucat.measurement.models import Bools, Floats, Ints
@@ -132,5 +133,4 @@ class Careers:
 
     @cached_property
     def _guessing(self) -> Bools:
-        alike = self.sittings.alike("revised_model", "design", "design_data", "rules_data")
-        return alike.where(allows_for_guessing)
+        return allowing_for_guessing(self.sittings)

@@ -7,10 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
+from typing import NamedTuple
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
 from ucat.classroom.reports.words import span_of_days
+from ucat.classroom.results.names import Who
 from ucat.classroom.sitting.unfinished import is_own
 from ucat.files.history.cache import read_labels
 from ucat.files.history.events import name_in, opening_of
@@ -30,50 +33,58 @@ class Occasion:
     missing: int | None  # None if nobody in particular is expected
 
 
+class _Sat(NamedTuple):
+    student: StudentKey
+    class_name: str  # the student's now
+    day: str
+
+
 def occasions(course: Course, progress: Progress = silent) -> list[Occasion]:
     """The latest test first, then each class, then everything."""
     everything = Scope(plan := course.plan())
     labels = [*read_labels(course.history, progress), *_unfinished(course)]
-    by_test: dict[str, list[SittingLabel]] = defaultdict(
-        list, {test.name: [] for test in plan.tests}
-    )
-    by_class: dict[str, list[SittingLabel]] = defaultdict(
-        list, {name: [] for name in plan.roster.classes}
-    )
+    by_test: dict[str, list[_Sat]] = defaultdict(list, {test.name: [] for test in plan.tests})
+    by_class: dict[str, list[_Sat]] = defaultdict(list, {name: [] for name in plan.roster.classes})
     spellings = {name_key(test.name): test.name for test in plan.tests}
+    spelling = cache(lambda test: spellings.get(name_key(test), test))
+
+    @cache  # a student has many sittings
+    def identify(*recorded: str) -> tuple[StudentKey, str]:
+        who = Who(*recorded)
+        return everything.key_of(who), everything.class_of(who)
+
+    every = []
     for label in labels:
+        student, class_name = identify(label.name, label.student_id, label.class_name, label.site)
+        every.append(sat := _Sat(student, class_name, label.day))
         if label.test:
-            by_test[spellings.get(name_key(label.test), label.test)].append(label)
-        by_class[everything.class_of(label)].append(label)
+            by_test[spelling(label.test)].append(sat)
+        by_class[class_name].append(sat)
 
     def latest_day(name: str) -> tuple[bool, str]:
         test = plan.find_test(name)
         made = (test and test.made) or date.min
         return bool(by_test[name]), max((each.day for each in by_test[name]), default=str(made))
 
-    def occasion(scope: Scope, held: list[SittingLabel], classes: str) -> Occasion:
-        # One scope serves to find every student, since it remembers those it has found.
-        return _occasion(scope, held, set(map(everything.key_of, held)), classes)
-
     found: list[Occasion] = []
     for name in reversed(sorted(by_test, key=latest_day)):  # noqa: C413 - ties go last-made first
         whole = Scope(plan, name)
         classes = whole.named_test.classes if whole.named_test else ()
         if len(classes) > 1:
-            in_class = _by_class_key(everything, by_test[name])
+            in_class = _by_class_key(by_test[name])
             found += (
-                occasion(Scope(plan, name, each), in_class[name_key(each)], each)
+                _occasion(Scope(plan, name, each), in_class[name_key(each)], each)
                 for each in classes
             )
-        found.append(occasion(whole, by_test[name], classes[0] if len(classes) == 1 else "all"))
+        found.append(_occasion(whole, by_test[name], classes[0] if len(classes) == 1 else "all"))
     only_one_test = len(by_test) == 1 and all(label.test for label in labels)
     if len(by_class) > 1:
         names = list(filter(None, by_class))
         if only_one_test:  # its own rows say it all, unless it has none for a class that sat it
             shown = {name_key(each.classes) for each in found}
             names = [name for name in names if by_class[name] and name_key(name) not in shown]
-        found += (occasion(Scope(plan, class_name=name), by_class[name], name) for name in names)
-    return found if only_one_test else [*found, occasion(everything, labels, "all")]
+        found += (_occasion(Scope(plan, class_name=name), by_class[name], name) for name in names)
+    return found if only_one_test else [*found, _occasion(everything, every, "all")]
 
 
 def _unfinished(course: Course) -> Iterator[SittingLabel]:
@@ -92,22 +103,21 @@ def _unfinished(course: Course) -> Iterator[SittingLabel]:
             )
 
 
-def _by_class_key(scope: Scope, labels: list[SittingLabel]) -> dict[str, list[SittingLabel]]:
-    found = defaultdict(list)
-    for label in labels:
-        found[name_key(scope.class_of(label))].append(label)
+def _by_class_key(held: list[_Sat]) -> dict[str, list[_Sat]]:
+    found, key = defaultdict(list), cache(name_key)
+    for sat in held:
+        found[key(sat.class_name)].append(sat)
     return found
 
 
-def _occasion(
-    scope: Scope, labels: list[SittingLabel], present: set[StudentKey], classes: str
-) -> Occasion:
+def _occasion(scope: Scope, held: list[_Sat], classes: str) -> Occasion:
+    present = {sat.student for sat in held}
     expected = set(map(key_of_student, scope.expected))
     return Occasion(
         scope=scope,
         test=scope.test or "All tests",
         classes=classes,
-        days=span_of_days(label.day for label in labels),
+        days=span_of_days(sat.day for sat in held),
         sat=len(present),
         missing=len(expected - present) if expected else None,
     )

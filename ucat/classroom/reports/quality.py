@@ -25,11 +25,10 @@ _FIT_FOR = (
 def reliability_of(report: Report) -> Reliability | None:
     """Of the complete sittings' measures."""
     rows = report.sittings
-    designs = rows.columns.alike("revised_model", "design", "design_data", "rules_data")
     return reliability(
         rows.measure.ability[rows.complete],
         rows.measure.se[rows.complete],
-        prior_sds(designs.values)[designs.codes[rows.complete]],
+        prior_sds(rows.columns)[rows.complete],
     )
 
 

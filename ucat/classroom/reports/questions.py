@@ -1,17 +1,26 @@
 """A row for each question: use, fit, displacement, drift, choices and a suspected key."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ucat.classroom.course.difficulty_line import line_of
 from ucat.classroom.reports.analysis import ClassAnalysis, finite_or_none
 from ucat.classroom.reports.typed_answers import TypedGroup, typed_groups
-from ucat.measurement.batches import order_by
+from ucat.files.history.coded import narrow
+from ucat.measurement.batches import counts_of, order_by
 from ucat.measurement.discrimination import discriminations
-from ucat.measurement.displacement import Displacement, displacements, drift, fit_after_displacement
+from ucat.measurement.displacement import (
+    Displacement,
+    LeaveOneOut,
+    displacements,
+    drift,
+    fit_after_displacement,
+)
 from ucat.measurement.fit import MeanSquares, critical_z
+from ucat.measurement.models import Ints
 from ucat.measurement.wrong_keys import suspect_keys
 from ucat.records import MAX_OPTIONS, MIN_OPTIONS, Measure, Question
 from ucat.text import shorten
@@ -104,15 +113,20 @@ def gaps(logits: Displacement) -> list[Gap | None]:
 
 def question_rows(analysis: ClassAnalysis) -> list[QuestionRow]:
     """In the bank's order, with their counts and any doubt about their keys."""
-    questions, question = analysis.bank.questions, analysis.answers.question
-    top = analysis.answers.score == analysis.arrays.items.top.astype(np.int8)[question]
-    asked = np.bincount(question, minlength=len(questions)).tolist()
-    right = np.bincount(question[top], minlength=len(questions)).tolist()
+    questions, answers = analysis.bank.questions, analysis.answers
+    # Counted by the distinct answer, of which there are far fewer.
+    meanings, codes = answers.meanings, answers.recorded.codes
+    times = counts_of(codes, len(meanings.question))
+    top = meanings.score == analysis.arrays.items.top[meanings.question]
+    asked, right = (
+        np.bincount(meanings.question, each, len(questions)).astype(int).tolist()
+        for each in (times, np.where(top, times, 0))
+    )
     rows = [
         QuestionRow(question=each, asked=asked[index], right=right[index])
         for index, each in enumerate(questions)
     ]
-    _add_options(analysis, rows)
+    _add_options(analysis, rows, times)
     _add_keys(analysis, rows)
     _add_typed(analysis, rows)
     return rows
@@ -120,36 +134,48 @@ def question_rows(analysis: ClassAnalysis) -> list[QuestionRow]:
 
 def add_statistics(analysis: ClassAnalysis, rows: list[QuestionRow]) -> Displacement:
     """The rest of each row. Returns the displacements, in logits."""
-    # Put in the order of their questions once, for all that follows.
-    order = order_by(analysis.answers.question, len(rows))
-    order = order[analysis.in_earnest[order]]
-    answers, question = analysis.leave_one_out.only(order), analysis.answers.question[order]
+    answers, question, time = _by_question(analysis)
     displacement = displacements(answers, question, len(rows))
     for row, gap, flagged in zip(rows, gaps(displacement), displacement.flagged(), strict=True):
         row.displacement, row.displaced = gap, bool(flagged) and not row.suggested_key
     slopes = finite_or_none(discriminations(answers, question, displacement))
     for row, slope in zip(rows, slopes, strict=True):
         row.discrimination = slope
-    time = analysis.time_rank[analysis.answers.sitting[order]]
     drifts = drift(answers, question, len(rows), time)
     for row, gap, flagged in zip(rows, gaps(drifts), drifts.flagged(), strict=True):
         row.drift = gap
         if gap and flagged:
             row.flags["drift"] = f"has become {'harder' if gap.size > 0 else 'easier'} over time"
-    _add_fit(analysis, rows, fit_after_displacement(answers, question, displacement))
+    discerning = fit_after_displacement(answers, question, displacement)
+    del answers, question, time  # before the residuals take as much memory again
+    _add_fit(analysis, rows, discerning)
     return displacement
 
 
-def _add_options(analysis: ClassAnalysis, rows: list[QuestionRow]) -> None:
+def _by_question(analysis: ClassAnalysis) -> tuple[LeaveOneOut, NDArray[Any], NDArray[Any]]:
+    """The answers given in earnest, with each one's question and rank in time."""
+    given, questions = analysis.answers, len(analysis.bank)
+    order = order_by(given.question, questions)
+    if not analysis.in_earnest.all():
+        order = order[analysis.in_earnest[order]]
+    question = narrow(given.question, questions)[order]
+    time = narrow(analysis.time_rank, len(analysis.time_rank))[given.sitting][order]
+    return analysis.leave_one_out.only(order), question, time
+
+
+def _add_options(analysis: ClassAnalysis, rows: list[QuestionRow], times: Ints) -> None:
     width = MAX_OPTIONS + 1  # the first column is for answers with no recorded choice
-    cell = analysis.answers.question * width + analysis.answers.choice
-    chosen = np.bincount(cell, minlength=len(rows) * width)
-    total = np.bincount(cell, analysis.leave_one_out.ability, len(chosen))
+    meanings, codes = analysis.answers.meanings, analysis.answers.recorded.codes
+    cell = meanings.question * width + meanings.choice
+    chosen = np.bincount(cell, times, len(rows) * width).astype(int)
+    abilities = counts_of(codes, len(times), analysis.leave_one_out.ability)
+    total = np.bincount(cell, abilities, len(chosen))
     means = finite_or_none(to_units(total / np.where(chosen, chosen, np.nan)))
+    counts = chosen.tolist()
     for index, row in enumerate(rows):
         first = index * width + 1
         span = slice(first, first + len(row.question.options))
-        row.options = list(map(OptionUse, chosen[span].tolist(), means[span]))
+        row.options = list(map(OptionUse, counts[span], means[span]))
 
 
 def _add_typed(analysis: ClassAnalysis, rows: list[QuestionRow]) -> None:
@@ -166,11 +192,13 @@ def _add_typed(analysis: ClassAnalysis, rows: list[QuestionRow]) -> None:
 def _add_keys(analysis: ClassAnalysis, rows: list[QuestionRow]) -> None:
     questions = analysis.bank.questions
     one_key = np.array([q.key > 0 and not q.scores for q in questions], dtype=bool)
-    judged = (analysis.answers.choice > 0) & one_key[analysis.answers.question]
-    known = slice(None) if judged.all() else judged  # a slice copies nothing
+    meanings = analysis.answers.meanings
+    judged = (meanings.choice > 0) & one_key[meanings.question]
+    # A slice copies nothing.
+    known = slice(None) if judged.all() else judged[analysis.answers.recorded.codes]
     found = suspect_keys(
         analysis.answers.question[known],
-        analysis.answers.choice[known].astype(np.intp),
+        analysis.answers.choice[known],
         analysis.leave_one_out.ability[known],
         key=np.array([q.key or 1 for q in questions]),
         options=np.array([len(q.options) or MIN_OPTIONS for q in questions]),

@@ -31,10 +31,9 @@ from ucat.classroom.results.load import Results, load_results
 from ucat.classroom.results.names import name_and_site, who_sat
 from ucat.classroom.results.old_marks import with_percents
 from ucat.classroom.results.rescoring import rescore
-from ucat.errors import UcatError
+from ucat.errors import FaultyFile, UcatError
 from ucat.files.history.columns import SittingColumns
 from ucat.files.history.combining import replaced
-from ucat.files.history.labels import SittingLabel
 from ucat.measurement.displacement import Displacement
 from ucat.measurement.models import Ints
 from ucat.progress import Progress, part, silent
@@ -228,17 +227,13 @@ def _load(course: Course, scope: Scope, progress: Progress) -> Results:
     """The scope's sittings, and for growth the other sittings of the same students."""
     if scope.is_everything:
         return load_results(course, progress)
-    students = set(map(key_of_student, scope.expected))
-
-    def wanted(label: SittingLabel) -> bool:
-        return scope.key_of(label) in students or scope.holds(label)
-
-    results = load_results(course, progress, wanted)
-    present = who_sat(results.columns).take(scope.held(results.columns)).values
-    if unexpected := set(map(scope.key_of, present)) - students:
-        students |= unexpected
-        results = load_results(course, progress, wanted)
-    return results
+    try:
+        results = load_results(course, progress)
+    except FaultyFile:  # the fault may be in another class's sitting
+        theirs = set(map(scope.key_of, filter(scope.holds, course.history.labels())))
+        return load_results(course, progress, lambda label: scope.key_of(label) in theirs)
+    student = who_sat(results.columns).map(scope.key_of).codes
+    return results.only(np.isin(student, student[scope.held(results.columns)]))
 
 
 def _as_shown(scope: Scope, sittings: SittingColumns) -> SittingColumns:

@@ -9,7 +9,8 @@ from ucat.adaptive.completeness import CUT_SHORT, FEWEST
 from ucat.adaptive.design.design import Design
 from ucat.adaptive.design.kinds import cut_value
 from ucat.adaptive.percent import PercentCurve
-from ucat.classroom.course.settings.recorded import allows_for_guessing, design_of
+from ucat.classroom.course.settings.recorded import design_of
+from ucat.classroom.results.remeasuring import allowing_for_guessing
 from ucat.files.history.columns import SittingColumns
 from ucat.files.history.combining import distinct
 from ucat.measurement.models import Bools
@@ -34,8 +35,7 @@ def with_percents(bank: Bank, sittings: SittingColumns) -> SittingColumns:
         return sittings
 
     arrays, percents = BankArrays.of(bank), np.full(len(sittings), np.nan)
-    designs = sittings.alike("revised_model", "design", "design_data", "rules_data")
-    guessing = designs.where(allows_for_guessing)
+    guessing = allowing_for_guessing(sittings)
     for guesses in set(guessing[lacking].tolist()):
         rows = lacking & (guessing == guesses)
         percents[rows] = PercentCurve.of(arrays.with_guessing if guesses else arrays).expected(

@@ -5,7 +5,6 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,6 +28,7 @@ _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 SUFFIXES = (".xlsx", *_SEPARATORS)
 _XLSX_ROWS = 1_048_576
 _XLSX_COLUMNS = 16_384
+_CELLS = 50_000  # written to a CSV file at a time
 _THUMBNAIL = 80  # pixels
 # A spreadsheet would run this as a formula. Apostrophes in front count too, so that taking
 # one off again gives back any text.
@@ -42,7 +42,7 @@ def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]
     if suffix == ".xlsx":
         disk.write_private(path, [_workbook(path, table, in_memory=isinstance(rows, Sequence))])
     else:
-        disk.write_private(path, _separated(table, _SEPARATORS[suffix]))
+        disk.write_private(path, _separated(table, _SEPARATORS[suffix], len(header)))
 
 
 def check_sheet_name(path: Path) -> None:
@@ -55,25 +55,23 @@ def unguarded(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def _guarded(cell: Cell) -> Cell:
-    if isinstance(cell, str):
-        return _guarded_text(cell)
-    return cell.text if isinstance(cell, PictureCell) else cell
-
-
-@lru_cache(maxsize=2**14)  # a long table repeats most of its texts
-def _guarded_text(cell: str) -> str:
+def _guarded(cell: str | PictureCell) -> str:
+    if isinstance(cell, PictureCell):
+        return cell.text
     text = safe(cell)
     return "'" + text if _FORMULA.match(text) else text
 
 
-def _separated(table: Iterator[Sequence[Cell]], separator: str) -> Iterator[bytes]:
+def _separated(table: Iterator[Sequence[Cell]], separator: str, width: int) -> Iterator[bytes]:
     yield codecs.BOM_UTF8  # without it, Excel garbles accents
-    while rows := list(islice(table, 200)):
+    while rows := list(islice(table, _CELLS // max(width, 1) + 1)):
+        # A long table repeats most of its cells, and few of them need a guard.
+        texts = (cell for cell in set().union(*rows) if isinstance(cell, (str, PictureCell)))
+        changed: dict[Cell, str] = {cell: new for cell in texts if (new := _guarded(cell)) != cell}
+        if changed:
+            rows = [list(map(changed.get, row, row)) for row in rows]
         text = io.StringIO(newline="")
-        # A matrix is nearly all empty cells, which need no guard.
-        guarded = ([cell and _guarded(cell) for cell in row] for row in rows)
-        csv.writer(text, delimiter=separator).writerows(guarded)
+        csv.writer(text, delimiter=separator).writerows(rows)
         yield text.getvalue().encode()
 
 
