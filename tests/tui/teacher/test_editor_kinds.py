@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from tests.kinds import course_of_every_kind, png
-from tests.support import type_line, until
+from tests.support import make_sitting, type_line, until
 from ucat.classroom.course.course import Course
 from ucat.records import Accepted, Kind
 from ucat.tui.app import UcatApp
@@ -61,3 +61,22 @@ async def test_a_changed_passage_changes_for_all_its_questions(tmp_path):
         await pilot.press("ctrl+s")
         await until(pilot, "Otters: Otters hold paws.", 5)
     assert Course(course.path).bank[4].passage.text == "Otters hold paws."
+
+
+async def test_a_passage_whose_other_question_was_answered_is_asked_about(tmp_path):
+    course = course_of_every_kind(tmp_path)
+    course.add_sittings([make_sitting(course.bank, "Ann", {3: 2})])
+    async with UcatApp(lambda: QuestionForm(course, course.bank[4])).run_test() as pilot:
+        await until(pilot, "Question")
+        await pilot.press("f3")
+        await until(pilot, "Change its text", 5)
+        await pilot.press("enter")
+        await until(pilot, "Type or paste it", 5)
+        pilot.app.focused.text = "Otters hold paws."
+        await pilot.press("ctrl+s")
+        await until(pilot, "Otters: Otters hold paws.", 5)
+        await pilot.press("ctrl+s")
+        await until(pilot, "The questions on this passage have 1 answer", 5)
+        await pilot.press("enter")
+        await pilot.app.workers.wait_for_complete()
+    assert [question.id for question in Course(course.path).bank if question.retired] == [3, 4]

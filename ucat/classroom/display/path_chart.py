@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ucat.adaptive.answer_log import starting_points
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import BAYESIAN_ESTIMATORS, Design
 from ucat.adaptive.scoring import score_path
@@ -36,12 +35,12 @@ def path_chart(sitting: Sitting, bank: Bank, design: Design | None) -> Chart:
 
 
 def _path(answers: list[Answer], bank: Bank, design: Design) -> list[Measure]:
-    start = None
-    if design.estimate in BAYESIAN_ESTIMATORS:  # the prior was centred by the whole bank
-        whole_bank = BankArrays.of(bank)
-        start = float(starting_points(whole_bank, design, 1, None)[0])
-    arrays = BankArrays.of(replace(bank, questions=tuple(_as_asked(a, bank) for a in answers)))
-    result = score_path(arrays, design, range(len(answers)), [a.score for a in answers], start)
+    # The prior was centred, and typed difficulties were shrunk, by the whole bank.
+    whole = bank.questions if design.estimate in BAYESIAN_ESTIMATORS else ()
+    asked = (replace(_as_asked(answer, bank), retired=bool(whole)) for answer in answers)
+    arrays = BankArrays.of(replace(bank, questions=(*whole, *asked)))
+    places = range(len(whole), len(arrays))
+    result = score_path(arrays, design, places, [answer.score for answer in answers])
     return [measure for n in range(len(answers)) if (measure := result.measure(n))]
 
 
@@ -50,4 +49,4 @@ def _as_asked(answer: Answer, bank: Bank) -> Question:
     if question is None or question.top_score != answer.top_score:
         scores = tuple(range(answer.top_score + 1)) if answer.top_score > 1 else ()
         question = Question(id=answer.id, text="", options=(), key=1, scores=scores)
-    return replace(question.rated(answer.difficulty), pretest=False, retired=False)
+    return replace(question.rated(answer.difficulty), pretest=False)
