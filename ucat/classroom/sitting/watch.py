@@ -6,6 +6,7 @@ It reads only what has changed since the last look, and never runs the engine.
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
@@ -21,9 +22,10 @@ from ucat.classroom.sitting.off_test import off_test, signs_among
 from ucat.classroom.sitting.seats import Seat
 from ucat.classroom.sitting.sign_in import moving_code
 from ucat.classroom.sitting.unfinished import is_own
-from ucat.files.history import events
+from ucat.errors import FaultyFile
+from ucat.files.history import cache, events
 from ucat.files.history.events import Entry
-from ucat.files.history.index import digest_to, start_of_test
+from ucat.files.history.index import digest_to
 from ucat.files.history.journal import Journal, desk, sittings_in_journals
 from ucat.files.history.labels import SittingLabel
 from ucat.records import Bank, Ended, Sitting
@@ -92,24 +94,30 @@ class Watch:
     def _in_order(self, plan: Plan, sittings: Sequence[Place]) -> list[Place]:
         test = plan.test_named(self.test) if self.test else None
         listed = [Student(id="", name=name) for name in plan.settings.people.class_list]
-        places = {
-            retake_key(student): Place(student=student)
-            for student in (plan.students_of(test) if test else listed)
-        }
+        students = {retake_key(each): each for each in (plan.students_of(test) if test else listed)}
+        latest: dict[str, Place] = {}
+        attempts: Counter[str] = Counter()
         for place in sittings:
             student = place.student
             if test and test.classes:  # a sitting with only a name is an attempt too
                 student = plan.roster.owner(identifier=student.id, name=student.name) or student
-            before = places.get(retake_key(student), Place(student=student))
-            places[retake_key(student)] = replace(
-                place, student=student, attempts=before.attempts + 1
-            )
+            key = retake_key(student)
+            latest[key], students[key] = place, student
+            attempts[key] += 1
         allowed = (test or plan).settings.rules.attempts
         found = []
-        for label, student in labelled([place.student for place in places.values()]).items():
+        for label, student in labelled(list(students.values())).items():
             granted = retakes_of(test, student) if test else 0
-            place = places[retake_key(student)]
-            found.append(replace(place, label=label, allowed=allowed and allowed + granted))
+            key = retake_key(student)
+            found.append(
+                replace(
+                    latest.get(key) or Place(student=student),
+                    student=student,
+                    label=label,
+                    attempts=attempts[key],
+                    allowed=allowed and allowed + granted,
+                )
+            )
         return found
 
     def _read_own(self) -> list[Place]:
@@ -164,22 +172,32 @@ class Watch:
             self._filed, self._reach = {}, 0
         if not history.path.exists() or history.path.stat().st_size == self._reach:
             return
-        with history.open(start=self._reach or start_of_test(history, self.test)) as contents:
-            done = [
-                sitting
-                for sitting in history.sittings(contents, wanted=self._is_wanted)
-                if sitting.ended is not Ended.UNFINISHED
-                and self._is_wanted(SittingLabel.of(sitting))
-            ]
-        signs = signs_among(done, self.course.bank)
-        for index, sitting in enumerate(done):
-            self._filed[sitting.id] = _done(sitting, signs.get(index, []))
+        if not self._reach:
+            with suppress(FaultyFile):  # the fault may be in another test's sitting
+                whole = cache.read_snapshot(history)
+                tests, days = whole.columns.column("test"), whole.columns.days()
+                wanted = tests.where(self._is_this_test) & days.where(self._is_a_day_of_it)
+                self._note_filed(whole.columns.take(wanted))
+                self._reach = whole.extent.reach
+        with history.open(start=self._reach) as contents:
+            newer = history.sittings(contents, wanted=self._is_wanted)
+            self._note_filed([each for each in newer if self._is_wanted(SittingLabel.of(each))])
         self._reach, self._digest = contents.size, digest_to(history, contents.size)
 
+    def _note_filed(self, sittings: Sequence[Sitting]) -> None:
+        signs = signs_among(sittings, self.course.bank) if sittings else {}
+        for index, sitting in enumerate(sittings):
+            if sitting.ended is not Ended.UNFINISHED:
+                self._filed[sitting.id] = _done(sitting, signs.get(index, []))
+
     def _is_wanted(self, label: SittingLabel) -> bool:
-        if self.test:
-            return name_key(label.test) == name_key(self.test)
-        return not label.test and label.day == date.today().isoformat()
+        return self._is_this_test(label.test) and self._is_a_day_of_it(label.day)
+
+    def _is_this_test(self, test: str) -> bool:
+        return name_key(test) == name_key(self.test)
+
+    def _is_a_day_of_it(self, day: str) -> bool:
+        return bool(self.test) or day == date.today().isoformat()
 
 
 def _done(sitting: Sitting, signs: list[str]) -> Place:

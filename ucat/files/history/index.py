@@ -64,12 +64,7 @@ class Index:
             yield (who, "", float(ability)) if kind == "id" else ("", who, float(ability))
 
     def has_test(self, test: str) -> bool:
-        return self.sittings_before(test) < self.rows.count("\n")
-
-    def sittings_before(self, test: str) -> int:
-        """How many stand above this test's first: all of them, if it has none."""
-        first = re.search(f"\n[^\t]*\t[^\t]*\t{re.escape(name_key(test))}\t", self.rows)
-        return self.rows.count("\n", 0, first.start() if first else None)
+        return bool(re.search(f"\n[^\t]*\t[^\t]*\t{re.escape(name_key(test))}\t", self.rows))
 
     def count(self, sitting: Sitting) -> str:
         """Add a sitting to the totals, and return its line."""
@@ -172,20 +167,6 @@ def of_columns(history: HistoryFile, columns: "SittingColumns", reach: int) -> I
         digest=digest_to(history, reach),
         unsaved=len(columns),
     )
-
-
-def start_of_test(history: HistoryFile, test: str) -> int:
-    """A byte to read from, that none of this test's sittings is before. It spares decrypting."""
-    if storage.form_of(history.path) is not storage.Form.ENCRYPTED:
-        return 0
-    index = read_index(history)
-    with disk.open_to_read(history.path) as file:
-        header, *records = map(len, file)
-    earlier = index.sittings_before(test)
-    # A record is one sitting, unless the file was encrypted whole.
-    if not earlier or len(records) < index.rows.count("\n"):
-        return 0
-    return header + sum(records[:earlier])
 
 
 def _load(history: HistoryFile) -> Index:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.geometry import Region, Size
@@ -69,6 +70,8 @@ class Table(ScrollView, Generic[Row], can_focus=True):
         self._opens, self._sorts = opens, sorts
         self._order: _Order | None = None
         self.rows, self.cursor = list(rows), 0
+        self._style = Style()
+        self._drawn_widths: list[int] = []
 
     @property
     def current(self) -> Row | None:
@@ -155,8 +158,13 @@ class Table(ScrollView, Generic[Row], can_focus=True):
     def on_blur(self) -> None:
         self.refresh()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual works these out anew whenever it is asked.
+        self._style, self._drawn_widths = self.rich_style, self._widths()
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        index, style, mark = y - 1 + self.scroll_offset.y, self.rich_style, " "
+        index, style, mark = y - 1 + self.scroll_offset.y, self._style, " "
         if y == 0:
             style += self.get_component_rich_style("table--header")
             line = self._line([self._title(n) for n in range(len(self._columns))])
@@ -186,7 +194,7 @@ class Table(ScrollView, Generic[Row], can_focus=True):
 
     def _line(self, cells: list[str]) -> str:
         fitted = []
-        for column, width, cell in zip(self._columns, self._widths(), cells, strict=True):
+        for column, width, cell in zip(self._columns, self._drawn_widths, cells, strict=True):
             gap = " " * (width - cell_len(cell))
             if cell_len(cell) > width:
                 fitted.append(set_cell_size(cell, width - 1) + "…")
