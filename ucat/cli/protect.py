@@ -80,7 +80,9 @@ def change_passphrase(given: arguments.Passphrase) -> None:
 def repair(given: arguments.Repair) -> None:
     encryption.require_not_plain(given.history)
     file = HistoryFile(given.history, keys_of(given.history))
-    before = file.read()
+    from ucat.files.history import cache  # numpy is slow to load, and only this command needs it
+
+    before = cache.scan(file)
     if not before.damage:
         if file.seal.exists:
             file.seal.require_unchanged(file.seal.read(), [HISTORY])
@@ -89,4 +91,4 @@ def repair(given: arguments.Repair) -> None:
     for line in before.damage:
         warn(line)
     encryption.repair(file)
-    say(f"Kept {count(len(before.sittings), 'sitting')}. The damaged file is {file.damaged_copy}.")
+    say(f"Kept {count(len(before.columns), 'sitting')}. The damaged file is {file.damaged_copy}.")

@@ -20,6 +20,7 @@ from ucat.files.cipher import MAGIC
 
 VERSION = 1
 SUFFIX = ".zip"
+_QUICKLY = 2  # on a history, a third of the default level's time for a quarter more bytes
 _NOTE = "ucat-backup.json"
 _LONGEST_NOTE = 4096
 _MAX_MEMBERS = 50_000
@@ -38,7 +39,9 @@ def write(path: Path, note: Note, files: Mapping[str, Path]) -> None:
     """`files` by their names in the archive. It is read back before it takes the name."""
     stored = {"format": VERSION, "bank": note.bank, "made": note.made.isoformat()}
     with tempfile.TemporaryFile() as draft:
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+        with zipfile.ZipFile(
+            draft, "w", zipfile.ZIP_DEFLATED, compresslevel=_QUICKLY, strict_timestamps=False
+        ) as archive:
             archive.writestr(_NOTE, json.dumps(stored))
             for name, source in files.items():
                 archive.write(source, name)

@@ -84,7 +84,10 @@ def _is_kept(name: str) -> bool:
 
 @contextmanager
 def unpacked(path: Path, keys: Keys | None) -> Iterator[Course]:
-    """The course in a backup, in a folder of its own that is removed afterwards."""
+    """The course in a backup, in a folder of its own that is removed afterwards.
+
+    Its bank is unchecked.
+    """
     name = backup.read_note(path).bank
     with tempfile.TemporaryDirectory() as folder:
         bank = Path(folder).resolve() / name
@@ -104,7 +107,7 @@ def unpacked(path: Path, keys: Keys | None) -> Iterator[Course]:
         if not bank.exists():
             raise UcatError(f"{path}: this backup has no bank in it. Unzip it to get at the rest.")
         try:
-            kept = Course(bank, keys=keys)
+            kept = Course(bank, keys=keys, unchecked=True)
         except WrongPassphrase:
             raise WrongPassphrase(
                 f"{path}: this backup needs the passphrase that its bank had when it was made."
@@ -158,7 +161,12 @@ def encrypt_nearby(readable: list[Path], bank: Path, keys: Keys) -> int:
             target = paths.encrypted_name(kept.path)
             encryption.encrypt(kept.path, target, keys)
             encryption.remove_plain(kept.path, target, keys)
-            pack(target, Course(target, keys=keys).history, path, backup.read_note(path).made)
+            pack(
+                target,
+                Course(target, keys=keys, unchecked=True).history,
+                path,
+                backup.read_note(path).made,
+            )
     return sum(not _is_readable(path) for path in readable)
 
 

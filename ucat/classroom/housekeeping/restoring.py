@@ -41,6 +41,7 @@ def prepare(source: Path, folder: Path, keys: Keys | None) -> Restoring:
     if not bank.exists() and (folder / "banks" / note.bank).exists():
         bank = folder / "banks" / note.bank  # whose history is this folder's
     with backups.unpacked(source, keys) as kept:
+        kept.file.checked()
         history = _history_for(bank, kept)
         _refuse_other_form(bank, history, kept)
         replaces = bool(backups.contents(bank, history))
@@ -124,7 +125,7 @@ def restore(restoring: Restoring) -> str:
         disk.write_together(pieces, history.intent)
         for path in set(old) - set(new) - seals:
             disk.remove(path)
-    backups.remember(Course(bank, keys=restoring.keys), places)
+    backups.remember(Course(bank, keys=restoring.keys, unchecked=True), places)
     return said
 
 
