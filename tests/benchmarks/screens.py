@@ -87,6 +87,18 @@ def first_question(folder, bank, history, name):
         return wait(terminal, "Question 1", start)
 
 
+def signing_in(folder, bank, typing):
+    """Seconds to the first question: from the start, and from the Enter after the name."""
+    start = time.perf_counter()
+    with Terminal("run", bank, "--history", f"{start}.txt", folder=folder) as terminal:
+        wait(terminal, "type your name", start)
+        terminal.type("Ann")
+        time.sleep(typing)
+        entered = time.perf_counter()
+        terminal.type("\r\r")
+        return wait(terminal, "Question 1", start), time.perf_counter() - entered
+
+
 def medians(pairs):
     return map(statistics.median, zip(*pairs, strict=True))
 
@@ -98,6 +110,9 @@ def ordinary(folder):
             (first_screen(folder, *arguments), first_screen(folder, before=BARE)) for _ in range(11)
         )
         print(f"First screen, {label}: {ours:.2f} s against {bare:.2f} s: {ours / bare:.2f} times")
+    whole, _ = medians(signing_in(folder, bank, typing=0) for _ in range(5))
+    _, after = medians(signing_in(folder, bank, typing=1) for _ in range(5))
+    print(f"First question: {after:.2f} s after a second of typing; {whole:.2f} s in all with none")
     with Terminal("run", bank, "--length", 300, folder=folder) as terminal:
         terminal.until("type your name")
         terminal.type("Ann\r\r")
