@@ -12,6 +12,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.showing import Shows
+from ucat.classroom.sitting.steps import ShownPassage, ShownQuestion
 from ucat.records import Bank, Passage, Question
 from ucat.tui.app import UcatApp
 from ucat.tui.student.screen import StudentScreen
@@ -50,6 +51,19 @@ async def test_a_passage_scrolls_by_itself_and_keeps_its_place(tmp_path):
         shown = await until(pilot, "Question 2")
         assert "Paragraph 0" not in shown and "Paragraph 3" in shown
         assert all(text in shown for text in ("Which is it?", "1. v", "5. z"))
+
+
+async def test_a_passage_that_comes_after_a_plain_question_is_its_own(tmp_path):
+    async with seated(tmp_path, ON_IT) as pilot:
+        screen = pilot.app.screen
+        for number, animal in enumerate(["owls", "", "newts", "", "owls"]):
+            passage = ShownPassage(text=f"All about {animal}.") if animal else None
+            shown = ShownQuestion(id=number, text="Which?", options=("v", "w"), passage=passage)
+            screen.view.show(shown.text, shown.options)
+            screen.pane.frame(shown, read_picture=None)
+            await pilot.pause()
+            text = await until(pilot, f"All about {animal}." if animal else "Which?")
+            assert ("All about" in text) == bool(animal)
 
 
 async def test_a_passage_stands_beside_its_question_on_a_wide_screen(tmp_path):

@@ -171,7 +171,9 @@ class QuestionView(ScrollView, can_focus=False):
         """Only the rows that have changed: about half of a page is blank."""
         width, height = self.size
         changed = [y for y in range(height) if self._row_at(y) != self._drawn.get(y)]
-        if changed:
+        if not height:  # it is hidden, so there are no rows to compare
+            self.refresh()
+        elif changed:
             self.refresh(*(Region(0, y, width, 1) for y in changed))
 
     def _fit_scrolling(self) -> None:
