@@ -1,7 +1,9 @@
-"""The marks' accuracy: `python -m tests.benchmarks.classroom_world [marks|speed]`."""
+"""The marks' accuracy: `python -m tests.benchmarks.classroom_world [PART ...]`."""
 
 import sys
 import time
+
+import numpy as np
 
 from tests.adaptive import world_study as study
 from tests.benchmarks.tables import head, row
@@ -9,6 +11,7 @@ from tests.world import WORLDS, World
 from ucat import api
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.simulation import Students, simulate
+from ucat.measurement.reliability import reliability
 
 BANKS, STUDENTS = 30, 300
 
@@ -30,6 +33,21 @@ def marks():
         row(title, *(f"{share:.1%}" for share in wrong + passing))
 
 
+def reliabilities():
+    head("World", "Students' SD 6", "10", "15")
+    design = api.load_design("ucat")
+    for title, kind in WORLDS.items():
+        cells = []
+        for sd in (6, 10, 15):
+            pairs = []
+            for seed, world, truth, scores in study.classes(kind, BANKS, STUDENTS, sd=sd):
+                found = study.marks_in(world, design, scores, seed)
+                reported = reliability(found.ability, found.se, design.prior_sd / 10).value
+                pairs.append([reported, np.corrcoef(found.ability, truth)[0, 1] ** 2])
+            cells.append("{:.2f}, {:.2f}".format(*np.mean(pairs, axis=0)))
+        row(title, *cells)
+
+
 def speed():
     head("Questions", "Design", "Students a second")
     for size in (60, 1000):
@@ -41,5 +59,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("marks", "speed"):
-        {"marks": marks, "speed": speed}[part]()
+    parts = {"marks": marks, "reliability": reliabilities, "speed": speed}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

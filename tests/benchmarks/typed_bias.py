@@ -1,4 +1,4 @@
-"""Where the classroom world's low measures come from: mean errors in units, over 16 worlds."""
+"""What roughly typed difficulties do to the measures: mean errors in units."""
 
 import tempfile
 from dataclasses import replace
@@ -6,40 +6,49 @@ from pathlib import Path
 
 import numpy as np
 
+from tests.benchmarks.tables import head, row
 from tests.recalibrated_world import course_in, engine_after, errors_of, recalibrate, sittings_of
 from tests.world import World, abilities
+from ucat import api
 from ucat.classroom.recalibration import Hold
 
-RUNS = 16
+RUNS = 30
 
 
-def trial(folder, seed):
-    rng, world = np.random.default_rng([seed, 150]), World.drawn(seed)
-    new = abilities(400, rng)
-
-    def bias(bank):
-        return errors_of(engine_after(bank, world.scores(new, rng), rng).result(), new)[0].mean()
-
-    exact = course_in(folder / "exact", replace(world, typed=np.rint(world.even))).bank
-    typed = course_in(folder, world).bank
-    sittings = sittings_of(typed, world.scores(abilities(150, rng), rng), rng)
-    asked = [answer.id - 1 for sitting in sittings for answer in sitting.answers]
-    figures = {
-        "Questions asked, as typed, against 100": world.typed[asked].mean() - 100,
-        "The same, against the truth": (world.typed - world.even)[asked].mean(),
-        "Students on the true values": bias(exact),
-        "Students on the typed values": bias(typed),
+def worlds(seed):
+    """Nothing in the three banks' files tells which is which."""
+    world, rng = World.drawn(seed), np.random.default_rng([seed, 5])
+    typed = np.rint(rng.normal(100, np.sqrt(12**2 - 6**2), len(world.even)))
+    scattered = typed + rng.normal(0, 6, len(typed))
+    return {
+        "Typed values scatter about the truth": world,
+        "Typed values are exact": replace(world, typed=np.rint(world.even)),
+        "The truth scatters about the typed values": replace(world, typed=typed, even=scattered),
     }
+
+
+def biases(folder, world, seed):
+    rng = np.random.default_rng([seed, 150])
+    new = abilities(400, rng)
+    scores = world.scores(new, rng)
+
+    def bias(bank, design=None):
+        return errors_of(engine_after(bank, scores, rng, design).result(), new)[0].mean()
+
+    typed = course_in(folder, world).bank
+    found = [bias(typed, api.load_design("ucat", shrink_typed=False)), bias(typed)]
+    sittings = sittings_of(typed, world.scores(abilities(150, rng), rng), rng)
     for hold in Hold:
         course = course_in(folder / hold, world)
         course.add_sittings(sittings)
         recalibrate(course, hold=hold)
-        figures[f"Students after holding {hold}"] = bias(course.bank)
-    return figures
+        found.append(bias(course.bank))
+    return found
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        rows = [trial(Path(name) / str(seed), seed) for seed in range(RUNS)]
-    for figure in rows[0]:
-        print(f"{figure}: {np.mean([row[figure] for row in rows]):+.1f}")
+    head("", "Not shrunk", "The default", *(f"After holding `{hold}`" for hold in Hold))
+    for title in worlds(0):
+        with tempfile.TemporaryDirectory() as name:
+            rows = [biases(Path(name) / str(n), worlds(n)[title], n) for n in range(RUNS)]
+        row(title, *(f"{mean:+.1f}" for mean in np.mean(rows, axis=0)))
