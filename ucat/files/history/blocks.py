@@ -31,7 +31,7 @@ RANGE = "Probable ability range"
 REVISED = "Revised estimated ability"
 MORE = "|"  # starts each later line of a text, so that no text can forge a label
 SITTING = re.compile(r"\n[ \t]*Sitting: *(\S+)")
-_HEADING_END = re.compile(r"\n[ \t]*(?:\n|Question identifier:|$)")
+_AFTER_HEADING = re.compile(r"\n[ \t]*(?:Question identifier:|Responses=)")
 
 # The heading's line for each field of a Sitting, in the order in which they are written.
 LABELS = {
@@ -203,30 +203,32 @@ def _format_interruption(interruption: Interruption) -> str:
 
 
 @cache
-def _lines_of(fields: tuple[str, ...]) -> re.Pattern[str]:
-    """Finds these fields' lines, each with the line feed before it."""
-    labels = "|".join(LABELS[field] for field in fields) or "(?!)"
-    return re.compile(rf"\n[^\S\n]*(?:{labels})(?::.*|[^\S\n]*$)", re.MULTILINE)
+def _lines_of(*fields: str) -> re.Pattern[str]:
+    """Finds every line that these fields would be read from, with the line feed before it."""
+    lines = [rf"{LABELS[field]}[^\S\n]*(?::.*|$)" for field in fields]
+    if "revised" in fields:
+        lines.append(rf"{REVISED}.*(?:\n[^\S\n]*{RANGE}.*)?")
+    return re.compile(rf"\n[^\S\n]*(?:{'|'.join(lines)})(?:\n{re.escape(MORE)}.*)*", re.M)
 
 
 def amend(block: str, identifier: str, change: Amendment) -> str:
     """The block with its heading changed. Lines that aren't concerned stay as they are."""
     if not change and SITTING.search(block, 0, 4096):
         return block
-    found = _HEADING_END.search(block)
-    heading_end = found.start() if found else len(block)
-    heading, rest = block[:heading_end], block[heading_end:]
+    found = _AFTER_HEADING.search(block)
+    heading = (block[: found.start()] if found else block).rstrip("\n")
+    rest = block[len(heading) :]
 
-    values = {field: value for field, value in change.items() if field != "name"}
+    values: dict[str, Any] = dict(change)
+    name = values.pop("name", None)
     if not SITTING.search(heading):
         values["id"] = identifier  # the original's blocks get one that survives a new name
-    name_line, *lines = _lines_of(tuple(values)).sub("", heading).split("\n")
-    if "revised" in change:
-        if lines and lines[0].strip().startswith(REVISED):
-            del lines[:2]  # the ability and its range
-        lines = _rounded_lines(REVISED, change["revised"]) + lines
-    if "name" in change:
-        name = one_line(change["name"])
+    if values:
+        heading = _lines_of(*values).sub("", heading)
+    name_line, *below = heading.split("\n", 1)
+    if name is not None:
+        name = one_line(name)
         name_line = f"{NAME}: {name}"
         rest = re.sub(r"(\nResponses=\S*) .*", lambda found: f"{found[1]} {name}", rest, count=1)
-    return "\n".join([name_line, *lines, *_heading_lines(values)]) + rest
+    revised = _rounded_lines(REVISED, change.get("revised"))
+    return "\n".join([name_line, *revised, *below, *_heading_lines(values)]) + rest

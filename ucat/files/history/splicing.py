@@ -15,7 +15,7 @@ import xxhash
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.history import cache, index
-from ucat.files.history.blocks import DECIMALS, REVISED, SITTING, Amendment, amend, format_field
+from ucat.files.history.blocks import DECIMALS, SITTING, Amendment, amend, format_field
 from ucat.files.history.cache import Extent, Snapshot
 from ucat.files.history.coded import Coded, Measures
 from ucat.files.history.columns import Field, SittingColumns, joined
@@ -68,8 +68,6 @@ class Splice:
             elif change := self._changes.get(identifier[1]):
                 new = amend(heading, identifier[1], change)
                 self._amended.append(identifier[1])
-                if "revised" in change and not change["revised"] and REVISED in new:
-                    self._before = None  # an editor has moved the line, and it would be read
                 if "name" in change:  # which the block's last line repeats
                     yield amend(run.text(start, end), identifier[1], change).encode()
                 else:
