@@ -8,6 +8,7 @@ import pytest
 
 from tests.files.history.test_cache import BANK, outcome, sitting_of
 from tests.files.history.test_history import ORIGINAL
+from ucat.errors import UcatError
 from ucat.files import storage
 from ucat.files.history import cache, layout, lookup
 from ucat.files.history.blocks import format_sitting
@@ -111,6 +112,17 @@ def test_whole_runs_with_no_usual_block(tmp_path, monkeypatch, start):
     history.path.write_bytes(("Remarks\n" * 50 + text.replace("Test-taker's", start, 4)).encode())
     assert len(cache.read_history(history).sittings) == 5
     assert_agrees(history)
+
+
+def test_what_is_past_a_limit_is_refused(tmp_path, monkeypatch):
+    history = HistoryFile(tmp_path / "h.txt")
+    history.path.write_bytes(b"x" * 2**23)
+    with pytest.raises(UcatError, match="far too long"):
+        cache.read_history(history)
+    history.path.write_bytes(text_of(3).encode())
+    monkeypatch.setattr("ucat.files.history.file.MAX_SITTINGS", 2)
+    with pytest.raises(UcatError, match="at most 2 sittings"):
+        cache.read_history(history)
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

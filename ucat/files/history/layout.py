@@ -16,6 +16,7 @@ from ucat.files.history.coded import Bools
 from ucat.files.history.file import split_blocks
 from ucat.files.history.lookup import WIDEST, Places
 from ucat.files.history.reader import OPTION_ORDER, QUESTION, RESPONSES, SECONDS
+from ucat.files.storage import MAX_BYTES
 
 _RUN = 2**21  # bytes that are worked on at once: few enough to stay in the processor's cache
 _WORD = 8  # bytes that are compared as one number
@@ -63,7 +64,8 @@ def runs_of(pieces: Iterable[bytes]) -> Iterator["Run"]:
         data = b"".join([*held, _PADDING])
         end = size if piece is None else _last_block_start(data, size)
         held, size = [memoryview(data)[end:size]], size - end
-        enough = max(_RUN, 2 * size)  # so that a huge block isn't copied over and over
+        # A huge block mustn't be copied over and over, nor grow far past the limit.
+        enough = _RUN + min(2 * size, MAX_BYTES)
         if end or piece is None:
             run = Run(data, end, first_line=line)
             line = run.line_at(end)
