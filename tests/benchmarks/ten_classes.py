@@ -127,7 +127,7 @@ async def waits(path, keys, steps):
 
 
 def main():
-    gc.set_threshold(50_000, 20, 20)  # as the command does
+    gc.set_threshold(200_000, 20, 20)  # as the command does
     with tempfile.TemporaryDirectory() as name:
         os.environ["XDG_DATA_HOME"] = name
         keys = Keys("four plain words")
