@@ -59,9 +59,15 @@ class _MarginalParameters(ShapeParameters):
 
 
 def fit_marginal(
-    start: Start, responses: Responses, *, model: Model, prior: bool, progress: Progress
+    start: Start,
+    responses: Responses,
+    *,
+    model: Model,
+    prior: bool,
+    progress: Progress,
+    tolerance: float = _FINE_TOLERANCE,
 ) -> Solution:
-    """The students of `responses` are numbered without gaps.
+    """The students of `responses` are numbered without gaps. `tolerance` is in standard errors.
 
     With no `prior` the mean difficulty stays as it was or, where slopes are free, abilities
     are N(0, 1).
@@ -70,7 +76,7 @@ def fit_marginal(
     fitter.run_round(_ROUGH_TOLERANCE)
     for _ in range(_MAX_FINE_ROUNDS):
         nodes, precision = len(fitter.nodes), fitter.precision
-        converged = fitter.run_round(_FINE_TOLERANCE)
+        converged = fitter.run_round(tolerance)
         precision_held = np.abs(fitter.precision - precision).mean() < 0.05 * precision.mean()
         enough_nodes = len(fitter.nodes) <= 1.2 * nodes
         if converged and precision_held and enough_nodes:

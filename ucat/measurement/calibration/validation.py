@@ -16,6 +16,7 @@ from ucat.progress import Progress, part, silent
 FOLDS = 4
 _MOST_STUDENTS = 4000  # more would only take longer
 _CLEAR = 2.0  # standard errors
+_TOLERANCE = 0.03  # standard errors, for each fit: a closer one predicts no differently
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +70,8 @@ def _predicted(
     start: Start, model: Model, known: Responses, new: Responses, progress: Progress
 ) -> Floats:
     """The log-likelihood of each `new` student."""
-    fit = fit_marginal(start, known, model=model, prior=True, progress=progress)
+    fit = fit_marginal(
+        start, known, model=model, prior=True, progress=progress, tolerance=_TOLERANCE
+    )
     curves = fitted_curves(shifted(fit.items, -fit.ability_mean), start.chance, fit.guessing)
     return MarginalLikelihood(curves, new).each_student(curves, fit.ability_sd, fit.offsets)
