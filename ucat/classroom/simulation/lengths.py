@@ -31,7 +31,8 @@ def length_in_words(
     """
     bank, whole = course.bank, whole or BankState(course.bank)
     whole.check(settings.design)
-    part = Openings(course, settings, test, Clock(), Seats()).part(course.plan(), whole)
+    openings = Openings(course, settings, test, Clock())
+    part = openings.part(course.plan(), whole, Seats().taken(course.history))
     design, arrays = part.design, whole.withholding(part.withheld).arrays
     unscored = design.warm_up + pretests_per_sitting(design, arrays)
     if design.length:

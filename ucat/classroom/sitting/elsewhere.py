@@ -6,11 +6,10 @@ from pathlib import Path
 
 from ucat.classroom.course import histories
 from ucat.classroom.course.course import Course
-from ucat.classroom.sitting.seats import Seat, Seats
+from ucat.classroom.sitting.seats import Seats, Taken
 from ucat.classroom.sitting.sign_in import Sitter
 from ucat.errors import UcatError
 from ucat.files.history.index import Index, read_index
-from ucat.files.history.journal import Journal
 from ucat.records import QuestionId
 from ucat.text import name_key
 
@@ -41,7 +40,7 @@ class Elsewhere:
             found.update(index.keys_shown, *(seat.keys_shown for _, seat in seats))
         return found
 
-    def _read(self) -> Iterator[tuple[list[tuple[Journal, Seat]], Index]]:
+    def _read(self) -> Iterator[tuple[Taken, Index]]:
         """One that is lost or spoilt mustn't stop the class, who are recorded in this one."""
         for history in histories.others(self._course):
             with suppress(UcatError, OSError):

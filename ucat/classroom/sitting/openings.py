@@ -13,7 +13,7 @@ from ucat.classroom.sitting import own_priors
 from ucat.classroom.sitting.bank_states import BankState
 from ucat.classroom.sitting.elsewhere import Elsewhere
 from ucat.classroom.sitting.live import Clock
-from ucat.classroom.sitting.seats import Seats
+from ucat.classroom.sitting.seats import Taken
 from ucat.classroom.sitting.sharing import Exposure, Part, Sharing, is_shared
 from ucat.classroom.sitting.sign_in import Sitter
 from ucat.classroom.sitting.state import with_own_prior
@@ -26,11 +26,11 @@ class Openings:
     """Of one test's sittings. One thread may use it at a time."""
 
     def __init__(
-        self, course: Course, settings: Settings, test: NamedTest | None, clock: Clock, seats: Seats
+        self, course: Course, settings: Settings, test: NamedTest | None, clock: Clock
     ) -> None:
         self._course, self._settings, self._test, self._clock = course, settings, test, clock
         self._index: Index | None = None
-        self._seats, self._elsewhere = seats, Elsewhere(course)
+        self._elsewhere = Elsewhere(course)
         self._sharing: Sharing | None = None
 
     def prepare(self, plan: Plan) -> None:
@@ -47,24 +47,24 @@ class Openings:
         past = self._earlier().sat_by(ids=sitter.ids, names=sitter.names)
         return past.sittings_of(test) | self._elsewhere.attempts(sitter, test)
 
-    def part(self, plan: Plan, bank: BankState) -> Part:
+    def part(self, plan: Plan, bank: BankState, taken: Taken) -> Part:
+        """List `taken` first: a sitting that is filed meanwhile is then in it or the index."""
         if not is_shared(plan, self._test):
             return Part(design=self._settings.design)
-        return self._sharing_of(bank).part(plan, self._test, self._settings, self._exposure())
+        return self._sharing_of(bank).part(plan, self._test, self._settings, self._exposure(taken))
 
-    def warning(self, plan: Plan, bank: BankState) -> str:
+    def warning(self, plan: Plan, bank: BankState, taken: Taken) -> str:
         if not is_shared(plan, self._test):
             return ""
-        return self._sharing_of(bank).warning(plan, self._test, self._exposure())
+        return self._sharing_of(bank).warning(plan, self._test, self._exposure(taken))
 
     def _sharing_of(self, bank: BankState) -> Sharing:
         if not self._sharing or self._sharing.bank is not bank:
             self._sharing = Sharing(bank)
         return self._sharing
 
-    def _exposure(self) -> Exposure:
-        # The journals first: a sitting that is filed meanwhile is then in one or both.
-        seats = [seat for _, seat in self._seats.taken(self._course.history)]
+    def _exposure(self, taken: Taken) -> Exposure:
+        seats = [seat for _, seat in taken]
         index = self._read_index()
         shown = index.keys_shown.union(self._elsewhere.keys_shown(), *(s.keys_shown for s in seats))
         open_test_sat = index.has_test("") or any(not seat.test for seat in seats)

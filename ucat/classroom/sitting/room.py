@@ -19,7 +19,7 @@ from ucat.classroom.sitting.entrance import Entrance
 from ucat.classroom.sitting.extra_time import UncheckedNames
 from ucat.classroom.sitting.live import Clock, LiveSitting
 from ucat.classroom.sitting.openings import Openings
-from ucat.classroom.sitting.seats import Seat, Seats
+from ucat.classroom.sitting.seats import Seats, Taken
 from ucat.classroom.sitting.sharing import Part
 from ucat.classroom.sitting.showing import Shows, held_back, warning
 from ucat.classroom.sitting.sign_in import Sitter
@@ -75,7 +75,7 @@ class Room:
         self.test = test
         self._beginning = Lock()
         self._seats = Seats()
-        self._openings = Openings(course, settings, test, self._clock, self._seats)
+        self._openings = Openings(course, settings, test, self._clock)
         self._unchecked_names = UncheckedNames(settings, self._has_sat)
         self.entrance = Entrance(course, settings, test, self._clock, self._unchecked_names)
         settings.people.check()
@@ -92,7 +92,7 @@ class Room:
             if self.is_prepared:
                 return
             self._take_bank(held_back(course, self.shows, quick=True))
-            if self._cannot_begin and not self._seats_of_this_test():
+            if self._cannot_begin and not self._of_this_test(self._taken()):
                 raise UsageError(self._cannot_begin)
             course.prepare_history()
             file_finished(course, self._banks)
@@ -115,7 +115,7 @@ class Room:
     def warnings(self, *, quick: bool = False) -> list[RoomWarning]:
         """For the teacher, before the test. A `quick` look doesn't open the file of pictures."""
         with self._beginning:
-            too_few = self._openings.warning(self.entrance.plan(), self._banks.today)
+            too_few = self._openings.warning(self.entrance.plan(), self._banks.today, self._taken())
         found = [
             RoomWarning("Too few questions", too_few),
             RoomWarning(
@@ -151,17 +151,16 @@ class Room:
             self._take_up_edits()
             plan = self.entrance.plan()
             sitter = Sitter.of(who, plan.roster)
-            today = self._banks.today
-            # With --debug, it is the teacher who is trying the questions.
-            part = Part(design=self.settings.design) if debug else self._openings.part(plan, today)
-            opening = self._openings.for_sitter(sitter, plan, today, part, self._seed)
-            opening = replace(opening, device=device)
             with desk(course.history), ExitStack() as on_failure:
                 course.require_history_unchanged()
                 student = sitter.student
                 integrity.require_journals_of(course, [student.name, *student.earlier_names])
                 origin: Opened | list[Entry]
-                own = self._journals_of(sitter)
+                today, taken = self._banks.today, self._taken()
+                own = self._journals_of(sitter, taken)
+                part = self._openings.part(plan, today, taken)
+                if debug:  # it is the teacher who is trying the questions
+                    part = Part(design=self.settings.design)
                 if found := self._claim_unfinished(own, student.name, before_resuming):
                     journal, origin = found
                     bank = self._banks.as_it_was(origin)
@@ -174,7 +173,9 @@ class Room:
                     if part.withheld and not any(map(today.can_ask, part.askable)):
                         raise UcatError(f"No question is left. {warning(course, self.shows)}")
                     self._require_an_attempt(sitter, own, plan)
-                    journal, origin = Journal(course.history, opening.sitting), opening
+                    opening = self._openings.for_sitter(sitter, plan, today, part, self._seed)
+                    origin = replace(opening, device=device)
+                    journal = Journal(course.history, opening.sitting)
                     bank = today.withholding(part.withheld)
                     journal.claim()
                 on_failure.callback(journal.release)
@@ -235,16 +236,19 @@ class Room:
     def unfinished_of(self, name: str) -> list[Opened]:
         """How the sittings began that this name would resume."""
         with self._beginning:
-            own = self._journals_of(Sitter.of(one_line(name), self.entrance.plan().roster))
+            sitter = Sitter.of(one_line(name), self.entrance.plan().roster)
+            own = self._journals_of(sitter, self._taken())
         return [opening_of(entries) for journal in own if (entries := journal.read())]
 
-    def _journals_of(self, sitter: Sitter) -> list[Journal]:
-        seats = self._seats_of_this_test()
+    def _taken(self) -> Taken:
+        return self._seats.taken(self.course.history)
+
+    def _journals_of(self, sitter: Sitter, taken: Taken) -> list[Journal]:
+        seats = self._of_this_test(taken)
         return [journal for journal, seat in seats if sitter.sat(seat.student_id, seat.name)]
 
-    def _seats_of_this_test(self) -> list[tuple[Journal, Seat]]:
+    def _of_this_test(self, taken: Taken) -> Taken:
         test = name_key(self.test.name if self.test else "")
-        taken = self._seats.taken(self.course.history)
         return [(journal, seat) for journal, seat in taken if name_key(seat.test) == test]
 
     def _require_an_attempt(self, sitter: Sitter, own: list[Journal], plan: Plan) -> None:

@@ -40,6 +40,9 @@ def _keys_shown(entries: Sequence[Entry]) -> frozenset[QuestionId]:
     return frozenset(each.id for each in questions_asked(entries) if rules.practice)
 
 
+Taken = list[tuple[Journal, Seat]]
+
+
 class Seats:
     def __init__(self) -> None:
         self._seats: dict[str, Seat] = {}  # by the sitting's identifier
@@ -51,7 +54,7 @@ class Seats:
         sitting = live.state.opened.sitting
         self._seats[sitting], self._held[sitting] = Seat.of(live.entries), live
 
-    def taken(self, history: HistoryFile) -> list[tuple[Journal, Seat]]:
+    def taken(self, history: HistoryFile) -> Taken:
         found = [(journal, self._seat_of(journal)) for journal in journals(history)]
         for gone in self._seats.keys() - {journal.path.stem for journal, _ in found}:
             del self._seats[gone]
