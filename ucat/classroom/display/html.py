@@ -4,13 +4,13 @@ Every text that a template is given is escaped. A new kind of page extends `page
 `blocks.html` sets out any block of a report.
 """
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ucat.classroom.display import svg
-from ucat.classroom.display.blocks import Block
+from ucat.classroom.display.blocks import Block, Column, TextTable
 from ucat.files import disk
 from ucat.formulas import as_html
 from ucat.text import safe
@@ -37,7 +37,14 @@ def environment() -> "Environment":
     templates.globals["svg"] = svg
     templates.filters["kind"] = lambda block: type(block).__name__
     templates.filters["typeset"] = lambda text: Markup(as_html(safe(str(text))))
+    templates.filters["rows_of"] = lambda table, cell: map(Markup, _rows(table, cell))
     return templates
+
+
+def _rows(table: TextTable[Any], cell: Callable[[Column[Any], str], str]) -> Iterator[str]:
+    """`cell` is a macro, so what it makes is escaped. It sets out each different cell once."""
+    columns = (map(cache(partial(cell, each)), each.cells(table.rows)) for each in table.columns)
+    return map("".join, zip(*columns, strict=True))
 
 
 def _without_control_characters(value: object) -> object:

@@ -46,7 +46,7 @@ def occasions(course: Course, progress: Progress = silent) -> list[Occasion]:
     by_test: dict[str, list[_Sat]] = defaultdict(list, {test.name: [] for test in plan.tests})
     by_class: dict[str, list[_Sat]] = defaultdict(list, {name: [] for name in plan.roster.classes})
     spellings = {name_key(test.name): test.name for test in plan.tests}
-    spelling = cache(lambda test: spellings.get(name_key(test), test))
+    test_key = cache(name_key)
 
     @cache  # a student has many sittings
     def identify(*recorded: str) -> tuple[StudentKey, str]:
@@ -58,7 +58,7 @@ def occasions(course: Course, progress: Progress = silent) -> list[Occasion]:
         student, class_name = identify(label.name, label.student_id, label.class_name, label.site)
         every.append(sat := _Sat(student, class_name, label.day))
         if label.test:
-            by_test[spelling(label.test)].append(sat)
+            by_test[spellings.get(test_key(label.test), label.test)].append(sat)
         by_class[class_name].append(sat)
 
     def latest_day(name: str) -> tuple[bool, str]:
