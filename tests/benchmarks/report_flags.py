@@ -22,7 +22,7 @@ from ucat import api
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.engine import Engine
 from ucat.classroom.reports.report import make_report
-from ucat.classroom.reports.topics import student_topics
+from ucat.classroom.reports.statistics.topics import student_topics
 from ucat.measurement.fit import Residuals
 
 FAULTS = {"drift": 0, "dif": 1, "misfit": 2}  # the questions that they are planted in

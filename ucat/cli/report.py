@@ -7,11 +7,12 @@ from pathlib import Path
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.outputs import check_targets
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.reports import document, exports, lms, parents
-from ucat.classroom.reports.as_json import as_json
-from ucat.classroom.reports.gradebook import make_gradebook, write_gradebook
+from ucat.classroom.reports.exports import data_files, lms, parents
+from ucat.classroom.reports.exports.as_json import as_json
+from ucat.classroom.reports.exports.gradebook import make_gradebook, write_gradebook
 from ucat.classroom.reports.report import Report, make_report
 from ucat.classroom.reports.scope import Scope
+from ucat.classroom.reports.views import document
 from ucat.cli import arguments
 from ucat.cli.common import check_overwrite, progress_bar, say, warn
 from ucat.cli.layout import show
@@ -56,9 +57,9 @@ def _show_as_text(report: Report, notation: Notation, student: str) -> None:
 
 def export(given: arguments.Export) -> None:
     choices = [
-        (given.grades, exports.write_grades),
-        (given.answers, exports.write_answers),
-        (given.matrix, exports.write_matrix),
+        (given.grades, data_files.write_grades),
+        (given.answers, data_files.write_answers),
+        (given.matrix, data_files.write_matrix),
     ]
     sheets = [(path, write) for path, write in choices if path]
     importers = [(given.moodle, lms.write_moodle), (given.canvas, lms.write_canvas)]
@@ -73,7 +74,7 @@ def export(given: arguments.Export) -> None:
     sheet_files = [path for path, _ in [*sheets, *for_lms]]
     if given.gradebook:
         sheet_files.append(given.gradebook)
-    winsteps_files = exports.winsteps_files(given.winsteps) if given.winsteps else []
+    winsteps_files = data_files.winsteps_files(given.winsteps) if given.winsteps else []
     _check_outputs(course, sheet_files + winsteps_files, force=given.force)
     for path in sheet_files:
         check_sheet_name(path)
@@ -94,7 +95,7 @@ def export(given: arguments.Export) -> None:
         say(f"Wrote {path}.")
     if given.winsteps:
         with progress_bar("Writing") as progress:
-            exports.write_winsteps(given.winsteps, report, notation, progress)
+            data_files.write_winsteps(given.winsteps, report, notation, progress)
         say(f"Wrote {' and '.join(map(str, winsteps_files))}.")
     _warn_if_readable(course)
     _finish(report)
@@ -130,7 +131,7 @@ def _read(course: Course, given: arguments.Report | arguments.Export) -> Report:
 
 
 def _warn_if_readable(course: Course) -> None:
-    if warning := exports.readable_warning(course):
+    if warning := data_files.readable_warning(course):
         warn(warning)
 
 

@@ -4,8 +4,8 @@ from tests.classes import course_of
 from tests.marked import LEVEL
 from tests.support import make_bank
 from ucat.adaptive.bank_arrays import BankArrays
-from ucat.classroom.reports import along
 from ucat.classroom.reports.report import make_report
+from ucat.classroom.reports.statistics import along
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 

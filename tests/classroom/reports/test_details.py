@@ -13,8 +13,8 @@ from tests.marked import (
 from tests.support import key_of, make_sitting
 from ucat.classroom.display.figures import UNITS
 from ucat.classroom.display.result import answer_of
-from ucat.classroom.reports import details
 from ucat.classroom.reports.report import make_report
+from ucat.classroom.reports.views import details
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 

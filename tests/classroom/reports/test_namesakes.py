@@ -12,8 +12,8 @@ from ucat.classroom import recalibration
 from ucat.classroom.course.plan.classes import Roster
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.recalibration.words import new_grade
-from ucat.classroom.reports.exports import write_grades, write_matrix, write_winsteps
-from ucat.classroom.reports.gradebook import make_gradebook
+from ucat.classroom.reports.exports.data_files import write_grades, write_matrix, write_winsteps
+from ucat.classroom.reports.exports.gradebook import make_gradebook
 from ucat.classroom.reports.report import make_report
 from ucat.classroom.results.keys import mend_key
 from ucat.errors import UcatError

@@ -11,8 +11,9 @@ from tests.marked import (
 from tests.support import make_bank
 from ucat.classroom import recalibration
 from ucat.classroom.display.figures import UNITS
-from ucat.classroom.reports import overview, promotion
+from ucat.classroom.reports import promotion
 from ucat.classroom.reports.report import make_report
+from ucat.classroom.reports.views import overview
 from ucat.records import Role
 
 pytestmark = pytest.mark.usefixtures("no_sync")

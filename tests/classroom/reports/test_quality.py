@@ -4,8 +4,8 @@ import pytest
 from tests.recalibrated_world import course_in, sittings_of
 from tests.world import World, abilities
 from ucat.adaptive.design.storage import named_design
-from ucat.classroom.reports.quality import reliability_of
 from ucat.classroom.reports.report import make_report
+from ucat.classroom.reports.views.quality import reliability_of
 from ucat.measurement.reliability import reliability
 
 pytestmark = pytest.mark.usefixtures("no_sync")

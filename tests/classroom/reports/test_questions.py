@@ -12,8 +12,8 @@ from tests.marked import (
 from tests.support import make_bank
 from ucat.classroom import recalibration
 from ucat.classroom.display.figures import UNITS
-from ucat.classroom.reports import overview
 from ucat.classroom.reports.report import advice_after_mending, make_report
+from ucat.classroom.reports.views import overview
 from ucat.classroom.results.keys import mend_key
 from ucat.records import Ended
 

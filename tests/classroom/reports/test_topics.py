@@ -9,7 +9,7 @@ from tests.marked import (
 )
 from tests.support import make_bank
 from ucat.classroom.reports.report import make_report
-from ucat.classroom.reports.topics import stages, student_topics
+from ucat.classroom.reports.statistics.topics import stages, student_topics
 from ucat.records import Bank, Measure
 
 pytestmark = pytest.mark.usefixtures("no_sync")

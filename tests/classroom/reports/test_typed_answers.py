@@ -9,9 +9,9 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display import html
 from ucat.classroom.display.figures import UNITS
-from ucat.classroom.reports.details import whole_question
 from ucat.classroom.reports.report import make_report
-from ucat.classroom.reports.typed_answers import grouped
+from ucat.classroom.reports.statistics.typed_answers import grouped
+from ucat.classroom.reports.views.details import whole_question
 from ucat.classroom.results.keys import accept_typed
 from ucat.classroom.sitting import steps
 from ucat.classroom.sitting.room import Room

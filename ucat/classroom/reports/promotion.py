@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.difficulty_line import with_estimate
-from ucat.classroom.reports.questions import QuestionRow, is_narrow
 from ucat.classroom.reports.report import Report
+from ucat.classroom.reports.statistics.questions import QuestionRow, is_narrow
 from ucat.measurement.calibration.banks import own_model
 from ucat.records import Question
 

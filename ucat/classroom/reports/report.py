@@ -16,16 +16,16 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.course.settings.rules import Rules
 from ucat.classroom.display.result import name_of
-from ucat.classroom.reports import along
-from ucat.classroom.reports.analysis import ClassAnalysis, rank_in_time
-from ucat.classroom.reports.groups import GroupComparison, compare, read_groups
-from ucat.classroom.reports.growth import Careers, are_practice
-from ucat.classroom.reports.questions import QuestionRow, add_statistics, question_rows
-from ucat.classroom.reports.reteach import TopicPercent, topic_percents
 from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
-from ucat.classroom.reports.site_figures import Sites, compare_sites
-from ucat.classroom.reports.students import SittingRow, SittingRows
-from ucat.classroom.reports.topics import TopicRow, class_topics
+from ucat.classroom.reports.statistics import along
+from ucat.classroom.reports.statistics.analysis import ClassAnalysis, rank_in_time
+from ucat.classroom.reports.statistics.groups import GroupComparison, compare, read_groups
+from ucat.classroom.reports.statistics.growth import Careers, are_practice
+from ucat.classroom.reports.statistics.questions import QuestionRow, add_statistics, question_rows
+from ucat.classroom.reports.statistics.reteach import TopicPercent, topic_percents
+from ucat.classroom.reports.statistics.sites import Sites, compare_sites
+from ucat.classroom.reports.statistics.students import SittingRow, SittingRows
+from ucat.classroom.reports.statistics.topics import TopicRow, class_topics
 from ucat.classroom.reports.words import listed
 from ucat.classroom.results.load import Results, load_results
 from ucat.classroom.results.names import name_and_site, who_sat

@@ -10,11 +10,11 @@ from ucat.classroom.course.plan.classes import Student, checked_name
 from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.display.result import name_of
 from ucat.classroom.reports import promotion
-from ucat.classroom.reports.details import sitting_title
-from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report, advice_after_mending, make_report
 from ucat.classroom.reports.scope import Scope
-from ucat.classroom.reports.students import SittingRow
+from ucat.classroom.reports.statistics.questions import NARROW, QuestionRow
+from ucat.classroom.reports.statistics.students import SittingRow
+from ucat.classroom.reports.views.details import sitting_title
 from ucat.classroom.results import corrections
 from ucat.classroom.results.keys import accept_typed, mend_key
 from ucat.errors import UcatError

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.outputs import check_targets
 from ucat.classroom.display.figures import UNITS, Notation
-from ucat.classroom.reports import document, exports, lms, parents
 from ucat.classroom.reports.choices import Attempt
-from ucat.classroom.reports.gradebook import Gradebook, make_gradebook, write_gradebook
+from ucat.classroom.reports.exports import data_files, lms, parents
+from ucat.classroom.reports.exports.gradebook import Gradebook, make_gradebook, write_gradebook
 from ucat.classroom.reports.report import Report
+from ucat.classroom.reports.views import document
 from ucat.classroom.results.names import name_and_site
 from ucat.files.tables.writer import check_sheet_name
 from ucat.progress import Progress
@@ -31,19 +32,19 @@ class _Kind(NamedTuple):
 
 
 _KINDS = {
-    "Grades: a row for each sitting": _Kind("grades.xlsx", exports.write_grades, _SPREADSHEET),
-    "Answers: a row for each answer": _Kind("answers.xlsx", exports.write_answers, _SPREADSHEET),
+    "Grades: a row for each sitting": _Kind("grades.xlsx", data_files.write_grades, _SPREADSHEET),
+    "Answers: a row for each answer": _Kind("answers.xlsx", data_files.write_answers, _SPREADSHEET),
     "The whole report, as a page to print": _Kind(
         "report.html", document.write_page, "It opens in any browser, and shows some keys."
     ),
     "The response matrix: students by questions": _Kind(
-        "matrix.csv", exports.write_matrix, _SPREADSHEET
+        "matrix.csv", data_files.write_matrix, _SPREADSHEET
     ),
     "Winsteps control and data files": _Kind(
         "winsteps.con",
-        exports.write_winsteps,
+        data_files.write_winsteps,
         "This names the control file. The data go beside it, ending in .dat.",
-        exports.winsteps_files,
+        data_files.winsteps_files,
     ),
 }
 
@@ -132,12 +133,12 @@ async def _ask_where(
 
     words = [course.name, *re.findall(r"\w+", report.scope.title[:60]), ending]
     suggestion = course.path.absolute().with_name("-".join(words))
-    message = f"{advice} {exports.readable_warning(course)}".strip()
+    message = f"{advice} {data_files.readable_warning(course)}".strip()
     return await page.name_file("Export to", suggestion, message, check, files)
 
 
 async def _tell_done(page: Page, course: Course, report: Report, lines: list[str]) -> None:
-    lines = [*lines, exports.readable_warning(course), *report.notes]
+    lines = [*lines, data_files.readable_warning(course), *report.notes]
     if report.damage:
         lines += ["The history is damaged, and this lacks what these lines held:", *report.damage]
     await page.tell("Exported", "\n".join(filter(None, lines)))

@@ -7,10 +7,10 @@ from textual.binding import Binding, BindingType
 from textual.widgets import TabbedContent, TabPane
 
 from ucat.classroom.display.figures import UNITS
-from ucat.classroom.reports import details
-from ucat.classroom.reports.questions import QuestionRow
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.students import SittingRow
+from ucat.classroom.reports.statistics.questions import QuestionRow
+from ucat.classroom.reports.statistics.students import SittingRow
+from ucat.classroom.reports.views import details
 from ucat.tui.teacher import screens
 from ucat.tui.teacher.reports.actions import Session
 from ucat.tui.teacher.reports.exporting import export_student

@@ -11,9 +11,9 @@ from textual.widgets import Static, TabbedContent, TabPane
 from ucat.classroom.course.course import Course
 from ucat.classroom.display.charts import Chart
 from ucat.classroom.display.figures import UNITS
-from ucat.classroom.reports import details, overview, tables
-from ucat.classroom.reports.questions import QuestionRow
-from ucat.classroom.reports.students import SittingRow
+from ucat.classroom.reports.statistics.questions import QuestionRow
+from ucat.classroom.reports.statistics.students import SittingRow
+from ucat.classroom.reports.views import details, overview, tables
 from ucat.errors import UcatError, explain
 from ucat.progress import Cancelled
 from ucat.tui.teacher import screens

@@ -4,12 +4,12 @@ from functools import cached_property
 
 from ucat.classroom.display.blocks import Block, Column, Finding, filled
 from ucat.classroom.display.figures import UNITS
-from ucat.classroom.reports import overview, tables
-from ucat.classroom.reports.class_table import class_columns, class_statistics
-from ucat.classroom.reports.first_questions import first_questions
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.sites import odd_questions, sites_part
-from ucat.classroom.reports.students import SittingRow
+from ucat.classroom.reports.statistics.students import SittingRow
+from ucat.classroom.reports.views import overview, tables
+from ucat.classroom.reports.views.class_table import class_columns, class_statistics
+from ucat.classroom.reports.views.first_questions import first_questions
+from ucat.classroom.reports.views.sites import odd_questions, sites_part
 
 _MOST_NOTES = 20
 

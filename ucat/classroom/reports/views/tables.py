@@ -2,10 +2,10 @@
 
 from ucat.classroom.display.blocks import Column, number_column, text_column
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.reports.questions import QuestionRow
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.reteach import Missed, TopicPercent
-from ucat.classroom.reports.topics import TopicRow
+from ucat.classroom.reports.statistics.questions import QuestionRow
+from ucat.classroom.reports.statistics.reteach import Missed, TopicPercent
+from ucat.classroom.reports.statistics.topics import TopicRow
 from ucat.classroom.reports.words import percent_text
 from ucat.formulas import readable
 from ucat.text import shorten

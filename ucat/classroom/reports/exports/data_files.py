@@ -13,8 +13,8 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.same_question import still_matches
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.display.result import has_own_score, own_score_of
-from ucat.classroom.reports.class_table import levels
 from ucat.classroom.reports.report import Report
+from ucat.classroom.reports.views.class_table import levels
 from ucat.errors import UcatError
 from ucat.files.history.coded import Coded, Tuples
 from ucat.files.history.columns import SittingColumns

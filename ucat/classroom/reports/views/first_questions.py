@@ -8,7 +8,7 @@ import numpy as np
 from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.display.blocks import Block, Finding, Heading
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.reteach import FEWEST_ANSWERS, Missed, most_missed
+from ucat.classroom.reports.statistics.reteach import FEWEST_ANSWERS, Missed, most_missed
 from ucat.classroom.reports.words import listed, percent_text, span_of_days
 from ucat.classroom.results.grades import tally_of_grades
 from ucat.formulas import readable

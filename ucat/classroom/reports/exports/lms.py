@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from ucat.classroom.course.plan.classes import Student
-from ucat.classroom.reports.gradebook import Gradebook, StudentLine
+from ucat.classroom.reports.exports.gradebook import Gradebook, StudentLine
 from ucat.classroom.reports.words import listed
 from ucat.errors import UcatError
 from ucat.files.tables.writer import Cell, write_sheet

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ucat.classroom.reports.analysis import ClassAnalysis
-from ucat.classroom.reports.questions import QuestionRow, gaps
 from ucat.classroom.reports.scope import StudentKey
+from ucat.classroom.reports.statistics.analysis import ClassAnalysis
+from ucat.classroom.reports.statistics.questions import QuestionRow, gaps
 from ucat.classroom.results.names import Who, who_sat
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files.history.columns import SittingColumns

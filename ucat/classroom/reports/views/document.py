@@ -6,12 +6,12 @@ from pathlib import Path
 from ucat.classroom.display import html
 from ucat.classroom.display.blocks import Block, Finding, Heading, filled_table
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.reports import details, overview, tables
-from ucat.classroom.reports.class_table import class_columns
-from ucat.classroom.reports.first_questions import first_questions
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.sites import sites_part
-from ucat.classroom.reports.students import SittingRow
+from ucat.classroom.reports.statistics.students import SittingRow
+from ucat.classroom.reports.views import details, overview, tables
+from ucat.classroom.reports.views.class_table import class_columns
+from ucat.classroom.reports.views.first_questions import first_questions
+from ucat.classroom.reports.views.sites import sites_part
 from ucat.progress import Progress, silent
 
 MOST_STUDENT_PAGES = 300

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ucat.classroom.course.plan.classes import labelled
 from ucat.classroom.display import html
-from ucat.classroom.reports.gradebook import make_gradebook
+from ucat.classroom.reports.exports.gradebook import make_gradebook
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.students import SittingRow
-from ucat.classroom.reports.topics import student_topics
+from ucat.classroom.reports.statistics.students import SittingRow
+from ucat.classroom.reports.statistics.topics import student_topics
 from ucat.classroom.reports.words import percent_text
 from ucat.errors import UcatError
 from ucat.progress import Progress, silent

@@ -10,15 +10,15 @@ import numpy as np
 from ucat.classroom.course.same_question import still_matches
 from ucat.classroom.display.figures import Difference, Notation
 from ucat.classroom.display.result import band_of, own_score_of
-from ucat.classroom.reports import quality
-from ucat.classroom.reports.along import item_map
 from ucat.classroom.reports.promotion import promotable
-from ucat.classroom.reports.questions import QuestionRow
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.reteach import most_missed
-from ucat.classroom.reports.sites import sites_json
-from ucat.classroom.reports.students import SittingRow
-from ucat.classroom.reports.topics import TopicRow, stages, student_topics
+from ucat.classroom.reports.statistics.along import item_map
+from ucat.classroom.reports.statistics.questions import QuestionRow
+from ucat.classroom.reports.statistics.reteach import most_missed
+from ucat.classroom.reports.statistics.students import SittingRow
+from ucat.classroom.reports.statistics.topics import TopicRow, stages, student_topics
+from ucat.classroom.reports.views import quality
+from ucat.classroom.reports.views.sites import sites_json
 from ucat.records import Answer, Interruption, Measure, Sitting
 
 Json = dict[str, Any]

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ucat.classroom.course.difficulty_line import line_of
-from ucat.classroom.reports.analysis import ClassAnalysis, finite_or_none
-from ucat.classroom.reports.typed_answers import TypedGroup, typed_groups
+from ucat.classroom.reports.statistics.analysis import ClassAnalysis, finite_or_none
+from ucat.classroom.reports.statistics.typed_answers import TypedGroup, typed_groups
 from ucat.files.history.coded import narrow
 from ucat.measurement.batches import counts_of, order_by
 from ucat.measurement.discrimination import discriminations

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ucat.classroom.reports.analysis import ClassAnalysis, finite_or_none
+from ucat.classroom.reports.statistics.analysis import ClassAnalysis, finite_or_none
 from ucat.classroom.results.sites import by_site, site_names
 from ucat.errors import UcatError
 from ucat.measurement.calibration.banks import own_model, start_of

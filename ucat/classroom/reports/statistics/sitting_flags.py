@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ucat.classroom.reports.analysis import ClassAnalysis
+from ucat.classroom.reports.statistics.analysis import ClassAnalysis
 from ucat.classroom.sitting.interruptions import in_brief
 from ucat.classroom.sitting.off_test import signs_among
 from ucat.measurement.models import Bools, Floats

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ucat.classroom.reports.analysis import ClassAnalysis
-from ucat.classroom.reports.questions import QuestionRow
+from ucat.classroom.reports.statistics.analysis import ClassAnalysis
+from ucat.classroom.reports.statistics.questions import QuestionRow
 from ucat.measurement.batches import Runs, batches, single, single_items
 from ucat.measurement.models import Floats, Items
 from ucat.records import Question

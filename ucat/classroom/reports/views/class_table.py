@@ -9,9 +9,9 @@ import numpy as np
 from ucat.classroom.display.blocks import Column, number_column, text_column
 from ucat.classroom.display.figures import SIGNS, Notation
 from ucat.classroom.display.result import band_of, cuts_of, ended_in_brief, result_of, shown_ability
-from ucat.classroom.reports.growth import Growth
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.students import SittingRow, SittingRows
+from ucat.classroom.reports.statistics.growth import Growth
+from ucat.classroom.reports.statistics.students import SittingRow, SittingRows
 from ucat.classroom.reports.words import percent_text
 from ucat.files.history.coded import Coded, Measures
 from ucat.files.history.combining import distinct, replaced, together

@@ -9,7 +9,7 @@ from operator import attrgetter
 import numpy as np
 
 from ucat import typed
-from ucat.classroom.reports.analysis import ClassAnalysis
+from ucat.classroom.reports.statistics.analysis import ClassAnalysis
 from ucat.files.history.coded import Coded
 from ucat.measurement.models import Floats
 from ucat.records import Question

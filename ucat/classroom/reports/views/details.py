@@ -21,14 +21,14 @@ from ucat.classroom.display.charts import Chart
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.display.path_chart import path_chart
 from ucat.classroom.display.result import name_of
-from ucat.classroom.reports import tables
-from ucat.classroom.reports.class_table import clock
-from ucat.classroom.reports.overview import question_findings, sitting_finding
-from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.students import SittingRow
-from ucat.classroom.reports.topics import student_topics
-from ucat.classroom.reports.typed_answers import TypedGroup
+from ucat.classroom.reports.statistics.questions import NARROW, QuestionRow
+from ucat.classroom.reports.statistics.students import SittingRow
+from ucat.classroom.reports.statistics.topics import student_topics
+from ucat.classroom.reports.statistics.typed_answers import TypedGroup
+from ucat.classroom.reports.views import tables
+from ucat.classroom.reports.views.class_table import clock
+from ucat.classroom.reports.views.overview import question_findings, sitting_finding
 from ucat.classroom.sitting.interruptions import in_full
 from ucat.formulas import readable
 from ucat.records import Answer, Ended

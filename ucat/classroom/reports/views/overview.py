@@ -21,14 +21,14 @@ from ucat.classroom.display.blocks import (
 from ucat.classroom.display.charts import Chart, Series
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.display.result import is_borderline
-from ucat.classroom.reports import tables
-from ucat.classroom.reports.along import item_map
 from ucat.classroom.reports.promotion import promotable
-from ucat.classroom.reports.quality import quality
-from ucat.classroom.reports.questions import NARROW, QuestionRow
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.reteach import most_missed
-from ucat.classroom.reports.students import SittingRow
+from ucat.classroom.reports.statistics.along import item_map
+from ucat.classroom.reports.statistics.questions import NARROW, QuestionRow
+from ucat.classroom.reports.statistics.reteach import most_missed
+from ucat.classroom.reports.statistics.students import SittingRow
+from ucat.classroom.reports.views import tables
+from ucat.classroom.reports.views.quality import quality
 from ucat.classroom.reports.words import listed
 from ucat.classroom.results.grades import tally_of_grades
 from ucat.measurement.models import Bools

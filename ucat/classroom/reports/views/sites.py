@@ -12,7 +12,7 @@ from ucat.classroom.display.blocks import (
     text_column,
 )
 from ucat.classroom.display.figures import Notation
-from ucat.classroom.reports.site_figures import OddQuestion, SiteRow, Sites
+from ucat.classroom.reports.statistics.sites import OddQuestion, SiteRow, Sites
 from ucat.classroom.reports.words import listed
 from ucat.formulas import readable
 from ucat.text import shorten

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ucat.classroom.reports.analysis import ClassAnalysis
+from ucat.classroom.reports.statistics.analysis import ClassAnalysis
 from ucat.classroom.results.load import AnswerColumns
 from ucat.files.history.coded import Coded
 from ucat.measurement.ability import Patterns, maximum_likelihood, weighted_likelihood

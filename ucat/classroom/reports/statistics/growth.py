@@ -9,8 +9,8 @@ import numpy as np
 
 from ucat.classroom.course.plan.plan import Purpose
 from ucat.classroom.course.settings.recorded import rules_of
-from ucat.classroom.reports.analysis import rank_in_time
 from ucat.classroom.reports.scope import StudentKey
+from ucat.classroom.reports.statistics.analysis import rank_in_time
 from ucat.classroom.results.load import is_analysed
 from ucat.classroom.results.remeasuring import allowing_for_guessing
 from ucat.files.history.coded import Coded

@@ -10,10 +10,16 @@ from typing import overload
 import numpy as np
 
 from ucat.classroom.course.plan.classes import Roster
-from ucat.classroom.reports.analysis import ClassAnalysis
-from ucat.classroom.reports.growth import Careers, Growth, Growths, are_complete, are_practice
 from ucat.classroom.reports.scope import StudentKey
-from ucat.classroom.reports.sitting_flags import Conduct, conduct_of
+from ucat.classroom.reports.statistics.analysis import ClassAnalysis
+from ucat.classroom.reports.statistics.growth import (
+    Careers,
+    Growth,
+    Growths,
+    are_complete,
+    are_practice,
+)
+from ucat.classroom.reports.statistics.sitting_flags import Conduct, conduct_of
 from ucat.classroom.results.names import shown_names
 from ucat.files.history.coded import Coded, Measures
 from ucat.measurement.models import Bools, Floats, Ints

@@ -1,0 +1,1 @@
+"""What a report says, worked out as numbers and flags."""

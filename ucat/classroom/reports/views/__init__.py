@@ -1,0 +1,1 @@
+"""A report in words, tables and charts, for a screen, a pipe or a page."""
