@@ -57,7 +57,7 @@ def test_help_and_a_mistyped_command_load_no_commands_work(tmp_path):
     [
         ("run quiz.txt --plain", {"jinja2", "openpyxl", "scipy", "textual"}),
         ("check quiz.txt", {"jinja2", "openpyxl", "scipy", "textual"}),
-        ("report quiz.txt", {"openpyxl", "textual"}),
+        ("report quiz.txt", {"openpyxl", "textual", "xlsxwriter"}),
         ("export-bank quiz.txt -o quiz.gift", {"numpy", "openpyxl", "textual"}),
         ("import quiz.txt -o new.txt", {"numpy", "openpyxl", "textual"}),
         ("encrypt quiz.txt", {"numpy", "openpyxl", "textual"}),
