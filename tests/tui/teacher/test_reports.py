@@ -79,7 +79,7 @@ async def test_a_students_page_a_name_and_leaving_out(tmp_path):
         await _step(pilot, "enter", "Enter goes on")
         await type_line(pilot, "Ann")
         await until(pilot, "Which sittings?")
-        await _step(pilot, "down enter", "Ann. 4 questions.")
+        assert "Anm" not in await _step(pilot, "down enter", "Ann. 4 questions.")
         await _step(pilot, "c", "Leave it out")
         await _step(pilot, "down enter", "left out")
     recorded = course.read_history().sittings

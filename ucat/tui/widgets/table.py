@@ -81,8 +81,11 @@ class Table(ScrollView, Generic[Row], can_focus=True):
         self.set_rows(self.rows)
 
     def set_rows(self, rows: Sequence[Row], columns: Sequence[Column[Row]] | None = None) -> None:
+        """The user's order stays, unless the columns' titles change."""
         if columns:
-            self._columns, self._order = columns, None
+            if [each.title for each in columns] != [each.title for each in self._columns]:
+                self._order = None
+            self._columns = columns
         self.rows = list(rows)
         if self._order:
             value = self._columns[self._order.column].value

@@ -98,10 +98,8 @@ class Listing(Vertical, Generic[Row]):
         """The current row stays, and so does the user's order unless the columns change."""
         current = self.table.current
         self._columns = columns
-        shown = _fitting(columns, self.app.size.width, self._room)
-        same = [column.title for column in shown] == [column.title for column in self._shown]
-        self._shown = shown
-        self.table.set_rows(rows, None if same else shown)
+        self._shown = _fitting(columns, self.app.size.width, self._room)
+        self.table.set_rows(rows, self._shown)
         if current is not None:
             wanted = self._identify(current)
             indexes = (n for n, row in enumerate(self.table.rows) if self._identify(row) == wanted)
