@@ -9,7 +9,7 @@ Where students come from several populations, each one's weights are centred on 
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import matmul
 from typing import Any
 
@@ -17,7 +17,7 @@ import numpy as np
 
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.calibration.steps import at_least
-from ucat.measurement.models import Floats, Items
+from ucat.measurement.models import Floats, Items, logistic
 
 _LAST_NODE = 5.0  # standard deviations of ability, each way
 _MAX_NODES = 401
@@ -94,8 +94,9 @@ class MarginalLikelihood:
             ∂ℓ/∂(a(θ − b − step k)) = R·L/P,  which is R where nobody guesses
             ∂ℓ/∂(ωθ + d) = R·G/P
         """
-        theta, on_nodes = sd * nodes, items.take(np.s_[:, None])
-        probabilities = on_nodes.probabilities(theta)
+        theta, on_nodes = sd * nodes, _with_plain_floors(items).take(np.s_[:, None])
+        # The nodes lie side by side in memory, as in `counts`: numpy is slow along a short axis.
+        probabilities = on_nodes.probabilities(theta).swapaxes(1, 2).copy().swapaxes(1, 2)
         log_likelihood, sums = self._expected_counts(self._table(probabilities, nodes, offsets))
         counts, students_at_node = self._by_score(sums), sums[-1 - len(offsets) : -1]
         expected_z = np.exp(_log_weights(nodes, offsets)) @ nodes
@@ -105,7 +106,7 @@ class MarginalLikelihood:
         if items.guess is not None:
             right = np.maximum(probabilities[..., 1], _TINY)
             guessing = on_nodes.guessing_chance(theta)
-            known = on_nodes.without_guessing().probabilities(theta)[..., 1]
+            known = on_nodes.without_guessing().expected(theta)
             by_guess_logit = by_logit[..., 0] * (guessing / right)
             by_logit[..., 0] *= np.where(guessing > 0, known / right, 1)
 
@@ -197,6 +198,14 @@ class MarginalLikelihood:
             marginal = np.exp(posterior, out=posterior).sum(axis=0)
             posterior *= 1 / marginal
             yield np.log(marginal, dtype=float) + peak, posterior
+
+
+def _with_plain_floors(items: Items) -> Items:
+    """The same curves. Where guessing doesn't depend on ability, they are quicker to work out."""
+    if items.guess is None or items.omega is None or items.omega.any() or items.c is not None:
+        return items
+    floor = np.where(np.isfinite(items.guess), logistic(items.guess)[0], 0.0)
+    return replace(items, c=floor, guess=None, omega=None)
 
 
 def _log_weights(nodes: Floats, offsets: Floats) -> Floats:

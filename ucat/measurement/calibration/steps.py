@@ -10,7 +10,10 @@ from ucat.measurement.models import Bools, Floats, Ints, Items
 
 def at_least(by_score: Floats) -> Floats:
     """Chances or counts of each score, on the last axis, summed to those of 1 or more, 2 or…"""
-    return np.cumsum(by_score[..., :0:-1], axis=-1)[..., ::-1]
+    sums = by_score[..., 1:].copy(order="K")
+    for score in reversed(range(sums.shape[-1] - 1)):  # `cumsum` is slow along a short axis
+        sums[..., score] += sums[..., score + 1]
+    return sums
 
 
 class FreeSteps:
