@@ -116,11 +116,7 @@ def score_patterns(
 
 
 def score_path(
-    arrays: BankArrays,
-    design: Design,
-    questions: Sequence[int],
-    scores: Sequence[int],
-    start: float | None = None,
+    arrays: BankArrays, design: Design, questions: Sequence[int], scores: Sequence[int]
 ) -> Marks:
     """One student's marks after each scored answer: an entry an answer."""
     lengths = range(1, len(questions) + 1)
@@ -129,7 +125,6 @@ def score_path(
         design,
         questions=[questions[:length] for length in lengths],
         scores=[scores[:length] for length in lengths],
-        start=None if start is None else np.array([start]),
     )
 
 
