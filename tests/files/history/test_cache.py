@@ -95,6 +95,14 @@ def test_only_the_newer_text_is_parsed(tmp_path, keys, monkeypatch):
         assert repr(found) == repr(history.read())
 
 
+def test_adding_many_at_once_keeps_the_cache(tmp_path):
+    history = cached_history(tmp_path, None)
+    with history.locked():
+        history.extend(format_sitting(sitting_of(number), BANK) for number in (8, 9))
+    assert cache.load(history).unsaved == 2
+    assert_agrees(history)
+
+
 @either_form
 def test_labels_and_wanted_sittings(tmp_path, keys):
     history = cached_history(tmp_path, keys)

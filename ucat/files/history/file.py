@@ -332,7 +332,11 @@ class HistoryFile:
     def extend(self, blocks: Iterable[str]) -> None:
         """Add many sittings, all or none. The caller holds the lock."""
         ended = (b if b.endswith("\n") or not b else b + "\n" for b in self.blocks())
-        self.replace(chain(ended, blocks))
+        if self.keys:
+            self.replace(chain(ended, blocks))
+        else:  # it starts with the same bytes, so the cache and the index can read on
+            storage.keep_backup(self.path, None)
+            disk.write(self.path, self.packed(chain(ended, blocks)))
 
     def before_rewrite(self) -> None:
         storage.keep_backup(self.path, self.keys)
