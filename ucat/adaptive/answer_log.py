@@ -201,7 +201,7 @@ class AnswerLog:
         questions, scores = (
             table[:steps].take(rows, axis=1).ravel() for table in (self.questions, self.scores)
         )
-        student = np.tile(np.arange(len(rows)), steps)
+        student = np.arange(len(rows))[None].repeat(steps, axis=0).ravel()
         if self.length[rows].sum() < len(student):
             scored = np.flatnonzero(self.roles[:steps].take(rows, axis=1) == SCORED)
             student, questions, scores = student[scored], questions[scored], scores[scored]
@@ -210,7 +210,7 @@ class AnswerLog:
     def patterns(self, rows: Ints) -> Patterns:
         """These students' scored answers, in the form that `measurement` takes."""
         student, question, scores = self.scored_answers(rows)
-        is_even = 0 < len(student) == len(rows) * self.asked[rows].max(initial=0)
+        is_even = len(rows) > 1 and 0 < len(student) == len(rows) * self.asked[rows].max()
         return (EvenPatterns if is_even else Patterns).of(
             self.arrays.items, student=student, question=question, scores=scores, students=len(rows)
         )

@@ -49,8 +49,7 @@ class Estimator:
         self.side = np.zeros_like(self.ability)
         if not self.sequential:
             # Each student's latest report, and the number of answers that it was made from.
-            bound = np.zeros(log.students, dtype=np.intp)
-            self._reported = Estimate(ability=self.se.copy(), se=self.se.copy(), bound=bound)
+            self._reported = np.empty((len(Estimate._fields), log.students))
             self._reported_length = np.full(log.students, -1)
 
     def update(self, new: NewAnswers) -> None:
@@ -105,14 +104,15 @@ class Estimator:
         if self.sequential:
             return self.report(rows)
         if len(stale := rows[self._reported_length[rows] != self.log.length[rows]]):
-            for kept, new in zip(self._reported, self._for_each(stale, self.report), strict=True):
-                kept[stale] = new
+            self._reported[:, stale] = self._for_each(stale, self.report)
             self._reported_length[stale] = self.log.length[stale]
-        ability, se, bound = self._reported
-        return Estimate(ability=ability[rows], se=se[rows], bound=bound[rows])
+        ability, se, bound = self._reported.take(rows, axis=1)
+        return Estimate(ability=ability, se=se, bound=bound.astype(np.intp))
 
     def _for_each(self, rows: Ints, work: Callable[[Ints], Columns]) -> Columns:
         """`work` that goes over every answer: once for twins, in blocks that stay in the cache."""
+        if len(rows) == 1:
+            return work(rows)
         _, picked, stand_in = self.log.twins.sample(rows)
         rows = rows[picked]
         size = _ANSWERS_A_BLOCK // max(int(self.log.length[rows].max()), 1) + 1

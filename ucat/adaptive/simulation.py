@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +24,7 @@ from ucat.progress import Progress, part, silent
 _BATCH_STUDENTS = 16_384
 _BATCH_CELLS = 8_200_000  # students × questions in the bank
 _BATCH_ANSWERS = 500_000
-_REUSED_BYTES = 12_000_000
+_REUSED_BYTES = 8_000_000
 # Where counts carry over, students sit in waves, like a lab of computers.
 _WAVE = 0.1  # of the sittings so far
 CAPPED_WAVE = 0.01  # of all the students: the first waves, and the most by which a cap is passed
@@ -101,21 +101,23 @@ def simulate(
 
     Whatever the design assumes, students guess, and difficulties are as unsure as the bank says.
     """
-    marks, ended = [], []
+    columns: dict[str, NDArray[Any]] = {}  # filled in place: to join parts would double the memory
     usage = Usage.none(len(arrays))
     unscored = np.zeros(len(arrays), dtype=np.intp)
     points = 0
     for engine in sittings(arrays, design, students, progress):
-        marks.append(engine.result())
-        ended.append(engine.ended)
+        for name, values in {**vars(engine.result()), "ended": engine.ended}.items():
+            if name not in columns:
+                columns[name] = np.empty(len(students), dtype=values.dtype)
+            columns[name][usage.sittings : usage.sittings + len(values)] = values
         usage += engine.usage()
         unscored += engine.unscored()
         points += engine.points
     times_scored = usage.asked - unscored
     return Outcome(
         truth=students.ability,
-        result=Marks.joined(marks),
-        ended=np.concatenate(ended),
+        ended=columns.pop("ended"),
+        result=Marks(**columns),
         usage=usage,
         times_scored=times_scored,
         success_rate=points / int(times_scored @ arrays.items.top),

@@ -255,10 +255,12 @@ class Items:
         """P(k) ∝ exp Σ a(θ − b − step j), summed over j from 1 to k."""
         logit = np.maximum(self._logit(theta), -_MAX_EXPONENT)
         step_logits = steps if self.a is None else steps * self.a[..., None]
-        above_zero = np.cumsum(logit[..., None] - step_logits, axis=-1)
-        exponents = np.concatenate([np.zeros_like(above_zero[..., :1]), above_zero], axis=-1)
-        numerators = np.exp(exponents - exponents.max(axis=-1, keepdims=True))
-        probabilities: Floats = numerators / numerators.sum(axis=-1, keepdims=True)
+        # Scores are the first axis in memory, since numpy is slow along a short last one.
+        exponents = np.zeros((steps.shape[-1] + 1, *logit.shape), np.result_type(logit, steps))
+        for k in range(steps.shape[-1]):
+            exponents[k + 1] = exponents[k] + (logit - step_logits[..., k])
+        numerators = np.exp(exponents - exponents.max(axis=0))
+        probabilities: Floats = np.moveaxis(numerators / numerators.sum(axis=0), 0, -1)
         return probabilities
 
     def _moments_without_guessing(self, theta: Floats) -> tuple[Floats, Floats]:

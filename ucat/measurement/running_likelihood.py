@@ -14,6 +14,7 @@ from ucat.measurement.models import Bools, Floats, Ints, Items, slice_if_all
 _SPACING = 0.2  # logits; a point and a half is `ability.NEAR`
 _MARGIN = 5.0  # logits past each end of the bank
 _MOST_POINTS = 200  # past these, a wild difficulty's students are left to the search
+_FEW = 8  # questions: not worth searching for repeats
 _FIVE_POINTS = np.arange(-2, 3)
 _CLEARLY = 0.05  # how far the log-likelihood's peak must rise above both ends of the grid
 
@@ -33,7 +34,9 @@ class RunningLikelihood:
 
     def update(self, items: Items, rows: Ints, questions: Ints, scores: Ints) -> None:
         """Take in one answer from each of the students at `rows`. `items` is the bank."""
-        distinct, which = np.unique(questions, return_inverse=True)
+        distinct, which = questions, np.arange(len(questions))
+        if len(questions) > _FEW:
+            distinct, which = np.unique(questions, return_inverse=True)
         chances = items.take(distinct[:, None]).probabilities(self._points)
         logs = np.log(np.maximum(chances, 1e-300)).transpose(0, 2, 1).reshape(-1, len(self._points))
         given = logs.take(which * chances.shape[-1] + scores, axis=0)
@@ -103,5 +106,5 @@ def _top_of(heights: NDArray[Any]) -> Floats:
     for _ in range(3):  # Newton's method
         slope = first + x * (second + x * (third / 2 + x * fourth / 6))
         curvature = np.minimum(second + x * (third + x * fourth / 2), -1e-12)
-        x = np.clip(x - slope / curvature, -0.6, 0.6)
+        x = np.minimum(np.maximum(x - slope / curvature, -0.6), 0.6)
     return x

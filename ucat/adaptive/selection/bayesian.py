@@ -46,7 +46,8 @@ class ExpectedPosteriorVariance(ByKind):
 
     def has_ceilings(self, turn: Turn) -> bool:
         kinds = turn.index.kinds
-        return turn.cohort >= FEWEST_STUDENTS and not kinds.are_few and kinds.items.steps is None
+        is_plain = kinds.items.steps is None and turn.log.design.success_rate is None
+        return turn.cohort >= FEWEST_STUDENTS and is_plain and not kinds.are_few
 
     def ceilings(self, turn: Turn) -> Ceilings:
         """For right or wrong, the sum is moment²/(p(1 − p)). Here it is in float32.
@@ -55,7 +56,7 @@ class ExpectedPosteriorVariance(ByKind):
         """
         above_half = turn.log.arrays.table(
             ("chances above half", turn.index, turn.log.posterior.grid),
-            lambda: np.ascontiguousarray((_chances(turn)[1].T - 0.5), dtype=np.float32),
+            lambda: (_chances(turn)[1] - 0.5).astype(np.float32),
         )
         part, weights, deviations = _posteriors(turn, _SLIGHT)
         weights += _NEGLIGIBLE  # some processors are slow on what is nearly too small for float32
@@ -70,8 +71,9 @@ class ExpectedPosteriorVariance(ByKind):
         return result
 
     def criterion_at(self, turn: Turn, students: Ints, places: Ints) -> Floats:
-        right = _chances(turn)[1].take(places, axis=0)
-        chance, moment = turn.log.posterior.integrals(turn.rows.take(students), right)
+        posterior = turn.log.posterior
+        right = posterior.grid.likelihood(turn.index.questions.take(places), np.ones_like(places))
+        chance, moment = posterior.integrals(turn.rows.take(students), right)
         return self._gain(chance[None], moment[None])
 
     @staticmethod
@@ -113,15 +115,15 @@ def _predictions(turn: Turn) -> tuple[Floats, Floats]:
 def _integrals(turn: Turn, lowest_score: int) -> tuple[Floats, Floats]:
     """Scores × students × kinds: p(x), and the moment ∫(θ − m)P(x|θ)g(θ)dθ."""
     part, weights, deviations = _posteriors(turn, _NEGLIGIBLE)
-    table = _chances(turn)[lowest_score:, :, part].swapaxes(1, 2)
+    table = _chances(turn)[lowest_score:, part]
     return weights @ table, (weights * deviations) @ table
 
 
 def _chances(turn: Turn) -> Floats:
-    """Scores × kinds × points: P(x|θ)."""
+    """Scores × points × kinds: P(x|θ)."""
     kinds, grid = turn.index.kinds, turn.log.posterior.grid
     return turn.log.arrays.table(
-        ("chances", turn.index, grid), lambda: kinds.probabilities(grid.points[:, None]).T.copy()
+        ("chances", turn.index, grid), lambda: kinds.probabilities(grid.points[:, None]).transpose(2, 0, 1).copy()
     )
 
 

@@ -164,4 +164,7 @@ def _highest_bit(words: Bits) -> Ints:
 
 def _locate(bits: Bits, rows: Ints, places: Ints) -> tuple[Ints, Bits]:
     """Each place's word, as an index in the flattened sets, and its bit there."""
-    return rows * bits.shape[1] + (places >> 6) + 1, (places & 63).view(np.uint64)
+    word = places >> 6
+    word += rows * bits.shape[1]
+    word += 1
+    return word, (places & 63).view(np.uint64)

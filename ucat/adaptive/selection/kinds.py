@@ -15,8 +15,11 @@ class Kinds:
 
     def __init__(self, items: Items, shift: Floats) -> None:
         """Both are indexed by place: see `SortedIndex`."""
-        columns = np.column_stack([each for each in vars(items).values() if each is not None])
-        firsts = np.flatnonzero(np.append(True, (columns[1:] != columns[:-1]).any(axis=1)))
+        is_first = np.arange(len(items)) == 0
+        for values in vars(items).values():
+            if values is not None:
+                is_first[1:] |= (values[1:] != values[:-1]).any(axis=tuple(range(1, values.ndim)))
+        firsts = np.flatnonzero(is_first)
         self.firsts, self.sizes = firsts, np.diff(firsts, append=len(items))
         # How many questions are just like one taken at random, itself included.
         self.usual_size = float(self.sizes @ self.sizes / len(items))

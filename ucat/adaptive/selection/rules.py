@@ -116,6 +116,8 @@ class QuasiMatch(_ByDistance):
         return np.where(wrong_side, criterion - _WRONG_SIDE, criterion)
 
     def shortcut(self, turn: Turn) -> Ints:
+        if len(turn.rows) == 1:  # weighing takes fewer steps
+            return super().shortcut(turn)
         return turn.index.nearest_on_side(turn.eligible, turn.aim, turn.side)
 
 

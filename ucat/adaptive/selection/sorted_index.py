@@ -18,6 +18,7 @@ from ucat.measurement.models import Bools, Floats, Ints, Items
 TIE = 1e-7  # criteria this close are equal: far above rounding error, far below what matters
 EVERY_PLACE = slice(None)
 _BUCKETS = 16_384
+_FEW_TO_SEARCH = 400
 
 
 class SortedIndex:
@@ -96,6 +97,8 @@ class SortedIndex:
 
     def place_of(self, ability: Floats) -> Ints:
         """The first place whose location is at or above each ability."""
+        if len(ability) < _FEW_TO_SEARCH:
+            return self.location.searchsorted(ability)
         # A table of buckets is several times quicker than a binary search, and nearly always right.
         places = self._first_in_bucket.take(self._bucket(ability))
         too_low = np.flatnonzero(self._padded.take(places + 1) < ability)
