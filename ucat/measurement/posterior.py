@@ -10,7 +10,8 @@ from ucat.measurement.twins import Twins
 
 OGIVE = 1.702  # a logistic slope over the slope of the normal ogive that is most like it
 _MAX_POINTS = 2000  # about; it bounds the memory that a wild difficulty or slope can take
-_BLOCK = 4096  # students or questions at a time, which spares the cache and the memory
+# Students, and questions, at a time: that spares the cache and the memory.
+_BLOCK, _QUESTIONS = 4096, 256
 _TINY = 1e-100  # the product of two such weights is still far from underflow
 
 
@@ -24,8 +25,8 @@ class AbilityGrid:
         scores = 2 if items.steps is None else items.steps.shape[-1] + 1
         self._first_row = kind * scores
         table = np.empty((len(distinct), scores, len(points)))
-        for first in range(0, len(distinct), _BLOCK):
-            block = np.s_[first : first + _BLOCK, None]
+        for first in range(0, len(distinct), _QUESTIONS):
+            block = np.s_[first : first + _QUESTIONS, None]
             table[block[0]] = distinct.take(block).probabilities(points).transpose(0, 2, 1)
         # The minimum keeps a wildly unlikely answer from wiping out the whole posterior.
         np.maximum(table, _TINY, out=table)

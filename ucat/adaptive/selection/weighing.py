@@ -56,22 +56,21 @@ def _search(rule: SelectionRule, turn: Turn, exposure: ExposureControl | None) -
     places = np.full(len(turn.rows), NONE) if exposure else rule.shortcut(turn)
     undecided = np.flatnonzero(places == NONE)
     width, bank_size = _FIRST_WIDTH, len(turn.index)
-    if len(undecided) * bank_size > _FEW_TO_NARROW and rule.has_equals(turn):
+
+    def are_many() -> bool:
+        return len(undecided) * bank_size > _FEW_TO_NARROW
+
+    if are_many() and rule.has_equals(turn):
         places[undecided] = _draw_among_equals(rule, turn.only(undecided), exposure)
         undecided = undecided[places[undecided] == NONE]
     if len(undecided) > 1:
         turn = rule.prepared(turn)
-
-    if (
-        rule.weighs_any_places
-        and turn.log.arrays.has_passages
-        and len(undecided) * bank_size > _FEW_TO_NARROW
-    ):
+    if are_many() and rule.weighs_any_places and turn.log.arrays.has_passages:
         choices = count(turn.eligible.take(undecided, axis=0))
         if len(few := undecided[choices <= min(_FIRST_WIDTH, bank_size // 4)]):
             places[few] = _weigh_all_eligible(rule, turn.only(few), exposure)
             undecided = undecided[places[undecided] == NONE]
-    while 2 * width < bank_size and len(undecided) > max(_FEW_TO_NARROW // bank_size, 1):
+    while are_many() and len(undecided) > 1 and 2 * width < bank_size:
         if rule.suits_shortlist(turn, width):
             for some in _blocks(undecided, _CELLS // width + 1):
                 theirs = turn.only(some)
@@ -79,6 +78,9 @@ def _search(rule: SelectionRule, turn: Turn, exposure: ExposureControl | None) -
                 places[some] = _weigh(rule, theirs, exposure)
             undecided = undecided[places[undecided] == NONE]
         width *= 3
+    if not len(undecided):
+        return places
+
     cells = _BOUNDED_CELLS if len(undecided) > 1 and rule.has_ceilings(turn) else _CELLS
     size = max(cells // bank_size, 1)
     if len(undecided) == len(places) <= size:
