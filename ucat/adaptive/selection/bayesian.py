@@ -123,7 +123,8 @@ def _chances(turn: Turn) -> Floats:
     """Scores × points × kinds: P(x|θ)."""
     kinds, grid = turn.index.kinds, turn.log.posterior.grid
     return turn.log.arrays.table(
-        ("chances", turn.index, grid), lambda: kinds.probabilities(grid.points[:, None]).transpose(2, 0, 1).copy()
+        ("chances", turn.index, grid),
+        lambda: kinds.probabilities(grid.points[:, None]).transpose(2, 0, 1).copy(),
     )
 
 
