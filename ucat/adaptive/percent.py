@@ -17,7 +17,7 @@ from ucat.units import to_logits
 _SPACING = 0.1  # logits between the curve's points
 _MARGIN = 10  # logits past each end of the bank, where the curve is level
 _MOST_POINTS = 1000
-_CELLS = 1_000_000  # questions × points worked out at a time
+_CELLS = 200_000  # questions × points worked out at a time
 _WIDEST_ERROR = 2  # logits: maximum likelihood's error can be vast, and is then no spread at all
 _NODES, _WEIGHTS = np.polynomial.hermite_e.hermegauss(7)
 

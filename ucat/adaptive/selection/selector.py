@@ -143,7 +143,8 @@ class Selector:
         if self._exposure is None:
             return np.zeros(0, dtype=np.intp), np.zeros(0, dtype=np.intp)
         never_asked = self._exposure.held_back & self._unasked
-        students, places = np.nonzero(unpack(never_asked, len(self._index)))
+        size = len(self._index)
+        students, places = np.divmod(np.flatnonzero(unpack(never_asked, size)), size)
         return students, self._index.questions[places]
 
     def distance_to_nearest(self, estimator: Estimator, rows: Ints) -> Floats:
