@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tests.benchmarks.synthetic import synthetic
 from tests.measurement.test_calibration import flat, responses_of, table
 from tests.world import World, abilities
+from ucat.measurement.calibration.banks import start_of
 from ucat.measurement.calibration.calibrate import calibrate
 from ucat.measurement.calibration.methods import Model
 from ucat.measurement.calibration.responses import Responses, Start
@@ -43,6 +45,19 @@ def test_the_share_of_guessing_is_learnt(options, share):
     fit = calibrate(start(60, options), given, model="guessing")
     assert fit.converged and fit.guessing == pytest.approx(share, abs=0.1)
     assert (10 * fit.items.b - world.even).std() < 2
+
+
+def test_a_share_that_the_answers_hardly_fix_is_followed_to_its_end():
+    """Nobody guesses here. Twenty answers a question say little, and the papers are noise."""
+    data = synthetic(2000, 2000, length=20, seed=7)
+    adaptive, papers = data.responses, answered(np.full((1000, 40), 0.6), np.random.default_rng(1))
+    given = Responses(
+        student=np.concatenate([adaptive.student, 2000 + papers.student]),
+        question=np.concatenate([adaptive.question, papers.question]),
+        score=np.concatenate([adaptive.score, papers.score]),
+    )
+    fit = calibrate(start_of(data.bank, Model.GUESSING), given, model="guessing")
+    assert fit.converged and fit.guessing < 0.4
 
 
 def test_a_few_answers_leave_the_share_near_its_start():

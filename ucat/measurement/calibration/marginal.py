@@ -24,8 +24,11 @@ from ucat.measurement.models import Floats, Items
 from ucat.progress import Progress
 
 _ROUGH_TOLERANCE = 0.5  # standard errors
-_FINE_TOLERANCE = 3e-3
-_MAX_FINE_ROUNDS = 5
+_FINE_TOLERANCE = 0.01
+_NO_PRIOR_TOLERANCE = 1e-3  # such a fit is set beside other programs', digit for digit
+_MAX_FINE_ROUNDS = 30  # where the answers say little about guessing, the share takes a dozen
+_MAX_FAILURES = 5  # rounds that don't converge
+_SHARE_HELD = 0.01
 _FIRST_RANGE = 4.0  # logits from the middle question, within which the search begins
 _FLATTENED = 1.2  # a difficulty over its log-odds in a class whose SD is one logit
 _FIRST_WIDTH = 0.8  # logits
@@ -69,17 +72,22 @@ def fit_marginal(
 ) -> Solution:
     """The students of `responses` are numbered without gaps. `tolerance` is in standard errors.
 
-    With no `prior` the mean difficulty stays as it was or, where slopes are free, abilities
-    are N(0, 1).
+    With no `prior` the tolerance is finer, and the mean difficulty stays as it was or, where
+    slopes are free, abilities are N(0, 1).
     """
     fitter = _Fitter(start, responses, model=model, prior=prior, progress=progress)
     fitter.run_round(_ROUGH_TOLERANCE)
+    failures = 0
     for _ in range(_MAX_FINE_ROUNDS):
-        nodes, precision = len(fitter.nodes), fitter.precision
-        converged = fitter.run_round(tolerance)
+        nodes, precision, share = len(fitter.nodes), fitter.precision, fitter.share
+        converged = fitter.run_round(tolerance if prior else _NO_PRIOR_TOLERANCE)
         precision_held = np.abs(fitter.precision - precision).mean() < 0.05 * precision.mean()
         enough_nodes = len(fitter.nodes) <= 1.2 * nodes
-        if converged and precision_held and enough_nodes:
+        share_held = abs(fitter.share - share) < _SHARE_HELD
+        if not converged:
+            failures += 1
+        settled = precision_held and enough_nodes and share_held
+        if (converged and settled) or failures == _MAX_FAILURES:
             break
     estimates = fitter.estimates
     listed = fitter.listed(estimates)
@@ -91,7 +99,7 @@ def fit_marginal(
         converged=converged and not ran_away,
         ability_mean=0.0,
         ability_sd=estimates.sd,
-        guessing=fitter.shapes.share(estimates) if model is Model.GUESSING else 0.0,
+        guessing=fitter.share if model is Model.GUESSING else 0.0,
         offsets=fitter.offsets(estimates),
     )
     if fitter.prior is not None:
@@ -136,6 +144,10 @@ class _Fitter:
         # With floors of their own, a long first stretch can lead to a lower maximum.
         self.estimates = self._first_estimates(start.items, may_stretch=not model.has_own_floors)
         self._renew()
+
+    @property
+    def share(self) -> float:
+        return self.shapes.share(self.estimates)
 
     def listed(self, at: _MarginalParameters) -> Items:
         """The difficulties and steps."""
