@@ -13,7 +13,7 @@ from ucat.files.history.journal import journals
 from ucat.files.history.reader import BlockReader
 from ucat.files.seal import HISTORY
 from ucat.progress import Progress, part, silent
-from ucat.records import Ended, QuestionId
+from ucat.records import QuestionId
 from ucat.text import count
 
 
@@ -34,7 +34,7 @@ class Merged:
 class _Held(NamedTuple):
     """As much of a history as merging needs."""
 
-    endings: dict[str, Ended]  # by the sitting's identifier
+    wholeness: dict[str, tuple[bool, int]]  # by the sitting's identifier
     texts: dict[QuestionId, str]  # of the questions, as they were last asked
 
 
@@ -51,7 +51,7 @@ def merge_locked(
 ) -> Merged:
     """As `merge`, for a caller that holds the target's lock."""
     present = _read_whole(target, silent) if target.path.exists() else _Held({}, {})
-    endings, texts = dict(present.endings), dict(present.texts)
+    held, texts = dict(present.wholeness), dict(present.texts)
     to_copy: list[tuple[HistoryFile, set[str]]] = []
     already_there = 0
     for number, source in enumerate(sources):
@@ -62,20 +62,21 @@ def merge_locked(
                 f"{source.path}: this history belongs to another bank. Nothing was merged."
             )
         texts |= theirs.texts
+        # Those that are new, and the whole of any that we have only cut short.
         wanted = {
-            sitting: ended
-            for sitting, ended in theirs.endings.items()
-            if _is_wanted(ended, ours=endings.get(sitting))
+            sitting: wholeness
+            for sitting, wholeness in theirs.wholeness.items()
+            if sitting not in held or wholeness > held[sitting]
         }
-        endings |= wanted
-        already_there += len(theirs.endings) - len(wanted)
+        held |= wanted
+        already_there += len(theirs.wholeness) - len(wanted)
         if wanted:
             to_copy.append((source, set(wanted)))
     if to_copy or not target.path.exists():
         target.extend(block for source, ids in to_copy for block in _blocks(source, ids))
     elsewhere = [source for source in sources if source.folder != target.folder]
     return Merged(
-        added=len(endings) - len(present.endings),
+        added=len(held) - len(present.wholeness),
         already_there=already_there,
         unfinished=sum(1 for source in elsewhere for _ in journals(source)),
     )
@@ -90,16 +91,11 @@ def _read_whole(file: HistoryFile, progress: Progress) -> _Held:
     history = cache.scan(file, progress, lock=False)
     if history.damage:
         raise UcatError("\n".join([*history.damage, "Mend it with `ucat repair`, then merge."]))
-    identifiers, endings = (history.columns.column(name).tolist() for name in ("id", "ended"))
+    identifiers = history.columns.column("id").tolist()
     return _Held(
-        endings=dict(zip(identifiers, endings, strict=True)),
+        wholeness=dict(zip(identifiers, history.columns.wholeness(), strict=True)),
         texts={answer.id: answer.text for answer in history.columns.entries("answers").tolist()},
     )
-
-
-def _is_wanted(theirs: Ended, *, ours: Ended | None) -> bool:
-    """One that is new, or the whole of one that we have only cut short."""
-    return ours is None or (ours is Ended.UNFINISHED and theirs is not Ended.UNFINISHED)
 
 
 def _blocks(source: HistoryFile, wanted: set[str]) -> Iterator[str]:

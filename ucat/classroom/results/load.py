@@ -18,6 +18,7 @@ from ucat.classroom.sitting.unfinished import read_journals
 from ucat.files.history.coded import Coded, Numbers, Tuples, narrow
 from ucat.files.history.columns import SittingColumns
 from ucat.files.history.labels import Wanted
+from ucat.files.history.reader import is_more_whole
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Bools, Floats, Ints
 from ucat.progress import Progress, silent
@@ -178,13 +179,19 @@ def load_results(
     waiting = {sitting.id: sitting for sitting in journals.sittings}
     history = course.read_history(progress, wanted)
     filed = SittingColumns.of(history.sittings)
-    for identifier in waiting.keys() & filed.column("id").values:
-        del waiting[identifier]
+    identifiers, counted = filed.column("id"), np.ones(len(filed), bool)
+    for identifier in waiting.keys() & identifiers.values:
+        row = identifiers.tolist().index(identifier)
+        if is_more_whole(waiting[identifier], than=filed[row]):  # a crash cut its filing short
+            counted[row] = False
+        else:
+            del waiting[identifier]
+    in_journals = SittingColumns.of(list(waiting.values()))
     return Results(
         bank=course.bank,
-        sittings=SittingColumns.joined([filed, SittingColumns.of(list(waiting.values()))]),
+        sittings=SittingColumns.joined([filed.take(counted), in_journals]),
         in_journals=frozenset(waiting),
-        history_id=filed.column("id")[0] if filed else "",
+        history_id=identifiers[0] if filed else "",
         notes=history.notes + integrity.on_record(course),
         surely_own=course.has_own_history or course.name in filed.column("bank_name").values,
         damage=history.damage,

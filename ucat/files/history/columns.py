@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ucat.files.history.coded import Coded, Floats, Measures, Rows, Tuples, narrow
 from ucat.files.history.combining import combinations
 from ucat.files.history.labels import SittingLabel
+from ucat.files.history.reader import wholeness
 from ucat.records import Sitting
 
 T = TypeVar("T")
@@ -95,6 +96,11 @@ class SittingColumns(Sequence[Sitting]):
         """One sitting stands for all that agree with it in these fields."""
         codes, first = combinations([self.column(name) for name in names])
         return Coded(self.at(first), narrow(codes, len(first)))
+
+    def wholeness(self) -> list[tuple[bool, int]]:
+        """For choosing between two copies of a sitting."""
+        endings, answers = self.column("ended").tolist(), self.lengths("answers").tolist()
+        return list(map(wholeness, endings, answers))
 
     def labels(self) -> list[SittingLabel]:
         columns = (self.days() if f == "day" else self.column(f) for f in SittingLabel._fields)

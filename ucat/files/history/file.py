@@ -16,11 +16,11 @@ from ucat.files.cipher import Keys
 from ucat.files.decoding import encoding_of, guess
 from ucat.files.history.blocks import FORMAT
 from ucat.files.history.labels import SittingLabel, Wanted
-from ucat.files.history.reader import BadBlock, BlockReader
+from ucat.files.history.reader import BadBlock, BlockReader, is_more_whole
 from ucat.files.seal import HISTORY, Seal
 from ucat.files.storage import Contents, Form
 from ucat.progress import Progress, silent
-from ucat.records import MAX_SITTINGS, Ended, Sitting
+from ucat.records import MAX_SITTINGS, Sitting
 
 _START = re.compile(r"\n[ \t]*Test-taker['’]s name:")
 _HEAD = 200_000  # bytes that decide the encoding
@@ -217,8 +217,7 @@ class HistoryFile:
         found: dict[str, Sitting] = {}
         with self.open(progress, lock=lock) as contents:
             for sitting in self.sittings(contents, history.notes, wanted):
-                # A block that was cut short is written again from its journal.
-                if sitting.id not in found or found[sitting.id].ended is Ended.UNFINISHED:
+                if sitting.id not in found or is_more_whole(sitting, than=found[sitting.id]):
                     found[sitting.id] = sitting
         history.sittings = list(found.values())
         history.note_faults_of(contents)

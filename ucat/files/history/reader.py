@@ -179,6 +179,19 @@ class BlockReader:
         return hashlib.sha256(f"{content}{self._seen[content]}".encode()).hexdigest()[:16]
 
 
+def wholeness(ended: Ended, answers: int) -> tuple[bool, int]:
+    """Of two copies of a sitting, the one with the greater counts; of equals, the first.
+
+    A block that was cut short is written again from its journal. If the supervisor closed the
+    sitting, both copies say so, and only the number of answers tells them apart.
+    """
+    return ended is not Ended.UNFINISHED, answers
+
+
+def is_more_whole(one: Sitting, *, than: Sitting) -> bool:
+    return wholeness(one.ended, len(one.answers)) > wholeness(than.ended, len(than.answers))
+
+
 def _bad_answer(stem: str) -> BadBlock:
     return BadBlock(
         QUESTION[1:] + stem,

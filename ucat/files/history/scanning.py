@@ -17,7 +17,7 @@ from ucat.files.history.file import HistoryFile, Reading, split_blocks
 from ucat.files.history.headings import Headings
 from ucat.files.history.layout import Part, Run, runs_of
 from ucat.files.history.lookup import UNREADABLE, QuickLookup
-from ucat.records import Ended, Sitting
+from ucat.records import Sitting
 
 T = TypeVar("T")
 
@@ -135,9 +135,9 @@ def _without_repeats(columns: SittingColumns) -> SittingColumns:
     identifiers = columns.column("id")
     if len(identifiers.values) == len(columns):
         return columns
-    unfinished = columns.column("ended").where(lambda ended: ended is Ended.UNFINISHED)
+    wholeness = columns.wholeness()
     rows: dict[int, int] = {}
     for row, code in enumerate(identifiers.codes.tolist()):
-        if code not in rows or unfinished[rows[code]]:
+        if code not in rows or wholeness[row] > wholeness[rows[code]]:
             rows[code] = row
     return columns.take(np.array(list(rows.values())))
