@@ -82,6 +82,7 @@ class Watch:
         self._journals: dict[str, tuple[int, Place | None]] = {}  # with the size that was read
         self._filed: dict[str, Place] = {}
         self._reach, self._digest = 0, ""
+        self._edition: tuple[int, int] | None = None
 
     def look(self) -> list[Place]:
         # Journals first: a sitting that is filed meanwhile is then in one or both.
@@ -168,9 +169,13 @@ class Watch:
 
     def _read_history(self) -> None:
         history = self.course.history
-        if not history.path.exists() or digest_to(history, self._reach) != self._digest:
+        if not history.path.exists():
             self._filed, self._reach = {}, 0
-        if not history.path.exists() or history.path.stat().st_size == self._reach:
+            return
+        edition = history.edition()
+        if edition != self._edition or digest_to(history, self._reach) != self._digest:
+            self._filed, self._reach, self._edition = {}, 0, edition
+        if history.path.stat().st_size == self._reach:
             return
         if not self._reach:
             with suppress(FaultyFile):  # the fault may be in another test's sitting
@@ -180,6 +185,8 @@ class Watch:
                 self._note_filed(whole.columns.take(wanted))
                 self._reach = whole.extent.reach
         with history.open(start=self._reach) as contents:
+            if history.edition() != edition:  # opening it waited for a rewrite: start again later
+                return
             newer = history.sittings(contents, wanted=self._is_wanted)
             self._note_filed([each for each in newer if self._is_wanted(SittingLabel.of(each))])
         self._reach, self._digest = contents.size, digest_to(history, contents.size)

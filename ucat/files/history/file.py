@@ -286,6 +286,17 @@ class HistoryFile:
         found = self.path.stat()
         return found.st_ino, found.st_size, found.st_mtime_ns
 
+    def edition(self) -> tuple[int, int]:
+        """Changes at a rewrite, but not at an append. Only this PC can compare two of them.
+
+        A file's number may come back after two rewrites, so the time of its backup is there too.
+        """
+        number = self.path.stat().st_ino
+        try:
+            return number, disk.backup_of(self.path).stat().st_mtime_ns
+        except FileNotFoundError:
+            return number, 0
+
     def is_long(self) -> bool:
         """Whether it is worth keeping as columns. Any other is read in a moment."""
         return self.path.stat().st_size >= _LONG

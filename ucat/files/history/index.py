@@ -3,7 +3,6 @@
 The index is only a cache: it notes how far into the history it reaches, and reads on from there.
 """
 
-import hashlib
 import json
 import re
 from collections import Counter
@@ -11,6 +10,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
+
+import xxhash
 
 from ucat.errors import UcatError
 from ucat.files import disk, storage
@@ -44,11 +45,12 @@ class Index:
     passed_over: Counter[QuestionId] = field(default_factory=Counter)
     keys_shown: set[QuestionId] = field(default_factory=set)  # to any student
     highest_id: QuestionId = 0
-    # A line a sitting: who sat it, then a IndexRow, between tabs. Searched, never parsed whole.
+    # A line a sitting: who sat it, then an IndexRow, between tabs. Searched, never parsed whole.
     rows: str = ""
     reach: int = 0  # how many bytes of the history it covers
-    digest: str = ""  # of the last of those
+    digest: str = ""  # see `digest_to`
     unsaved: int = 0  # rows
+    edition: tuple[int, int] | None = field(default=None, compare=False)  # never saved
 
     def sat_by(self, *, ids: Iterable[str] = (), names: Iterable[str] = ()) -> "Past":
         """The sittings with one of these student IDs, or with no ID and one of these names."""
@@ -117,8 +119,11 @@ def read_index(history: HistoryFile, known: Index | None = None) -> Index:
     """`known` is an earlier result. It is used up, and only what is newer is read."""
     if not history.path.exists():
         return Index()
-    state = history.state()
-    index = known if known and known.digest == digest_to(history, known.reach) else _load(history)
+    state, edition = history.state(), history.edition()
+    if known and known.edition == edition and known.digest == digest_to(history, known.reach):
+        index = known
+    else:
+        index = _load(history)
     if not index.reach and history.is_long():
         from ucat.files.history import cache  # numpy is slow to load, and is seldom needed here
 
@@ -126,8 +131,11 @@ def read_index(history: HistoryFile, known: Index | None = None) -> Index:
         index = of_columns(history, whole.columns, whole.extent.reach)
     index.digest = ""  # so that it isn't trusted, if the reading fails halfway
     with history.open(start=index.reach) as contents:
+        if history.edition() != edition:  # opening it waited for a rewrite, which moved the text
+            return read_index(history)
         rows = [index.count(s) for s in history.sittings(contents) if s.ended != Ended.UNFINISHED]
     index.rows += "".join(rows)
+    index.edition = edition
     index.reach, index.digest = contents.size, digest_to(history, contents.size)
     index.unsaved += len(rows)
     if index.unsaved >= _SAVE_AFTER:
@@ -209,7 +217,11 @@ def save(history: HistoryFile, index: Index) -> None:
 
 
 def digest_to(history: HistoryFile, reach: int) -> str:
-    """Differs once the history has been replaced or edited."""
+    """Differs once the history has been replaced or edited.
+
+    Of a long one only the end is read, so that nobody waits. Its cache notices any other edit.
+    """
+    start = max(reach - _DIGESTED, 0) if history.is_long() else 0
     with disk.open_to_read(history.path) as file:
-        file.seek(max(reach - _DIGESTED, 0))
-        return hashlib.sha256(file.read(min(reach, _DIGESTED))).hexdigest()
+        file.seek(start)
+        return xxhash.xxh3_128_hexdigest(file.read(reach - start))
