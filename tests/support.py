@@ -43,23 +43,21 @@ def write_bank(folder, bank=None, name="quiz.txt"):
     return path
 
 
+def make_answer(question, choice):
+    return Answer(
+        id=question.id,
+        difficulty=question.difficulty,
+        text=question.text,
+        choice=choice,
+        option=question.options[choice - 1],
+        score=question.score(choice),
+        top_score=question.top_score,
+    )
+
+
 def make_sitting(bank, name, choices, **fields):
     """`choices` maps identifiers to chosen options."""
-    answers = []
-    for identifier, choice in choices.items():
-        q = bank[identifier]
-        option, score = q.options[choice - 1], q.score(choice)
-        answers.append(
-            Answer(
-                id=q.id,
-                difficulty=q.difficulty,
-                text=q.text,
-                choice=choice,
-                option=option,
-                score=score,
-                top_score=q.top_score,
-            )
-        )
+    answers = [make_answer(bank[identifier], choice) for identifier, choice in choices.items()]
     usual = {"id": name.encode().hex(), "measure": Measure(100, 7), "ended": Ended.PRECISION}
     return Sitting(name=name, answers=tuple(answers), **usual | fields)
 

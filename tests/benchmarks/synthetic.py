@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.support import make_bank, write_bank
+from tests.support import make_answer, make_bank, write_bank
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
@@ -19,7 +19,7 @@ from ucat.files.history.blocks import format_sitting
 from ucat.measurement.ability import Patterns, maximum_likelihood
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.models import Items
-from ucat.records import Answer, Bank, Ended, Measure, Sitting
+from ucat.records import Bank, Ended, Measure, Sitting
 from ucat.units import span_to_units, to_units, whole
 
 _FIRST_DAY = datetime(2026, 1, 5, 9, tzinfo=UTC)
@@ -50,17 +50,7 @@ class Synthetic:
             Patterns.of(items, given.student, given.question, given.score, len(self.asked))
         )
         answers = [
-            [
-                Answer(
-                    id=q.id,
-                    difficulty=q.difficulty,
-                    text=q.text,
-                    choice=choice,
-                    option=option,
-                    score=q.score(choice),
-                )
-                for choice, option in enumerate(q.options, 1)
-            ]
+            [make_answer(q, choice) for choice in range(1, len(q.options) + 1)]
             for q in self.bank.questions
         ]
         for n, (ability, se, bound) in enumerate(zip(*found, strict=True)):
