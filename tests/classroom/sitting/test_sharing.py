@@ -111,6 +111,18 @@ def test_the_open_test_shows_the_whole_bank_only_while_no_test_counts(tmp_path, 
     assert not shown & sit(exam, "Eve")
 
 
+def test_tests_stay_precise_when_practice_has_left_only_the_easiest_and_hardest(tmp_path):
+    whole = make_bank(60)
+    course = Course(write_bank(tmp_path, Bank(whole.questions[10:50])))
+    shown = sit(Room(course, Settings().override(length=40, practice=True), 1), "Ann")
+    course.save(whole)
+    exam = add(course, "Exam", "graded")
+    assert len(shown) == 40 and len(sit(exam, "Eve") - shown) == 20  # the rest come first
+    assert course.read_history().sittings[-1].measure.se <= 6
+    assert "'Exam' is short of questions" in exam.warnings()[0].text
+    assert len(sit(add(course, "Check", "check"), "Eve") & shown) >= 8
+
+
 def test_keys_that_format_1_says_were_shown_stay_out(tmp_path):
     course = course_of(tmp_path, 45)
     live = Room(course, Settings().override(length=10, practice=True), 1).begin("Ann")

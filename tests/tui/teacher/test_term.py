@@ -11,7 +11,7 @@ from ucat.tui.teacher.menu import MenuScreen
 from ucat.tui.teacher.tests import TestsScreen as ListOfTests
 
 pytestmark = pytest.mark.usefixtures("no_sync")
-QUESTIONS = 6  # a bank so small that every sitting asks all that it may
+PRACTISED, GRADED = 3, 6  # a bank so small that every sitting asks all of its test's part
 
 
 @pytest.fixture(autouse=True)
@@ -35,8 +35,8 @@ async def _new_test(pilot, name, who, purpose):
     await until(pilot, "Give it")
 
 
-async def _sit(pilot, sign_in, right, asks=QUESTIONS):
-    """Answers the easiest `right` questions rightly, finding each option wherever it is shown."""
+async def _sit(pilot, sign_in, right, asks=GRADED):
+    """Answers questions 1 to `right` rightly, finding each option wherever it is shown."""
     await fill(pilot, "type your", sign_in)
     await until(pilot, "Welcome")
     await pilot.press("enter")
@@ -63,7 +63,7 @@ async def _take_the_keyboard_back(pilot, passphrase):
 
 
 async def test_two_classes_from_their_lists_to_the_parents_pages(tmp_path, passphrase):
-    write_bank(tmp_path, make_bank(QUESTIONS, low=90, high=110))
+    write_bank(tmp_path, make_bank(PRACTISED + GRADED, low=90, high=110))
     (tmp_path / "8A.csv").write_text("Name,ID\nAnn Lee,101\nBen Okoro,102\n")
     (tmp_path / "8B.csv").write_text("Name,ID\nAnn Lee,201\n")
     async with home(tmp_path) as pilot:
@@ -81,6 +81,9 @@ async def test_two_classes_from_their_lists_to_the_parents_pages(tmp_path, passp
             await fill(pilot, "Name the class", name)
             await until(pilot, "Open a student")
 
+        # Set first, so that both weeks ask the same questions: 1, 3, 4, 6, 8 and 9.
+        await _new_test(pilot, "Warm-up", "8A", "Practice")
+
         # A graded test for both classes. Ben is away, and 8A's Ann tries to sit twice.
         await _new_test(pilot, "Week 1", "All of these classes", "Graded test")
         await choose(pilot, "Print the code slips")
@@ -89,7 +92,7 @@ async def test_two_classes_from_their_lists_to_the_parents_pages(tmp_path, passp
         ann_a, _, ann_b = re.findall(r'"code">(\w+)', (tmp_path / "slips.html").read_text("utf-8"))
         await choose(pilot, "Give it")
         await _sit(pilot, ann_a, right=1)
-        await _sit(pilot, ann_b, right=5)
+        await _sit(pilot, ann_b, right=8)
         await fill(pilot, "type your code", ann_a)
         await until(pilot, "already taken this test")
         await _take_the_keyboard_back(pilot, passphrase)
@@ -100,18 +103,19 @@ async def test_two_classes_from_their_lists_to_the_parents_pages(tmp_path, passp
         await until(pilot, "may reta")
         await pilot.press("escape")
         await choose(pilot, "Give it")
-        await _sit(pilot, ann_a, right=3)
+        await _sit(pilot, ann_a, right=4)
         await _take_the_keyboard_back(pilot, passphrase)
 
-        for name, purpose, sign_in, right, asks in [
-            ("Warm-up", "Practice", "Ann Lee", 6, 2),
-            ("Week 2", "Graded test", ann_a, 5, 4),
-        ]:
-            await _back_to(pilot, ListOfTests)
-            await _new_test(pilot, name, "8A", purpose)
-            await choose(pilot, "Give it")
-            await _sit(pilot, sign_in, right, asks)
-            await _take_the_keyboard_back(pilot, passphrase)
+        await _back_to(pilot, ListOfTests)
+        await choose(pilot, "Warm-up")
+        await choose(pilot, "Give it")
+        await _sit(pilot, "Ann Lee", right=9, asks=PRACTISED)
+        await _take_the_keyboard_back(pilot, passphrase)
+
+        await _new_test(pilot, "Week 2", "8A", "Graded test")
+        await choose(pilot, "Give it")
+        await _sit(pilot, ann_a, right=8)
+        await _take_the_keyboard_back(pilot, passphrase)
 
         await _back_to(pilot, MenuScreen)
         await choose(pilot, "Results")
@@ -142,8 +146,8 @@ async def test_two_classes_from_their_lists_to_the_parents_pages(tmp_path, passp
     assert absent["Percent"] == "" and not any("Warm-up" in column for column in first)
     # The granted retake counts: three of six, between her first attempt's one and the five.
     week_1, week_2 = float(first["Week 1: percent"]), float(first["Week 2: percent"])
-    assert 40 < week_1 < 60 < week_2 <= float(namesake["Week 1: percent"])
-    assert first["Week 2: grade"] != "" != namesake["Week 1: grade"]
+    assert 40 < week_1 < 60 < week_2 == float(namesake["Week 1: percent"])
+    assert first["Week 2: grade"] == namesake["Week 1: grade"] != ""
     pages = {path.stem: path.read_text("utf-8") for path in (tmp_path / "home").iterdir()}
     assert [pages[name].count("<svg") for name in sorted(pages)] == [2, 0, 1]
     assert "has not taken" in pages["8A-Ben-Okoro"] and "Warm-up" not in pages["8A-Ann-Lee"]

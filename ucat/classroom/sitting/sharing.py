@@ -6,9 +6,10 @@ Nothing here goes by who is sitting, since a name proves nothing.
 """
 
 import math
-from collections.abc import Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import median
 
 from ucat.adaptive.design.design import Design
 from ucat.classroom.course.plan.plan import NamedTest, Plan
@@ -17,12 +18,14 @@ from ucat.classroom.sitting.bank_states import BankState
 from ucat.errors import UsageError
 from ucat.records import QuestionId
 from ucat.text import count, name_key
+from ucat.units import span_to_logits
 
 Ids = frozenset[QuestionId]
 
 _GOLDEN = (math.sqrt(5) - 1) / 2  # however few of its multiples are taken, they are spread evenly
 _LENGTH_TIMES_VARIANCE = 1000  # 20 questions, with guessing, give an error of about 7 units
 _USUAL_LENGTH = 20  # of a design that aims at no error
+_LEAST_WORTH = 8  # well-aimed questions: with fewer, the error is over about 7.5 units
 _FEWEST_FRESH = 10  # questions: with fewer, a student's own earlier ones matter more than previews
 
 
@@ -76,20 +79,22 @@ class Sharing:
 
         practised = self._practised(plan, so_far) if _has_practice(plan) else so_far.keys_shown
         rest = [each for each in self._order if each not in practised]
-        if not counts and any(each.counts and not each.closed for each in plan.tests):
+        everything = frozenset(self._order)
+        unprotected = Part(design=design, askable=everything, given_away=practised & everything)
+        if self._is_picked_over(rest):
+            return unprotected if counts else Part(design=design)
+        if not counts and _open_and_counting(plan):
             size = max(self._third, _needed(design))
             if part := self._within(frozenset(rest[:size]), design):
                 return part
         is_previewed = so_far.open_test_sat or any(map(_is_check, plan.tests))
         previewed = frozenset(rest[: self._third] if counts and is_previewed else ())
-        if part := self._within(frozenset(rest), design):
-            return replace(part, previewed=previewed)
-        everything = frozenset(self._order)
-        return Part(design=design, askable=everything, given_away=practised & everything)
+        part = self._within(frozenset(rest), design)
+        return replace(part, previewed=previewed) if part else unprotected
 
     def warning(self, plan: Plan, test: NamedTest | None, so_far: Exposure) -> str:
         """For the teacher who gives this test. Empty unless the bank is too small to share."""
-        at_risk = [each for each in plan.tests if each.counts and not each.closed]
+        at_risk = _open_and_counting(plan)
         if test and test.counts:
             at_risk = [each for each in at_risk if each.name == test.name]
         elif not (test or plan).settings.rules.shows_keys:
@@ -127,9 +132,22 @@ class Sharing:
                 return None
         return Part(design=design, askable=askable, withheld=withheld)
 
+    def _is_picked_over(self, rest: list[QuestionId]) -> bool:
+        """Practice on a whole bank uses up its middle, and leaves questions that tell little."""
+        if len(self._order) - len(rest) <= self._third:
+            return False
+        return self._worth(rest) < min(self._worth(self._order) / 2, _LEAST_WORTH)
+
+    def _worth(self, questions: Iterable[QuestionId]) -> float:
+        """For a middling student, counted in well-aimed questions: the sum of 4p(1 − p)."""
+        difficulty = self.bank.difficulties
+        middle = median(difficulty[each] for each in self._order)
+        gaps = (span_to_logits(difficulty[each] - middle) for each in questions)
+        return sum(1 - math.tanh(gap / 2) ** 2 for gap in gaps)
+
     def _practised(self, plan: Plan, so_far: Exposure) -> Ids:
         """Those whose keys have been shown, made up to a third. So edits can't shift it."""
-        designs = [each.settings.design for each in plan.tests if each.counts and not each.closed]
+        designs = [each.settings.design for each in _open_and_counting(plan)]
         longest = max((each.length + each.warm_up for each in designs if each.length), default=0)
         spare = len(self._order) - longest
         size = min(self._third, spare) if spare > 0 else self._third
@@ -154,6 +172,10 @@ class Sharing:
         kept = set(hardest.values())
         turn = {each.id: (n * _GOLDEN % 1) for n, each in enumerate(scored, 1)}
         return sorted(turn, key=lambda each: (each in kept, turn[each]))
+
+
+def _open_and_counting(plan: Plan) -> list[NamedTest]:
+    return [each for each in plan.tests if each.counts and not each.closed]
 
 
 def _has_practice(plan: Plan) -> bool:
