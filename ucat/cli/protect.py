@@ -1,6 +1,6 @@
 """`ucat encrypt`, `decrypt`, `passphrase` and `repair`."""
 
-from ucat.classroom.course import outputs, paths
+from ucat.classroom.course import histories, outputs, paths
 from ucat.classroom.course.plan import slips
 from ucat.classroom.course.protection import encryption, original_sec
 from ucat.classroom.housekeeping import backups
@@ -23,6 +23,7 @@ def encrypt(given: arguments.Encrypt) -> None:
     keys = new_keys()
     outputs.check_no_sitting_lost(source, target, keys)
     earlier = backups.readable_backups(source, keys)
+    named = histories.readable_others(source, keys)
     codes = slips.pages_beside(source, keys)
     encryption.encrypt(source, target, keys)
     say(f"Wrote {target}, and checked that it reads back.")
@@ -41,8 +42,9 @@ def encrypt(given: arguments.Encrypt) -> None:
         say(f"Encrypted {count(encrypted, 'backup')} too.")
     if readable:
         say(f"Removed {readable}.")
-    if in_backups := backups.still_readable(earlier):
-        say(in_backups)
+    left_readable = [histories.encrypt_others(named, target, keys), backups.still_readable(earlier)]
+    if any(left_readable):
+        say("\n".join(filter(None, left_readable)))
     elif not readable:
         say("No readable copy is left.")
 

@@ -9,6 +9,7 @@ from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
 from ucat.errors import UcatError
 from ucat.files import storage
+from ucat.files.cipher import Keys
 from ucat.files.history.file import HistoryFile
 
 _LIST_MEMO = "named"
@@ -37,6 +38,31 @@ def others(course: Course) -> list[HistoryFile]:
         if path.resolve() != course.history.path.resolve():
             found.append(HistoryFile(path, None if storage.is_readable(path) else course.keys))
     return found
+
+
+def reopened(course: Course, history: HistoryFile) -> Course:
+    """The same bank, with one of the others. Raises UcatError if that needs other keys."""
+    named = None if history.path in paths.default_histories(course.path) else history.path
+    return Course(course.path, named, course.keys, unchecked=True)
+
+
+def readable_others(bank: Path, keys: Keys) -> list[Path]:
+    """Of a bank that is about to be encrypted."""
+    with suppress(UcatError):  # a history, or a faulty bank, may be encrypted too
+        found = others(Course(bank, keys=keys, bank_only=True))
+        return [each.path for each in found if storage.is_readable(each.path)]
+    return []
+
+
+def encrypt_others(readable: list[Path], bank: Path, keys: Keys) -> str:
+    """Each where it is, once their bank is encrypted. Returns what to say of any that can't be."""
+    for path in readable:
+        with suppress(UcatError, OSError):
+            course = Course(bank, path, keys)
+            course.prepare_history()
+            note_use(course)
+    left = ", ".join(map(str, filter(storage.is_readable, readable)))
+    return f"Students can still read the results in {left}." if left else ""
 
 
 def _own(course: Course) -> HistoryFile:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ucat.classroom.course import paths
+from ucat.classroom.course import histories, paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import FileKind, bank_files, history_files
 from ucat.classroom.course.plan.file import plan_from_toml, plan_to_toml
@@ -45,7 +45,7 @@ class Erased:
     person: Person  # the same, as the files now being erased know them
     sittings: set[str] = field(default_factory=set)  # by identifier
     backups: int = 0
-    gone: list[Path] = field(default_factory=list)  # backups that aren't where they were written
+    gone: list[Path] = field(default_factory=list)  # backups and histories that have been moved
     left: list[str] = field(default_factory=list)  # where the student may still be, and what to do
 
     def lines(self) -> list[str]:
@@ -63,6 +63,13 @@ def erase(course: Course, person: Person, progress: Progress = silent) -> Erased
     erased = Erased(found=person, person=person)
     _erase_in(course, erased)
     known = backups.known_backups(course)
+    for history in histories.others(course):
+        if history.path.exists():
+            known += (
+                each for each in _erase_in_other(course, history, erased) if each not in known
+            )
+        elif history.path not in paths.default_histories(course.path):
+            erased.gone.append(history.path)
     for done, path in enumerate(known):
         with suppress(Cancelled):  # half an erasure is worse than a wait
             progress(done / len(known))
@@ -80,6 +87,20 @@ def erase(course: Course, person: Person, progress: Progress = silent) -> Erased
                 "passphrase. Delete it, and back up again."
             )
     return erased
+
+
+def _erase_in_other(course: Course, history: HistoryFile, erased: Erased) -> list[Path]:
+    """One that was named with `--history`. Returns the backups that were made of it."""
+    try:
+        other = histories.reopened(course, history)
+        _erase_in(other, erased)
+    except (UcatError, OSError):
+        erased.left.append(
+            f"{history.path} couldn't be changed, and may hold them. Erase again, naming it with "
+            "--history."
+        )
+        return []
+    return backups.known_backups(other)
 
 
 def _erase_in(course: Course, erased: Erased) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from ucat.classroom.course import histories
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.classes import Roster, Student
 from ucat.classroom.housekeeping import backups
@@ -61,6 +62,9 @@ class Person:
 def find_people(course: Course, typed: str) -> list[Person]:
     """Whoever has this ID, or else everyone with this name. Raises UcatError if nobody has."""
     people = list(_people_in(course))
+    for history in histories.others(course):
+        with suppress(UcatError, OSError):
+            people += _people_in(histories.reopened(course, history))
     for path in backups.known_backups(course):
         with suppress(UcatError, OSError), backups.unpacked(path, course.keys) as kept:
             people += _people_in(kept, path.name)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from ucat.classroom.course import merging, paths
+from ucat.classroom.course import histories, merging, paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.outputs import check_targets
 from ucat.classroom.course.plan import slips
@@ -88,6 +88,7 @@ async def _encrypt(page: Page, course: Course) -> Course:
     message = f"This writes {target.name}, and encrypts the results too."
     keys = course.keys or await new_keys(page, "Encrypt this bank", message)
     earlier = await page.wait_for("Encrypting", lambda _: backups.readable_backups(source, keys))
+    named = await page.wait_for("Encrypting", lambda _: histories.readable_others(source, keys))
     codes = await page.wait_for("Encrypting", lambda _: slips.pages_beside(source, keys))
     await page.wait_for("Encrypting", lambda _: encryption.encrypt(source, target, keys))
     encrypted = await page.wait_for("Encrypting", lambda _: course.moved_to(target, keys))
@@ -103,6 +104,9 @@ async def _encrypt(page: Page, course: Course) -> Course:
             await page.wait_for(
                 "Encrypting", lambda _: backups.encrypt_nearby(earlier, source, keys)
             )
+            encrypt_named = partial(histories.encrypt_others, named, target, keys)
+            if left := await page.wait_for("Encrypting", lambda _: encrypt_named()):
+                await page.tell("Some results are readable", left)
     if in_backups := backups.still_readable(earlier):
         await page.tell("Some backups are readable", in_backups)
     return encrypted
