@@ -122,3 +122,14 @@ def test_a_simulation_tells_of_guessers_and_of_wrong_results():
     assert default.guessers.passing < 0.05 and 50 < default.guessers.percent < 58
     short = api.simulate(USUAL, api.load_design(cuts=[100], length=3), students=500)
     assert short.correct_classification < 0.8 and "falls short" in short.advice[1]
+
+
+@pytest.mark.parametrize("stray", [100, 1])
+def test_a_stray_difficulty_leaves_a_bank_on_its_own_scale(stray):
+    """A new question is rated 100 until someone says otherwise, wherever the others lie."""
+    questions = questions_of([*np.linspace(37, 43, 40), (stray - 100) / 10])
+    points = {number: number <= 24 for number in range(2, 41, 2)}
+    alone = api.score(api.Bank(tuple(questions[:-1])), points).measure.ability
+    assert 490 < alone < 515
+    with_stray = api.score(api.Bank(tuple(questions)), points).measure.ability
+    assert with_stray == pytest.approx(alone, abs=0.01)

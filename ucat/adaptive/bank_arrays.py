@@ -15,6 +15,8 @@ from ucat.records import Bank, Question
 from ucat.text import name_key
 
 T = TypeVar("T")
+# A bank is on a scale of its own if most of it lies this many logits from the average.
+_FAR, _MOST = 5.0, 0.75
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -91,7 +93,7 @@ class BankArrays:
 
     def _allowing_for_guessing(self, shrunk: bool) -> "BankArrays":
         def build() -> "BankArrays":
-            items = self.model.items(shrunk_towards=self.mean if shrunk else None)
+            items = self.model.items(shrunk_towards=self._middle if shrunk else None)
             return replace(self, items=items, shrunk=shrunk)
 
         if self.shrunk == shrunk or not (self.model.chance + self.model.sd).any():
@@ -119,8 +121,25 @@ class BankArrays:
     @property
     def centre(self) -> float:
         """Where students are expected: at the scale's average, unless the bank lies elsewhere."""
-        easiest, hardest = self.span
-        return 0.0 if easiest <= 0 <= hardest else self.mean
+        usual = self._without_strays
+        return 0.0 if usual.min() <= 0 <= usual.max() else self._middle
+
+    @property
+    def _middle(self) -> float:
+        return float(self._without_strays.mean())
+
+    @cached_property
+    def _without_strays(self) -> Floats:
+        """The difficulties, less any that are far from a bank on a scale of its own.
+
+        A new question is rated at the average. One such would otherwise bring the prior there,
+        where no answer could move it, and everyone would get the same measure.
+        """
+        every = self._difficulties
+        for far in (every[every > _FAR], every[every < -_FAR]):
+            if len(far) > _MOST * len(every) and every.min() <= 0 <= every.max():
+                return far
+        return every
 
     @cached_property
     def most_information(self) -> float:
