@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.school import ANN_A, BEN, CY, TERM, school
+from tests.school import ANN_A, BEN, CY, TERM, sat, school
 from ucat.records import Ended
 
 pytestmark = pytest.mark.usefixtures("no_sync")
@@ -52,3 +52,15 @@ def test_a_paper_test_is_not_said_to_choose_questions(tmp_path, ucat, ended, ada
     course = school(tmp_path, [replace(TERM[0], ended=ended)])
     ucat("export", course.path, "--parents", tmp_path / "all.html")
     assert ("harder or easier" in (tmp_path / "all.html").read_text("utf-8")) == adaptive
+
+
+def test_a_half_is_rounded_up_wherever_a_percent_is_shown(tmp_path, ucat):
+    course = school(tmp_path, [sat(BEN, "Week 1", 2, 62.5)])
+    ucat("export", course.path, "--parents", tmp_path / "all.html")
+    for shown in (
+        (tmp_path / "all.html").read_text("utf-8"),
+        ucat("report", course.path).out,
+        ucat("report", course.path, "--student", BEN.name).out,
+    ):
+        assert "63%" in shown
+        assert "62%" not in shown

@@ -17,6 +17,7 @@ from ucat.measurement.calibration.methods import Method, Model
 from ucat.measurement.calibration.validation import Comparison
 from ucat.measurement.models import Bools, Floats, Ints
 from ucat.records import Bank, Measure, Question, RevisedModel, Sitting
+from ucat.units import wholes
 
 # Measures are stored to four decimals, so a rerun can differ by less than this.
 STORED_PRECISION = 1e-3
@@ -93,7 +94,7 @@ class SittingChanges:
     @cached_property
     def move(self) -> Floats:
         """As people see it: between the rounded figures."""
-        return np.floor(self.after.ability + 0.5) - np.floor(self.before + 0.5)
+        return wholes(self.after.ability) - wholes(self.before)
 
     @cached_property
     def changes_grade(self) -> Bools:

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from ucat.records import Sitting
 from ucat.text import shorten
+from ucat.units import whole
 
 T = TypeVar("T")
 
@@ -17,7 +18,7 @@ def listed(
 
 
 def percent_text(percent: float | None) -> str:
-    return "" if percent is None else f"{percent:.0f}%"
+    return "" if percent is None else f"{whole(percent)}%"
 
 
 def days(sittings: Iterable[Sitting]) -> str:

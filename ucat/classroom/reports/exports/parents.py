@@ -15,6 +15,7 @@ from ucat.classroom.reports.words import percent_text
 from ucat.errors import UcatError
 from ucat.progress import Progress, silent
 from ucat.records import Ended, Sitting
+from ucat.units import whole
 
 _MOST_TESTS = 10  # which fit on one sheet
 
@@ -126,7 +127,7 @@ def _result(sitting: Sitting) -> Result:
     return Result(
         test=sitting.test or "Test",
         day=_day(sitting),
-        percent=round(sitting.latest_percent or 0),
+        percent=whole(sitting.latest_percent or 0),
         grade=sitting.decision,
         on_paper=sitting.ended is Ended.PAPER,
     )

@@ -17,7 +17,7 @@ from ucat.files.history.coded import Coded, Measures
 from ucat.files.history.combining import distinct, replaced, together
 from ucat.measurement.models import Floats, Ints
 from ucat.records import Ended, Sitting
-from ucat.units import wholes
+from ucat.units import whole, wholes
 
 _USUAL_ENDS = (
     Ended.PRECISION,
@@ -30,7 +30,7 @@ _USUAL_ENDS = (
 
 
 def clock(seconds: float) -> str:
-    return "{}:{:02}".format(*divmod(round(seconds), 60))
+    return "{}:{:02}".format(*divmod(whole(seconds), 60))
 
 
 def class_columns(report: Report, notation: Notation) -> list[Column[SittingRow]]:
@@ -141,7 +141,7 @@ def _ended(sitting: Sitting) -> str:
 
 def _rounded(values: Floats, text: Callable[[float], str]) -> Coded[str]:
     """For a `text` that shows whole numbers, of which there are few."""
-    return _texts(np.rint(values), text)
+    return _texts(wholes(values), text)
 
 
 def _texts(values: Floats, text: Callable[[float], str]) -> Coded[str]:

@@ -15,6 +15,7 @@ from ucat.formulas import readable
 from ucat.measurement.models import Floats
 from ucat.records import Sitting
 from ucat.text import count, shorten
+from ucat.units import wholes
 
 NEEDS_HELP = 50  # percent
 _MOST_NAMES = 40
@@ -74,7 +75,7 @@ def _needing_help(report: Report) -> Iterator[Block]:
         return
     rows = report.sittings
     graded = rows.columns.alike("decision", "design", "design_data", "rules_data")
-    is_low = graded.where(_has_lowest_grade) | (np.rint(rows.percent) < NEEDS_HELP)
+    is_low = graded.where(_has_lowest_grade) | (wholes(rows.percent) < NEEDS_HELP)
     fell = rows.growth.clear & (rows.growth.size < 0)
     weakest_first = latest[np.argsort(np.nan_to_num(rows.percent[latest]), kind="stable")]
     found = weakest_first[(is_low | fell)[weakest_first]]
