@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
 from types import TracebackType
 from typing import BinaryIO, Self
@@ -293,27 +293,46 @@ def keep_backup(path: Path, keys: Keys | None) -> None:
 def append(path: Path, record: bytes, keys: Keys | None) -> None:
     """Add a record to an existing file, reading only its ends. The caller holds its lock."""
     with path.open("r+b") as file:
-        if form_of(path) is Form.ENCRYPTED:
-            cipher = _cipher(file, keys, path)
-            if cipher.file is None:
-                raise UcatError(f"{path}:1: the file is damaged. Mend it with `ucat repair`.")
-            end = _end_of(file, cipher)
-            if end.torn:
-                file.truncate(file.seek(-end.torn, os.SEEK_END))  # half a token can never be read
-            number = end.damaged + (end.last.number + 1 if end.last else 0)
-            last_data = end.last.data if end.last else b""
-            # The file may have been encrypted with its last line unfinished.
-            record = cipher.seal(number, _on_a_new_line(record, after=last_data))
-        size = file.seek(0, os.SEEK_END)
-        file.seek(max(size - 1, 0))
-        last_byte = file.read(1)
-    disk.append(path, _on_a_new_line(record, after=last_byte))
+        kept, added = _continued(file, path, [record], keys)
+        if kept < file.seek(0, os.SEEK_END):
+            file.truncate(kept)
+    disk.append(path, b"".join(added))
 
 
-def _on_a_new_line(data: bytes, *, after: bytes) -> bytes:
-    if after and not after.endswith(b"\n"):
-        return b"\n" + data
-    return data
+def extended(path: Path, records: Iterable[bytes], keys: Keys | None) -> Iterator[bytes]:
+    """The bytes that appending each record would leave, for adding all or none."""
+    with disk.open_to_read(path) as file:
+        kept, added = _continued(file, path, records, keys)
+        file.seek(0)
+        while piece := file.read(min(_PIECE, kept - file.tell())):
+            yield piece
+    yield from added
+
+
+def _continued(
+    file: BinaryIO, path: Path, records: Iterable[bytes], keys: Keys | None
+) -> tuple[int, Iterator[bytes]]:
+    """How many of the file's bytes stay, and those that follow them."""
+    kept = os.fstat(file.fileno()).st_size
+    if form_of(path) is Form.ENCRYPTED:
+        cipher = _cipher(file, keys, path)
+        if cipher.file is None:
+            raise UcatError(f"{path}:1: the file is damaged. Mend it with `ucat repair`.")
+        end = _end_of(file, cipher)
+        kept -= end.torn  # half a token can never be read
+        numbers = count(end.damaged + (end.last.number + 1 if end.last else 0))
+        # The file may have been encrypted with its last line unfinished.
+        records = _on_a_new_line(records, after=end.last.data if end.last else b"")
+        records = map(cipher.seal, numbers, records)
+    file.seek(max(kept - 1, 0))
+    return kept, _on_a_new_line(records, after=file.read(1))
+
+
+def _on_a_new_line(records: Iterable[bytes], *, after: bytes) -> Iterator[bytes]:
+    line_feed = b"\n" if after and not after.endswith(b"\n") else b""
+    for record in records:
+        yield line_feed + record
+        line_feed = b""
 
 
 @dataclass(frozen=True, kw_only=True)

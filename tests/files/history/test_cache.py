@@ -95,8 +95,9 @@ def test_only_the_newer_text_is_parsed(tmp_path, keys, monkeypatch):
         assert repr(found) == repr(history.read())
 
 
-def test_adding_many_at_once_keeps_the_cache(tmp_path):
-    history = cached_history(tmp_path, None)
+@either_form
+def test_adding_many_at_once_keeps_the_cache(tmp_path, keys):
+    history = cached_history(tmp_path, keys)
     with history.locked():
         history.extend(format_sitting(sitting_of(number), BANK) for number in (8, 9))
     assert cache.load(history).unsaved == 2

@@ -46,6 +46,21 @@ def test_history(tmp_path, keys, earlier):
         assert sorted(history.read().sittings, key=str) == sorted([*before, last, later], key=str)
 
 
+def test_adding_many_at_once(tmp_path, keys):
+    history = HistoryFile(tmp_path / "h.txt", keys)
+    history.make_appendable()
+    first, torn, *later = (make_sitting(BANK, name, {2: 3}) for name in ("Åsa", "Zoë", "Né", "Bo"))
+    history.append(format_sitting(first, BANK))
+    start = history.path.stat().st_size
+    history.append(format_sitting(torn, BANK))
+    data = history.path.read_bytes()
+    for cut in [*range(start, len(data), 17), len(data) - 1]:
+        history.path.write_bytes(data[:cut])
+        history.extend(format_sitting(sitting, BANK) for sitting in later)
+        read = history.read()
+        assert (read.damage, read.sittings[0], read.sittings[-2:]) == ([], first, later), cut
+
+
 def test_journal(tmp_path, keys):
     def entry(number, event):
         return Entry(number=number, seconds_used=0, event=event, next=Ended.LENGTH)

@@ -341,12 +341,15 @@ class HistoryFile:
 
     def extend(self, blocks: Iterable[str]) -> None:
         """Add many sittings, all or none. The caller holds the lock."""
-        ended = (b if b.endswith("\n") or not b else b + "\n" for b in self.blocks())
-        if self.keys:
+        if not self.is_appendable():
+            ended = (b if b.endswith("\n") or not b else b + "\n" for b in self.blocks())
             self.replace(chain(ended, blocks))
-        else:  # it starts with the same bytes, so the cache and the index can read on
-            storage.keep_backup(self.path, None)
-            disk.write(self.path, self.packed(chain(ended, blocks)))
+            return
+        # It starts with the same bytes, so the cache and the index can read on.
+        with self.seal.changing([HISTORY]):
+            storage.keep_backup(self.path, self.keys)
+            records = (block.encode() for block in blocks)
+            disk.write(self.path, storage.extended(self.path, records, self.keys))
 
     def before_rewrite(self) -> None:
         storage.keep_backup(self.path, self.keys)
