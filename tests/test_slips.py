@@ -11,7 +11,7 @@ from tests.support import leaks, write_bank
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.samples import sample_path
 from ucat.classroom.course.settings.settings import Settings
-from ucat.classroom.sitting.live import Clock
+from ucat.classroom.sitting.clock import Clock
 from ucat.classroom.sitting.room import Room
 from ucat.records import Bank, Interruption
 

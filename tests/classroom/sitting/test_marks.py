@@ -11,7 +11,7 @@ from ucat.classroom.course.difficulty_line import with_estimate
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display.result import YOU, result_lines, result_of
 from ucat.classroom.reports.report import make_report
-from ucat.classroom.sitting.live import Clock
+from ucat.classroom.sitting.clock import Clock
 from ucat.classroom.sitting.room import Room
 from ucat.records import Ended, Measure
 

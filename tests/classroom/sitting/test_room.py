@@ -13,7 +13,7 @@ from ucat.classroom.course.plan import purposes
 from ucat.classroom.course.plan.enrolling import enrol
 from ucat.classroom.course.plan.plan import Purpose
 from ucat.classroom.sitting import controls, orders, steps
-from ucat.classroom.sitting.live import Clock
+from ucat.classroom.sitting.clock import Clock
 from ucat.classroom.sitting.room import Room
 from ucat.classroom.sitting.sign_in import TooSoon
 from ucat.classroom.sitting.watch import Watch, head_count

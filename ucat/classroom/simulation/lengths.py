@@ -11,7 +11,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.plan import NamedTest
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.bank_states import BankState
-from ucat.classroom.sitting.live import Clock
+from ucat.classroom.sitting.clock import Clock
 from ucat.classroom.sitting.openings import Openings
 from ucat.classroom.sitting.seats import Seats
 from ucat.text import count

@@ -4,8 +4,8 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.classes import Student, code_key, labelled
 from ucat.classroom.course.plan.plan import NamedTest, Plan
 from ucat.classroom.course.settings.settings import Settings
+from ucat.classroom.sitting.clock import Clock
 from ucat.classroom.sitting.extra_time import UncheckedNames
-from ucat.classroom.sitting.live import Clock
 from ucat.classroom.sitting.sign_in import WrongCodes, WrongCodesOnDisk
 from ucat.errors import FaultyFile, UcatError
 from ucat.text import MAX_NAME, name_key, one_line

@@ -4,43 +4,30 @@ A front end draws `step`, sends back what the student does with `submit`, and ca
 waits. Everything else is decided here, and is in the journal before the next step shows.
 """
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from datetime import datetime
-from threading import Thread
+from dataclasses import replace
 
 from ucat import typed
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.classes import Accommodations
 from ucat.classroom.sitting import messages, orders, steps
 from ucat.classroom.sitting.bank_states import BankState
-from ucat.classroom.sitting.state import SittingState
+from ucat.classroom.sitting.clock import Clock
+from ucat.classroom.sitting.journalled import JournalledSitting
 from ucat.classroom.sitting.steps import NoSuchChoice, StaleStep, Step
 from ucat.errors import UcatError
 from ucat.files import disk
 from ucat.files.history import events
-from ucat.files.history.blocks import format_sitting
-from ucat.files.history.events import Entry, Event, Order, Pending
+from ucat.files.history.events import Entry, Order, Pending
 from ucat.files.history.journal import Journal
 from ucat.records import Ended, Question
 
 _NOTE_TIME_EVERY = 5.0  # seconds: the most that a crash gives back under a time limit
 
 
-@dataclass(frozen=True)
-class Clock:
-    seconds: Callable[[], float] = time.monotonic
-    now: Callable[[], datetime] = lambda: datetime.now().astimezone()
-
-
-class LiveSitting:
-    """Owns a claimed journal. Whatever can't be written raises OSError, and didn't happen.
-
-    `origin` is a new sitting's opening, which starts the journal, or the journal's entries so far.
-    One thread may use it at a time.
-    """
+class LiveSitting(JournalledSitting):
+    """One thread may use it at a time."""
 
     def __init__(
         self,
@@ -54,20 +41,10 @@ class LiveSitting:
         debug: bool = False,
         accommodations: Accommodations | None = None,
     ) -> None:
+        super().__init__(course, journal, bank, origin, clock)
         self.accommodations = accommodations or Accommodations()  # for the front end to honour
-        self.released = False
         self.wanted_elsewhere = False  # its student has signed in there, and waits for the journal
-        self._course, self._journal, self._bank, self._clock = course, journal, bank, clock
         self._supervised, self._debug = supervised, debug
-        self.resumed = isinstance(origin, list)
-        if isinstance(origin, list):
-            self.state, self._entries = SittingState.replayed(bank, origin), origin
-        else:
-            self.state = SittingState(bank, origin)
-            self._entries = [Entry(number=0, seconds_used=0, event=origin, next=self.state.next)]
-            journal.start(self._entries[0])
-        self._seconds_before = self.state.seconds_used  # until the clock last started
-        self._running_since: float | None = None
         self._held = False
         self._selected: int | str | None = None
         self.step: Step
@@ -148,12 +125,14 @@ class LiveSitting:
         self.state.engine.prepare()
         self._journal.sync_tally()
 
-    # The clock
+    def set_aside(self) -> None:
+        """Let go of it, keeping the time that it has used."""
+        if self.countdown:
+            with suppress(UcatError, OSError):
+                self._record(events.TimeNoted())
+        self.release()
 
-    @property
-    def seconds_left(self) -> float | None:
-        allowed = self.state.seconds_allowed
-        return None if allowed is None else allowed - self._seconds_used
+    # The clock
 
     @property
     def countdown(self) -> str:
@@ -195,7 +174,7 @@ class LiveSitting:
     def hold_clock(self, held: bool) -> None:
         """While the supervisor has the student's keyboard."""
         self._held = held
-        self._restart_clock(self._seconds_used)
+        self._start_or_stop_clock()
 
     def pause(self) -> None:
         self._end_if_time_is_up()
@@ -210,13 +189,6 @@ class LiveSitting:
             self._record(events.Cleared(answers=len(self.state.given)))
         if waiting:
             self._move_on()
-
-    def add_time(self, seconds: float) -> None:
-        self._record(events.TimeAdded(seconds=seconds))
-
-    def rename(self, name: str) -> None:
-        self._record(events.Renamed(name=name))
-        self._journal.enter_in_seal()
 
     def obey(self, ending: Ended = Ended.STOPPED) -> None:
         """Carry out what the teacher has asked from elsewhere. With no orders, it costs a stat."""
@@ -244,73 +216,6 @@ class LiveSitting:
             self.pause()
         elif given.paused is False and not overtaken:
             self.let_go_on()
-
-    # The journal
-
-    @property
-    def entries(self) -> tuple[Entry, ...]:
-        """Those that are on the disk. Any thread may ask."""
-        return tuple(self._entries)
-
-    def note_return(self, device: str = "") -> None:
-        self._record(events.Resumed(date=self._clock.now(), device=device))
-
-    def set_aside(self) -> None:
-        """Let go of it, keeping the time that it has used."""
-        if self.countdown:
-            with suppress(UcatError, OSError):
-                self._record(events.TimeNoted())
-        self.release()
-
-    def file(self, wait: float = disk.LOCK_WAIT) -> None:
-        """Move a finished sitting to the history. If this fails, a later start does it."""
-        sitting, history = self.state.record(), self._course.history
-        with history.locked(wait):
-            if not (self.state.maybe_filed and history.holds(sitting.id)):
-                self._record(events.Filing())
-                history.append(format_sitting(sitting, self._course.bank))
-            with suppress(OSError):  # a read-only folder: the sitting is recorded all the same
-                self._journal.delete()
-        self.release()
-
-    def file_without_waiting(self) -> None:
-        """If the history is busy, a thread waits for it. Either way the journal is let go."""
-        try:
-            self.file(wait=0)
-        except disk.Busy:
-            Thread(target=self._file_when_free).start()
-        except (UcatError, OSError):
-            self.release()
-            raise
-
-    def discard(self) -> None:
-        self._journal.delete()
-        self.release()
-
-    def release(self) -> None:
-        self.released = True
-        if not self._journal.path.exists():
-            with suppress(OSError):
-                orders.path_of(self._course.history, self.state.opened.sitting).unlink()
-        self._journal.release()
-
-    def _file_when_free(self) -> None:
-        with suppress(UcatError, OSError):  # the journal keeps it for the next start
-            self.file()
-        self.release()
-
-    def _record(self, event: Event) -> None:
-        used, now = self._seconds_used, self._clock.now().replace(microsecond=0)
-        self.state.play(event, used, now)
-        number = self._entries[-1].number + 1
-        entry = Entry(number=number, seconds_used=used, date=now, event=event, next=self.state.next)
-        try:
-            self._journal.add(entry)
-        except (UcatError, OSError):
-            self.state = SittingState.replayed(self._bank, self._entries)
-            raise
-        self._entries.append(entry)
-        self._restart_clock(used)  # a slow disk costs the student no time
 
     # From step to step
 
@@ -373,20 +278,11 @@ class LiveSitting:
 
     def _show(self, step: Step) -> None:
         self.step, self._selected = step, None
-        self._restart_clock(self._seconds_used)
+        self._start_or_stop_clock()
 
-    @property
-    def _seconds_used(self) -> float:
-        """Never more than is allowed, however late anyone looks."""
-        used, allowed = self._seconds_before, self.state.seconds_allowed
-        if self._running_since is not None:
-            used += self._clock.seconds() - self._running_since
-        return used if allowed is None else min(used, allowed)
-
-    def _restart_clock(self, seconds_used: float) -> None:
-        runs = isinstance(self.step, steps.Timed) and not self._held
-        self._seconds_before = seconds_used
-        self._running_since = self._clock.seconds() if runs else None
+    def _start_or_stop_clock(self) -> None:
+        running = isinstance(self.step, steps.Timed) and not self._held
+        self._stopwatch.set(self._seconds_used, running=running)
 
 
 def _as_recorded(response: int | str, question: Question, order: Order) -> tuple[int, str]:

@@ -11,8 +11,8 @@ from ucat.classroom.course.settings.line import settings_line
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import own_priors
 from ucat.classroom.sitting.bank_states import BankState
+from ucat.classroom.sitting.clock import Clock
 from ucat.classroom.sitting.elsewhere import Elsewhere
-from ucat.classroom.sitting.live import Clock
 from ucat.classroom.sitting.seats import Taken
 from ucat.classroom.sitting.sharing import Exposure, Part, Sharing, is_shared
 from ucat.classroom.sitting.sign_in import Sitter

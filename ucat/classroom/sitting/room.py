@@ -15,9 +15,10 @@ from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import orders, own_priors
 from ucat.classroom.sitting.bank_states import BankState, BankStates
+from ucat.classroom.sitting.clock import Clock
 from ucat.classroom.sitting.entrance import Entrance
 from ucat.classroom.sitting.extra_time import UncheckedNames
-from ucat.classroom.sitting.live import Clock, LiveSitting
+from ucat.classroom.sitting.live import LiveSitting
 from ucat.classroom.sitting.openings import Openings
 from ucat.classroom.sitting.seats import Seats, Taken
 from ucat.classroom.sitting.sharing import Part

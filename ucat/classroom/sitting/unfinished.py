@@ -13,6 +13,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.same_question import is_begun_on
 from ucat.classroom.sitting.bank_states import BankStates
+from ucat.classroom.sitting.clock import Clock
 from ucat.errors import UcatError
 from ucat.files.history.events import Entry, name_in, opening_of, questions_asked
 from ucat.files.history.journal import Journal, desk, journals
@@ -127,7 +128,7 @@ def obey_if_idle(course: Course, sitting: str) -> None:
 
 
 def _take_over(course: Course, journal: Journal, banks: BankStates) -> "LiveSitting | None":
-    from ucat.classroom.sitting.live import Clock, LiveSitting
+    from ucat.classroom.sitting.live import LiveSitting
 
     with desk(course.history):
         entries = claim(course, journal)
