@@ -203,6 +203,16 @@ def test_update_takes_edits_as_the_editor_would(ucat, edited):
         )
 
 
+def test_update_keeps_the_slopes_of_a_later_recalibration(ucat, tmp_path):
+    bank = make_bank(2, a=1.2, c=0.2)
+    path, sheet = write_bank(tmp_path, bank), tmp_path / "out.csv"
+    ucat("export-bank", path, "-o", sheet)
+    later = replace(bank[1], difficulty=80, range=(75, 85), earlier=(Earlier(70),), a=0.7, c=0.1)
+    write_bank(tmp_path, Bank((later, bank[2])))
+    ucat("import", sheet, "-o", path, "--update")
+    assert bank_at(path).questions == (later, bank[2])
+
+
 def test_update_undoes_no_recalibration_and_trusts_no_other_bank(ucat, tmp_path):
     bank = make_bank(2)
     path, sheet = write_bank(tmp_path, bank), tmp_path / "out.csv"

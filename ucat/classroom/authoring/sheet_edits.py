@@ -20,6 +20,7 @@ _FIELD_NAMES = {
     "retired": "retired mark",
     **dict.fromkeys(["a", "c", "guess", "omega", "scores", "steps", "scale"], "scoring"),
 }
+_CALIBRATED = {"a", "c", "guess", "omega", "steps"}  # along with the difficulty
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +104,7 @@ def _edited(old: Question, found: Found, *, lacks: set[str]) -> Question:
     if outdated or new.difficulty == old.difficulty:
         taken.discard("difficulty")
     if outdated and (new.scores, new.scale) == (old.scores, old.scale):
-        taken.discard("steps")
+        taken -= _CALIBRATED
     if "difficulty" in taken:
         taken |= {"range", "earlier"}
     return replace(old, **{name: getattr(new, name) for name in taken})
