@@ -40,7 +40,8 @@ from ucat.files import storage
 from ucat.files.archive import ZIP_START
 from ucat.files.bank.file import BankFile
 from ucat.files.cipher import Keys, Recipe
-from ucat.files.history.file import HistoryFile, records_of
+from ucat.files.history.file import HistoryFile
+from ucat.files.history.text import records_of
 from ucat.files.paper.meaning import Blank
 from ucat.files.questions.sources import read_source
 from ucat.files.tables.class_list import read_class_list

@@ -146,7 +146,8 @@ def write_together(files: Mapping[Path, Iterable[bytes]], intent: Path) -> None:
     try:
         for path, chunks in zip(paths, files.values(), strict=True):
             _draft(path, chunks)
-        write(intent, [json.dumps([_relative(path, intent.parent) for path in paths]).encode()])
+        names = [as_seen_from(intent.parent.resolve(), path) for path in paths]
+        write(intent, [json.dumps(names).encode()])
         _rename(draft_of(paths[0]), paths[0])
     except BaseException:
         if not intent.exists():
@@ -173,10 +174,10 @@ def recover(intent: Path) -> None:
     remove(intent)
 
 
-def _relative(path: Path, folder: Path) -> str:
-    """Each PC in a lab may mount the shared folder somewhere else."""
-    same_drive = path.anchor == folder.resolve().anchor
-    return Path(os.path.relpath(path, folder.resolve()) if same_drive else path).as_posix()
+def as_seen_from(folder: Path, path: Path) -> str:
+    """The same on every PC that shares them, wherever it mounts them, if they are on one drive."""
+    same_drive = path.anchor == folder.anchor
+    return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
 
 
 def _draft(

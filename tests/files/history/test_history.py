@@ -10,10 +10,11 @@ from tests.support import make_bank, make_sitting
 from ucat.errors import FaultyFile
 from ucat.files.history import file as history_file
 from ucat.files.history.blocks import format_sitting
-from ucat.files.history.file import HistoryFile, split_blocks
+from ucat.files.history.file import HistoryFile
 from ucat.files.history.index import read_index
 from ucat.files.history.reader import BlockReader
 from ucat.files.history.splicing import Splice
+from ucat.files.history.text import split_blocks
 from ucat.progress import silent
 from ucat.records import Answer, Ended, Interruption, Measure, Role, Sitting
 from ucat.text import one_line, tidy

@@ -8,7 +8,7 @@ from pathlib import Path
 from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
 from ucat.errors import UcatError
-from ucat.files import storage
+from ucat.files import disk, storage
 from ucat.files.cipher import Keys
 from ucat.files.history.file import HistoryFile
 
@@ -20,7 +20,7 @@ def note_use(course: Course) -> None:
     if course.has_own_history:
         return
     own = _own(course)
-    name = paths.as_seen_from(own.folder, course.history.path.resolve())
+    name = disk.as_seen_from(own.folder, course.history.path.resolve())
     if name not in (listed := _listed(course)):
         with suppress(OSError):  # a read-only folder may be why a history was named
             storage.write(own.memo_path(_LIST_MEMO), json.dumps([*listed, name]).encode(), own.keys)

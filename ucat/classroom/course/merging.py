@@ -8,9 +8,10 @@ from ucat.classroom.course.same_question import are_of_one_bank
 from ucat.errors import UcatError
 from ucat.files import storage
 from ucat.files.history.blocks import amend
-from ucat.files.history.file import HistoryFile, blocks_of
+from ucat.files.history.file import HistoryFile
 from ucat.files.history.journal import journals
 from ucat.files.history.reader import BlockReader
+from ucat.files.history.text import blocks_of
 from ucat.files.seal import HISTORY
 from ucat.progress import Progress, part, silent
 from ucat.records import QuestionId

@@ -1,6 +1,5 @@
 """Where a bank's other files are. They follow from the bank's path, never the working folder."""
 
-import os
 from pathlib import Path
 
 PLAIN_SUFFIX, ENCRYPTED_SUFFIX = ".txt", ".sec"
@@ -49,12 +48,6 @@ def is_part_name(path: Path) -> bool:
 
 def seal_of(bank: Path) -> Path:
     return bank.with_name(f"{bank.name}.seal")
-
-
-def as_seen_from(folder: Path, path: Path) -> str:
-    """The same on every PC that shares them, unless they are on different drives."""
-    same_drive = path.anchor == folder.anchor
-    return Path(os.path.relpath(path, folder) if same_drive else path).as_posix()
 
 
 def is_secret_name(path: Path) -> bool:

@@ -23,10 +23,11 @@ from ucat.errors import UcatError
 from ucat.files import backup, disk, storage
 from ucat.files.cipher import Keys
 from ucat.files.history.events import name_in, opening_of
-from ucat.files.history.file import HistoryFile, blocks_of
+from ucat.files.history.file import HistoryFile
 from ucat.files.history.journal import Journal, journals
 from ucat.files.history.labels import SittingLabel
 from ucat.files.history.reader import BlockReader
+from ucat.files.history.text import blocks_of
 from ucat.progress import Cancelled, Progress, silent
 from ucat.text import count
 

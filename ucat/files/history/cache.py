@@ -16,10 +16,11 @@ from ucat import __version__
 from ucat.errors import FaultyFile, UcatError
 from ucat.files import disk, storage
 from ucat.files.history.columns import SittingColumns
-from ucat.files.history.file import History, HistoryFile, utf8_of
+from ucat.files.history.file import History, HistoryFile
 from ucat.files.history.labels import SittingLabel, Wanted
 from ucat.files.history.packing import LAYOUT, packed, unpacked
 from ucat.files.history.scanning import Scan
+from ucat.files.history.text import utf8_of
 from ucat.files.storage import Contents
 from ucat.progress import Progress, silent
 from ucat.records import MAX_SITTINGS

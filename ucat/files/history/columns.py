@@ -17,7 +17,7 @@ from ucat.files.history.reader import wholeness
 from ucat.records import Sitting
 
 T = TypeVar("T")
-Field = Coded[Any] | Measures | Tuples[Any]
+AnyColumn = Coded[Any] | Measures | Tuples[Any]
 
 FIELDS = [field.name for field in fields(Sitting)]
 MEASURES = ("measure", "revised")
@@ -38,7 +38,7 @@ class SittingColumns(Sequence[Sitting]):
     In `held`, dates are ISO text or empty: they are slow to make, and equal across time zones.
     """
 
-    def __init__(self, held: Mapping[str, Field]) -> None:
+    def __init__(self, held: Mapping[str, AnyColumn]) -> None:
         self.held = held
         self._made: dict[int, Sitting] = {}
         self._all: list[Sitting] | None = None
@@ -120,19 +120,20 @@ class SittingColumns(Sequence[Sitting]):
         if len(filled_parts) < 2:
             return filled_parts[0] if filled_parts else SittingColumns.of([])
         return SittingColumns(
-            {name: joined([part.held[name] for part in filled_parts]) for name in FIELDS}
+            {name: _joined([part.held[name] for part in filled_parts]) for name in FIELDS}
         )
 
-    def with_columns(self, **held: Field) -> "SittingColumns":
+    def with_columns(self, **held: AnyColumn) -> "SittingColumns":
         return SittingColumns({**self.held, **held})
 
     def with_sittings(self, sittings: Mapping[int, Sitting]) -> "SittingColumns":
         """Each takes the place of the one at its index."""
         if not sittings:
             return self
-        rows = np.arange(len(self))
-        rows[list(sittings)] = len(self) + np.arange(len(sittings))
-        return self.joined([self, self.of(list(sittings.values()))]).take(rows)
+        new = self.of(list(sittings.values())).held
+        return SittingColumns(
+            {name: overwritten(self.held[name], list(sittings), new[name]) for name in FIELDS}
+        )
 
     # As a sequence
 
@@ -178,13 +179,20 @@ class SittingColumns(Sequence[Sitting]):
         return repr(list(self))
 
 
-def joined(parts: Sequence[Any]) -> Field:
+def overwritten(column: AnyColumn, rows: list[int], new: AnyColumn) -> AnyColumn:
+    """`new` has an entry for each of these rows."""
+    sources = np.arange(len(column))
+    sources[rows] = len(column) + np.arange(len(rows))
+    return _joined([column, new]).take(sources)
+
+
+def _joined(parts: Sequence[Any]) -> AnyColumn:
     """One field of several runs of sittings, end to end."""
-    whole: Field = type(parts[0]).joined(parts).merged()
+    whole: AnyColumn = type(parts[0]).joined(parts).merged()
     return whole
 
 
-def _held(name: str, rows: Iterable[Any]) -> Field:
+def _held(name: str, rows: Iterable[Any]) -> AnyColumn:
     if name in MEASURES:
         return Measures.of(rows)
     if name in TUPLES:

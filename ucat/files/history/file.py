@@ -1,8 +1,5 @@
 """A history on the disk: streamed when read, appended to and rewritten under one lock."""
 
-import codecs
-import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -13,18 +10,15 @@ from threading import get_ident
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
-from ucat.files.decoding import encoding_of, guess
-from ucat.files.history.blocks import FORMAT
 from ucat.files.history.labels import SittingLabel, Wanted
 from ucat.files.history.reader import BadBlock, BlockReader, is_more_whole
+from ucat.files.history.text import MAX_LINE, blocks_of, with_encoding
 from ucat.files.seal import HISTORY, Seal
 from ucat.files.storage import Contents, Form
 from ucat.progress import Progress, silent
 from ucat.records import MAX_SITTINGS, Sitting
 
-_START = re.compile(r"\n[ \t]*Test-taker['’]s name:")
-_HEAD = 200_000  # bytes that decide the encoding
-_MAX_LINE = 1 << 22
+REPAIR_ADVICE = "`ucat repair` keeps every undamaged sitting."
 _LONG = 2**20  # bytes
 _TOO_MANY = "a history holds at most {:,} sittings. Split it."
 _TORN = "a sitting was cut short before its answers were written, and is skipped."
@@ -75,86 +69,6 @@ class Reading:
             self._faults.append(Fault(1, message))
         if self._faults:
             raise FaultyFile(self._path, self._faults)
-
-
-def split_blocks(pieces: Iterable[str]) -> Iterator[str]:
-    """The same text, cut before each sitting. The first block is what stands above them."""
-    held: list[str] = []  # the block so far
-    size = 0
-    unfinished_line = ""
-    for piece in chain(pieces, [None]):
-        # The added line feed lets a sitting be found on the piece's first line.
-        text = "\n" + unfinished_line + (piece or "")
-        start = 1
-        end = len(text) if piece is None else text.rfind("\n") + 1
-        for found in _START.finditer(text, 0, end):
-            yield "".join([*held, text[start : found.start() + 1]])
-            held, size = [], 0
-            start = found.start() + 1
-        held.append(text[start:end])
-        size += end - start
-        unfinished_line = text[end:]
-        if size > storage.MAX_BYTES or len(unfinished_line) > _MAX_LINE:
-            raise UcatError("This isn't a history: a line or a sitting in it is far too long.")
-    yield "".join(held)
-
-
-def _sniff(contents: Contents) -> tuple[str, Iterator[bytes]]:
-    """The encoding, and all of the bytes again."""
-    pieces = iter(contents)
-    head = b""
-    for piece in pieces:
-        head += piece
-        if FORMAT.encode() in head:
-            return "utf-8", chain([head.removeprefix(codecs.BOM_UTF8)], pieces)
-        if len(head) > _HEAD:
-            break
-    # The head may end in half a character.
-    sample = head.rstrip(bytes(range(0x80, 0x100)))
-    return encoding_of(sample, contents.path), chain([head], pieces)
-
-
-def blocks_of(contents: Contents, encoding: str = "") -> Iterator[str]:
-    encoding, pieces = (encoding, iter(contents)) if encoding else _sniff(contents)
-    # A crash can cut a character in two.
-    characters = codecs.getincrementaldecoder(encoding)("replace")
-    decoder = io.IncrementalNewlineDecoder(characters, translate=True)
-    return split_blocks(decoder.decode(piece, final=not piece) for piece in chain(pieces, [b""]))
-
-
-def utf8_of(contents: Contents, encoding: str = "") -> Iterator[bytes]:
-    """The text of `blocks_of` in pieces of any size. Most histories need no decoding for that."""
-    encoding, pieces = (encoding, iter(contents)) if encoding else _sniff(contents)
-    if encoding != "utf-8":
-        pieces = (text.encode() for text in codecs.iterdecode(pieces, encoding, "replace"))
-    after_return = False
-    for piece in filter(None, pieces):
-        rest = piece.removeprefix(b"\n") if after_return else piece
-        after_return = piece.endswith(b"\r")
-        yield rest.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in rest else rest
-
-
-def is_history(head: bytes) -> bool:
-    """By its first sitting, which a few lines of remarks may stand above."""
-    text = head.decode(guess(head).encoding, "replace")
-    blocks = list(split_blocks([text.replace("\r\n", "\n").replace("\r", "\n")]))
-    return len(blocks) > 1 and not re.search(r"^\s*[0-9]+\s*(;.*)?$", blocks[0], re.M)
-
-
-def records_of(path: Path, keys: Keys | None) -> Iterator[bytes]:
-    """Any file's exact bytes. A history's come a sitting at a time, so damage costs only one."""
-    with Contents(path, keys) as contents:
-        pieces = iter(contents)
-        head = next(pieces, b"")
-        if contents.form is Form.ENCRYPTED:
-            yield from chain([head], pieces)
-        elif is_history(head):
-            # Latin-1 maps bytes to characters and back, unchanged.
-            blocks = split_blocks(piece.decode("latin-1") for piece in chain([head], pieces))
-            yield from (block.encode("latin-1") for block in blocks if block)
-        else:
-            yield storage.read(path)
-    contents.require_sound()
 
 
 class HistoryFile:
@@ -239,7 +153,7 @@ class HistoryFile:
         # An encrypted file has a line for each sitting, a header and a first record of its own.
         sittings = -2 if encrypted else 0
         with disk.open_to_read(self.path) as file:
-            while piece := file.read(1 << 22) + file.readline(_MAX_LINE):
+            while piece := file.read(1 << 22) + file.readline(MAX_LINE):
                 if encrypted:
                     sittings += piece.count(b"\n")
                 else:
@@ -306,7 +220,7 @@ class HistoryFile:
             return False
         with Contents(self.path, self.keys) as contents:
             wanted = Form.ENCRYPTED if self.keys else Form.PLAIN
-            return contents.form is wanted and _sniff(contents)[0] == "utf-8"
+            return contents.form is wanted and with_encoding(contents)[0] == "utf-8"
 
     def append(self, block: str) -> None:
         """The caller holds the lock, and has called `make_appendable`."""
@@ -323,7 +237,7 @@ class HistoryFile:
         with Contents(self.path, self.keys) as contents:
             yield from blocks_of(contents)
         if not salvage:
-            contents.require_sound("`ucat repair` keeps every undamaged sitting.")
+            contents.require_sound(REPAIR_ADVICE)
 
     def packed(self, blocks: Iterable[str]) -> Iterator[bytes]:
         return self.packed_bytes(block.encode() for block in blocks)

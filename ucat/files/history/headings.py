@@ -8,7 +8,7 @@ import numpy as np
 from ucat.files.history import reader
 from ucat.files.history.blocks import LABELS, MORE, NAME
 from ucat.files.history.coded import Bools, Coded, Measures, Numbers, Tuples
-from ucat.files.history.columns import MEASURES, TUPLES, Field
+from ucat.files.history.columns import MEASURES, TUPLES, AnyColumn
 from ucat.files.history.layout import Run
 from ucat.files.history.lookup import UNREADABLE, Lookup, Places, QuickLookup, windows
 from ucat.files.history.reader import BadBlock
@@ -102,10 +102,10 @@ class Headings:
     def keep(self, regular: Bools) -> None:
         self._kept.append(self._codes[:, regular])
 
-    def kept(self) -> dict[str, Field]:
+    def kept(self) -> dict[str, AnyColumn]:
         """Every field but those of the answers."""
         codes = np.concatenate(self._kept, axis=1)
-        held: dict[str, Field] = {}
+        held: dict[str, AnyColumn] = {}
         for name, label in {"name": NAME, **LABELS}.items():
             column = self._column(label, codes).take(slice(None))
             if name in MEASURES:

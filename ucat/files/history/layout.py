@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from ucat.files.history.blocks import NAME
 from ucat.files.history.coded import Bools
-from ucat.files.history.file import split_blocks
 from ucat.files.history.lookup import WIDEST, Places
 from ucat.files.history.reader import OPTION_ORDER, QUESTION, RESPONSES, SECONDS
+from ucat.files.history.text import split_blocks
 from ucat.files.storage import MAX_BYTES
 
 _RUN = 2**21  # bytes that are worked on at once: few enough to stay in the processor's cache

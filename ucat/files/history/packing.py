@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ucat.files.history.coded import Coded, Measures, Tuples, narrow
-from ucat.files.history.columns import FIELDS, MEASURES, TUPLES, Field, SittingColumns, filled
+from ucat.files.history.columns import FIELDS, MEASURES, TUPLES, AnyColumn, SittingColumns, filled
 from ucat.files.history.combining import combinations
 from ucat.records import Answer, Ended, Interruption, RevisedModel, Role
 
@@ -58,7 +58,7 @@ class _Store:
         self.values: dict[str, Sequence[Any]] = {}
         self.arrays: dict[str, NDArray[Any]] = {}
 
-    def put(self, name: str, held: Field) -> None:
+    def put(self, name: str, held: AnyColumn) -> None:
         match held:
             case Measures():
                 self.arrays |= {f"{name}.ability": held.ability, f"{name}.se": held.se}
@@ -83,7 +83,7 @@ class _Store:
         for field_name, column in table.items():
             self.put(f"{name}.{field_name}", column.take(first))
 
-    def field(self, name: str) -> Field:
+    def field(self, name: str) -> AnyColumn:
         if name in MEASURES:
             ability, se = self.arrays[f"{name}.ability"], self.arrays[f"{name}.se"]
             return Measures(ability=ability, se=se, bound=self._coded(name))

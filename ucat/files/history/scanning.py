@@ -13,10 +13,11 @@ import numpy as np
 from ucat.files.history import reader
 from ucat.files.history.coded import Bools, Coded, Numbers, Tuples, narrow
 from ucat.files.history.columns import SittingColumns
-from ucat.files.history.file import HistoryFile, Reading, split_blocks
+from ucat.files.history.file import HistoryFile, Reading
 from ucat.files.history.headings import Headings
 from ucat.files.history.layout import Part, Run, runs_of
 from ucat.files.history.lookup import UNREADABLE, QuickLookup
+from ucat.files.history.text import split_blocks
 from ucat.records import Sitting
 
 T = TypeVar("T")

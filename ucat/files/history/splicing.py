@@ -18,10 +18,11 @@ from ucat.files.history import cache, index
 from ucat.files.history.blocks import DECIMALS, SITTING, Amendment, amend, format_field
 from ucat.files.history.cache import Extent, Snapshot
 from ucat.files.history.coded import Coded, Measures
-from ucat.files.history.columns import Field, SittingColumns, joined
-from ucat.files.history.file import HistoryFile, split_blocks, utf8_of
+from ucat.files.history.columns import AnyColumn, SittingColumns, overwritten
+from ucat.files.history.file import REPAIR_ADVICE, HistoryFile
 from ucat.files.history.layout import Run, runs_of
 from ucat.files.history.reader import LINE_READERS, BlockReader, read_name
+from ucat.files.history.text import split_blocks, utf8_of
 from ucat.progress import Progress
 
 
@@ -55,7 +56,7 @@ class Splice:
                 yield from self._spliced(run)
             if self._before and self._before.extent != Extent.of(contents):
                 self._before = None  # an editor has just saved it
-        contents.require_sound("`ucat repair` keeps every undamaged sitting.")
+        contents.require_sound(REPAIR_ADVICE)
 
     def _spliced(self, run: Run) -> Iterator[bytes]:
         data = run.data
@@ -127,15 +128,14 @@ def _with_changes(
     for identifier, change in changes.items():
         for name, value in change.items():
             by_field[name][row_of[identifier]] = value
-    held = {}
-    for name, values in by_field.items():
-        rows = np.arange(len(columns))
-        rows[list(values)] = len(columns) + np.arange(len(values))
-        held[name] = joined([columns.held[name], _as_read(name, list(values.values()))]).take(rows)
+    held = {
+        name: overwritten(columns.held[name], list(by_row), _as_read(name, list(by_row.values())))
+        for name, by_row in by_field.items()
+    }
     return columns.with_columns(**held)
 
 
-def _as_read(name: str, values: list[Any]) -> Field:
+def _as_read(name: str, values: list[Any]) -> AnyColumn:
     """As they come back from the text, which rounds and tidies them."""
     if name == "revised":
         exact = Measures.of(values)

@@ -11,8 +11,9 @@ from ucat.classroom.course.merging import merge_locked
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
-from ucat.files.history.file import HistoryFile, records_of
+from ucat.files.history.file import HistoryFile
 from ucat.files.history.journal import Journal, desk, journals
+from ucat.files.history.text import records_of
 from ucat.files.seal import HISTORY
 
 _UNREAD = (FileKind.CACHE, FileKind.DRAFT)

@@ -11,7 +11,8 @@ from ucat.classroom.course.protection.sealing import Seals
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
-from ucat.files.history.file import HistoryFile, is_history, records_of
+from ucat.files.history.file import HistoryFile
+from ucat.files.history.text import is_history, records_of
 from ucat.files.seal import HISTORY, Incident
 from ucat.files.storage import Contents, Form, form_of
 

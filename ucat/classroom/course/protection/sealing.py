@@ -167,7 +167,7 @@ class Seals:
         folder, here = history.folder.resolve(), self._bank.absolute().parent.resolve()
         if folder == own.folder.resolve():
             return ""
-        return paths.as_seen_from(here, folder)
+        return disk.as_seen_from(here, folder)
 
     def _is_marked(self, path: Path) -> bool:
         return self._keys is not None and storage.count_records(path, self._keys) > 1
