@@ -4,13 +4,11 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.classes import course_of
-from tests.marked import (
-    miskeyed_course,
-    whole_class,
-    words_of,
-)
-from tests.support import make_bank
+from tests.marked import changed, miskeyed_course, whole_class, words_of
+from tests.support import make_bank, make_sitting
 from ucat.classroom import recalibration
+from ucat.classroom.course.settings.line import settings_line
+from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.display.figures import UNITS
 from ucat.classroom.reports.report import advice_after_mending, make_report
 from ucat.classroom.reports.views import overview
@@ -75,3 +73,19 @@ def test_the_rows_of_one_paper_are_not_earlier_and_later(tmp_path):
     for day, paper, compared in zip(days, (sittings[:30], sittings[30:]), (0, 6), strict=True):
         course.add_sittings(replace(sitting, date=day) for sitting in paper)
         assert sum(row.drift is not None for row in make_report(course).questions) == compared
+
+
+def test_answers_given_after_the_key_was_shown_say_nothing_of_the_question(tmp_path):
+    """Everyone practises twice, and the second time remembers the keys of 1 to 8."""
+    bank = changed(make_bank(15, 85, 115), 8, key=5)
+    practice = {"design": settings_line(Settings().override(practice=True))}
+    first = [replace(each, **practice) for each in whole_class(bank)]
+    keys = {q.id: q.key for q in bank.questions[:8]}
+    again = [make_sitting(bank, each.name, keys, id=f"{each.id}00", **practice) for each in first]
+    once = make_report(course_of(tmp_path / "once", bank, first))
+    twice = make_report(course_of(tmp_path / "twice", bank, first + again))
+    assert _flags(twice) == _flags(once) == {8: ["wrong key"]}
+    assert (twice.questions[0].asked, once.questions[0].asked) == (120, 60)
+    for one, two in zip(once.questions, twice.questions, strict=True):
+        assert two.displacement.size == pytest.approx(one.displacement.size, abs=0.01)
+        assert (two.infit, two.outfit) == pytest.approx((one.infit, one.outfit), abs=0.01)

@@ -7,8 +7,8 @@ import numpy as np
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.recalibration.left_out import LeftOut
-from ucat.classroom.recalibration.repeats import after_the_key
 from ucat.classroom.results.load import AnswerColumns, Results, load_results
+from ucat.classroom.results.repeats import after_the_key
 from ucat.classroom.sitting.off_test import signs_among
 from ucat.errors import UcatError
 from ucat.measurement.calibration.linking import TooLittleData

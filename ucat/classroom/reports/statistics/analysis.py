@@ -10,6 +10,7 @@ import numpy as np
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.classroom.results.load import AnswerColumns, Results
 from ucat.classroom.results.remeasuring import allowing_for_guessing
+from ucat.classroom.results.repeats import after_the_key
 from ucat.files.history.columns import SittingColumns
 from ucat.measurement.ability import Patterns
 from ucat.measurement.batches import single, single_items
@@ -63,12 +64,22 @@ class ClassAnalysis:
         return ~self.answers.asked_as(Role.WARM_UP)
 
     @cached_property
+    def remembered(self) -> Bools:
+        """Whether the student had been shown its key before."""
+        return after_the_key(self.results, self.answers)
+
+    @cached_property
+    def telling(self) -> Bools:
+        """Whether it says anything about its question."""
+        return self.in_earnest & ~self.remembered
+
+    @cached_property
     def leave_one_out(self) -> LeaveOneOut:
         items, given = single_items(self.arrays.items), self.answers
         patterns = Patterns.of(
             items, given.sitting, given.question, given.score, len(self.standing)
         )
-        found = leave_one_out(patterns, self.scored)
+        found = leave_one_out(patterns, self.scored & ~self.remembered)
         if not self.allows_for_guessing:
             return found
         # Each question is judged as if its own difficulty were exact: that is what is tested.
@@ -84,6 +95,15 @@ class ClassAnalysis:
         asked = single_items(self.arrays.items).take(given.question)
         residuals = Residuals.of(asked, ability[given.student], given.score)
         return FitResiduals(residuals=residuals, sitting=given.student, question=given.question)
+
+    def telling_residuals(self) -> FitResiduals:
+        """Those by which questions are judged, rather than students."""
+        residuals, sitting, question = self.residuals
+        if not self.remembered.any():
+            return self.residuals
+        has_residuals = np.bincount(sitting, minlength=len(self.standing)) > 0
+        kept = self.telling[self.scored & has_residuals[self.answers.sitting]]
+        return FitResiduals(residuals.only(kept), sitting[kept], question[kept])
 
     def _abilities(self) -> Floats:
         """For fit: a revised measure, or else today's. NaN for an extreme score, as in Winsteps."""

@@ -109,7 +109,7 @@ def compare(analysis: ClassAnalysis, rows: list[QuestionRow], groups: Groups) ->
     group = (
         who_sat(analysis.standing).map(lambda who: number.get(groups.of(who), -1)).array(np.intp)
     )
-    kept = (group[analysis.answers.sitting] >= 0) & analysis.in_earnest
+    kept = (group[analysis.answers.sitting] >= 0) & analysis.telling
     answers, question = analysis.leave_one_out.only(kept), analysis.answers.question[kept]
     found = contrasts(
         answers, question, len(rows), group[analysis.answers.sitting[kept]], len(labels)

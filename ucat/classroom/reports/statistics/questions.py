@@ -20,7 +20,7 @@ from ucat.measurement.displacement import (
     fit_after_displacement,
 )
 from ucat.measurement.fit import MeanSquares, critical_z
-from ucat.measurement.models import Ints
+from ucat.measurement.models import Bools, Ints
 from ucat.measurement.wrong_keys import suspect_keys
 from ucat.records import MAX_OPTIONS, MIN_OPTIONS, Measure, Question
 from ucat.text import shorten
@@ -153,11 +153,11 @@ def add_statistics(analysis: ClassAnalysis, rows: list[QuestionRow]) -> Displace
 
 
 def _by_question(analysis: ClassAnalysis) -> tuple[LeaveOneOut, NDArray[Any], NDArray[Any]]:
-    """The answers given in earnest, with each one's question and rank in time."""
+    """The telling answers, with each one's question and rank in time."""
     given, questions = analysis.answers, len(analysis.bank)
     order = order_by(given.question, questions)
-    if not analysis.in_earnest.all():
-        order = order[analysis.in_earnest[order]]
+    if not analysis.telling.all():
+        order = order[analysis.telling[order]]
     question = narrow(given.question, questions)[order]
     time = narrow(analysis.time_rank, len(analysis.time_rank))[given.sitting][order]
     return analysis.leave_one_out.only(order), question, time
@@ -194,8 +194,9 @@ def _add_keys(analysis: ClassAnalysis, rows: list[QuestionRow]) -> None:
     one_key = np.array([q.key > 0 and not q.scores for q in questions], dtype=bool)
     meanings = analysis.answers.meanings
     judged = (meanings.choice > 0) & one_key[meanings.question]
-    # A slice copies nothing.
-    known = slice(None) if judged.all() else judged[analysis.answers.recorded.codes]
+    known: Bools | slice = slice(None)  # which copies nothing
+    if not judged.all() or analysis.remembered.any():
+        known = judged[analysis.answers.recorded.codes] & ~analysis.remembered
     found = suspect_keys(
         analysis.answers.question[known],
         analysis.answers.choice[known],
@@ -235,7 +236,7 @@ def _add_fit(analysis: ClassAnalysis, rows: list[QuestionRow], discerning: MeanS
 
     The usual ones swell with a wrong rating, and for a question that isn't part of the measure.
     """
-    residuals, _, question = analysis.residuals
+    residuals, _, question = analysis.telling_residuals()
     usual = residuals.mean_squares(question, len(rows))
     pretest = np.array([row.question.pretest for row in rows], dtype=bool)
     infits = finite_or_none(np.where(pretest, discerning.infit, usual.infit))

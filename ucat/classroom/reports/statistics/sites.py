@@ -53,7 +53,7 @@ def compare_sites(analysis: ClassAnalysis) -> Sites | None:
     sittings, bank = analysis.results.columns, analysis.bank
     if len(sittings.column("site").values) < 2:
         return None
-    responses = by_site(analysis.answers.responses.only(analysis.in_earnest), sittings)
+    responses = by_site(analysis.answers.responses.only(analysis.telling), sittings)
     if responses.population is None:
         return None
     names = site_names(sittings)

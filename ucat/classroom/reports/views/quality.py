@@ -33,7 +33,7 @@ def reliability_of(report: Report) -> Reliability | None:
 
 
 def contrast_of(report: Report) -> Contrast | None:
-    return first_contrast(*report.analysis.residuals)
+    return first_contrast(*report.analysis.telling_residuals())
 
 
 def poles_of(report: Report, contrast: Contrast) -> list[list[QuestionId]]:
