@@ -34,7 +34,8 @@ def check_keys(sheet: OpenSheet, rows: list[Row]) -> list[Row]:
     kept, most = [], 0
     differing: dict[int, str] = {}
     for row in rows:
-        keys = {c: cell for c, key in sheet.keys.items() if (cell := row.cell(key)) not in "-"}
+        given = {column: row.cell(beside) for column, beside in sheet.keys.items()}
+        keys = {column: cell for column, cell in given.items() if cell not in ("", "-")}
         wrong = _other_keys(sheet, keys)
         if len(wrong) > max(len(keys) / 2, 1):
             most = max(most, len(wrong))

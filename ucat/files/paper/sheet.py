@@ -7,6 +7,7 @@ from ucat.files.paper.columns import SheetLayout
 from ucat.files.paper.meaning import Holds
 from ucat.files.paper.totals import points_in
 from ucat.files.questions.harvest import Remark
+from ucat.files.tables.names import full_name
 from ucat.files.tables.reader import Row
 from ucat.records import Question
 from ucat.text import MAX_NAME, one_line, shorten
@@ -72,13 +73,8 @@ class OpenSheet:
         return one_line(next(filled, ""))[:MAX_NAME]
 
     def name_in(self, row: Row) -> str:
-        whole = self.first(row, Holds.NAME)
         first, last = self.first(row, Holds.FIRST_NAME), self.first(row, Holds.LAST_NAME)
-        if first and last:
-            return f"{first} {last}"[:MAX_NAME]
-        if whole and (first or last) not in whole:  # "Name" beside "Surname" is the other half
-            return one_line(f"{first} {whole} {last}")[:MAX_NAME]
-        return whole or first or last
+        return full_name(name=self.first(row, Holds.NAME), first=first, last=last)[:MAX_NAME]
 
     def line(self, row: Row, column: int) -> int:
         return self.grid.turned[column] if self.grid.turned else row.number

@@ -11,6 +11,7 @@ from ucat.errors import Fault, FaultyFile
 from ucat.files import storage
 from ucat.files.tables import LARGEST_KEPT
 from ucat.files.tables.headers import label
+from ucat.files.tables.names import full_name
 from ucat.files.tables.reader import Row, plain_text, read_sheets, text_sheet
 from ucat.text import MAX_NAME, name_key, one_line
 
@@ -205,15 +206,9 @@ def _under_headings(row: Row, columns: Columns, source: Path) -> Listed:
         cells = (one_line(row.cell(column)) for column in columns[what])
         return next((each for each in cells if each and (what != "email" or "@" in each)), "")
 
-    first, last, name = cell("first"), cell("last"), cell("name")
-    if name and not (first and last):  # beside "Surname", "Name" is the given name
-        first = "" if name_key(first) in name_key(name) else first
-        last = "" if name_key(last) in name_key(name) else last
-    else:
-        name = ""
     listed = Listed(
         line=row.number,
-        name=one_line(f"{first} {name} {last}"),
+        name=full_name(name=cell("name"), first=cell("first"), last=cell("last")),
         id=cell("id"),
         email=cell("email"),
         class_name=cell("class"),
