@@ -199,3 +199,18 @@ async def test_the_file_picker_hides_pictures_and_takes_typing_in_its_list(tmp_p
         await pilot.press(*"b.csv", "enter")
         await pilot.pause()
     assert [path.name for path in picked] == ["b.csv"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"), [("", "8A.csv"), ("8b", "8B.xlsx"), ("8C", "8C"), ("9", None)]
+)
+async def test_enter_in_the_file_picker_opens_what_is_highlighted(tmp_path, typed, name):
+    for each in ("8A.csv", "8B.xlsx", "8C", "8C.csv"):
+        (tmp_path / each).touch()
+    picked = []
+    async with home(tmp_path) as pilot:
+        await pilot.app.push_screen(FilePicker("Which?", "", tmp_path), picked.append)
+        await until(pilot, "8A.csv")
+        await pilot.press(*typed, "enter")
+        await (pilot.pause() if name else until(pilot, "no such file"))
+    assert [path.name for path in picked] == ([name] if name else [])

@@ -97,7 +97,8 @@ class Course:
     @property
     def title(self) -> str:
         """The first line of the bank's title, or else its file's name as words."""
-        return self.bank.title.partition("\n")[0] or self.name.replace("_", " ").capitalize()
+        name = self.name.replace("_", " ")
+        return self.bank.title.partition("\n")[0] or name[:1].upper() + name[1:]
 
     @property
     def encrypted(self) -> bool:

@@ -70,9 +70,20 @@ class FilePicker(Dialog[Path]):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self._open(self._entries[event.option_index])
 
+    @on(Input.Changed)
+    def _highlight(self, event: Input.Changed) -> None:
+        """The first whose name starts so. Windows hides how names end, so few will type that."""
+        start = event.value.strip().casefold()
+        names = enumerate((entry.name.casefold() for entry in self._entries[1:]), 1)
+        found = (index for index, name in names if name.startswith(start))
+        self.query_one(OptionList).highlighted = next(found, None if start else 0)
+
     @on(Input.Submitted)
     def _typed(self, event: Input.Submitted) -> None:
-        self._open(typed_path(event.value, self._folder))
+        path, index = typed_path(event.value, self._folder), self.query_one(OptionList).highlighted
+        if index is not None and not (event.value.strip() and path.exists()):
+            path = self._entries[index]
+        self._open(path)
 
     def _open(self, path: Path) -> None:
         problem = self.query_one(".problem", Static)
