@@ -177,6 +177,8 @@ class AnswerLog:
         counted = self.arrays.counted
         most = np.flatnonzero(2 * self.length[rows] > len(counted))
         student, question, scores = self.scored_answers(rows[most])
+        if self.arrays.original is not None:
+            question = self.arrays.original[question]
         counts = np.isin(question, counted)  # some may have been retired since
         return Known(
             student=most[student[counts]], question=question[counts], scores=scores[counts]

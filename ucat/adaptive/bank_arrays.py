@@ -33,6 +33,7 @@ class BankArrays:
     passage: Ints  # each question's passage, as a number from 0, or −1
     counted: Ints  # `scored`, with any that this sitting's front end can't show
     shrunk: bool | None = None  # whether `items` shrinks typed difficulties; None if as stated
+    original: Ints | None = None  # if some are copies of others, each question's original
     # Not arguments, so that `replace(arrays, items=…)` starts with none of the old tables.
     _tables: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
     _building: RLock = field(default_factory=RLock, init=False, repr=False)

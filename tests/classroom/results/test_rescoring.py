@@ -182,3 +182,15 @@ def test_a_recalibration_names_such_a_sitting_and_leaves_its_measure(tmp_path):
     recalibration.accept(course, preview)
     revised = [sitting.revised is not None for sitting in course.read_history().sittings]
     assert revised == [False] + [True] * len(others)
+
+
+@pytest.mark.parametrize("asked", [8, 12])
+def test_a_mended_percent_is_the_one_that_the_right_key_would_have_given(tmp_path, asked):
+    design = named_design()
+    recorded = {"design": settings_line(Settings(design)), "design_data": to_data(design)}
+    sitting = level_sitting("Ann", "00" + "1" * (asked - 2), **recorded)
+    course = course_of(tmp_path, LEVEL, [sitting])
+    keys.mend_key(course, LEVEL[1], wrong_of(1))
+    points = {n: int(n != 2) for n in range(1, asked + 1)}
+    expected = 100 * 11 / 12 if asked == 12 else api.score(MENDED, points, design).percent
+    assert course.read_history().sittings[0].revised_percent == pytest.approx(expected, abs=1e-3)

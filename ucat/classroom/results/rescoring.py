@@ -178,16 +178,18 @@ def _as_asked(
     difficulties, difficulty_index = np.unique(answers.difficulty, return_inverse=True)
     pairs = difficulty_index * len(questions) + answers.question
     distinct_pairs, copy_index = np.unique(pairs, return_inverse=True)
+    at_difficulty, copied = np.divmod(distinct_pairs, len(questions))
     copies = [
         replace(
             questions[index].rated(float(difficulties[difficulty])),
             steps=baselines[index].steps,
             retired=True,
         )
-        for difficulty, index in zip(*np.divmod(distinct_pairs, len(questions)), strict=True)
+        for difficulty, index in zip(at_difficulty, copied, strict=True)
     ]
     responses = replace(answers.responses, question=len(questions) + copy_index)
-    return BankArrays.of(replace(results.bank, questions=(*questions, *copies))), responses
+    arrays = BankArrays.of(replace(results.bank, questions=(*questions, *copies)))
+    return replace(arrays, original=np.append(np.arange(len(questions)), copied)), responses
 
 
 def _gains(results: Results) -> Ints:
