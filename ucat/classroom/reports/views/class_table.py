@@ -82,10 +82,11 @@ def levels(report: Report) -> Coded[str]:
 def _first_columns(rows: SittingRows) -> list[Column[SittingRow]]:
     flagged = np.zeros(len(rows), np.uint8)
     flagged[list(rows.conduct.flags)] = 1
+    time_rank = rows.careers.time_rank[rows.in_careers]
     return [
         _words("", Coded(["", "!"], flagged).take(slice(None)), widest=1),
         _words("Name", rows.name),
-        _figures("Date", rows.careers.time_rank[rows.in_careers], rows.columns.days(), width=10),
+        _figures("Date", time_rank, rows.columns.days(), width=10, spare=1),
     ]
 
 

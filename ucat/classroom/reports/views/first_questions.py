@@ -113,7 +113,10 @@ def _to_reteach(report: Report) -> Iterator[Block]:
     yield Heading("What to reteach")
     for row in doubted[:_MOST_QUESTIONS]:
         yield Finding(f"Question {row.question.id}: {row.doubt}.")
-    yield "\n".join(lines) or "There are too few answers to say."
+    if lines:
+        yield "\n".join(lines)
+    elif not doubted:
+        yield "Nothing stands out."
 
 
 def _missed_line(missed: Missed) -> str:
