@@ -29,7 +29,7 @@ from ucat.files.history.coded import Coded
 from ucat.files.history.columns import SittingColumns
 from ucat.measurement.calibration.banks import own_model, start_of
 from ucat.measurement.calibration.calibrate import Calibration, calibrate
-from ucat.measurement.calibration.linking import TooLittleData
+from ucat.measurement.calibration.linking import TooLittleData, in_parts
 from ucat.measurement.calibration.methods import Hold, Method, Model
 from ucat.measurement.calibration.responses import Responses, Start
 from ucat.measurement.calibration.validation import Comparison, compare
@@ -58,11 +58,16 @@ def preview(
     start = _start(starting_bank, baselines, model)
     evidence = without_leaks(evidence, start, model)
     trusted = by_site(evidence.trusted, results.columns)
+    # Named tests share the bank out, so a practice and a test may have no question in common.
+    is_shared = method is Method.MARGINAL and any(results.columns.column("test").values)
+    if is_shared:
+        trusted = in_parts(trusted)
     calibration = calibrate(
         start,
         trusted,
         method,
         model=model,
+        linked_by_priors=is_shared,
         progress=part(progress, 0.5, 0.65),
     )
     if not calibration.converged:

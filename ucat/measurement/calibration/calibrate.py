@@ -41,12 +41,14 @@ def calibrate(
     *,
     model: Model | str = Model.RASCH,
     prior: bool = True,
+    linked_by_priors: bool = False,
     progress: Progress = silent,
 ) -> Calibration:
     """Raises UcatError where the answers can't give one scale.
 
     The marginal method's priors are centred on `start`. With no prior, only the mean of its
-    difficulties matters; and where slopes are free, abilities are N(0, 1) instead.
+    difficulties matters; and where slopes are free, abilities are N(0, 1) instead. Answers that
+    come from `linking.in_parts` are `linked_by_priors`, and need no common questions.
     """
     method, model = Method(method), Model(model)
     if isinstance(start, Items):
@@ -54,7 +56,7 @@ def calibrate(
     if method is Method.JMLE and model is not Model.RASCH:
         raise UsageError(f"jmle fits only the Rasch model. For {model}, use the marginal method.")
     _check_scores(start.items, responses)
-    linked = linking.linked(responses)
+    linked = np.ones(len(responses), dtype=bool) if linked_by_priors else linking.linked(responses)
     used = linked.copy()
     if method is Method.JMLE:
         used[linked] = linking.comparable(responses.only(linked), start.items.top)

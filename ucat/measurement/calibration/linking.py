@@ -1,5 +1,7 @@
 """Which answers can be put on one scale."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ucat.errors import UcatError
@@ -30,6 +32,23 @@ def linked(responses: Responses) -> Bools:
         why_apart="with no questions in common, so their questions can't be compared. Give more "
         "tests, give the groups a few of the same questions, or keep a history for each.",
     )
+
+
+def in_parts(responses: Responses) -> Responses:
+    """With a population of its own for each group that shares no question with the others.
+
+    The priors then keep each group's questions, on average, where they were. In one population,
+    what a class learnt between two parts of the bank would be put down to their questions.
+    """
+    if not len(responses) or _are_closely_linked(responses):
+        return responses
+    every_answer = np.ones(len(responses), dtype=bool)
+    group = _groups(responses, to_question=every_answer, to_student=every_answer)
+    if responses.population is not None:
+        group = group + (group.max() + 1) * responses.population[responses.student]
+    population = np.zeros(responses.students, dtype=np.intp)
+    population[responses.student] = np.unique(group, return_inverse=True)[1]
+    return replace(responses, population=population)
 
 
 def comparable(responses: Responses, top: Ints) -> Bools:
