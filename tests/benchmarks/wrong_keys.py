@@ -14,7 +14,7 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.storage import named_design
 from ucat.adaptive.engine import Engine
 from ucat.measurement.ability import Patterns
-from ucat.measurement.displacement import leave_one_out
+from ucat.measurement.leave_one_out import leave_one_out
 from ucat.measurement.wrong_keys import suspect_keys
 from ucat.records import Question
 

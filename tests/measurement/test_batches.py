@@ -6,13 +6,10 @@ import pytest
 from ucat.measurement import batches
 from ucat.measurement.ability import Patterns, maximum_likelihood
 from ucat.measurement.calibration.responses import Responses
+from ucat.measurement.contrasts import drift
 from ucat.measurement.discrimination import discriminations
-from ucat.measurement.displacement import (
-    displacements,
-    drift,
-    fit_after_displacement,
-    leave_one_out,
-)
+from ucat.measurement.displacement import displacements, fit_after_displacement
+from ucat.measurement.leave_one_out import leave_one_out
 from ucat.measurement.models import Items
 from ucat.measurement.peaks import likeliest
 

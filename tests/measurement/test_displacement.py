@@ -4,6 +4,8 @@ import pytest
 from tests.benchmarks.synthetic import synthetic
 from ucat.measurement import displacement
 from ucat.measurement.ability import Patterns
+from ucat.measurement.contrasts import contrasts, drift
+from ucat.measurement.leave_one_out import leave_one_out
 from ucat.measurement.models import Items
 
 STUDENTS, QUESTIONS = 1200, 20
@@ -18,16 +20,14 @@ def _answers(truth, gain=0.0, rated=None):
     ability = random.normal(0, 1, STUDENTS)[STUDENT] + gain * HALF
     scores = truth.sample(ability, random.random(len(STUDENT)))
     answers = Patterns.of(rated or Items(RATED), STUDENT, QUESTION, scores, STUDENTS)
-    return displacement.leave_one_out(answers, np.ones(len(scores), dtype=bool))
+    return leave_one_out(answers, np.ones(len(scores), dtype=bool))
 
 
 def test_displacement_on_short_adaptive_sittings_is_the_error_in_the_rating():
     data = synthetic(6000, 40, length=10)
     given, rated = data.responses, Items.from_questions(data.bank.questions)
     answers = Patterns.of(rated, given.student, given.question, given.score, 6000)
-    found = displacement.displacements(
-        displacement.leave_one_out(answers, given.score >= 0), given.question, 40
-    )
+    found = displacement.displacements(leave_one_out(answers, given.score >= 0), given.question, 40)
     sure = found.se < 0.15
     slope, _ = np.polyfit((data.difficulty - rated.b)[sure], found.size[sure], 1)
     assert sure.sum() > 25
@@ -47,7 +47,7 @@ def test_only_the_misrated_question_is_displaced(model):
 
 def test_a_class_that_grows_is_no_drift_but_a_leaked_question_is():
     answers = _answers(Items(RATED[QUESTION] - 1.2 * HALF * (QUESTION == 12)), gain=1.5)
-    found = displacement.drift(answers, QUESTION, QUESTIONS, STUDENT)
+    found = drift(answers, QUESTION, QUESTIONS, STUDENT)
     assert np.flatnonzero(found.flagged()).tolist() == [12]
     assert found.size[12] == pytest.approx(-1.2, abs=0.35)
 
@@ -56,13 +56,13 @@ def test_a_steep_or_a_blunt_question_has_not_drifted_when_the_class_grows():
     slopes = np.ones(QUESTIONS)
     slopes[[8, 11]] = 2.2, 0.4
     answers = _answers(Items(RATED, a=slopes).take(QUESTION), gain=1.5)
-    assert not displacement.drift(answers, QUESTION, QUESTIONS, STUDENT).flagged().any()
+    assert not drift(answers, QUESTION, QUESTIONS, STUDENT).flagged().any()
 
 
 def test_one_group_of_three_is_set_against_the_others():
     group = STUDENT % 3
     answers = _answers(Items(RATED[QUESTION] + 1.2 * (group == 2) * (QUESTION == 4)))
-    found = displacement.contrasts(answers, QUESTION, QUESTIONS, group, 3)
+    found = contrasts(answers, QUESTION, QUESTIONS, group, 3)
     assert np.flatnonzero(found.flagged().any(axis=1)).tolist() == [4]
     assert found.size[4, 2] == pytest.approx(1.2, abs=0.35)
 

@@ -19,8 +19,9 @@ from ucat.measurement.calibration.methods import Method, Model
 from ucat.measurement.calibration.responses import Responses
 from ucat.measurement.dimensions import first_contrast
 from ucat.measurement.discrimination import discriminations
-from ucat.measurement.displacement import displacements, leave_one_out
+from ucat.measurement.displacement import displacements
 from ucat.measurement.fit import Residuals
+from ucat.measurement.leave_one_out import leave_one_out
 from ucat.measurement.models import Floats, Ints
 from ucat.measurement.reliability import reliability
 from ucat.records import Bank, Question

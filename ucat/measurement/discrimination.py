@@ -3,7 +3,8 @@
 import numpy as np
 
 from ucat.measurement.batches import Runs, single
-from ucat.measurement.displacement import FLATTENING, Displacement, LeaveOneOut
+from ucat.measurement.displacement import Displacement
+from ucat.measurement.leave_one_out import FLATTENING, LeaveOneOut
 from ucat.measurement.models import Floats, Ints
 
 MIN_ANSWERS = 20

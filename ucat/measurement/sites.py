@@ -9,8 +9,10 @@ from ucat.measurement.bank_model import fitted_curves
 from ucat.measurement.calibration.calibrate import calibrate
 from ucat.measurement.calibration.methods import Model
 from ucat.measurement.calibration.responses import Responses, Start
-from ucat.measurement.displacement import LeaveOneOut, at_each_slope, fitted, leave_one_out
+from ucat.measurement.contrasts import at_each_slope
+from ucat.measurement.displacement import fitted
 from ucat.measurement.fit import critical_z
+from ucat.measurement.leave_one_out import LeaveOneOut, leave_one_out
 from ucat.measurement.models import Bools, Floats, Ints, Items
 
 _MIN_ANSWERS = 5  # to a question, at a site and again at the others, for it to link them

@@ -4,8 +4,8 @@ import numpy as np
 
 from ucat.adaptive.selection.sorted_index import SortedIndex
 from ucat.adaptive.selection.turn import SelectionRule, Turn
-from ucat.measurement.ability import solve
 from ucat.measurement.models import Floats
+from ucat.measurement.roots import solve
 
 _INSIDE = 0.25  # score points in from an extreme, which no ability has as its expected score
 

@@ -12,8 +12,8 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import STRUCTURED_SELECTIONS, Design
 from ucat.adaptive.selection.bits import Bits, first_from, has, last_up_to
 from ucat.adaptive.selection.kinds import Kinds
-from ucat.measurement.ability import solve
 from ucat.measurement.models import Bools, Floats, Ints, Items
+from ucat.measurement.roots import solve
 
 TIE = 1e-7  # criteria this close are equal: far above rounding error, far below what matters
 EVERY_PLACE = slice(None)

@@ -14,8 +14,8 @@ from ucat.classroom.results.repeats import after_the_key
 from ucat.files.history.columns import SittingColumns
 from ucat.measurement.ability import Patterns
 from ucat.measurement.batches import single, single_items
-from ucat.measurement.displacement import LeaveOneOut, leave_one_out
 from ucat.measurement.fit import Residuals
+from ucat.measurement.leave_one_out import LeaveOneOut, leave_one_out
 from ucat.measurement.models import Bools, Floats, Ints
 from ucat.measurement.peaks import likeliest
 from ucat.records import Ended, Role

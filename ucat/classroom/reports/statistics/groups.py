@@ -14,7 +14,8 @@ from ucat.classroom.results.names import Who, who_sat
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files.history.columns import SittingColumns
 from ucat.files.tables.reader import Row, read_sheets
-from ucat.measurement.displacement import Displacement, contrasts
+from ucat.measurement.contrasts import contrasts
+from ucat.measurement.displacement import Displacement
 from ucat.text import name_key, one_line, shorten
 
 MAX_GROUPS = 20

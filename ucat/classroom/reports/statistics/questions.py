@@ -11,15 +11,11 @@ from ucat.classroom.reports.statistics.analysis import ClassAnalysis, finite_or_
 from ucat.classroom.reports.statistics.typed_answers import TypedGroup, typed_groups
 from ucat.files.history.coded import narrow
 from ucat.measurement.batches import counts_of, order_by
+from ucat.measurement.contrasts import drift
 from ucat.measurement.discrimination import discriminations
-from ucat.measurement.displacement import (
-    Displacement,
-    LeaveOneOut,
-    displacements,
-    drift,
-    fit_after_displacement,
-)
+from ucat.measurement.displacement import Displacement, displacements, fit_after_displacement
 from ucat.measurement.fit import MeanSquares, critical_z
+from ucat.measurement.leave_one_out import LeaveOneOut
 from ucat.measurement.models import Bools, Ints
 from ucat.measurement.wrong_keys import suspect_keys
 from ucat.records import MAX_OPTIONS, MIN_OPTIONS, Measure, Question
