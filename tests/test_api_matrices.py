@@ -93,3 +93,11 @@ def test_a_second_thing_is_noticed(things):
 def test_a_student_with_no_answers_has_no_figures():
     found = api.analyse(bank_of([90, 100, 110]), [[1, np.nan, 0], [np.nan] * 3])
     assert np.isnan(found.ability).tolist() == [False, True] and found.reliability is None
+
+
+def test_a_masked_score_is_one_that_was_not_asked():
+    bank, scores = bank_of([90, 100, 110]), np.array([[1, 0, 0], [1, 1, 0]])
+    hidden = np.array([[False, False, True], [False, False, False]])
+    masked = api.analyse(bank, np.ma.array(scores, mask=hidden)).ability
+    assert masked.tolist() == api.analyse(bank, np.where(hidden, np.nan, scores)).ability.tolist()
+    assert masked[0] > api.analyse(bank, scores).ability[0]

@@ -55,7 +55,7 @@ def points_for(question: Question, points: Any) -> int:
 
 
 def score_matrix(bank: Bank, scores: ArrayLike) -> Floats:
-    """Students × questions, with NaN where one wasn't asked."""
+    """Students × questions, with NaN where one wasn't asked, or was masked."""
     wanted = "Give a table of whole scores: a row a student, a column a question."
     try:
         matrix = np.asarray(scores, dtype=float)
@@ -63,6 +63,8 @@ def score_matrix(bank: Bank, scores: ArrayLike) -> Floats:
         raise UsageError(wanted) from None
     if matrix.ndim != 2 or matrix.shape[1] != len(bank):
         raise UsageError(wanted)
+    if isinstance(scores, np.ma.MaskedArray):
+        matrix = np.where(scores.mask, np.nan, matrix)
     tops = np.array([question.top_score for question in bank])
     sound = np.isnan(matrix) | ((matrix >= 0) & (matrix <= tops) & (matrix == np.floor(matrix)))
     if not sound.all():
