@@ -52,3 +52,14 @@ def test_encrypting_hides_them_and_their_attempts_still_count(tmp_path, ucat, ba
     history = Course(bank, tmp_path / "one.txt", Keys(passphrase)).read_history()
     assert [each.name for each in history.sittings] == ["Xavi"]
     assert ucat("resolve", bank, "--history", tmp_path / "one.txt").code == 0
+
+
+def test_a_new_passphrase_names_them(tmp_path, ucat, bank, passphrase, monkeypatch):
+    ucat("encrypt", bank, "--remove-plain")
+    bank = bank.with_suffix(".sec")
+    monkeypatch.setenv("UCAT_NEW_PASSPHRASE", "quite another four words")
+    said = ucat("passphrase", bank).out
+    assert "one.txt isn't among them" in said and "two.txt isn't among them" in said
+    assert ucat("passphrase", tmp_path / "one.txt").code == 0
+    monkeypatch.setenv("UCAT_PASSPHRASE", "quite another four words")
+    assert "already taken" in ucat("run", bank, "--test", "Exam", stdin="Zelda\n1\n1\n").err

@@ -65,6 +65,14 @@ def encrypt_others(readable: list[Path], bank: Path, keys: Keys) -> str:
     return f"Students can still read the results in {left}." if left else ""
 
 
+def encrypted_others(bank: Path, history: Path, keys: Keys) -> list[Path]:
+    """Those that a new passphrase for this bank and this history leaves under the old one."""
+    with suppress(UcatError):
+        found = others(Course(bank, history, keys, unchecked=True))
+        return [each.path for each in found if each.keys and each.path.exists()]
+    return []
+
+
 def _own(course: Course) -> HistoryFile:
     return HistoryFile(paths.default_history(course.path, encrypted=False), course.bank_keys)
 
