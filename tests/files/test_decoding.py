@@ -67,6 +67,15 @@ def test_a_wrong_choice_can_be_changed(ucat, tmp_path):
     assert first_text(ucat, bank) == "7 × 8"
 
 
+@pytest.mark.parametrize("name", ["quiz", "other"])
+def test_a_choice_outlasts_encrypting(ucat, tmp_path, passphrase, name):
+    bank, encrypted = bank_in(tmp_path, "6 × 7", "cp1252"), tmp_path / f"{name}.sec"
+    ucat("check", bank, "--encoding", "cp1251")  # which no guess would give
+    assert ".encoding" not in ucat("encrypt", bank, "-o", encrypted, "--remove-plain").out
+    assert first_text(ucat, encrypted) == "6 Ч 7"
+    assert [note.name for note in tmp_path.glob(".*.encoding")] == [f".{name}.encoding"]
+
+
 @pytest.mark.parametrize("name", ["klingon", "rot13", "zip"])
 def test_an_unknown_encoding_is_a_usage_error(ucat, tmp_path, name):
     result = ucat("check", bank_in(tmp_path, "6 × 7", "cp1252"), "--encoding", name)

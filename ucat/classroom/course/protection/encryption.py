@@ -11,6 +11,7 @@ from ucat.classroom.course.protection.sealing import Seals
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
+from ucat.files.decoding import note_of
 from ucat.files.history.file import HistoryFile
 from ucat.files.history.text import is_history, records_of
 from ucat.files.seal import HISTORY, Incident
@@ -60,6 +61,14 @@ def encrypt(source: Path, target: Path, keys: Keys) -> None:
     with Seals(target, keys).encrypting(readable, has_parts=has_parts):
         conversion.encrypt_parts(source, target, keys)
         conversion.encrypt_copy(source, target, keys)
+    if _has_own_note(source, target):
+        disk.copy(note_of(source), note_of(target))
+
+
+def _has_own_note(source: Path, target: Path) -> bool:
+    """The same bytes need the same encoding. Under one name, the two banks share its note."""
+    theirs, ours = note_of(target), note_of(source)
+    return ours.exists() and not (theirs.exists() and ours.samefile(theirs))
 
 
 def _history_of(bank: Path, keys: Keys) -> HistoryFile:
@@ -74,10 +83,11 @@ def results_left_behind(source: Path, target: Path) -> Path | None:
 
 def plain_copies(source: Path, target: Path) -> list[Path]:
     """A file that was encrypted to `target`, with its backups and settings."""
-    files = [
-        file.path for file in bank_files(source, encrypted=False) if file.kind is not FileKind.SEAL
+    return [
+        file.path
+        for file in bank_files(source, encrypted=False)
+        if file.kind not in (FileKind.SEAL, FileKind.NOTE) and not file.path.samefile(target)
     ]
-    return [path for path in files if not path.samefile(target)]
 
 
 def remove_plain(source: Path, target: Path, keys: Keys) -> None:
@@ -98,6 +108,8 @@ def remove_plain(source: Path, target: Path, keys: Keys) -> None:
             Course(target, keys=keys).prepare_history()
     for path in plain_copies(source, target):
         disk.remove(path)
+    if _has_own_note(source, target):
+        disk.remove(note_of(source))
 
 
 def decrypt(source: Path, target: Path, keys: Keys | None) -> Contents:
