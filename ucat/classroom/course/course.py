@@ -1,18 +1,16 @@
 """A bank with its history, settings and passphrase: what every job starts from."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-from ucat.classroom.course import paths
-from ucat.classroom.course.plan.file import plan_from_toml, plan_to_toml
+from ucat.classroom.course import paths, saving
 from ucat.classroom.course.plan.plan import Plan
+from ucat.classroom.course.plan.stored import StoredPlan
 from ucat.classroom.course.protection import conversion, integrity, original_sec, planted
 from ucat.classroom.course.protection.findings import Amiss
-from ucat.classroom.course.protection.sealing import BANK, Seals
+from ucat.classroom.course.protection.sealing import Seals
 from ucat.classroom.course.same_question import require_own_history
-from ucat.classroom.course.settings.file import text_of
-from ucat.classroom.course.settings.owner import owner_line
 from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files import disk, storage
@@ -23,7 +21,6 @@ from ucat.files.history.blocks import Amendment, format_sitting
 from ucat.files.history.file import History, HistoryFile
 from ucat.files.history.index import read_index
 from ucat.files.history.labels import Wanted
-from ucat.files.seal import HISTORY
 from ucat.files.storage import Form, form_of
 from ucat.progress import Progress, silent
 from ucat.records import Bank, Sitting
@@ -47,15 +44,18 @@ class Course:
         self.keys = keys
         self._named_history = history
         self._pictures: PictureFile | None = None
-        self._plan = "", Plan()  # the settings file's text when it was last read, and its meaning
         # Kept from now on, so that swapping the bank for a plain one unlocks no plain settings.
-        self._form = form_of(bank)
-        self.seals = Seals(bank, self.bank_keys)
+        self._take_form(form_of(bank))
         self.find_history()
         self.history.recover()  # first, as a save that was cut short may have involved the bank
         self.file = BankFile.unchecked(bank, keys) if unchecked else BankFile.read(bank, keys)
         if not bank_only and form_of(self.history.path) is Form.ENCRYPTED:
             storage.try_keys(self.history.path, keys)
+
+    def _take_form(self, form: Form) -> None:
+        self._form = form
+        self.seals = Seals(self.path, self.bank_keys)
+        self._stored_plan = StoredPlan(self.path, self.keys, encrypted=self.bank_keys is not None)
 
     def find_history(self) -> None:
         path = paths.find_history(self.path, self._named_history, encrypted=self.encrypted)
@@ -130,6 +130,12 @@ class Course:
         if storage.read(self.path, self.keys) != self.file.data:
             self.file = BankFile.read(self.path, self.keys)
 
+    def convert_if_original(self) -> None:
+        """The original's .SEC is never written. The caller holds the bank's lock."""
+        if self._form is Form.ORIGINAL:
+            original_sec.convert_bank(self.path, self.keys)
+            self._take_form(Form.ENCRYPTED)
+
     def require_questions(self) -> None:
         if not self.bank.questions:
             advice = (
@@ -146,59 +152,36 @@ class Course:
 
     @property
     def has_settings(self) -> bool:
-        return self._settings_path.exists()
+        return self._stored_plan.path.exists()
 
     def settings(self) -> Settings:
         """Those saved beside the bank, or the defaults. A named test has its own."""
         return self.plan().settings
 
     def plan(self) -> Plan:
-        """The settings, classes and named tests as they are now. Parsed only when they change."""
-        text = self._settings_text()
-        known, plan = self._plan
-        if text != known:
-            plan = plan_from_toml(text, self._settings_path) if text else Plan()
-            self._plan = text, plan
-        return plan
+        """The settings, classes and named tests as they are now."""
+        return self._stored_plan.read()
 
     def change_plan(self, change: Callable[[Plan], Plan]) -> Plan:
         """`change` gets the plan as it is under a lock, so no other PC's change is lost."""
         with self._changing_settings():
             plan = change(self.plan())
-            self._write_plan(plan)
+            self._stored_plan.write(plan, self.bank)
         return plan
 
     def save_settings(self, settings: Settings) -> None:
         """They may replace faulty ones. The classes and tests stay."""
         with self._changing_settings():
-            self._write_plan(plan_from_toml(self._settings_text(), self._settings_path, settings))
+            self._stored_plan.write(self._stored_plan.with_settings(settings), self.bank)
 
     @contextmanager
     def _changing_settings(self) -> Iterator[None]:
         if not self.seals.of_bank.exists and self.bank_keys:
             integrity.require_sound(self)
             self.seals.establish()
-        lock = disk.lock_of(self._settings_path)
+        lock = disk.lock_of(self._stored_plan.path)
         with self.seals.of_bank.changing(["settings"]), disk.locked(lock):
             yield
-
-    def _settings_text(self) -> str:
-        path = self._settings_path
-        if not path.exists():
-            return ""
-        # Or a student could switch practice mode on, and be shown the keys.
-        if self.bank_keys and form_of(path) is not Form.ENCRYPTED:
-            advice = "an encrypted bank's settings must be encrypted too. Delete this file."
-            raise FaultyFile(path, [Fault(1, advice)])
-        return text_of(path, self.keys)
-
-    def _write_plan(self, plan: Plan) -> None:
-        owner = b"" if self.bank_keys else owner_line(self.bank)  # a seal knows an encrypted one
-        storage.write(self._settings_path, plan_to_toml(plan).encode() + owner, self.bank_keys)
-
-    @property
-    def _settings_path(self) -> Path:
-        return paths.settings_of(self.path, encrypted=self.bank_keys is not None)
 
     # Its history
 
@@ -302,44 +285,9 @@ class Course:
 
         The history is read again under its lock, so sittings added meanwhile are kept.
         """
-        changed, new_pictures = None, bank.pictures if bank else []
-        if bank is not None and bank != self.bank:
-            changed = self.file.changed_to(bank)
-        files: dict[Path, Iterable[bytes]] = {}
-        splice = None
-        with ExitStack() as locks:
-            if amendments or memos:
-                self.prepare_history()
-                locks.enter_context(self.history.locked())
-            if changed:
-                if not self.seals.of_bank.exists and self.bank_keys:
-                    integrity.require_sound(self)  # or the rewrite would take its mark away
-                locks.enter_context(self.seals.of_bank.changing([BANK, "pictures"]))
-                locks.enter_context(disk.locked(disk.lock_of(self.path)))
-                self._before_bank_rewrite()
-                if zipped := self.pictures.with_added(new_pictures):
-                    files[self.pictures.path] = storage.pack([zipped], self.bank_keys)
-                files[self.path] = self.seals.packed_bank(changed.data)
-            if amendments:
-                locks.enter_context(self.history.seal.changing([HISTORY]))
-                from ucat.files.history.splicing import Splice  # as in `read_history`
-
-                splice = Splice(self.history, amendments, progress)
-                files[self.history.path] = splice.pieces()
-                self.history.before_rewrite()
-            for name, data in (memos or {}).items():
-                files[self.history.memo_path(name)] = storage.pack([data], self.history.keys)
-            if len(files) > 1:
-                disk.write_together(files, self.history.intent)
-            elif files:
-                path, pieces = files.popitem()
-                disk.write(path, pieces)
-            if splice:
-                splice.carry_over()
-        if changed:
-            self.file = changed
-        if splice:
-            splice.finish()
+        saving.save(
+            self, bank=bank, amendments=amendments or {}, memos=memos or {}, progress=progress
+        )
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -354,16 +302,3 @@ class Course:
         history = self.history
         with conversion.nobody_sitting(history), history.kept(), self.seals.lifted(history):
             yield
-
-    def _before_bank_rewrite(self) -> None:
-        """The caller holds the bank's lock."""
-        if storage.read(self.path, self.keys) != self.file.data:
-            raise UcatError(
-                f"{self.path}: the bank was changed elsewhere meanwhile, so nothing was saved. "
-                "Open it again."
-            )
-        if self._form is Form.ORIGINAL:
-            original_sec.convert_bank(self.path, self.keys)
-            self._form = Form.ENCRYPTED
-            self.seals = Seals(self.path, self.keys)
-        storage.keep_backup(self.path, self.bank_keys)
