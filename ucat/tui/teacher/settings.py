@@ -109,7 +109,7 @@ class SettingsScreen(Page):
 
     def _measure(self) -> None:
         editor, settings = self._editor, self._editor.settings
-        with suppress(UcatError):
+        with suppress(UcatError, OSError):
             length = length_in_words(self._course, settings, editor.test)
             if settings == editor.settings:  # a rule may have changed meanwhile
                 self._length = length

@@ -11,7 +11,7 @@ from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.simulation.lengths import length_in_words
 from ucat.classroom.sitting.bank_states import BankState
 from ucat.classroom.sitting.watch import Watch
-from ucat.errors import UcatError, UsageError
+from ucat.errors import UcatError, UsageError, explain
 from ucat.progress import Cancelled, Progress
 from ucat.text import count
 from ucat.tui.teacher import screens
@@ -145,8 +145,8 @@ class OneTestScreen(ChoicesPage):
     def _measure(self) -> None:
         try:
             self._length = length_in_words(self._course, self._test.settings, self._test)
-        except UcatError as error:
-            self._news = str(error)
+        except (UcatError, OSError) as error:
+            self._news = explain(error)
         self.call_later(self.update)
 
     def lead(self) -> str:
