@@ -113,6 +113,16 @@ def test_its_recalibration_can_be_undone(ucat, used):
     assert reported(ucat, used) == EXPECTED["undone"]
 
 
+def test_the_rasch_model_recalibrates_as_release_1_did(ucat, released):
+    bank = released / "1/used/plain/quiz.txt"
+    found = ucat("recalibrate", bank, "--model", "rasch", "--remark", "--json").json
+    # What 1.0.0's `ucat recalibrate --json` printed for this folder.
+    questions = [78.63, 85.33, 89.23, 95.71, 104.73, 101.58, 107.7, 116.12, 121.12, 124.48, 131.61]
+    sittings = [106.12, 89.45, 105.59, 111.16, 82.39, 116.77, 127.29, 106.33, 118.47, 92.59]
+    assert [each["after"] for each in found["questions"]] == pytest.approx(questions, abs=0.1)
+    assert [each["after"] for each in found["sittings"]] == pytest.approx(sittings, abs=0.1)
+
+
 def test_every_line_of_history_2(released):
     ann, zoe = HistoryFile(released / "2/plain/histories/quiz.txt").read().sittings
     design, rules = design_of(ann), rules_of(ann)
