@@ -13,7 +13,7 @@ from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting import steps, unfinished
 from ucat.classroom.sitting.room import Room
 from ucat.files.history import index
-from ucat.records import Bank
+from ucat.records import Bank, Picture
 
 pytestmark = pytest.mark.usefixtures("no_sync")
 
@@ -213,3 +213,19 @@ def test_keys_shown_in_another_history_stay_out(tmp_path):
     settings = Settings().override(length=10, practice=True)
     shown = sit(Room(Course(course.path, tmp_path / "home.txt"), settings, 1), "Ann")
     assert not shown & sit(add(course, "Exam", "graded", length=35), "Eve")
+
+
+def test_only_the_test_that_would_ask_a_picture_warns_that_it_cant(tmp_path):
+    questions = make_bank(30).questions
+    hardest = replace(questions[-1], picture=Picture("0123456789abcdef.png"))
+    course = Course(write_bank(tmp_path, Bank((*questions[:-1], hardest))))
+    drill, exam = add(course, "Drill", "practice"), add(course, "Exam", "graded")
+    assert not drill.warnings()
+    assert [each.text[:25] for each in exam.warnings()] == ["1 question won't be asked"]
+
+
+def test_a_practice_gives_the_right_answer_with_no_running_estimate(tmp_path):
+    live = read_on(add(course_of(tmp_path, 30), "Drill", "practice").begin("Ann"))
+    answer(live, 1)
+    assert isinstance(live.step, steps.Feedback)
+    assert "estimate" not in " ".join(live.step.paragraphs)

@@ -59,7 +59,7 @@ async def test_a_changed_passage_changes_for_all_its_questions(tmp_path):
         await until(pilot, "Type or paste it", 5)
         pilot.app.focused.text = "Otters hold paws."
         await pilot.press("ctrl+s")
-        await until(pilot, "Otters: Otters hold paws.", 5)
+        await until(pilot, "Passage Otters hold paws.", 5)
     assert Course(course.path).bank[4].passage.text == "Otters hold paws."
 
 
@@ -74,7 +74,7 @@ async def test_a_passage_whose_other_question_was_answered_is_asked_about(tmp_pa
         await until(pilot, "Type or paste it", 5)
         pilot.app.focused.text = "Otters hold paws."
         await pilot.press("ctrl+s")
-        await until(pilot, "Otters: Otters hold paws.", 5)
+        await until(pilot, "Passage Otters hold paws.", 5)
         await pilot.press("ctrl+s")
         await until(pilot, "The questions on this passage have 1 answer", 5)
         await pilot.press("enter")

@@ -295,8 +295,8 @@ class Design:
         off=None,
         form=ScreenForm(
             "Share of right answers",
-            "From 50 to 80%. Easier questions are kinder, but the test gets longer.",
-            off="about 50%",
+            "From 50 to 80%. Usually it is about two in three. More is kinder, but slower.",
+            off="as usual",
             unit="%",
         ),
     )

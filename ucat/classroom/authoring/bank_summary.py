@@ -106,7 +106,7 @@ def _about_passages_and_pictures(course: Course) -> Iterator[str]:
             yield f"{picture.name}: {error}"
     if undescribed := sorted(held_back(course, Shows.DESCRIPTIONS)):
         named = shorten(", ".join(map(str, undescribed)), 60)
-        yield f"Line mode holds back questions whose picture has no description: {named}."
+        yield f"Screen readers (line mode) skip a picture with no description, as in No. {named}."
 
 
 def _topics(arrays: BankArrays) -> str:

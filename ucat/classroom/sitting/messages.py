@@ -85,7 +85,7 @@ def asking(state: SittingState, debug: bool) -> steps.Asking:
 def feedback(state: SittingState) -> steps.Feedback:
     given, measure = state.given[-1], state.record().measure
     question, lines = given.question, _verdict(given)
-    if measure:
+    if measure and state.opened.purpose != Purpose.PRACTICE:  # a class doesn't know the units
         lines.append(f"Your estimate so far: {describe(measure)}.")
     none_better = question.scale or given.score == question.top_score
     return steps.Feedback(

@@ -116,12 +116,13 @@ class Room:
     def warnings(self, *, quick: bool = False) -> list[RoomWarning]:
         """For the teacher, before the test. A `quick` look doesn't open the file of pictures."""
         with self._beginning:
-            too_few = self._openings.warning(self.entrance.plan(), self._banks.today, self._taken())
+            plan, today, taken = self.entrance.plan(), self._banks.today, self._taken()
+            too_few = self._openings.warning(plan, today, taken)
+            withheld = self._openings.part(plan, today, taken).withheld
+        held = warning(self.course, self.shows, quick=quick, unasked=withheld)
         found = [
             RoomWarning("Too few questions", too_few),
-            RoomWarning(
-                "Some questions are held back", warning(self.course, self.shows, quick=quick)
-            ),
+            RoomWarning("Some questions are held back", held),
             RoomWarning("Extra time", self._unchecked_names.warning()),
         ]
         return [each for each in found if each.text]

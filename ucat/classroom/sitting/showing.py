@@ -1,5 +1,6 @@
 """Which questions a front end can put before a student. The others are held back."""
 
+from collections.abc import Set
 from enum import Enum, auto
 
 from ucat.classroom.course.course import Course
@@ -31,9 +32,11 @@ def _with_pictures(course: Course) -> list[Question]:
     return [q for q in course.bank.questions if (q.picture or q.passage) and q.in_use]
 
 
-def warning(course: Course, shows: Shows, *, quick: bool = False) -> str:
-    """For the teacher, before the test. Empty if nothing is held back."""
-    held = held_back(course, shows, quick=quick)
+def warning(
+    course: Course, shows: Shows, *, quick: bool = False, unasked: Set[QuestionId] = frozenset()
+) -> str:
+    """For the teacher, before the test. Empty if nothing is held back that it might have asked."""
+    held = held_back(course, shows, quick=quick) - unasked
     if not held:
         return ""
     why = {

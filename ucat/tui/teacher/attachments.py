@@ -41,7 +41,7 @@ async def choose_passage(page: Page, course: Course, now: Passage | None) -> Pas
     if now:
         ways = ["Change its text", "Its picture", "Use another passage", "Use no passage"]
         message = "A change to it shows in every question that uses it."
-        way = await page.choose(f"The passage {shorten(now.name)}", ways, message)
+        way = await page.choose("The passage", ways, message)
         if way == 0:
             return await _written(page, now)
         if way == 1:
@@ -63,7 +63,7 @@ async def choose_passage(page: Page, course: Course, now: Passage | None) -> Pas
 
 async def _written(page: Page, passage: Passage) -> Passage:
     return await page.ask_lines(
-        f"The passage {shorten(passage.name)}",
+        "The passage",
         passage.text,
         lambda typed: replace(passage, text=checked_passage_text(typed)),
         "Type or paste it. Leave a blank line between paragraphs.",

@@ -167,7 +167,7 @@ class QuestionForm(Page):
         self.query_one("#difficulty-label").set_class(not entered.is_typed, "further")
         passage, picture = entered.passage, entered.picture
         named = {
-            "#passage": passage and f"{passage.name}: {passage.text}",
+            "#passage": passage and passage.text,
             "#picture": picture and (picture.description or "It has no description"),
         }
         for selector, text in named.items():

@@ -116,7 +116,7 @@ def _still_readable(files: list[Path]) -> str:
     names = "\n".join(path.name for path in files)
     return (
         f"Students could still read:\n\n{names}\n\nIf the questions came from "
-        "a spreadsheet or an export, take that off this PC too."
+        "a document or a spreadsheet, take that off this PC too."
     )
 
 

@@ -29,7 +29,9 @@ WORDS = {
     Purpose.CHECK: Words("Quick check", "A rough percent, to see where the class stands."),
     Purpose.PASS_FAIL: Words("Pass or fail", "One attempt, with a pass mark of 60%."),
     Purpose.PLACEMENT: Words("Placement", "One attempt, into a lower, middle or upper level."),
-    Purpose.PRACTICE: Words("Practice", "Shows answers, on questions kept out of tests. No grade."),
+    Purpose.PRACTICE: Words(
+        "Practice", "Shows answers, so tests skip its third of the bank. No grade."
+    ),
 }
 _FAIR = {"attempts": 1, "codes": True, "shuffle": True}
 _RULES: dict[Purpose, dict[str, Any]] = {
