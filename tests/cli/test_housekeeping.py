@@ -55,8 +55,10 @@ def traces(folder, keys, *words):
     found = set()
     for path in filter(lambda path: path.is_file(), folder.rglob("*")):
         with storage.Contents(path, keys) as contents:
-            data = (str(path).encode() + path.read_bytes() + b"".join(contents)).lower()
-        if any(word.lower().encode() in data for word in words):
+            text = (str(path).encode() + b"".join(contents)).lower()
+        # Letter for letter here, since Base64 now and then spells a short name in some case.
+        stored = path.read_bytes()
+        if any(word.lower().encode() in text or word.encode() in stored for word in words):
             found.add(path.name)
     return found
 

@@ -24,8 +24,10 @@ def test_encrypting_names_every_readable_file_that_it_leaves(ucat, tmp_path, pas
     assert len(backups) == 3
     for path in backups:
         with zipfile.ZipFile(path) as archive:
-            assert b"Puzzle" in archive.read("quiz.txt")
-        assert str(path) in said
+            is_readable = any(b"Puzzle" in archive.read(name) for name in archive.namelist())
+        # Those beside the bank are encrypted with it.
+        assert is_readable == (path == elsewhere)
+    assert str(elsewhere) in said
 
 
 def test_code_slips_are_named_and_go_with_the_readable_bank(ucat, tmp_path, passphrase, no_sync):

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from tests.recalibrated_world import course_in
+from tests.school import ANN_A, ANN_B, BEN, CY, school
 from tests.sites_world import MEANS, site_scores, sittings_at, worst_difference, worth_leaking
 from tests.support import leaks, make_bank, write_bank
 from tests.world import World
@@ -75,6 +76,23 @@ def test_a_part_has_the_settings_and_only_its_own_pictures(ucat, tmp_path):
     for part in map(Course, _split(ucat, course.path, 3)):
         assert part.settings().rules.time_limit == 9
         assert [p for p in course.bank.pictures if part.pictures.has(p)] == part.bank.pictures != []
+
+
+def test_a_part_has_the_tests_but_only_the_students_that_are_added_to_it(ucat, tmp_path):
+    course = school(tmp_path, sittings=[], bank=make_bank(90))
+    assert ucat("retake", course.path, "--test", "Week 1", "--student", BEN.id).code == 0
+    first, *_ = _split(ucat, course.path, 3)
+    codes = [student.code for student in course.plan().roster.students]
+    assert leaks(first.parent, ANN_A.name, BEN.name, BEN.id, CY.name, ANN_B.email, *codes) == []
+    refused = ucat("run", first, "--test", "Week 1", stdin=f"{codes[0]}\n")
+    assert refused.code == 1 and "8A" in refused.err
+
+    (tmp_path / "8A.csv").write_text(f"Name,ID\n{BEN.name},{BEN.id}\n")
+    assert ucat("add-class", first, "8A", tmp_path / "8A.csv").code == 0
+    (ben,) = Course(first).plan().roster.students
+    assert ucat("run", first, "--test", "Week 1", stdin=f"{ben.code}\n" + "1\n2\n" * 30).code == 0
+    assert ucat("merge", Course(first).history.path, "-o", course.history.path).code == 0
+    assert [each.student_id for each in course.read_history().sittings] == [BEN.id]
 
 
 def test_refusals_name_the_cause_and_write_nothing(ucat, tmp_path):

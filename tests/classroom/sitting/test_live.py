@@ -177,7 +177,7 @@ def test_pretest_questions_go_least_answered_first_and_never_count(tmp_path, no_
 
 
 def test_a_retest_starts_from_the_last_result_with_new_questions(course):
-    room = Room(course, Settings().override(start_from_last=True, avoid_repeats=True))
+    room = Room(course, Settings().override(start_from_last=True, avoid_repeats=True), seed=1)
     first, second = sit(room, "Ann", 118), sit(room, "Ann", 118)
     assert not {a.id for a in first.answers} & {a.id for a in second.answers}
     assert second.answers[0].difficulty > 105 > first.answers[0].difficulty

@@ -210,7 +210,7 @@ def test_any_bank_survives_writing_and_reading(bank):
 
 @given(banks(), banks())
 def test_any_change_survives_rewriting(before, other):
-    file = BankFile._parse(Path("quiz.txt"), format_bank(before).encode())
+    file = BankFile(Path("quiz.txt"), format_bank(before).encode(), "utf-8")
     after = Bank(tuple(({q.id: q for q in before.questions + other.questions}).values()))
     assert file.changed_to(after).bank == after
 

@@ -145,7 +145,7 @@ def write_parts(course: Course, split: Split, folder: Path, keys: Sequence[Keys 
         raise
     said = f"Give each site the files with its name, from {folder}."
     if course.plan().roster.students:
-        said += " The settings hold every class list."
+        said += " They name no student, so add each site's own classes to its part."
     return f"{said} Afterwards, merge their histories into this bank's, and recalibrate."
 
 
@@ -154,7 +154,8 @@ def _write_part(course: Course, part: Bank, path: Path, keys: Keys | None) -> No
     PictureFile.beside(path, keys).add(map(course.pictures.loaded, part.pictures))
     if course.has_settings:
         settings = paths.settings_of(path, encrypted=keys is not None)
-        storage.write(settings, plan_to_toml(course.plan()).encode(), keys)
+        # No site may read another's names and codes.
+        storage.write(settings, plan_to_toml(course.plan().without_people()).encode(), keys)
     BankFile.create(path, part, keys)
     if keys and (course.has_settings or part.pictures):
         # Or deleting the settings would switch the test's rules off unnoticed.

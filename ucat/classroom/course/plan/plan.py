@@ -85,6 +85,16 @@ class Plan:
         merged = {name_key(each.name): each for each in (*self.tests, test)}
         return replace(self.with_roster(self.roster), tests=tuple(merged.values()))
 
+    def without_people(self) -> "Plan":
+        """The rules and the tests alone, which name nobody."""
+        return Plan(
+            settings=replace(self.settings, people=People()),
+            tests=tuple(
+                replace(test, settings=replace(test.settings, people=People()), retakes={})
+                for test in self.tests
+            ),
+        )
+
     def without_student(self, student: Student) -> "Plan":
         """With no trace of them: in a class, among the retakes, or on the open test's list."""
         ids = (student.id, *student.earlier_ids)
