@@ -85,7 +85,7 @@ def test_a_part_has_the_tests_but_only_the_students_that_are_added_to_it(ucat, t
     codes = [student.code for student in course.plan().roster.students]
     assert leaks(first.parent, ANN_A.name, BEN.name, BEN.id, CY.name, ANN_B.email, *codes) == []
     refused = ucat("run", first, "--test", "Week 1", stdin=f"{codes[0]}\n")
-    assert refused.code == 1 and "8A" in refused.err
+    assert "no student in 8A or 8B" in refused.err and "Question" not in refused.out
 
     (tmp_path / "8A.csv").write_text(f"Name,ID\n{BEN.name},{BEN.id}\n")
     assert ucat("add-class", first, "8A", tmp_path / "8A.csv").code == 0

@@ -46,6 +46,13 @@ class Entrance:
         """What a student picks from. Empty where they type a code, or any name."""
         return [] if self.uses_codes else list(self._listed())
 
+    def warning(self) -> str:
+        """Empty unless the test's classes have nobody in them, as in a site's new part."""
+        if not self._test or not self._test.classes or self._listed():
+            return ""
+        classes = " or ".join(self._test.classes)
+        return f"There is no student in {classes}, so nobody can sign in. Add the class."
+
     def sign_in(self, typed: str, device: str = "", *, scripted: bool = False) -> Student:
         """By a code or a name. Wrong codes slow only the `device` that they came from.
 

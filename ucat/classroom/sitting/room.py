@@ -121,6 +121,7 @@ class Room:
             withheld = self._openings.part(plan, today, taken).withheld
         held = warning(self.course, self.shows, quick=quick, unasked=withheld)
         found = [
+            RoomWarning("No students", self.entrance.warning()),
             RoomWarning("Too few questions", too_few),
             RoomWarning("Some questions are held back", held),
             RoomWarning("Extra time", self._unchecked_names.warning()),
