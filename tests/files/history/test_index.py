@@ -1,9 +1,13 @@
 """An index that a room holds follows whatever another PC, or an editor, does to the history."""
 
+from dataclasses import replace
+from datetime import datetime
+
 import pytest
 
 from tests.classes import course_of
 from tests.support import make_bank, make_sitting
+from ucat.classroom.sitting.watch import Watch
 from ucat.files.history import index
 from ucat.files.history.index import read_index
 
@@ -30,6 +34,17 @@ def test_a_sitting_given_to_a_student_whose_id_is_as_long(tmp_path, monkeypatch,
         course.save(amendments={sitting_of(0).id: {"student_id": "S999"}})
     found = read_index(course.history, known)
     assert (has_sat(found, "S000"), has_sat(found, "S999")) == (False, True)
+
+
+def test_the_teacher_s_view_of_the_room_follows_too(tmp_path, monkeypatch):
+    monkeypatch.setattr(index, "_DIGESTED", 100)
+    monkeypatch.setattr("ucat.files.history.file._LONG", 0)
+    ann = replace(make_sitting(BANK, "Ann", {1: 1}), date=datetime.now().astimezone())
+    course = course_of(tmp_path, BANK, [ann, sitting_of(1)])
+    watch = Watch(course)
+    assert [place.student.name for place in watch.look()] == ["Ann"]
+    course.save(amendments={ann.id: {"name": "Ana"}})
+    assert [place.student.name for place in watch.look()] == ["Ana"]
 
 
 def test_a_rewrite_that_ends_while_the_room_waits_for_the_lock(tmp_path, monkeypatch):
