@@ -30,7 +30,7 @@ from ucat.files.questions.typed.lines import (
 from ucat.files.questions.typed.reader import PictureLoader, read_lines
 from ucat.files.questions.word import tables
 from ucat.files.questions.word.equations import M, equation_text
-from ucat.files.questions.word.numbering import Numbering, W, part_of, value, whole
+from ucat.files.questions.word.numbering import Numbering, W, int_or, part_of, value
 from ucat.files.tables.reader import Sheet
 from ucat.files.tables.worksheet import Placed, is_colour
 from ucat.records import Picture
@@ -155,7 +155,7 @@ class _Document:
         inherited = part_of(style, "pPr")
         list_id = value(settings, "numPr", "numId") or value(inherited, "numPr", "numId")
         depth = value(settings, "numPr", "ilvl") or value(inherited, "numPr", "ilvl")
-        label = self._numbering.label(list_id, whole(depth, 0)) if list_id else ""
+        label = self._numbering.label(list_id, int_or(depth, 0)) if list_id else ""
         around = _shading(settings) | self._look(part_of(style, "rPr"))
         pieces = list(self._pieces(paragraph, around))
         if label and any(piece.text.strip() for piece in pieces):

@@ -22,7 +22,7 @@ def value(element: Any, *path: str) -> str | None:
     return None if element is None else str(element.get(W + "val", ""))
 
 
-def whole(text: str | None, default: int) -> int:
+def int_or(text: str | None, default: int) -> int:
     return int(text) if text and text.isascii() and text.isdigit() and len(text) < 9 else default
 
 
@@ -68,16 +68,16 @@ class Numbering:
     def _begin(self, numbered: Any, counts: dict[int, int]) -> dict[int, _Level]:
         definition = self._definitions.get(value(numbered, "abstractNumId"))
         levels = {
-            whole(level.get(W + "ilvl"), 0): _Level(
+            int_or(level.get(W + "ilvl"), 0): _Level(
                 form=value(level, "numFmt") or "decimal",
                 pattern=value(level, "lvlText") or "",
-                start=whole(value(level, "start"), 1),
+                start=int_or(value(level, "start"), 1),
             )
             for level in (*_all(definition, "lvl"), *_all(numbered, "lvl"))
         }
         for override in _all(numbered, "lvlOverride"):
             if start := value(override, "startOverride"):
-                counts[whole(override.get(W + "ilvl"), 0)] = whole(start, 1) - 1
+                counts[int_or(override.get(W + "ilvl"), 0)] = int_or(start, 1) - 1
         return levels
 
 
