@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import zipfile
 from dataclasses import replace
@@ -56,8 +57,8 @@ def traces(folder, keys, *words):
     for path in filter(lambda path: path.is_file(), folder.rglob("*")):
         with storage.Contents(path, keys) as contents:
             text = (str(path).encode() + b"".join(contents)).lower()
-        # Letter for letter here, since Base64 now and then spells a short name in some case.
-        stored = path.read_bytes()
+        # Without the Fernet tokens, whose Base64 now and then spells a short name.
+        stored = re.sub(rb"gAAAAA[\w=-]+", b"", path.read_bytes())
         if any(word.lower().encode() in text or word.encode() in stored for word in words):
             found.add(path.name)
     return found
