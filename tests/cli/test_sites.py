@@ -84,13 +84,12 @@ def test_a_part_has_the_tests_but_only_the_students_that_are_added_to_it(ucat, t
     first, *_ = _split(ucat, course.path, 3)
     codes = [student.code for student in course.plan().roster.students]
     assert leaks(first.parent, ANN_A.name, BEN.name, BEN.id, CY.name, ANN_B.email, *codes) == []
-    refused = ucat("run", first, "--test", "Week 1", stdin=f"{codes[0]}\n")
+    refused = ucat("run", first, "--test", "Week 1", stdin=f"{BEN.name}\n")
     assert "no student in 8A or 8B" in refused.err and "Question" not in refused.out
 
     (tmp_path / "8A.csv").write_text(f"Name,ID\n{BEN.name},{BEN.id}\n")
     assert ucat("add-class", first, "8A", tmp_path / "8A.csv").code == 0
-    (ben,) = Course(first).plan().roster.students
-    assert ucat("run", first, "--test", "Week 1", stdin=f"{ben.code}\n" + "1\n2\n" * 30).code == 0
+    assert ucat("run", first, "--test", "Week 1", stdin=f"{BEN.name}\n" + "1\n2\n" * 30).code == 0
     assert ucat("merge", Course(first).history.path, "-o", course.history.path).code == 0
     assert [each.student_id for each in course.read_history().sittings] == [BEN.id]
 
