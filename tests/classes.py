@@ -30,7 +30,12 @@ def course_of(folder, bank, sittings=(), keys=None):
     return course
 
 
-def adaptive_class(bank, truth, abilities, random, design=None):
+def choice_for(question, score):
+    """The first option with this score."""
+    return next(c for c in range(1, len(question.options) + 1) if question.score(c) == score)
+
+
+def adaptive_class(bank, truth, abilities, random, design=None, choose=choice_for):
     """Sittings by the engine on `bank`, answered as the `truth` (Items, or logits) has it."""
     design = design or named_design("original")
     truth = truth if isinstance(truth, Items) else Items(truth)
@@ -42,7 +47,7 @@ def adaptive_class(bank, truth, abilities, random, design=None):
     for n, row in enumerate(zip(*engine.answers(), strict=True)):
         measure = result.measure(n)
         answers = tuple(
-            answer_of(q := bank.questions[place], choice_for(q, score), measure, list(Role)[role])
+            answer_of(q := bank.questions[place], choose(q, score), measure, list(Role)[role])
             for place, role, score in zip(*row, strict=True)
             if place >= 0
         )
@@ -60,8 +65,3 @@ def adaptive_class(bank, truth, abilities, random, design=None):
             )
         )
     return sittings
-
-
-def choice_for(question, score):
-    """The first option with this score."""
-    return next(c for c in range(1, len(question.options) + 1) if question.score(c) == score)

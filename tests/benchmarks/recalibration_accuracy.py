@@ -29,13 +29,25 @@ def logits(bank):
     return Items.from_questions(bank.questions).b
 
 
+def honest_class(bank, truth, abilities, random, design=None):
+    """Wrong choices vary. Were they all the first wrong option, they would look off-test."""
+    slips = random.spawn(1)[0]
+
+    def choose(question, score):
+        options = range(1, len(question.options) + 1)
+        fitting = [option for option in options if question.score(option) == score]
+        return fitting[slips.integers(len(fitting))]
+
+    return adaptive_class(bank, truth, abilities, random, design, choose)
+
+
 def one_run(folder, students, questions, error, seed):
     """The centred RMSE of the teacher, jmle and marginal; and how often a range holds the truth."""
     random = np.random.default_rng(seed)
     truth = random.normal(0, 1.2, questions)
     bank = bank_at(truth * 0 if error is None else random.normal(truth, error))
     course = course_of(
-        folder, bank, adaptive_class(bank, truth, random.normal(size=students), random)
+        folder, bank, honest_class(bank, truth, random.normal(size=students), random)
     )
     try:
         joint = (logits(preview(course, Method.JMLE).new) - truth).std()
@@ -54,7 +66,7 @@ def ten_against_one(folder, design, seed):
     bank = bank_at(random.normal(truth, 0.6))
     course, sittings = course_of(folder / "ten", bank), []
     for _ in range(10):
-        group = adaptive_class(course.bank, truth, random.normal(1, 1, 30), random, design)
+        group = honest_class(course.bank, truth, random.normal(1, 1, 30), random, design)
         course.add_sittings(group)
         accept(course, preview(course, model=Model.RASCH))
         sittings += group
