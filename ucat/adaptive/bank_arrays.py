@@ -149,8 +149,7 @@ class BankArrays:
         Information is a squared weight times the score's variance. The weight is at most
         a + |ω|, and a score from 0 to m has a variance of at most m²/4.
         """
-        omega = 0 if self.items.omega is None else np.abs(self.items.omega)
-        return float((((self.items.slope + omega) * self.items.top) ** 2).max()) / 4
+        return float((self.items.steepness**2).max()) / 4
 
     @property
     def _difficulties(self) -> Floats:

@@ -140,6 +140,12 @@ class Items:
         top: Ints = np.isfinite(self.steps).sum(axis=-1)
         return top
 
+    @property
+    def steepness(self) -> Floats:
+        """(a + |ω|)·m, for a top score of m. It bounds how fast the curves change."""
+        omega = 0 if self.omega is None else np.abs(self.omega)
+        return np.asarray((self.slope + omega) * self.top, dtype=float)
+
     def without_guessing(self) -> "Items":
         return Items(self.b, a=self.a, steps=self.steps)
 

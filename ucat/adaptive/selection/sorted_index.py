@@ -77,9 +77,8 @@ class SortedIndex:
 
     @cached_property
     def steepness(self) -> Floats:
-        """(a + |ω|)·m, for a top score of m. Its fourth power bounds the information's I″."""
-        omega = 0 if self.items.omega is None else np.abs(self.items.omega)
-        return np.asarray((self.items.slope + omega) * self.items.top, dtype=float)
+        """Its fourth power bounds the information's I″."""
+        return self.items.steepness
 
     def information(self, theta: Floats, places: Ints | None = None) -> Floats:
         """Fisher's information as selection sees it. `theta` broadcasts against the places."""
