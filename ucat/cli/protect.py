@@ -75,11 +75,10 @@ def change_passphrase(given: arguments.Passphrase) -> None:
         bank, history = None, given.file
     else:
         bank, history = given.file, paths.find_history(given.file, given.history, encrypted=True)
-    left = histories.encrypted_others(bank, history, old) if bank else []
-    changed = encryption.change_passphrase(old, new_keys("UCAT_NEW_PASSPHRASE"), history, bank)
+    changed, left = histories.change_passphrase(old, new_keys("UCAT_NEW_PASSPHRASE"), history, bank)
     say(f"The new passphrase now opens {count(len(changed), 'file')}.")
-    for path in left:
-        say(f"The bank's history {path} isn't among them. Give it to `ucat passphrase` too.")
+    if left:
+        say(left)
 
 
 def repair(given: arguments.Repair) -> None:

@@ -54,12 +54,27 @@ def test_encrypting_hides_them_and_their_attempts_still_count(tmp_path, ucat, ba
     assert ucat("resolve", bank, "--history", tmp_path / "one.txt").code == 0
 
 
-def test_a_new_passphrase_names_them(tmp_path, ucat, bank, passphrase, monkeypatch):
+@pytest.mark.parametrize("named", [None, "one.txt"])
+def test_a_new_passphrase_reaches_them(tmp_path, ucat, bank, passphrase, monkeypatch, named):
     ucat("encrypt", bank, "--remove-plain")
     bank = bank.with_suffix(".sec")
     monkeypatch.setenv("UCAT_NEW_PASSPHRASE", "quite another four words")
-    said = ucat("passphrase", bank).out
-    assert "one.txt isn't among them" in said and "two.txt isn't among them" in said
-    assert ucat("passphrase", tmp_path / "one.txt").code == 0
+    said = ucat("passphrase", bank, *(["--history", tmp_path / named] if named else [])).out
+    assert "keeps" not in said
     monkeypatch.setenv("UCAT_PASSPHRASE", "quite another four words")
     assert "already taken" in ucat("run", bank, "--test", "Exam", stdin="Zelda\n1\n1\n").err
+    for name, students in {"one.txt": ["Zelda", "Xavi"], "two.txt": ["Yusuf"]}.items():
+        assert ucat("resolve", bank, "--history", tmp_path / name).code == 0
+        sittings = ucat("report", bank, tmp_path / name, "--json").json["sittings"]
+        assert [each["name"] for each in sittings] == students
+
+
+def test_one_under_another_passphrase_is_named(tmp_path, ucat, bank, passphrase, monkeypatch):
+    ucat("encrypt", bank, "--remove-plain")
+    monkeypatch.setenv("UCAT_NEW_PASSPHRASE", "words of its own")
+    ucat("passphrase", tmp_path / "one.txt")
+    before = (tmp_path / "one.txt").read_bytes()
+    monkeypatch.setenv("UCAT_NEW_PASSPHRASE", "quite another four words")
+    said = ucat("passphrase", bank.with_suffix(".sec")).out
+    assert "one.txt keeps the passphrase" in said and "two.txt" not in said
+    assert (tmp_path / "one.txt").read_bytes() == before

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
+from ucat.classroom.course.inventory import history_files
+from ucat.classroom.course.protection import encryption
 from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
@@ -65,11 +67,29 @@ def encrypt_others(readable: list[Path], bank: Path, keys: Keys) -> str:
     return f"Students can still read the results in {left}." if left else ""
 
 
-def encrypted_others(bank: Path, history: Path, keys: Keys) -> list[Path]:
-    """Those that a new passphrase for this bank and this history leaves under the old one."""
+def change_passphrase(
+    old: Keys, new: Keys, history: Path, bank: Path | None
+) -> tuple[list[Path], str]:
+    """Of a history and its bank, and then of each of the bank's others.
+
+    Returns the files that changed, and what to say of any history that couldn't.
+    """
+    rest = _encrypted_others(bank, history, old) if bank else []
+    changed = encryption.change_passphrase(old, new, history, bank)
+    left = []
+    for path in rest:
+        try:
+            changed += encryption.change_passphrase(old, new, path)
+        except (UcatError, OSError):  # in use, damaged, or under yet another passphrase
+            left.append(f"{path} keeps the passphrase that it had. See `ucat passphrase`.")
+    return changed, "\n".join(left)
+
+
+def _encrypted_others(bank: Path, history: Path, keys: Keys) -> list[Path]:
+    """With any that has only journals or memos so far."""
     with suppress(UcatError):
         found = others(Course(bank, history, keys, unchecked=True))
-        return [each.path for each in found if each.keys and each.path.exists()]
+        return [each.path for each in found if each.keys and history_files(each)]
     return []
 
 

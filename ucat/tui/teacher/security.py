@@ -139,10 +139,10 @@ async def _change_passphrase(page: Page, course: Course) -> Course:
     old = course.keys
     new = await new_keys(page, "Change the passphrase")
     assert old
-    change = partial(encryption.change_passphrase, old, new, course.history.path, course.path)
-    await page.wait_for("Encrypting", lambda _: change())
+    change = partial(histories.change_passphrase, old, new, course.history.path, course.path)
+    _, left = await page.wait_for("Encrypting", lambda _: change())
     changed = await _reopened(page, course, new)
-    await page.tell("The passphrase is changed", "It opens the bank and its results.")
+    await page.tell("The passphrase is changed", left or "It opens the bank and its results.")
     return changed
 
 
