@@ -1,4 +1,5 @@
 from contextlib import asynccontextmanager
+from datetime import datetime
 
 import pytest
 
@@ -178,3 +179,20 @@ async def test_another_banks_history_is_explained(tmp_path):
 async def test_a_bank_with_no_questions(tmp_path):
     async with _reports(Course(write_bank(tmp_path, Bank(()))), "Nobody has sat") as pilot:
         await _step(pilot, "right right", "This bank has no questions yet.")
+
+
+async def test_namesakes_can_be_told_apart_beside_an_odd_ending(tmp_path):
+    graded = {"decision": "pass", "forced": True, "date": datetime(2026, 3, 2)}
+    sittings = [
+        level_sitting("Samantha Lee (1000)", "10", ended=Ended.EXHAUSTED, **graded),
+        level_sitting("Samantha Lee (1001)", "10", ended=Ended.TIME, **graded),
+    ]
+    async with _reports(course_of(tmp_path, LEVEL, sittings), "2 sittings") as pilot:
+        assert "Samantha Lee (1001)" in await _step(pilot, "right", "time up")
+
+
+async def test_a_class_that_did_well_has_nothing_to_reteach_under_its_own_title(tmp_path):
+    course = Course(write_bank(tmp_path, LEVEL, name="year 8 Science.txt"))
+    course.add_sittings([level_sitting("Ann", "1110"), level_sitting("Ben", "0111")])
+    async with _reports(course, "What to reteach Nothing stands out.") as pilot:
+        await until(pilot, "Year 8 Science")

@@ -33,6 +33,7 @@ _GROUPS = (
 )
 _MORE_TABS = ("map", "precision", "groups")
 _ROOM_FOR_A_QUESTION = 32
+_ROOM_FOR_A_NAME = 22  # with what tells namesakes apart, which comes last
 _AROUND_THE_MAP = 8  # lines of the screen that aren't its rows
 
 
@@ -55,7 +56,7 @@ class ReportScreen(Tabbed):
         self._summary, self._topics, self._map = Prose(), Prose(), Prose()
         self._sites = Prose()
         self._class = Listing[SittingRow](
-            "Nobody has sat this test yet.", identify=lambda row: row.id
+            "Nobody has sat this test yet.", identify=lambda row: row.id, room=_ROOM_FOR_A_NAME
         )
         self._questions = Listing[QuestionRow](
             "This bank has no questions yet.",
