@@ -7,8 +7,11 @@ from pathlib import Path
 from ucat.classroom.course import paths, preferences
 from ucat.files.decoding import guess
 
-# A right option, then a difficulty: the two lines that end every question.
-_QUESTION_END = re.compile(r"^\s*[1-9A-Ia-i]\s*[\r\n]\s*[0-9][-0-9.,\s]*$", re.M)
+# The two lines that end every question: its key, a draft's ? or a typed answer, then a difficulty.
+# Or the heading of a passage, which may fill all that is read.
+_SIGN_OF_A_BANK = re.compile(
+    r"^\s*([1-9A-Ia-i?]|=[^\r\n]*)\s*[\r\n]\s*[0-9][-0-9.,\s]*$|^passage *=", re.M
+)
 _MOST_BANKS = 40
 _MOST_FILES = 500  # looked at in one folder
 _HEAD = 4096  # bytes read of each
@@ -49,5 +52,5 @@ def _looks_like_bank(path: Path) -> bool:
         if path.suffix.lower() in (paths.PLAIN_SUFFIX, "") and path.is_file():
             with path.open("rb") as file:
                 head = file.read(_HEAD)
-            return bool(_QUESTION_END.search(head.decode(guess(head).encoding, "replace")))
+            return bool(_SIGN_OF_A_BANK.search(head.decode(guess(head).encoding, "replace")))
     return False
