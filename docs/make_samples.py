@@ -172,7 +172,7 @@ async def page_pictures(bank):
         shutil.copy(ROOT / "banks" / name, name)
     async with async_playwright() as playwright:
         browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS)
-        page = await browser.new_page(viewport={"width": 640, "height": 545})
+        page = await browser.new_page(viewport={"width": 640, "height": 395})
         await page.goto(min(Path("parents").absolute().iterdir()).as_uri())
         await save_page(page, "parents")
         await page.set_viewport_size({"width": 360, "height": 780})
