@@ -158,6 +158,9 @@ def _prepare_process() -> None:
     # Banks and histories are millions of objects with no cycles. Looking for some is slow.
     gc.set_threshold(200_000, 20, 20)
     atexit.register(gc.freeze)  # or Python looks through everything again as it ends
+    # glibc gives freed memory back at once, and each batch of arrays then pays to get it again.
+    # Once it has freed a large block, it keeps up to twice that much at hand: see mallopt(3).
+    bytes(2**23)
     # Textual reads these on import. They can log keystrokes, or let Ctrl+C out of a locked test.
     for variable in [name for name in os.environ if name.startswith("TEXTUAL")]:
         del os.environ[variable]
