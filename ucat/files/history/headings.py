@@ -91,12 +91,11 @@ class Headings:
             self._codes[number, present[number]] = codes
         regular &= (self._codes != UNREADABLE).all(axis=0)
         for name, rounded in reader.ROUNDED.items():  # a measure that only the original's line has
-            exact = self._column(LABELS[name], self._codes)
-            for row in np.flatnonzero(present[_NUMBERS[rounded]]).tolist():
-                regular[row] &= exact[row] is not None
-        formats = self._column("Format", self._codes)
-        for row in np.flatnonzero(regular & with_option_orders).tolist():
-            regular[row] = formats[row]
+            rows = regular & present[_NUMBERS[rounded]]
+            exact = self._column(LABELS[name], self._codes[:, rows])
+            regular[rows] = [measure is not None for measure in exact.tolist()]
+        rows = regular & with_option_orders
+        regular[rows] = self._column("Format", self._codes[:, rows]).tolist()
         return regular
 
     def keep(self, regular: Bools) -> None:

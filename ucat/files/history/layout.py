@@ -90,7 +90,8 @@ class Run:
         self.data, self.size, self._first_line = data, size, first_line
         self._words = np.ndarray(len(data) - _WORD + 1, "<u8", data, strides=(1,))
         self._line_feeds = np.flatnonzero(np.frombuffer(data, np.uint8, size) == _LINE_FEED)
-        self._lines = np.concatenate([[0], self._line_feeds + 1])  # where each starts
+        self._lines = np.zeros(len(self._line_feeds) + 1, np.intp)  # where each starts
+        np.add(self._line_feeds, 1, out=self._lines[1:])
         starts, parts = self._find_parts(self._lines[: np.searchsorted(self._lines, size)])
         headings = np.flatnonzero(parts == Part.HEADING)
         first = headings[0] if len(headings) else len(parts)
@@ -140,10 +141,11 @@ class Run:
             if part is Part.HEADING:
                 parts[found] = Part.ODD
             for offset in range(len(label) - _WORD, 0, -_WORD):
-                found = found[self._words[lines[found] + offset] == _word(label, offset)]
+                later = self._words[lines.take(found) + offset]
+                found = found.compress(later == _word(label, offset))
             parts[found] = part
         found = np.flatnonzero(parts >= 0)
-        return lines[found], parts[found]
+        return lines.take(found), parts.take(found)
 
 
 def _word(label: bytes, offset: int) -> np.uint64:
