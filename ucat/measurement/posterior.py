@@ -11,7 +11,7 @@ from ucat.measurement.twins import Twins
 OGIVE = 1.702  # a logistic slope over the slope of the normal ogive that is most like it
 _MAX_POINTS = 2000  # about; it bounds the memory that a wild difficulty or slope can take
 # Students, and questions, at a time: that spares the cache and the memory.
-_BLOCK, _QUESTIONS = 4096, 256
+_BLOCK, _QUESTIONS = 1024, 256
 _TINY = 1e-100  # the product of two such weights is still far from underflow
 
 

@@ -1,6 +1,8 @@
 """The bank after a calibration: unrounded to measure students with, and as it will be written."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -37,7 +39,7 @@ class Rewriting:
             to_units(items.b).tolist(),
             span_to_units(self.calibration.se).tolist(),
         )
-        questions = self._in_this_model()
+        questions = list(self._in_this_model)
         for index in np.flatnonzero(self.calibration.estimated & ~self.anchors).tolist():
             question, difficulty, se = questions[index], difficulties[index], errors[index]
             if self.model.is_rich:
@@ -55,7 +57,7 @@ class Rewriting:
 
     def written(self, shift: float) -> tuple[Bank, tuple[QuestionChange, ...]]:
         """With a change for each question that has enough answers."""
-        exact, questions = self.unrounded(shift).questions, self._in_this_model()
+        exact, questions = self.unrounded(shift).questions, list(self._in_this_model)
         rewritten = np.flatnonzero((self.answers >= MIN_ANSWERS) & ~self.anchors).tolist()
         # A rating scale's steps go to all its questions, answered or not, unless one is an anchor.
         steps = {
@@ -82,10 +84,11 @@ class Rewriting:
         new = replace(self.bank, questions=tuple(questions), guessing=self.guessing)
         return new, tuple(changes)
 
-    def _in_this_model(self) -> list[Question]:
+    @cached_property
+    def _in_this_model(self) -> Sequence[Question]:
         """The bank's questions. Another model's slopes and floors go, so that none are mixed."""
         if own_model(self.bank) is self.model:
-            return list(self.bank.questions)
+            return self.bank.questions
         return [question if question.retired else Shape().on(question) for question in self.bank]
 
 
