@@ -32,9 +32,10 @@ def as_new_bank(harvest: Harvest) -> Imported:
             question = replace(found.question, id=found.identifier)
         else:
             question = replace(found.question, id=next(fresh))
-        twin = seen.get(_likeness(question))
+        likeness = _likeness(question)
+        twin = seen.get(likeness)
         if not question.is_draft:  # a later copy that has a key is the one to ask
-            seen.setdefault(_likeness(question), question)
+            seen.setdefault(likeness, question)
         if not harvest.ours and (why := _why_unfit(question, twin)):
             question = _retired(found, question, why, result)
         result.added.append(Found(where=found.where, question=question))
@@ -103,7 +104,8 @@ class _Intake:
 
     def add(self, found: Found) -> Question | None:
         """The question as it comes in, or None for a duplicate."""
-        if twin := self._seen.get(_likeness(found.question)):
+        likeness = _likeness(found.question)
+        if twin := self._seen.get(likeness):
             if twin.is_draft and found.question.key and twin.id < self._first_id:
                 key = editing.wording_of(twin).index(_right_option(found.question), 1)
                 self._seen.pop(_likeness(twin))
@@ -117,7 +119,7 @@ class _Intake:
         question = replace(found.question, id=next(self._fresh), was=())
         if not self._ours and (why := _why_unfit(question, twin=None)):
             question = _retired(found, question, why, self.result)
-        self._seen[_likeness(question)] = question
+        self._seen[likeness] = question
         self.result.added.append(Found(where=found.where, question=question))
         return question
 

@@ -80,6 +80,10 @@ def _out_of_tables(lines: list[Line]) -> Iterator[Line]:
     """A table with the headings "Question | Answer | Explanation" becomes a plain list."""
     further: list[str] = []  # the headings after "Answer", inside such a table
     for line in lines:
+        if "|" not in line.text and "\t" not in line.text:
+            further = []
+            yield line
+            continue
         first, *cells = (cell.strip() for cell in re.split(r"[|\t]", line.text.strip("| ")))
         if heads_keys([first, *cells]):
             further = cells[1:]

@@ -23,6 +23,8 @@ _MARK_BEFORE = re.compile(rf"{_TICK} *")
 _CROSS = re.compile(
     r" *(?:[❌✗✘]\ufe0f?|[(\[](?:incorrect|wrong)[)\]]| [-–—] (?:incorrect|wrong)\.?)$", re.I
 )
+# Every mark and cross holds one of these, and they are far quicker to look for.
+_MAY_BE_MARKED = re.compile(rf"[-–—(\[<←⬅√❌✗✘{TICKS}]")
 _TRUTH = re.compile(r"(.+) [(\[](true|false)[)\]]", re.I)
 _STARRED = re.compile(r"\*{1,3} ?(?P<a>[^*]+)|(?P<b>[^*]*[^*\s]) ?\*{1,3}")
 _SIGN = r"[(\[]?(?P<sign>[^\W\d_]|\d|[iI]{2,3}|[iI][vV]|[①-⑨])[)\]]?"
@@ -52,6 +54,7 @@ class Choices:
     ticked: list[int] = field(default_factory=list)  # these count from 1
     starred: dict[int, str] = field(default_factory=dict)  # with the text that the star leaves
     styled: list[int] = field(default_factory=list)
+    readings: dict[str, "Reading"] = field(default_factory=dict)  # of the answers read so far
 
 
 def choices_of(options: list[ListedOption]) -> Choices:
@@ -76,11 +79,14 @@ def choices_of(options: list[ListedOption]) -> Choices:
     ]
     if len(bulleted) == 1 and not choices.ticked:
         choices.ticked = bulleted
-    choices.styled = _standing_out([_styles(option) for option in options])
+    if any(option.line.spans for option in options):
+        choices.styled = _standing_out([_styles(option) for option in options])
     return choices
 
 
 def _without_tick(text: str) -> tuple[str, bool]:
+    if not _MAY_BE_MARKED.search(text):
+        return text, False
     if (before := _MARK_BEFORE.match(text)) and text[before.end() :]:
         return text[before.end() :], True
     after = _MARK_AFTER.search(text, max(len(text) - 40, 1))
@@ -121,6 +127,13 @@ class Reading:
 
 
 def read_answer(answer: str, choices: Choices) -> Reading:
+    """Each is wanted twice: to learn the writer's habit, and then for the key."""
+    if answer not in choices.readings:
+        choices.readings[answer] = _reading_of(answer, choices)
+    return choices.readings[answer]
+
+
+def _reading_of(answer: str, choices: Choices) -> Reading:
     answer = _MARK_AFTER.sub("", answer) if answer[-1:] in TICKS else answer
     answer = answer.strip(" \t" + TICKS)
     by_text = _with_text(answer, choices)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from ucat.files.questions.typed import words
@@ -90,8 +90,9 @@ def one_option_a_line(lines: list[Line]) -> Iterator[Line]:
     for index, line in enumerate(lines):
         cuts = []
         if line.text and not line.verbatim:
-            following = next((each.text for each in lines[index + 1 : index + 3] if each.text), "")
-            cuts = _cuts(line.text, following, was_cut)
+            if inside := _labels_inside(line.text):
+                below = (each.text for each in lines[index + 1 : index + 3] if each.text)
+                cuts = _cuts(line.text, inside, next(below, ""), was_cut)
             was_cut = bool(cuts)
         if not cuts:
             yield line
@@ -111,15 +112,18 @@ class _Inside(NamedTuple):
     wide: bool  # after a tab or several spaces
 
 
-def _cuts(text: str, following: str, continues: bool) -> list[int]:
-    inside = [
+def _labels_inside(text: str) -> list[_Inside]:
+    return [
         _Inside(gap.end(), label, wide=gap["gap"] not in ("", " ", "\xa0"))
-        for gap, _ in zip(_INSIDE.finditer(text), range(40), strict=False)
+        for gap in islice(_INSIDE.finditer(text), 40)
         if text[: gap.start()].strip()
         and (label := label_of(text[gap.end() : gap.end() + 12]))
         and text[gap.end() + label.end :]
     ]
-    if not inside or words.answer_of(text) is not None or words.explanation_of(text):
+
+
+def _cuts(text: str, inside: list[_Inside], following: str, continues: bool) -> list[int]:
+    if words.answer_of(text) is not None or words.explanation_of(text):
         return []
     below, own = label_of(following), label_of(text)
     if below and below.bare:

@@ -25,6 +25,8 @@ _NUMBERED_BOX = re.compile(r"^\s*\d\d?\. (?=\[[ xX]\] )")
 _ESCAPED_NUMBER = re.compile(r"^(\W{0,6}\w{1,4})\\([.)])(?= )")
 # Underscores also name things in code and mark gaps, so only these are taken for Markdown's.
 _UNDERSCORED = re.compile(r"^(_{1,2})([^\W_][^_]{0,30}:[^_]{0,300})\1(?!\w)")
+# Each of the patterns above needs one of these, and most lines have none.
+_MAY_BE_MARKDOWN = re.compile(r"[-*=─—|<>#\\\[_]")
 _FENCED_QUIZ = re.compile(r"^\W{0,3}[Aa][.)].*\n\W{0,3}[Bb][.)]", re.M)
 
 
@@ -44,6 +46,8 @@ class Line:
     verbatim: bool = False  # code, or a row of a table of data
 
     def part(self, start: int, end: int | None = None) -> "Line":
+        if not self.spans:
+            return Line(self.number, self.text[start:end].rstrip())
         end = len(self.text) if end is None else end
         spans = tuple(
             span._replace(start=max(span.start - start, 0), end=min(span.end, end) - start)
@@ -110,6 +114,8 @@ def lines_of(text: str) -> Iterator[Line]:
             continue
         if index in code:
             yield Line(index + 1, row.rstrip(), verbatim=True)
+        elif not _MAY_BE_MARKDOWN.search(row):
+            yield Line(index + 1, row.rstrip())
         elif not _RULE.fullmatch(row):
             yield _without_markdown(index + 1, row.rstrip())
         elif not row.startswith("|"):
