@@ -142,6 +142,21 @@ def test_an_export_comes_back_the_same(ucat, tmp_path, name):
     assert (again["imported"], again["updated"]) == (0, 0)
 
 
+@pytest.mark.parametrize("retired", [{2}, {1, 2, 3}])
+def test_gift_keeps_retired_questions_from_moodle(ucat, tmp_path, retired):
+    bank = Bank(
+        tuple(Question(n, f"Q{n}?", ("x", "y"), 1, retired=n in retired) for n in (1, 2, 3))
+    )
+    export = tmp_path / "out.gift"
+    told = ucat("export-bank", write_bank(tmp_path, bank), "-o", export).out
+    assert f"leave out {len(retired)} retired" in " ".join(told.split())
+    for_moodle = [line for line in export.read_text().split("\n") if line[:2] not in ("", "//")]
+    assert len(for_moodle) == 4 * (3 - len(retired))
+    assert not any(f"Q{n}?" in line for line in for_moodle for n in retired)
+    assert ucat("import", export, "-o", tmp_path / "back.txt").code == 0
+    assert bank_at(tmp_path / "back.txt").questions == bank.questions
+
+
 PIECES = [*"ab1 \n\\{}~=#:%[]<>/@;,\"'-+é$", "//", "::", "####", "->", "ANSWER: A", "A) ", "&lt;"]
 TEXTS = (
     st.lists(st.sampled_from(PIECES), min_size=1, max_size=6).map("".join).map(tidy).filter(bool)

@@ -4,13 +4,12 @@ from ucat.classroom.authoring import exporting
 from ucat.cli import arguments
 from ucat.cli.common import check_overwrite, say
 from ucat.cli.opening import open_bank
-from ucat.text import count
 
 
 def export_bank(given: arguments.ExportBank) -> None:
     course = open_bank(given.bank)
     exporting.check_name(course, given.output)
     check_overwrite(given.output, force=given.force)
-    exporting.export(course, given.output)
+    told = exporting.export(course, given.output)
     readable = " Anyone can read it, keys and all." if course.encrypted else ""
-    say(f"Wrote {count(len(course.bank.questions), 'question')} to {given.output}.{readable}")
+    say(told + readable)

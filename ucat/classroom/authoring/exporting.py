@@ -11,6 +11,7 @@ from ucat.files.questions.gift_writer import format_gift
 from ucat.files.questions.pictures import with_data
 from ucat.files.questions.sheets.writer import question_table
 from ucat.files.tables import writer
+from ucat.text import count
 
 SUFFIXES = (*writer.SUFFIXES, ".gift")
 
@@ -21,12 +22,16 @@ def check_name(course: Course, path: Path) -> None:
     check_targets(course, [path])
 
 
-def export(course: Course, path: Path) -> None:
-    """In the format of the name's ending. What is written is never encrypted."""
+def export(course: Course, path: Path) -> str:
+    """In the format of the name's ending, never encrypted. Returns what to tell the teacher."""
     check_name(course, path)
     questions = tuple(with_data(question, course.pictures) for question in course.bank)
     bank = replace(course.bank, questions=questions)
+    told = f"Wrote {count(len(questions), 'question')} to {path}."
     if path.name.lower().endswith(writer.SUFFIXES):
         writer.write_sheet(path, *question_table(bank))
     else:
         disk.write_private(path, [format_gift(bank).encode()])
+        if retired := sum(question.retired for question in questions):
+            told += f" Moodle will leave out {count(retired, 'retired question')}."
+    return told

@@ -9,7 +9,7 @@ from html import unescape
 from ucat.files.bank.answers import read_accepted
 from ucat.files.questions import accepted, extras
 from ucat.files.questions.gift_chunks import ANSWERS, Chunk, chunks, masked, unmasked
-from ucat.files.questions.gift_writer import AS_TYPED, accepted_lines
+from ucat.files.questions.gift_writer import AS_TYPED, RETIRED, accepted_lines
 from ucat.files.questions.harvest import TRUE_FALSE, Candidate, Harvest, topic_of
 from ucat.files.questions.html_text import readable
 from ucat.files.questions.pictures import checked_picture, from_base64
@@ -34,13 +34,20 @@ _OUR_STEM = re.compile(f'(?:<blockquote title="([^"]*)">{_OUR_PART}</blockquote>
 
 def likeness(sample: str) -> float:
     """About how many GIFT questions this text holds."""
+    sample = _with_retired(sample)
     answers, telling = ANSWERS.findall(sample), len(_TELLING_LINE.findall(sample))
     if answers and not telling and all(each[1:].strip() == "}" for each in answers):
         return 0.1  # empty braces are a set, or code, as well
     return len(answers) + telling / 4
 
 
+def _with_retired(text: str) -> str:
+    """With the questions that an export hides from Moodle back out of their comments."""
+    return text.replace("\n" + RETIRED, "\n")
+
+
 def read_gift(text: str, harvest: Harvest) -> None:
+    text = _with_retired(text)
     harvest.require_room(len(re.findall(r"(?<!\\)\{\s*+(?:[=~]|[TF](?:RUE|ALSE)?[#}])", text)))
     lines = text.count("\n") + 1
     for chunk in chunks(text):

@@ -17,6 +17,7 @@ from ucat.files.questions.pictures import data_address
 from ucat.records import Bank, Kind, Picture, Question
 
 AS_TYPED = '<div style="white-space: pre-wrap">'
+RETIRED = "// ucat retired: "  # starts each line of a question that Moodle mustn't ask
 
 
 def format_gift(bank: Bank) -> str:
@@ -35,7 +36,8 @@ def format_gift(bank: Bank) -> str:
         lines += [f"// ucat {comment} {extras.write_attributes(rest)}".rstrip()]
         if question.is_typed:
             lines.append(f"// accepts {json.dumps(write_accepted(question))}")
-        lines += [*_question_lines(question), ""]
+        lead = RETIRED if question.retired else ""
+        lines += [*(lead + line for line in _question_lines(question)), ""]
     return "\n".join(lines)
 
 

@@ -178,7 +178,6 @@ async def export_bank(page: Page, course: Course) -> None:
     suggestion = course.path.with_suffix(suffix)
     check = partial(exporting.check_name, course)
     path = await page.name_file("Export the questions", suggestion, warning, check)
-    await page.wait_for("Exporting", lambda _: exporting.export(course, path))
+    written = await page.wait_for("Exporting", lambda _: exporting.export(course, path))
     back = "Edit it, then import it into this bank to take the changes. Leave the first column be."
-    written = f"Wrote {count(len(course.bank.questions), 'question')} to {path}"
     await page.tell("Exported", written if suffix == ".gift" else f"{written}\n\n{back}")
