@@ -16,6 +16,7 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.engine import Engine
 from ucat.adaptive.scoring import score_patterns
 from ucat.files.tables.parameters import read_items
+from ucat.records import Bank
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,7 @@ def tcals(shared):
     rows = read_csv(shared / "reference" / "catr_tcals_patterns.csv")
     asked = [[names.index(name) for name in row["items"].split()] for row in rows]
     scores = [[int(score) for score in row["responses"].split()] for row in rows]
-    return BankArrays.from_questions(questions), names, rows, asked, scores
+    return BankArrays.of(Bank(tuple(questions))), names, rows, asked, scores
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def flagged_share(students, options, settings, one_key):
     lures = rng.dirichlet(np.ones(options - 1), 200).cumsum(axis=1)
     design = Settings(named_design()).override(**settings).design
     engine = Engine(
-        BankArrays.from_questions(questions), design, np.arange(students, dtype=np.uint64)
+        BankArrays.of(Bank(tuple(questions))), design, np.arange(students, dtype=np.uint64)
     )
     ability, favourite = rng.normal(100, 10, students), rng.integers(options, size=students)
     chosen = [{} for _ in range(students)]

@@ -22,6 +22,7 @@ import numpy as np  # noqa: E402
 from tests.adaptive.banks import arrays_of, design, questions_of  # noqa: E402
 from ucat.adaptive.bank_arrays import BankArrays  # noqa: E402
 from ucat.adaptive.simulation import Students, simulate  # noqa: E402
+from ucat.records import Bank  # noqa: E402
 
 _random = np.random.default_rng(1)
 DIFFICULTIES = _random.normal(size=500)
@@ -30,7 +31,7 @@ FLOORS = _random.uniform(0.1, 0.25, 500)
 RASCH = arrays_of(DIFFICULTIES)
 TWO_PL = arrays_of(DIFFICULTIES, a=SLOPES.tolist())
 THREE_PL = arrays_of(DIFFICULTIES, a=SLOPES.tolist(), c=FLOORS.tolist())
-TYPED = BankArrays.from_questions(questions_of(DIFFICULTIES))  # unsure, and open to guessing
+TYPED = BankArrays.of(Bank(tuple(questions_of(DIFFICULTIES))))  # unsure, and open to guessing
 
 
 def rules(select, estimate="eap", **options):

@@ -92,7 +92,7 @@ def synthetic(sittings, questions, length=30, seed=1):
 def _sit(bank, truth, ability, length, random):
     """The questions that the `ucat` design asks each student, and whether they got them right."""
     pool, design = (
-        BankArrays.from_questions(bank.questions),
+        BankArrays.of(Bank(bank.questions)),
         Settings(named_design("original")).override(length=length).design,
     )
     asked, right = [], []

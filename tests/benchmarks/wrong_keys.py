@@ -16,7 +16,7 @@ from ucat.adaptive.engine import Engine
 from ucat.measurement.ability import Patterns
 from ucat.measurement.leave_one_out import leave_one_out
 from ucat.measurement.wrong_keys import suspect_keys
-from ucat.records import Question
+from ucat.records import Bank, Question
 
 REFERENCE = Path(__file__).resolve().parents[3] / "shared" / "reference"
 
@@ -50,7 +50,7 @@ def adaptive_class(seed, planted=3, error=0.6, evenness=None, far_out=0, student
     shares = rng.dirichlet([evenness] * 4, size) if evenness else np.full((size, 4), 0.25)
     questions = [Question(n, "?", tuple("abcde"), 1, 100 + 10 * b) for n, b in enumerate(rated)]
     seeds = rng.integers(0, 2**62, students)
-    engine, rows = Engine(BankArrays.from_questions(questions), named_design(), seeds), []
+    engine, rows = Engine(BankArrays.of(Bank(tuple(questions))), named_design(), seeds), []
     while ((asked := engine.question) >= 0).any():
         knows = rng.logistic(size=students) < ability - true[asked] + np.log(1 - 2 / 5)
         knows |= rng.random(students) < 1 / 5
@@ -79,7 +79,7 @@ def suggestions(c):
     """As a report on sittings of the default design makes them."""
     rated = enumerate(zip(c.rated, c.options, strict=True))
     questions = [Question(n, "?", ("",) * options, 1, 100 + 10 * b) for n, (b, options) in rated]
-    arrays = BankArrays.from_questions(questions).with_guessing
+    arrays = BankArrays.of(Bank(tuple(questions))).with_guessing
     scores = (c.choice == c.key[c.question]).astype(np.intp)
     answers = Patterns.of(arrays.items, c.student, c.question, scores, c.student.max() + 1)
     ability = leave_one_out(answers, np.ones(len(scores), dtype=bool)).ability

@@ -11,7 +11,7 @@ import numpy as np
 from ucat.adaptive.design.design import Design
 from ucat.measurement.bank_model import BankModel
 from ucat.measurement.models import Floats, Ints, Items
-from ucat.records import Bank, Question
+from ucat.records import Bank
 from ucat.text import name_key
 
 T = TypeVar("T")
@@ -37,11 +37,6 @@ class BankArrays:
     # Not arguments, so that `replace(arrays, items=…)` starts with none of the old tables.
     _tables: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
     _building: RLock = field(default_factory=RLock, init=False, repr=False)
-
-    @classmethod
-    def from_questions(cls, questions: Sequence[Question]) -> Self:
-        """For questions that belong to no bank. A bank has its own guessing share: use `of`."""
-        return cls.of(Bank(tuple(questions)))
 
     @classmethod
     def of(cls, bank: Bank) -> Self:

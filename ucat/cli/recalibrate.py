@@ -12,13 +12,13 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.display.blocks import Block, Column, TextTable, number_column, text_column
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.recalibration import Model, Preview, QuestionChange, SittingChange, words
-from ucat.classroom.recalibration.changes import SittingChanges, figures
+from ucat.classroom.recalibration.changes import SittingChanges
 from ucat.cli import arguments
 from ucat.cli.common import confirm, interactive, print_json, progress_bar, say, warn
 from ucat.cli.layout import show
 from ucat.cli.opening import open_results
 from ucat.errors import UcatError, UsageError
-from ucat.measurement.models import Floats, Ints
+from ucat.measurement.models import Floats, Ints, finite_or_none
 from ucat.text import shorten
 
 Change = TypeVar("Change", QuestionChange, SittingChange)
@@ -140,11 +140,11 @@ def _sittings_as_json(changes: SittingChanges, notation: Notation) -> list[dict[
     columns: dict[str, list[Any]] = {
         "id": changes.recorded.column("id").tolist(),
         "name": changes.recorded.column("name").tolist(),
-        "before": figures(notation.place(changes.before)),
-        "after": figures(notation.place(changes.after.ability)),
-        "se": figures(notation.span(changes.after.se)),
+        "before": finite_or_none(notation.place(changes.before)),
+        "after": finite_or_none(notation.place(changes.after.ability)),
+        "se": finite_or_none(notation.span(changes.after.se)),
         "bound": changes.after.bound.map(or_none).tolist(),
-        "percent": figures(changes.percent),
+        "percent": finite_or_none(changes.percent),
         "grade_before": changes.recorded.column("decision").map(or_none).tolist(),
         "grade_after": changes.decision.map(or_none).tolist(),
     }

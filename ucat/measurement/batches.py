@@ -52,7 +52,7 @@ class Runs:
         return np.repeat(values, self.lengths)
 
 
-class Batch(NamedTuple):
+class WholeGroups(NamedTuple):
     answers: slice | Ints  # of the whole, in the order of their groups
     groups: slice
     group: Ints  # each answer's, numbered from 0 in this batch
@@ -82,7 +82,7 @@ def order_by(group: Ints, groups: int) -> Ints:
     return np.argsort(group.astype(np.min_scalar_type(groups)), kind="stable")
 
 
-def batches(group: Ints, groups: int) -> Iterator[Batch]:
+def batches(group: Ints, groups: int) -> Iterator[WholeGroups]:
     """Every group in turn, each whole. It is quickest if the answers are in order already."""
     order = None if (group[1:] >= group[:-1]).all() else order_by(group, groups)
     in_order = group if order is None else group[order]
@@ -90,7 +90,7 @@ def batches(group: Ints, groups: int) -> Iterator[Batch]:
     starts = [*in_order.searchsorted(np.array(firsts, group.dtype)).tolist(), len(group)]
     for (first, end), edges in zip(pairwise([*firsts, groups]), pairwise(starts), strict=True):
         part = slice(*edges)
-        yield Batch(
+        yield WholeGroups(
             answers=part if order is None else order[part],
             groups=slice(first, end),
             group=np.subtract(in_order[part], first, dtype=np.intp),
@@ -109,14 +109,14 @@ class OrderedPatterns(Patterns):
         return single(self._runs.lengths) if values is None else self._runs.total(single(values))
 
 
-def ordered_patterns(batch: Batch, items: Items, scores: Floats | Ints) -> Patterns:
+def ordered_patterns(batch: WholeGroups, items: Items, scores: Floats | Ints) -> Patterns:
     """From the questions and the scores of a batch of students' answers."""
     return OrderedPatterns(
         items=single_items(items), scores=single(scores), student=batch.group, students=batch.size
     )
 
 
-def by_students(patterns: Patterns) -> Iterator[tuple[Batch, Patterns]]:
+def by_students(patterns: Patterns) -> Iterator[tuple[WholeGroups, Patterns]]:
     for batch in batches(patterns.student, patterns.students):
         items, scores = patterns.items.take(batch.answers), patterns.scores[batch.answers]
         yield batch, ordered_patterns(batch, items, scores)

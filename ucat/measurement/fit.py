@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ucat.measurement.batches import Batch, Runs, batches, parts
+from ucat.measurement.batches import Runs, WholeGroups, batches, parts
 from ucat.measurement.models import Bools, Floats, Ints, Items
 
 _FALSE_ALARM = 0.05  # the chance of any false flag of one kind, however many are tested
@@ -101,7 +101,7 @@ class Residuals:
         critical = _BRIDGE_RANGE - _WALK_SHORTFALL / np.sqrt(np.maximum(lengths, 1))
         return Cusum(size=size, alarm=size > critical, change_point=change_point, fell=fell)
 
-    def _excursions(self, batch: Batch) -> tuple[Floats, Ints, Bools]:
+    def _excursions(self, batch: WholeGroups) -> tuple[Floats, Ints, Bools]:
         """Each student's size, change point and direction."""
         student, students = batch.group, batch.size
         # In double precision, so that what rounding leaves of one student's total is nothing.

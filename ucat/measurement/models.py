@@ -295,3 +295,11 @@ def _steps_of(questions: Sequence[Question]) -> Floats | None:
     for index, question in partial.items():
         steps[index, : question.top_score] = question.steps or 0.0
     return span_to_logits(steps)
+
+
+def finite_or_none(values: Floats) -> list[float | None]:
+    """For records and reports, in which a figure that is missing is None."""
+    listed: list[float | None] = values.tolist()
+    for index in np.flatnonzero(~np.isfinite(values)).tolist():
+        listed[index] = None
+    return listed

@@ -46,7 +46,7 @@ def sit(room, name, level=103):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_live_sitting_resumed_at_every_step_is_the_simulated_one(course, name):
     design, questions = named_designs()[name], course.bank.questions
-    engine = Engine(BankArrays.from_questions(questions), design, np.array([4, 5, 6], np.uint64))
+    engine = Engine(BankArrays.of(Bank(tuple(questions))), design, np.array([4, 5, 6], np.uint64))
     difficulties = np.array([question.difficulty for question in questions])
     while (engine.question >= 0).any():
         engine.answer(difficulties[engine.question] <= [80, 103, 120])

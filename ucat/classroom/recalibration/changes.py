@@ -15,7 +15,7 @@ from ucat.files.history.columns import SittingColumns
 from ucat.measurement.calibration.banks import own_model
 from ucat.measurement.calibration.methods import Method, Model
 from ucat.measurement.calibration.validation import Comparison
-from ucat.measurement.models import Bools, Floats, Ints
+from ucat.measurement.models import Bools, Floats, Ints, finite_or_none
 from ucat.records import Bank, Measure, Question, RevisedModel, Sitting
 from ucat.units import wholes
 
@@ -113,7 +113,7 @@ class SittingChanges:
 
     def at(self, rows: Ints) -> list[SittingChange]:
         before, move, percent = (
-            figures(column[rows]) for column in (self.before, self.move, self.percent)
+            finite_or_none(column[rows]) for column in (self.before, self.move, self.percent)
         )
         sittings, after = self.recorded.at(rows), self.after.take(rows).tolist()
         return [
@@ -197,11 +197,3 @@ def differ(one: Coded[str], other: Coded[str]) -> Bools:
     first, second = np.split(Coded.joined([one, other]).merged().codes, 2)
     different: Bools = first != second
     return different
-
-
-def figures(column: Floats) -> list[float | None]:
-    """With None for NaN."""
-    values: list[float | None] = column.tolist()
-    for row in np.flatnonzero(np.isnan(column)).tolist():
-        values[row] = None
-    return values

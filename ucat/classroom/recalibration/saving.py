@@ -24,7 +24,7 @@ import numpy as np
 
 from ucat.classroom.course import histories
 from ucat.classroom.course.course import Course
-from ucat.classroom.recalibration.changes import Preview, SittingChanges, figures, same_measures
+from ucat.classroom.recalibration.changes import Preview, SittingChanges, same_measures
 from ucat.classroom.recalibration.evidence import load_undamaged
 from ucat.classroom.recalibration.memo import MODEL_MEMO, Shape
 from ucat.classroom.recalibration.words import NOT_CONVERGED, Undone
@@ -33,7 +33,7 @@ from ucat.classroom.results.rescoring import mark_of, rescore
 from ucat.errors import UcatError
 from ucat.files.history.blocks import Amendment
 from ucat.files.history.coded import Measures
-from ucat.measurement.models import Bools
+from ucat.measurement.models import Bools, finite_or_none
 from ucat.progress import Progress, part, silent
 from ucat.records import Measure, Question, Sitting
 
@@ -154,7 +154,7 @@ def _rest_of_marks(changes: SittingChanges, saved: Bools) -> Iterator[tuple[int,
     """What changes along with a revised measure: row among the saved, field, old and new value."""
     decisions = changes.decision.take(saved).tolist()
     fields: dict[str, list[Any]] = {
-        "revised_percent": figures(changes.percent[saved]),
+        "revised_percent": finite_or_none(changes.percent[saved]),
         "revised_model": [changes.model] * len(decisions),
         "decision": decisions,
         "forced": changes.forced[saved].tolist(),

@@ -10,10 +10,10 @@ from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.reports.choices import Attempt
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.scope import Scope, StudentKey, key_of_student
-from ucat.classroom.reports.statistics.analysis import finite_or_none
 from ucat.classroom.reports.statistics.students import SittingRows
 from ucat.classroom.results.names import Who, who_sat
 from ucat.files.tables.writer import Cell, write_sheet
+from ucat.measurement.models import finite_or_none
 from ucat.text import count, search_key
 
 _FIRST_COLUMNS = ("Name", "ID", "Email", "Class", "Status", "Percent", "Grade")

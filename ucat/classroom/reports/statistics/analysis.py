@@ -135,7 +135,3 @@ def rank_in_time(sittings: SittingColumns) -> Ints:
     rank = np.zeros(len(rows), np.intp)
     rank[order[1:]] = np.cumsum((timestamp[1:] != timestamp[:-1]) | (turn[1:] != turn[:-1]))
     return rank
-
-
-def finite_or_none(values: Floats) -> list[float | None]:
-    return [value if math.isfinite(value) else None for value in values.tolist()]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ucat.classroom.course.difficulty_line import line_of
-from ucat.classroom.reports.statistics.analysis import ClassAnalysis, finite_or_none
+from ucat.classroom.reports.statistics.analysis import ClassAnalysis
 from ucat.classroom.reports.statistics.typed_answers import TypedGroup, typed_groups
 from ucat.files.history.coded import narrow
 from ucat.measurement.batches import counts_of, order_by
@@ -16,7 +16,7 @@ from ucat.measurement.discrimination import discriminations
 from ucat.measurement.displacement import Displacement, displacements, fit_after_displacement
 from ucat.measurement.fit import MeanSquares, critical_z
 from ucat.measurement.leave_one_out import LeaveOneOut
-from ucat.measurement.models import Bools, Ints
+from ucat.measurement.models import Bools, Ints, finite_or_none
 from ucat.measurement.wrong_keys import suspect_keys
 from ucat.records import MAX_OPTIONS, MIN_OPTIONS, Measure, Question
 from ucat.text import shorten

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ucat.classroom.reports.statistics.analysis import ClassAnalysis, finite_or_none
+from ucat.classroom.reports.statistics.analysis import ClassAnalysis
 from ucat.classroom.results.sites import by_site, site_names
 from ucat.errors import UcatError
 from ucat.measurement.calibration.banks import own_model, start_of
 from ucat.measurement.calibration.methods import Model
+from ucat.measurement.models import finite_or_none
 from ucat.measurement.sites import equate
 from ucat.records import Question
 from ucat.units import span_to_units, to_units
