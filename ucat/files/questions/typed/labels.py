@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -71,17 +72,26 @@ def plain_sign(sign: str) -> str:
 
 
 def label_of(text: str) -> Label | None:
-    if found := _LABEL.match(text):
-        typed = found["sign"] or found["circled"]
-        if places := _PLACES.get(sign := plain_sign(typed)):
-            kind = "1" if sign.isdigit() and not found["circled"] else "a"
-            case = kind.upper() if typed.isupper() else kind
-            shape = (found["open"] or "") + case + (found["close"] or "")
-            return Label(sign, places, shape, bool(found["mark"]), found.end())
+    found = _LABEL.match(text)
+    if found and (label := _signed(*found.groups(""), end=found.end())):
+        return label
     if found := _BULLET.match(text):
         shape = "box" if found["box"] or found["mark"] else "bullet"
         return Label("", {BULLETS: 1}, shape, bool(found["mark"]), found.end())
     return None
+
+
+@lru_cache(maxsize=256)  # a text has few different labels
+def _signed(
+    mark: str, opening: str, typed: str, close: str, circled: str, end: int
+) -> Label | None:
+    typed = typed or circled
+    sign = plain_sign(typed)
+    if sign not in _PLACES:
+        return None
+    kind = "1" if sign.isdigit() and not circled else "a"
+    case = kind.upper() if typed.isupper() else kind
+    return Label(sign, _PLACES[sign], opening + case + close, bool(mark), end)
 
 
 def one_option_a_line(lines: list[Line]) -> Iterator[Line]:

@@ -1,6 +1,7 @@
 """The lines that stand round a question: its number, its answer, its explanation and the like."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -82,6 +83,8 @@ _TRUTHS = (
     "true/false verdadero/falso vrai/faux wahr/falsch richtig/falsch verdadeiro/falso vero/falso "
     "waar/onwaar benar/salah doğru/yanlış prawda/fałsz верно/неверно đúng/sai"
 )
+# A line is asked about several times in a row, and lines such as "Answer: B" keep coming.
+_remembered = lru_cache(maxsize=64)
 
 
 class Number(NamedTuple):
@@ -90,6 +93,7 @@ class Number(NamedTuple):
     worded: bool  # as in "Question 3", which no list inside a question would say
 
 
+@_remembered
 def number_of(text: str) -> Number | None:
     found = _NUMBERED.match(text)
     if not found:
@@ -98,6 +102,7 @@ def number_of(text: str) -> Number | None:
     return Number(int(digits) if digits else None, found.end(), worded=not found["bare"])
 
 
+@_remembered
 def answer_of(text: str) -> str | None:
     """What an answer line gives, which may be nothing. None for any other line."""
     if text.startswith("^ "):  # trivia collections
@@ -121,6 +126,7 @@ def says_right(text: str) -> bool:
     return answer_of(text) == ""
 
 
+@_remembered
 def explanation_of(text: str) -> str | None:
     found = _EXPLANATION.fullmatch(text.strip())
     return found[1] if found else None
