@@ -3,7 +3,6 @@
 It reads only what has changed since the last look, and never runs the engine.
 """
 
-import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -18,7 +17,7 @@ from ucat.classroom.course.plan.plan import Plan, retake_key, retakes_of
 from ucat.classroom.course.settings.rules import Rules
 from ucat.classroom.display.result import answer_of
 from ucat.classroom.sitting import orders
-from ucat.classroom.sitting.off_test import off_test, signs_among
+from ucat.classroom.sitting.off_test import signs_among
 from ucat.classroom.sitting.seats import Seat
 from ucat.classroom.sitting.sign_in import moving_code
 from ucat.classroom.sitting.unfinished import is_own
@@ -122,13 +121,18 @@ class Watch:
         return found
 
     def _read_own(self) -> list[Place]:
-        known, self._own = self._own, {}
-        for sitting, entries in self._held().items():
-            length, place = known.get(sitting, (0, None))
-            if place is None or length != len(entries):
-                place = place_of(entries, self.course.bank)
-                time.sleep(0.002)  # answers are being taken in other threads, and go first
-            self._own[sitting] = len(entries), place
+        # Copies, since answers are being taken in other threads.
+        held = {sitting: list(entries) for sitting, entries in self._held().items()}
+        known = self._own
+        changed = [
+            sitting
+            for sitting, entries in held.items()
+            if sitting not in known or known[sitting][0] != len(entries)
+        ]
+        places = places_of([held[sitting] for sitting in changed], self.course.bank)
+        for sitting, place in zip(changed, places, strict=True):
+            known[sitting] = len(held[sitting]), place
+        self._own = {sitting: known[sitting] for sitting in held}
         return [place for _, place in self._own.values()]
 
     def _read_journals(self) -> list[Place]:
@@ -157,7 +161,7 @@ class Watch:
     def _place_in(self, entries: Sequence[Entry]) -> Place | None:
         if name_key(Seat.of(entries).test) != name_key(self.test):
             return None
-        return place_of(entries, self.course.bank) if is_own(entries, self.course) else None
+        return places_of([entries], self.course.bank)[0] if is_own(entries, self.course) else None
 
     def _as_it_stands(self, place: Place, journal: Journal) -> Place:
         if place.standing is Standing.WORKING and journal.claim():
@@ -217,8 +221,18 @@ def _done(sitting: Sitting, signs: list[str]) -> Place:
     )
 
 
-def place_of(entries: Sequence[Entry], bank: Bank) -> Place:
-    """As a journal has it, whether or not anyone holds that."""
+def places_of(journals: Sequence[Sequence[Entry]], bank: Bank) -> list[Place]:
+    """As each journal has it, whether or not anyone holds that.
+
+    Looking for off-test signs takes little longer for a whole class than for one student.
+    """
+    read = [_place_and_answers(entries) for entries in journals]
+    signs = signs_among([so_far for _, so_far in read], bank) if read else {}
+    return [replace(place, signs=tuple(signs.get(n, ()))) for n, (place, _) in enumerate(read)]
+
+
+def _place_and_answers(entries: Sequence[Entry]) -> tuple[Place, Sitting]:
+    """The answers are those since the teacher last cleared the student."""
     opened, last = events.opening_of(entries), entries[-1]
     answers: list[events.Answered] = []
     cleared = returns = 0
@@ -240,7 +254,7 @@ def place_of(entries: Sequence[Entry], bank: Bank) -> Place:
     if isinstance(last.next, Ended) and not in_review:
         standing = Standing.DONE
     allowed = seconds_allowed(entries)
-    return Place(
+    place = Place(
         student=Student(
             id=opened.student, name=Seat.of(entries).name, class_name=opened.class_name
         ),
@@ -248,11 +262,11 @@ def place_of(entries: Sequence[Entry], bank: Bank) -> Place:
         sitting=opened.sitting,
         answered=len(answers),
         seconds_left=None if allowed is None else allowed - last.seconds_used,
-        signs=_signs(answers[cleared:], bank),
         returns=returns,
         moves=sum(one != other for one, other in pairwise(events.devices_in(entries))),
         moving_code="" if opened.student else moving_code(opened),
     )
+    return place, _as_sitting(answers[cleared:])
 
 
 def seconds_allowed(entries: Sequence[Entry]) -> float | None:
@@ -261,8 +275,8 @@ def seconds_allowed(entries: Sequence[Entry]) -> float | None:
     return None if allowed is None else allowed + sum(added)
 
 
-def _signs(answers: Sequence[events.Answered], bank: Bank) -> tuple[str, ...]:
-    so_far = Sitting(
+def _as_sitting(answers: Sequence[events.Answered]) -> Sitting:
+    return Sitting(
         id="",
         name="",
         answers=tuple(
@@ -273,7 +287,6 @@ def _signs(answers: Sequence[events.Answered], bank: Bank) -> tuple[str, ...]:
         ended=Ended.UNFINISHED,
         measure=None,
     )
-    return tuple(off_test(so_far, bank))
 
 
 def head_count(places: Sequence[Place]) -> str:
