@@ -6,13 +6,23 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.classroom.sitting.test_sharing import add, sit
 from tests.recalibrated_world import course_in
 from tests.school import ANN_A, ANN_B, BEN, CY, school
-from tests.sites_world import MEANS, site_scores, sittings_at, worst_difference, worth_leaking
+from tests.sites_world import (
+    MEANS,
+    site_scores,
+    sittings_at,
+    without,
+    worst_difference,
+    worth_leaking,
+)
 from tests.support import leaks, make_bank, write_bank
 from tests.world import World
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.protection import integrity
+from ucat.classroom.housekeeping.new_year import start_new_year
+from ucat.classroom.sitting.room import Room
 from ucat.files.bank.file import BankFile
 from ucat.files.bank.pictures import picture_from_file
 from ucat.files.cipher import Keys
@@ -92,6 +102,50 @@ def test_a_part_has_the_tests_but_only_the_students_that_are_added_to_it(ucat, t
     assert ucat("run", first, "--test", "Week 1", stdin=f"{BEN.name}\n" + "1\n2\n" * 30).code == 0
     assert ucat("merge", Course(first).history.path, "-o", course.history.path).code == 0
     assert [each.student_id for each in course.read_history().sittings] == [BEN.id]
+
+
+@pytest.mark.parametrize("sites", [2, 3])
+def test_no_practice_anywhere_shows_a_key_that_a_test_anywhere_asks(ucat, tmp_path, sites):
+    bank = write_bank(tmp_path, make_bank(45))
+    shown = sit(add(Course(bank), "Before", "practice", length=4), "Ann")
+    parts = _split(ucat, bank, sites)
+    # The whole bank goes its own way afterwards.
+    whole = Course(bank)
+    whole.save(whole.bank.with_questions(replace(q, difficulty=q.id % 7 + 97) for q in whole.bank))
+    start_new_year(whole)
+    asked = set()
+    for course in map(Course, [bank, *parts]):
+        size = len(course.bank)
+        course.change_plan(lambda plan: replace(plan, tests=()))
+        everything = course.settings().override(length=size - 15 if course.path == bank else 20)
+        asked |= sit(Room(course, everything), "Ben")
+        practised = sit(Room(course, course.settings().override(practice=True, length=size)), "Cy")
+        assert size / 4 <= len(practised) <= size / 3
+        exam = add(course, "Exam", "graded", length=size - len(practised))
+        shown |= practised | sit(add(course, "Drill", "practice"), "Dee")
+        asked |= sit(exam, "Eve")
+        assert not exam.warnings()
+    assert not shown & asked and len(shown | asked) == 45
+
+
+def test_practice_leaves_each_site_what_its_test_needs(ucat, tmp_path):
+    course = Course(write_bank(tmp_path, make_bank(45)))
+    add(course, "Final", "graded", length=27)
+    for part in map(Course, _split(ucat, course.path, 3)):
+        assert 1 <= len(part.plan().practice_questions & part.bank.position.keys()) <= 3
+
+
+def test_a_bank_whose_keys_have_been_shown_is_not_split(ucat, tmp_path):
+    course = Course(write_bank(tmp_path))
+    sit(Room(course, course.settings().override(practice=True, length=30)), "Ann")
+    assert "answers shown" in ucat("split", course.path, "--sites", 2, "-o", tmp_path / "out").err
+    assert not course.has_settings
+
+
+def test_a_mistyped_list_of_practice_questions_is_named(ucat, tmp_path):
+    bank = write_bank(tmp_path)
+    (tmp_path / "quiz.settings.toml").write_text('length = 5\npractice_questions = "2, 5"\n')
+    assert "such as [2, 5]" in ucat("split", bank, "--sites", 2, "-o", tmp_path / "out").err
 
 
 def test_refusals_name_the_cause_and_write_nothing(ucat, tmp_path):
@@ -183,10 +237,11 @@ def test_three_sites_come_back_on_one_scale_and_a_leak_is_found(ucat, tmp_path):
     rng, world = np.random.default_rng(0), World.drawn(0, size=90)
     bank, true, histories = course_in(tmp_path, world).path, [], []
     parts = list(map(Course, _split(ucat, bank, 3)))
-    leaked = worth_leaking(world, parts[1].bank, MEANS[1], rng)
+    practice = Course(bank).plan().practice_questions
+    leaked = worth_leaking(world, without(parts[1].bank, practice), MEANS[1], rng)
     for part, mean in zip(parts, MEANS, strict=True):
         truth, scores = site_scores(world, mean, 1000, rng, leaked if part is parts[1] else None)
-        part.add_sittings(sittings_at(part.bank, scores, rng))
+        part.add_sittings(sittings_at(without(part.bank, practice), scores, rng))
         true.append(truth.mean())
         histories.append(part.history.path)
     assert ucat("merge", *histories, "-o", tmp_path / "histories" / bank.name).code == 0

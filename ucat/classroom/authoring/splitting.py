@@ -13,8 +13,14 @@ from ucat.classroom.course import paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import bank_files
 from ucat.classroom.course.plan.file import plan_to_toml
+from ucat.classroom.course.plan.plan import Plan
 from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.protection.sealing import Seals
+from ucat.classroom.sitting.bank_states import BankState
+from ucat.classroom.sitting.clock import Clock
+from ucat.classroom.sitting.openings import Openings
+from ucat.classroom.sitting.seats import Seats
+from ucat.classroom.sitting.sharing import Ids, Sharing, secret_designs
 from ucat.errors import UcatError, UsageError
 from ucat.files import disk, storage
 from ucat.files.bank.file import BankFile
@@ -33,6 +39,7 @@ _LEAST_SHARED = 8  # of a part's questions, to link it to the others
 class Split:
     parts: dict[str, Bank]  # by the site's name
     shared: dict[str, int]  # each part's scored questions that another has too
+    practice: Ids  # the same questions wherever they are, so that no test anywhere asks them
     percent_gap: float
 
     def lines(self) -> list[str]:
@@ -45,7 +52,11 @@ class Split:
             f"By today's difficulties, a percent at any site is within {points:.1f} "
             "points of the whole bank's."
         )
-        return [*sizes, gap]
+        kept = (
+            f"Here and at every site, practice keeps to the same {len(self.practice):,} "
+            "questions, and other tests keep off them."
+        )
+        return [*sizes, kept, gap]
 
 
 def plan_split(course: Course, sites: int) -> Split:
@@ -71,13 +82,22 @@ def plan_split(course: Course, sites: int) -> Split:
         )
         for name, hand in zip(names, dealt.T, strict=True)
     }
-    if lack := _lack_of(scored, shared) or _unfit_test(course, parts):
+    practice = _practice_questions(course, parts)
+    if lack := _lack_of(scored, shared) or _unfit_test(course, parts, practice):
         raise UcatError(f"{course.path}: this bank is too small for {sites} sites. {lack}")
     return Split(
         parts=parts,
         shared=dict(zip(names, shared, strict=True)),
+        practice=practice,
         percent_gap=percent_gap(arrays, dealt),
     )
+
+
+def _practice_questions(course: Course, parts: dict[str, Bank]) -> Ids:
+    plan = course.plan()
+    so_far = Openings(course, plan.settings, None, Clock()).exposure(Seats().taken(course.history))
+    held = [part.position.keys() for part in parts.values()]
+    return Sharing(BankState(course.bank)).practice_at_sites(plan, so_far, held)
 
 
 def _lack_of(scored: Bools, shared: list[int]) -> str:
@@ -106,15 +126,23 @@ def _are_joined(dealt: Bools) -> bool:
     return bool(reached.all())
 
 
-def _unfit_test(course: Course, parts: dict[str, Bank]) -> str:
+def _unfit_test(course: Course, parts: dict[str, Bank], practice: Ids) -> str:
     plan = course.plan()
-    tests = {"the test": plan.settings}
-    tests |= {f"'{test.name}'": test.settings for test in plan.tests if not test.closed}
+    designs = {"": plan.settings.design}
+    designs |= {test.name: test.settings.design for test in plan.tests if not test.closed}
+    secret = secret_designs(plan)
     for name, part in parts.items():
-        arrays = BankArrays.of(part)
-        for test, settings in tests.items():
-            if reasons := reasons_against(settings.design, arrays):
-                return f"The part for {name} couldn't give {test}. {reasons[0]}"
+        whole = BankState(part)
+        rest = whole.withholding(practice)
+        if 2 * len(rest.arrays.scored) < len(whole.arrays.scored):
+            return (
+                f"Over half of the questions for {name} are for practice, or have had their "
+                "answers shown. Add questions, or split it in a new year."
+            )
+        for test, design in designs.items():
+            if reasons := reasons_against(design, (rest if test in secret else whole).arrays):
+                called = f"'{test}'" if test else "the test"
+                return f"The part for {name} couldn't give {called}. {reasons[0]}"
     return ""
 
 
@@ -135,9 +163,16 @@ def check_folder(course: Course, split: Split, folder: Path) -> list[Path]:
 def write_parts(course: Course, split: Split, folder: Path, keys: Sequence[Keys | None]) -> str:
     """`keys` has an entry for each part. Returns what to tell the teacher."""
     targets = check_folder(course, split, folder)
+
+    def with_practice(plan: Plan) -> Plan:
+        return replace(plan, practice_questions=split.practice)
+
+    # No site may read another's names and codes.
+    plan = with_practice(course.plan().without_people())
     try:
         for target, part, own in zip(targets, split.parts.values(), keys, strict=True):
-            _write_part(course, part, target, own)
+            _write_part(course, part, plan, target, own)
+        course.change_plan(with_practice)
     except BaseException:
         for target in targets:
             for file in bank_files(target, encrypted=course.encrypted):
@@ -149,14 +184,12 @@ def write_parts(course: Course, split: Split, folder: Path, keys: Sequence[Keys 
     return f"{said} Afterwards, merge their histories into this bank's, and recalibrate."
 
 
-def _write_part(course: Course, part: Bank, path: Path, keys: Keys | None) -> None:
+def _write_part(course: Course, part: Bank, plan: Plan, path: Path, keys: Keys | None) -> None:
     """The bank goes last, so that a part that is there is whole."""
     PictureFile.beside(path, keys).add(map(course.pictures.loaded, part.pictures))
-    if course.has_settings:
-        settings = paths.settings_of(path, encrypted=keys is not None)
-        # No site may read another's names and codes.
-        storage.write(settings, plan_to_toml(course.plan().without_people()).encode(), keys)
+    settings = paths.settings_of(path, encrypted=keys is not None)
+    storage.write(settings, plan_to_toml(plan).encode(), keys)
     BankFile.create(path, part, keys)
-    if keys and (course.has_settings or part.pictures):
+    if keys:
         # Or deleting the settings would switch the test's rules off unnoticed.
         Seals(path, keys).establish()

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import FileKind, history_files
-from ucat.classroom.course.plan.plan import Plan
-from ucat.classroom.course.settings.people import People
 from ucat.classroom.housekeeping import backups
 from ucat.files import disk
 
@@ -33,7 +31,7 @@ def start_new_year(course: Course) -> Path:
                 disk.remove(file.path)
         disk.write(history.path, history.packed([]))
         if course.has_settings:
-            course.change_plan(lambda plan: Plan(settings=replace(plan.settings, people=People())))
+            course.change_plan(lambda plan: replace(plan.without_people(), tests=()))
     return kept
 
 

@@ -51,19 +51,19 @@ class Openings:
         """List `taken` first: a sitting that is filed meanwhile is then in it or the index."""
         if not is_shared(plan, self._test):
             return Part(design=self._settings.design)
-        return self._sharing_of(bank).part(plan, self._test, self._settings, self._exposure(taken))
+        return self._sharing_of(bank).part(plan, self._test, self._settings, self.exposure(taken))
 
     def warning(self, plan: Plan, bank: BankState, taken: Taken) -> str:
         if not is_shared(plan, self._test):
             return ""
-        return self._sharing_of(bank).warning(plan, self._test, self._exposure(taken))
+        return self._sharing_of(bank).warning(plan, self._test, self.exposure(taken))
 
     def _sharing_of(self, bank: BankState) -> Sharing:
         if not self._sharing or self._sharing.bank is not bank:
             self._sharing = Sharing(bank)
         return self._sharing
 
-    def _exposure(self, taken: Taken) -> Exposure:
+    def exposure(self, taken: Taken) -> Exposure:
         seats = [seat for _, seat in taken]
         index = self._read_index()
         shown = index.keys_shown.union(self._elsewhere.keys_shown(), *(s.keys_shown for s in seats))

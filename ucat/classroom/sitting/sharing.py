@@ -2,11 +2,12 @@
 
 Tests that show keys keep to one third of the bank, which no other test asks. While a test that
 counts is open, those that can be sat again and again keep to the next third, which it asks last.
-Nothing here goes by who is sitting, since a name proves nothing.
+Nothing here goes by who is sitting, since a name proves nothing. Once a bank has been split among
+sites, the first third is the one that its plan lists, in every part and in the whole bank.
 """
 
 import math
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
@@ -58,7 +59,7 @@ class Part:
 
 
 def is_shared(plan: Plan, test: NamedTest | None) -> bool:
-    return bool(test or plan.tests)
+    return bool(test or plan.tests or plan.practice_questions)
 
 
 class Sharing:
@@ -73,11 +74,15 @@ class Sharing:
         if not is_shared(plan, test):
             return Part(design=design)
         if settings.rules.shows_keys and not counts:
+            if plan.practice_questions:
+                return self._for_practice(design, plan.practice_questions.intersection(self._order))
             if test or any(each.counts for each in plan.tests):
                 return self._for_practice(design, self._practised(plan, so_far))
             return Part(design=design)  # the way to practise on a whole bank
 
-        practised = self._practised(plan, so_far) if _has_practice(plan) else so_far.keys_shown
+        practised = so_far.keys_shown | plan.practice_questions
+        if _has_practice(plan) and not plan.practice_questions:
+            practised = self._practised(plan, so_far)
         rest = [each for each in self._order if each not in practised]
         everything = frozenset(self._order)
         unprotected = Part(design=design, askable=everything, given_away=practised & everything)
@@ -107,6 +112,24 @@ class Sharing:
                     "Add questions, or shorten it."
                 )
         return ""
+
+    def practice_at_sites(
+        self, plan: Plan, so_far: Exposure, parts: Sequence[Set[QuestionId]]
+    ) -> Ids:
+        """Those that are shown or listed already, made up to about a third of every part."""
+        chosen = {*plan.practice_questions, *so_far.keys_shown.intersection(self._order)}
+        longest = _longest(secret_designs(plan).values())
+        scored = [part & set(self._order) for part in parts]
+        room = [
+            max(min(len(part) // 3, len(part) - longest), 1) - len(part & chosen) for part in scored
+        ]
+        for question in self._order:
+            sites = [site for site, part in enumerate(scored) if question in part]
+            if question not in chosen and all(room[site] > 0 for site in sites):
+                chosen.add(question)
+                for site in sites:
+                    room[site] -= 1
+        return frozenset(chosen)
 
     def _for_practice(self, design: Design, practised: Ids) -> Part:
         """Trial questions are withheld too, as they will count one day."""
@@ -147,8 +170,7 @@ class Sharing:
 
     def _practised(self, plan: Plan, so_far: Exposure) -> Ids:
         """Those whose keys have been shown, made up to a third. So edits can't shift it."""
-        designs = [each.settings.design for each in _open_and_counting(plan)]
-        longest = max((each.length + each.warm_up for each in designs if each.length), default=0)
+        longest = _longest(each.settings.design for each in _open_and_counting(plan))
         spare = len(self._order) - longest
         size = min(self._third, spare) if spare > 0 else self._third
         shown = so_far.keys_shown.intersection(self._order)
@@ -174,6 +196,15 @@ class Sharing:
         return sorted(turn, key=lambda each: (each in kept, turn[each]))
 
 
+def secret_designs(plan: Plan) -> dict[str, Design]:
+    """Of the tests that keep off the practice questions, by name. The open test's is empty."""
+    designs = {} if plan.settings.rules.shows_keys else {"": plan.settings.design}
+    for test in plan.tests:
+        if not test.closed and (test.counts or not test.settings.rules.shows_keys):
+            designs[test.name] = test.settings.design
+    return designs
+
+
 def _open_and_counting(plan: Plan) -> list[NamedTest]:
     return [each for each in plan.tests if each.counts and not each.closed]
 
@@ -185,6 +216,11 @@ def _has_practice(plan: Plan) -> bool:
 
 def _is_check(test: NamedTest) -> bool:
     return not (test.counts or test.settings.rules.shows_keys)
+
+
+def _longest(designs: Iterable[Design]) -> int:
+    """Of those whose length is fixed."""
+    return max((each.length + each.warm_up for each in designs if each.length), default=0)
 
 
 def _needed(design: Design) -> int:

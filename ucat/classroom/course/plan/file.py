@@ -13,7 +13,7 @@ from ucat.adaptive.design import kinds
 from ucat.adaptive.design.declaration import Setting, differences, read_values
 from ucat.classroom.course.plan.classes import Accommodations, Student
 from ucat.classroom.course.plan.plan import NamedTest, Plan, Purpose
-from ucat.classroom.course.settings.file import as_table, parse, settings_in, with_problems
+from ucat.classroom.course.settings.file import as_table, line_of, parse, settings_in, with_problems
 from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import Fault, FaultyFile, UcatError
 from ucat.files.tables import LARGEST_KEPT
@@ -46,6 +46,8 @@ _TEST = {
 def plan_to_toml(plan: Plan) -> str:
     # Written table by table, so that each has a heading that a fault can point at.
     parts = [tomli_w.dumps(as_table(plan.settings))]
+    if plan.practice_questions:  # first, or it would fall into one of the settings' tables
+        parts.insert(0, f"practice_questions = {sorted(plan.practice_questions)}\n")
     for test in plan.tests:
         table = tomli_w.dumps({"tests": _test_table(test)})
         parts.append(table.replace("[tests]", "[[tests]]", 1))
@@ -76,9 +78,18 @@ def plan_from_toml(text: str, source: Path, settings: Settings | None = None) ->
 
     tests = each("tests", _read_test, lambda test: test.name)
     students = each("students", _read_student, lambda student: student.id)
+    practice = raw.get("practice_questions", [])
+    if not isinstance(practice, list) or any(type(each) not in (int, float) for each in practice):
+        advice = "practice_questions must be a list of questions' numbers, such as [2, 5]."
+        raise FaultyFile(source, [Fault(line_of("practice_questions", text), advice), *faults])
     if faults:
         raise FaultyFile(source, faults)
-    return Plan(settings=settings or settings_in(raw, text, source), students=students, tests=tests)
+    return Plan(
+        settings=settings or settings_in(raw, text, source),
+        students=students,
+        tests=tests,
+        practice_questions=frozenset(practice),
+    )
 
 
 def _line_of_table(key: str, number: int, text: str) -> int:

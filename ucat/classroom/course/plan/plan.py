@@ -10,6 +10,7 @@ from ucat.classroom.course.plan.classes import Roster, Student, carried_over
 from ucat.classroom.course.settings.people import People
 from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import UcatError
+from ucat.records import QuestionId
 from ucat.text import name_key
 
 
@@ -57,6 +58,8 @@ class Plan:
     settings: Settings = field(default_factory=Settings)  # of the open test, which has no name
     students: tuple[Student, ...] = ()  # as stored: read `roster`
     tests: tuple[NamedTest, ...] = ()  # oldest first
+    # Fixed when the bank is split, since no site can know what another's practice has shown.
+    practice_questions: frozenset[QuestionId] = frozenset()
 
     @cached_property
     def roster(self) -> Roster:
@@ -87,8 +90,10 @@ class Plan:
 
     def without_people(self) -> "Plan":
         """The rules and the tests alone, which name nobody."""
-        return Plan(
+        return replace(
+            self,
             settings=replace(self.settings, people=People()),
+            students=(),
             tests=tuple(
                 replace(test, settings=replace(test.settings, people=People()), retakes={})
                 for test in self.tests

@@ -53,10 +53,11 @@ def parse(text: str, source: Path | str) -> Values:
 def settings_in(
     raw: Values, text: str, source: Path | str, over: Settings | None = None
 ) -> Settings:
-    """A file's own settings, apart from its tests and students."""
-    own = {name: value for name, value in raw.items() if name not in ("tests", "students")}
+    """A file's own settings, apart from the rest of its plan."""
+    rest = ("tests", "students", "practice_questions")
+    own = {name: value for name, value in raw.items() if name not in rest}
     settings, problems = with_problems({"name": Path(source).stem, **own}, over)
-    faults = [Fault(_line_of(each.setting, text), each.message) for each in problems]
+    faults = [Fault(line_of(each.setting, text), each.message) for each in problems]
     if faults:
         raise FaultyFile(source, sorted(faults, key=lambda fault: fault.line))
     return settings
@@ -72,7 +73,7 @@ def with_problems(table: Values, over: Settings | None = None) -> tuple[Settings
     return settings, problems + more
 
 
-def _line_of(name: str, text: str) -> int:
+def line_of(name: str, text: str) -> int:
     pattern = rf"""^[ \t]*\[?["']?{re.escape(name)}["']?[ \t]*[=.\]]"""
     found = re.search(pattern, text, re.MULTILINE)
     return text.count("\n", 0, found.start()) + 1 if found else 1
