@@ -177,10 +177,10 @@ def test_any_sitting_survives_writing_and_reading(sitting, timed, orders, piece)
         sitting = replace(sitting, seconds=(2.5,) * len(sitting.answers))
     if any(orders := orders[: len(sitting.answers)]):
         sitting = replace(sitting, option_orders=tuple(orders))
-    text = format_sitting(sitting, BANK) * 2
+    text = format_sitting(sitting, BANK).encode() * 2
     preface, *blocks = split_blocks(text[n : n + piece] for n in range(0, len(text), piece))
-    assert preface + "".join(blocks) == text
-    assert [BlockReader().read(block) for block in blocks] == [sitting, sitting]
+    assert preface + b"".join(blocks) == text
+    assert [BlockReader().read(block.decode()) for block in blocks] == [sitting, sitting]
 
 
 def test_equal_answers_and_data_are_shared_whatever_the_time_and_order(tmp_path):

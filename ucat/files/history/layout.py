@@ -75,8 +75,8 @@ def runs_of(pieces: Iterable[bytes]) -> Iterator["Run"]:
 def _last_block_start(data: bytes, size: int) -> int:
     if usual := data.rfind(_BLOCK_START) + 1:
         return usual
-    *_, last = split_blocks([data[:size].decode(errors="surrogateescape")])
-    return size - len(last.encode(errors="surrogateescape"))
+    *_, last = split_blocks([data[:size]])
+    return size - len(last)
 
 
 class Run:
@@ -108,13 +108,10 @@ class Run:
         self.regular: Bools = np.ones(len(headings), bool)
         self.regular[self.stretch[~_MAY_FOLLOW[self.parts, following]]] = False
 
-        self.above = self.text(0, self.starts[0] if len(headings) else size)
+        self.above = data[: self.starts[0] if len(headings) else size]
 
     def __len__(self) -> int:
         return len(self.starts)
-
-    def text(self, start: int, end: int) -> str:
-        return self.data[start:end].decode(errors="replace")  # a crash can cut a character in two
 
     def line_at(self, place: int) -> int:
         return self._first_line + int(np.searchsorted(self._line_feeds, place))

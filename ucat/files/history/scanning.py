@@ -17,7 +17,7 @@ from ucat.files.history.file import HistoryFile, Reading
 from ucat.files.history.headings import Headings
 from ucat.files.history.layout import Part, Run, runs_of
 from ucat.files.history.lookup import UNREADABLE, QuickLookup
-from ucat.files.history.text import split_blocks
+from ucat.files.history.text import decoded, split_blocks
 from ucat.records import Sitting
 
 T = TypeVar("T")
@@ -66,7 +66,7 @@ class Scan:
         self.has_made_up_ids = self._reading.reader.has_made_up_ids
 
     def _read_top(self, run: Run) -> None:
-        preface, *blocks = split_blocks([run.above])
+        preface, *blocks = map(decoded, split_blocks([run.above]))
         self._reading.preface += preface
         self._hand_over(blocks, line=run.line_at(0) + preface.count("\n"), above=self._regular)
 
@@ -105,7 +105,7 @@ class Scan:
         above = self._regular + np.cumsum(regular)
         for index in np.flatnonzero(~regular).tolist():
             start, end = run.starts[index], run.ends[index]
-            _, *blocks = split_blocks([run.text(start, end)])
+            _, *blocks = map(decoded, split_blocks([run.data[start:end]]))
             self._hand_over(blocks, line=run.line_at(start), above=above[index])
         self._regular += int(regular.sum())
 

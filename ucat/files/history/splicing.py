@@ -20,10 +20,11 @@ from ucat.files.history.cache import Extent, Snapshot
 from ucat.files.history.coded import Coded, Measures
 from ucat.files.history.columns import AnyColumn, SittingColumns, overwritten
 from ucat.files.history.file import REPAIR_ADVICE, HistoryFile
-from ucat.files.history.layout import Run, runs_of
-from ucat.files.history.reader import LINE_READERS, BlockReader, read_name
-from ucat.files.history.text import split_blocks, utf8_of
+from ucat.files.history.reader import LINE_READERS, QUESTION, BlockReader, read_name
+from ucat.files.history.text import decoded, split_blocks, utf8_of
 from ucat.progress import Progress
+
+_FIRST_ANSWER = QUESTION.encode()
 
 
 class Splice:
@@ -51,42 +52,35 @@ class Splice:
 
     def _blocks(self) -> Iterator[bytes]:
         with storage.Contents(self._history.path, self._history.keys, self._progress) as contents:
-            for run in runs_of(utf8_of(contents)):
-                yield from self._block_by_block(run.above)
-                yield from self._spliced(run)
+            blocks = split_blocks(utf8_of(contents))
+            yield next(blocks)
+            yield from map(self._spliced, blocks)
             if self._before and self._before.extent != Extent.of(contents):
                 self._before = None  # an editor has just saved it
         contents.require_sound(REPAIR_ADVICE)
 
-    def _spliced(self, run: Run) -> Iterator[bytes]:
-        data = run.data
-        columns = (run.regular, run.starts, run.heading_ends, run.ends)
-        for regular, start, middle, end in zip(*(each.tolist() for each in columns), strict=True):
-            heading = run.text(start, middle)
-            identifier = SITTING.search(heading, 0, 4096)
-            if not (regular and identifier):
-                yield from self._block_by_block(run.text(start, end))
-            elif change := self._changes.get(identifier[1]):
-                new = amend(heading, identifier[1], change)
-                self._amended.append(identifier[1])
-                if "name" in change:  # which the block's last line repeats
-                    yield amend(run.text(start, end), identifier[1], change).encode()
-                else:
-                    yield new.encode() + data[middle:end]
-            else:
-                yield data[start:end]
+    def _spliced(self, block: bytes) -> bytes:
+        above, label, answers = block.partition(_FIRST_ANSWER)
+        heading = decoded(above)
+        stated = SITTING.search(heading, 0, 4096)
+        if not stated:
+            return self._given_an_identifier(decoded(block)).encode()
+        identifier = stated[1]
+        change = self._changes.get(identifier)
+        if not change:
+            return block
+        self._amended.append(identifier)
+        if "name" in change:  # which the block's last line repeats
+            return amend(decoded(block), identifier, change).encode()
+        return amend(heading, identifier, change).encode() + label + answers
 
-    def _block_by_block(self, text: str) -> Iterator[bytes]:
-        preface, *blocks = split_blocks([text])
-        yield preface.encode()
-        for block in blocks:
-            # All of the original's blocks get their identifier, so that twins stay apart.
-            identifier, new = self._reader.identify(block), block
-            if identifier:
-                new = amend(block, identifier, self._changes.get(identifier, {}))
-            if new != block:
-                self._before = None
-            yield new.encode()
+    def _given_an_identifier(self, block: str) -> str:
+        """All of the original's blocks get one, so that twins stay apart."""
+        identifier = self._reader.identify(block)
+        if not identifier:
+            return block
+        self._before = None
+        return amend(block, identifier, self._changes.get(identifier, {}))
 
     def carry_over(self) -> None:
         """A cache or an index that can't be written is made again when it is next wanted."""

@@ -1,7 +1,6 @@
 """A history's bytes as text, and its text as blocks: one for each sitting."""
 
 import codecs
-import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -15,30 +14,44 @@ from ucat.files.history.blocks import FORMAT
 from ucat.files.storage import Contents, Form
 
 MAX_LINE = 1 << 22
-_START = re.compile(r"\n[ \t]*Test-taker['’]s name:")
+_FIRST_WORD = b"Test-taker"
+_FIRST_LINE = re.compile(r"[ \t]*Test-taker(?:'|’)s name:".encode())
 _HEAD = 200_000  # bytes that decide the encoding
 
 
-def split_blocks(pieces: Iterable[str]) -> Iterator[str]:
-    """The same text, cut before each sitting. The first block is what stands above them."""
-    held: list[str] = []  # the block so far
+def split_blocks(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """The same UTF-8, cut before each sitting. The first block is what stands above them."""
+    held: list[bytes] = []  # the block so far
     size = 0
-    unfinished_line = ""
+    unfinished_line = b""
     for piece in chain(pieces, [None]):
-        # The added line feed lets a sitting be found on the piece's first line.
-        text = "\n" + unfinished_line + (piece or "")
-        start = 1
-        end = len(text) if piece is None else text.rfind("\n") + 1
-        for found in _START.finditer(text, 0, end):
-            yield "".join([*held, text[start : found.start() + 1]])
-            held, size = [], 0
-            start = found.start() + 1
-        held.append(text[start:end])
+        data = unfinished_line + (piece or b"")
+        start = 0
+        end = len(data) if piece is None else data.rfind(b"\n") + 1
+        for first_line in _first_lines(data, end):
+            yield b"".join([*held, data[start:first_line]])
+            held, size, start = [], 0, first_line
+        held.append(data[start:end])
         size += end - start
-        unfinished_line = text[end:]
+        unfinished_line = data[end:]
         if size > storage.MAX_BYTES or len(unfinished_line) > MAX_LINE:
             raise UcatError("This isn't a history: a line or a sitting in it is far too long.")
-    yield "".join(held)
+    yield b"".join(held)
+
+
+def _first_lines(data: bytes, end: int) -> Iterator[int]:
+    """Where each starts. Finding a word is several times quicker than trying every line."""
+    word = data.find(_FIRST_WORD, 0, end)
+    while word >= 0:
+        line = data.rfind(b"\n", 0, word) + 1
+        if _FIRST_LINE.match(data, line):
+            yield line
+        next_line = data.find(b"\n", word) + 1 or end
+        word = data.find(_FIRST_WORD, next_line, end)
+
+
+def decoded(utf8: bytes) -> str:
+    return utf8.decode(errors="replace")  # a crash can cut a character in two
 
 
 def with_encoding(contents: Contents) -> tuple[str, Iterator[bytes]]:
@@ -57,16 +70,12 @@ def with_encoding(contents: Contents) -> tuple[str, Iterator[bytes]]:
 
 
 def blocks_of(contents: Contents) -> Iterator[str]:
-    """As `split_blocks` cuts them, with line feeds for any line ends."""
-    encoding, pieces = with_encoding(contents)
-    # A crash can cut a character in two.
-    characters = codecs.getincrementaldecoder(encoding)("replace")
-    decoder = io.IncrementalNewlineDecoder(characters, translate=True)
-    return split_blocks(decoder.decode(piece, final=not piece) for piece in chain(pieces, [b""]))
+    """As `split_blocks` cuts them."""
+    return map(decoded, split_blocks(utf8_of(contents)))
 
 
 def utf8_of(contents: Contents, encoding: str = "") -> Iterator[bytes]:
-    """The text of `blocks_of` in pieces of any size. Most histories need no decoding for that."""
+    """In pieces of any size, with line feeds for any line ends. Most histories need no decoding."""
     encoding, pieces = (encoding, iter(contents)) if encoding else with_encoding(contents)
     if encoding != "utf-8":
         pieces = (text.encode() for text in codecs.iterdecode(pieces, encoding, "replace"))
@@ -80,8 +89,8 @@ def utf8_of(contents: Contents, encoding: str = "") -> Iterator[bytes]:
 def is_history(head: bytes) -> bool:
     """By its first sitting, which a few lines of remarks may stand above."""
     text = head.decode(guess(head).encoding, "replace")
-    blocks = list(split_blocks([text.replace("\r\n", "\n").replace("\r", "\n")]))
-    return len(blocks) > 1 and not re.search(r"^\s*[0-9]+\s*(;.*)?$", blocks[0], re.M)
+    preface, *blocks = split_blocks([text.replace("\r\n", "\n").replace("\r", "\n").encode()])
+    return bool(blocks) and not re.search(r"^\s*[0-9]+\s*(;.*)?$", decoded(preface), re.M)
 
 
 def records_of(path: Path, keys: Keys | None) -> Iterator[bytes]:
@@ -92,9 +101,7 @@ def records_of(path: Path, keys: Keys | None) -> Iterator[bytes]:
         if contents.form is Form.ENCRYPTED:
             yield from chain([head], pieces)
         elif is_history(head):
-            # Latin-1 maps bytes to characters and back, unchanged.
-            blocks = split_blocks(piece.decode("latin-1") for piece in chain([head], pieces))
-            yield from (block.encode("latin-1") for block in blocks if block)
+            yield from filter(None, split_blocks(chain([head], pieces)))
         else:
             yield storage.read(path)
     contents.require_sound()
