@@ -64,3 +64,19 @@ def test_the_posterior_mode_is_drawn_towards_the_prior():
     theta = math.log(3)
     found = posterior_mode(one_student([0] * 4, [1] * 4), np.array([theta - 4]), 2.0)
     assert (found.ability[0], found.se[0]) == pytest.approx((theta, (0.75 + 0.25) ** -0.5))
+
+
+def test_the_highest_mode_is_found_among_the_steepest_questions_that_a_bank_accepts():
+    random, students, size = np.random.default_rng(4), 200, 12
+    b, a = random.uniform(-6, 6, (students, size)), random.uniform(5, 20, (students, size))
+    scores = (b < random.normal(size=(students, 1))) | (random.random(b.shape) < 0.4)
+    items = Items(b.ravel(), a=a.ravel(), c=np.full(b.size, 0.4))
+    student = np.repeat(np.arange(students), size)
+    patterns = Patterns(items=items, scores=scores.ravel() * 1, student=student, students=students)
+
+    def heights(theta):
+        wrong = 0.6 / (1 + np.exp(a * (theta[..., None] - b)))
+        return np.log(np.where(scores, 1 - wrong, wrong)).sum(axis=-1) - theta**2 / 8
+
+    mode = posterior_mode(patterns, mean=np.zeros(students), sd=2.0).ability
+    assert (heights(np.linspace(-7, 7, 701)[:, None]).max(axis=0) - heights(mode)).max() < 0.02

@@ -14,7 +14,7 @@ from ucat.measurement.roots import TOLERANCE, Equation, solve
 
 EXTREME = 0.3  # score points in from all wrong or all right
 NEAR = 0.3  # logits: a root is within this of a point said to be near it
-_SCAN_POINTS = 64
+_FEWEST_POINTS, _MOST_POINTS = 64, 2048  # of a scan for the highest of several maxima
 _SCAN_CELLS = 20_000  # points × answers at a time
 _SCAN_MARGIN = 5.0  # logits past the easiest and the hardest question
 
@@ -68,6 +68,16 @@ class Patterns:
         expected, weight, information = self.items.curve(theta.take(self.student, axis=-1))
         return self.total(weight * (self.scores - expected)), self.total(information)
 
+    def test_information(self, theta: Floats) -> Floats:
+        """I(θ)."""
+        return self.total(self.items.information(theta.take(self.student, axis=-1)))
+
+    def at_each(self, points: Floats, function: Callable[[Floats], Floats]) -> Floats:
+        """Points × students: a function of these answers, in blocks that stay in the cache."""
+        size = max(_SCAN_CELLS // max(len(self.student), 1), 1)
+        firsts = range(0, len(points), size)
+        return np.concatenate([function(points[first : first + size]) for first in firsts])
+
     def gradient_among(self, keep: Bools) -> Equation:
         return self.only(keep).gradient
 
@@ -120,7 +130,8 @@ def maximum_likelihood(patterns: Patterns, near: Floats | None = None) -> Estima
     """The root of ℓ′(θ) = 0 at which ℓ is highest, with error 1/√I (Birnbaum, 1968).
 
     An extreme score has no maximum, and is measured 0.3 points in from it. With guessing, a
-    score no better than chance has none either, and counts as all wrong.
+    score no better than chance has none either, and counts as all wrong. So does one whose
+    maximum lies over 5 logits below the easiest question.
 
     `near` spares the search among several roots: see `RunningLikelihood.peak`.
     """
@@ -239,10 +250,7 @@ def _highest_root(
     The equation is a derivative, so its integral, by the trapezium rule, is the height.
     """
     points = _scan_points(patterns, scan_includes)
-    block = max(_SCAN_CELLS // max(len(patterns.student), 1), 1)
-    values = np.concatenate(
-        [equation(points[first : first + block])[0] for first in range(0, len(points), block)]
-    )
+    values = patterns.at_each(points, lambda some: equation(some)[0])
     # From here on, a row is an interval between two points, and a column is a student.
     left, right = values[:-1], values[1:]
     has_root = (left > 0) & (right <= 0)
@@ -251,7 +259,7 @@ def _highest_root(
     heights = np.where(has_root, np.cumsum(areas, axis=0) - areas + area_up_to_root, -np.inf)
     best = heights.argmax(axis=0)
     past_scan = (values[-1] > 0) & ~has_root.any(axis=0)  # very flat questions put it there
-    best[past_scan] = _SCAN_POINTS - 2
+    best[past_scan] = len(points) - 2
     students = np.arange(patterns.students)
     low, high = points[best, students], points[best + 1, students]
     furthest = np.where(past_scan, high + _SCAN_MARGIN, high)
@@ -260,12 +268,18 @@ def _highest_root(
 
 
 def _scan_points(patterns: Patterns, includes: Floats | None) -> Floats:
-    """Points × students: evenly spaced abilities, past both ends of each student's questions."""
+    """Points × students: evenly spaced abilities, past both ends of each student's questions.
+
+    A peak can be as narrow as 1/a, so the points are no further apart than that.
+    """
     low = patterns.mean_difficulty() if includes is None else includes.copy()
     high = low.copy()
     np.minimum.at(low, patterns.student, patterns.items.b)
     np.maximum.at(high, patterns.student, patterns.items.b)
-    return np.linspace(low - _SCAN_MARGIN, high + _SCAN_MARGIN, _SCAN_POINTS)
+    widest = (high - low).max(initial=0) + 2 * _SCAN_MARGIN
+    needed = int(widest * np.max(patterns.items.slope, initial=0))
+    number = min(max(needed, _FEWEST_POINTS), _MOST_POINTS)
+    return np.linspace(low - _SCAN_MARGIN, high + _SCAN_MARGIN, number)
 
 
 def _with_errors(
@@ -274,7 +288,7 @@ def _with_errors(
     if bound is None:
         bound = np.zeros(patterns.students, dtype=np.intp)
     answered = patterns.total() > 0
-    information = patterns.total(patterns.items.information(ability.take(patterns.student)))
+    information = patterns.test_information(ability)
     return Estimate(
         ability=np.where(answered, ability, np.nan),
         se=np.where(answered, standard_error(information + prior_precision), np.nan),

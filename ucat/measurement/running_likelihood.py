@@ -26,7 +26,9 @@ class RunningLikelihood:
 
     @staticmethod
     def suits(items: Items, span: tuple[float, float]) -> bool:
-        return items.has_guessing and span[1] - span[0] + 2 * _MARGIN < _MOST_POINTS * _SPACING
+        is_short = span[1] - span[0] + 2 * _MARGIN < _MOST_POINTS * _SPACING
+        is_smooth = np.max(items.slope) * _SPACING <= 1  # or a peak could hide between two points
+        return bool(items.has_guessing and is_short and is_smooth)
 
     def regroup(self, former: Ints) -> None:
         """Where a row stands for a group of twins: see `Twins.split`."""

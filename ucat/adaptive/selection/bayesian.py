@@ -13,8 +13,11 @@ from ucat.adaptive.selection.turn import ByKind, Turn
 from ucat.measurement.models import Floats, Ints
 
 _KNOTS = 33
-_CELLS = 30_000  # knots × answers at a time
+_WIDEST_GAP = 0.2  # between knots, times the steepness: a straight line is then good to 0.3%
 _NEGLIGIBLE = 1e-15  # a share of the posterior that is lost in rounding
+# The least chance to divide by. m is rounded to 9 decimals, and so much error in a moment would
+# otherwise make a question whose answer is certain seem the best of all.
+_RAREST = 1e-9
 # In float32: the shares that are left out, and more than all the error in a chance.
 _SLIGHT, _FLOAT32_ERROR = 1e-8, 2e-6
 
@@ -80,7 +83,7 @@ class ExpectedPosteriorVariance(ByKind):
     def _gain(chance: Floats, moment: Floats) -> Floats:
         """From the integrals of the scores above 0, which it overwrites."""
         # The chances add up to 1 and the moments to 0, which gives those of a score of 0.
-        chance_of_none = np.maximum(1 - reduce(np.add, chance), _NEGLIGIBLE)
+        chance_of_none = np.maximum(1 - reduce(np.add, chance), _RAREST)
         criterion: Floats = reduce(np.add, moment) ** 2
         criterion /= chance_of_none
         chance += _NEGLIGIBLE  # a score that a question doesn't have
@@ -109,7 +112,7 @@ class ExpectedInformation(ByKind):
 def _predictions(turn: Turn) -> tuple[Floats, Floats]:
     """Scores × students × kinds: p(x), and m(x) − m = ∫(θ − m)P(x|θ)g(θ)dθ / p(x)."""
     chance, moment = _integrals(turn, lowest_score=0)
-    return chance, moment / np.maximum(chance, 1e-300)
+    return chance, moment / np.maximum(chance, _RAREST)
 
 
 def _integrals(turn: Turn, lowest_score: int) -> tuple[Floats, Floats]:
@@ -140,20 +143,25 @@ def _posteriors(turn: Turn, least: float) -> tuple[slice, Floats, Floats]:
 def _answered_information(turn: Turn, mean: Floats, move: Floats) -> Floats:
     """The information of the questions answered so far, at each mean + move.
 
-    It is smooth, so it is worked out at a few knots, and interpolated linearly between them.
+    It is worked out at a few knots, and interpolated linearly between them, unless the questions
+    are too steep for that.
     """
     patterns = turn.log.patterns(turn.rows)
     reach = np.abs(move).max(axis=(0, 2)) + 1e-6
     knots = mean + reach * np.linspace(-1, 1, _KNOTS)[:, None]
-    blocks = np.array_split(knots, min(knots.size * turn.log.asked.max() // _CELLS + 1, _KNOTS))
-    at_knots = np.concatenate([patterns.gradient(block)[1] for block in blocks])
     position = move * ((_KNOTS - 1) / 2 / reach)[:, None]
     position += (_KNOTS - 1) / 2
     knot = position.astype(np.intp)
     position -= knot
     knot += _KNOTS * np.arange(len(mean))[:, None]
-    heights = at_knots.T.ravel()
+    heights = patterns.at_each(knots, patterns.test_information).T.ravel()
     position *= np.diff(heights).take(knot)
     position += heights.take(knot)
     information: Floats = position
+    too_steep = (knots[1] - knots[0]) * turn.index.steepness.max() > _WIDEST_GAP
+    if too_steep.any():
+        theirs = patterns.only(too_steep)
+        for score, moves in enumerate(move[:, too_steep]):
+            exact = theirs.at_each(mean[too_steep] + moves.T, theirs.test_information)
+            information[score, too_steep] = exact.T
     return information
