@@ -30,7 +30,8 @@ def safe(text: str) -> str:
 
 def tidy(text: str) -> str:
     """A question or option as a bank holds it. Later lines keep their indent, for code."""
-    return "\n".join(map(str.rstrip, safe(text).strip().split("\n")))
+    text = safe(text).strip()
+    return "\n".join(map(str.rstrip, text.split("\n"))) if "\n" in text else text
 
 
 def one_line(text: str) -> str:

@@ -105,13 +105,13 @@ def _our_picture(description: str, address: str) -> list[Picture]:
 
 def _exact_answers(chunk: Chunk, body: str) -> list[str]:
     """Our comment has 1/3 where GIFT has only 0.333…. It lapses if the answers were edited."""
-    for comment in chunk.comments[-1:]:
+    if chunk.comments and chunk.comments[-1].startswith(_ACCEPTS):
         with suppress(ValueError, TypeError, RecursionError):
-            forms = [str(form) for form in json.loads(comment.removeprefix(_ACCEPTS))]
+            forms = [str(form) for form in json.loads(chunk.comments[-1].removeprefix(_ACCEPTS))]
             kind, answers = read_accepted(forms)
             question = Question(id=0, text="", options=(), key=0, kind=kind, accepted=answers)
             written = masked(" ".join(accepted_lines(question)))
-            if comment.startswith(_ACCEPTS) and written.split() == body.split():
+            if written.split() == body.split():
                 return forms
     return []
 

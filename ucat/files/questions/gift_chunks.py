@@ -9,7 +9,8 @@ from ucat.text import safe
 # Escaped characters hide as control characters, which `safe` has cleared out of the text.
 _ESCAPES = {"\\" + c: chr(0x10 + n) for n, c in enumerate("\\:#={}~n")}
 _ESCAPE = re.compile(r"\\[\\:#={}~n]")
-_UNMASKED = str.maketrans({mask: pair[1].replace("n", "\n") for pair, mask in _ESCAPES.items()})
+_UNMASKED = {mask: pair[1].replace("n", "\n") for pair, mask in _ESCAPES.items()}
+_MASK = re.compile(f"[{''.join(_UNMASKED)}]")
 ANSWERS = re.compile(r"\{\s*+(?:[=~#}]|(?:T|F|TRUE|FALSE)\s*+[#}])", re.I)
 _CATEGORY = re.compile(r"\$CATEGORY *:(.*)", re.I)
 _MAX_CATEGORY = 2_000
@@ -40,12 +41,12 @@ def masked(text: str) -> str:
 
 
 def unmasked(text: str) -> str:
-    return text.translate(_UNMASKED)
+    return _MASK.sub(lambda found: _UNMASKED[found[0]], text)
 
 
 def chunks(text: str) -> Iterator[Chunk]:
-    lines = safe(text.replace("\t", "    ")).split("\n")
-    hidden = [masked(line) for line in lines]
+    text = safe(text.replace("\t", "    "))
+    lines, hidden = text.split("\n"), masked(text).split("\n")
     chunk = Chunk()
     comments: list[str] = []
     category = ""
@@ -69,7 +70,7 @@ def chunks(text: str) -> Iterator[Chunk]:
         yield chunk
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Ahead:
     brace: str  # the first brace from this line on
     near: bool  # no blank line comes before it

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from html.parser import HTMLParser
 from urllib.parse import unquote
 
@@ -22,6 +22,7 @@ _SET_ASIDE = re.compile(r"(?<=;base64,)[0-9]{1,6}")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<[!?][^<>]*>", re.S)
 # A < that opens no tag is text, as in a<b.
 _STRAY = re.compile(r'<(?!/?[a-zA-Z][\w:-]*+(?:/?>|\s(?:[^<>=]++|="[^"]{0,2000}+"|=){0,99}+>))')
+_SPECIAL_IN_HTML = re.compile(r"[<&\n]|  ")
 _SURELY_HTML = re.compile(r"</[a-z]\w*>|<(?:br|hr) ?/?>|<img\s|&(?:[a-z]{2,8}|#[0-9]{2,5});", re.I)
 _MARKDOWN_PICTURE = re.compile(r"!\[[^]\n]{0,200}\]\(")
 _LINKED_FILE = re.compile(
@@ -31,6 +32,8 @@ _ABOUT_STYLE = re.compile(r"\b(?:bold|italic|highlight)", re.I)
 
 _MEDIA = dict.fromkeys(["img", "svg", "canvas", "picture"], "a picture") | {"audio": "a sound"}
 _MEDIA |= dict.fromkeys(["video", "iframe", "object", "embed"], "a video")
+# One of those, a link, or a comment that could hide one.
+_MAY_NEED_A_FILE = re.compile(rf"<(?:[!?]|a\b|{'|'.join(_MEDIA)})", re.I)
 _VOID = {"br", "hr", "img", "embed", "input", "meta", "link", "col", "source", "wbr"}
 _UNSEEN = {"script", "style", "head", "title", "xml", "annotation", "annotation-xml"}
 _BLOCKS = {"p", "div", "ul", "ol", "dl", "dt", "dd", "table", "caption", "blockquote", "hr"}
@@ -79,11 +82,20 @@ def readable(
         return text
     if markup == "markdown" and essential and _MARKDOWN_PICTURE.search(text):
         raise needs("a picture that isn't in this file")
-    if markup == "html" and re.search(r"[<&\n]|  ", text):
-        return _from_html(text, essential, files, pictures)
-    if _SURELY_HTML.search(text):
-        return _from_html(re.sub(r"(?<!>)\n(?!<)", "<br>", text), essential, files, pictures)
-    return text
+    if markup == "html" and _SPECIAL_IN_HTML.search(text):
+        html = text
+    elif _SURELY_HTML.search(text):
+        html = re.sub(r"(?<!>)\n(?!<)", "<br>", text)
+    else:
+        return text
+    if _MAY_NEED_A_FILE.search(html):
+        return _from_html(html, essential, files, pictures)
+    return _from_words_alone(html)
+
+
+@lru_cache(maxsize=32)  # a question's text is read first for its name, and again after its options
+def _from_words_alone(html: str) -> str:
+    return _from_html(html, essential=True, files=no_files, pictures=None)
 
 
 def _from_html(html: str, essential: bool, files: Files, pictures: list[Picture] | None) -> str:

@@ -42,7 +42,8 @@ def _read(item: Element, files: Files, entry: Candidate) -> None:
     body = item.find("itemBody")
     if body is None:
         raise UnusableQuestion("it has no question text")
-    entry.text = readable(_html(body), "html", essential=False) or item.get("title", "")
+    stem = _html(body)
+    entry.text = readable(stem, "html", essential=False) or item.get("title", "")
     asked = [element for element in body.iter() if element.tag.endswith("Interaction")]
     if len(asked) != 1:
         raise another_kind("several gaps" if asked else "a description, with nothing to answer")
@@ -67,7 +68,7 @@ def _read(item: Element, files: Files, entry: Candidate) -> None:
         entry.options = [readable(_html(choice), "html") for choice in choices]
     else:
         raise another_kind(_KINDS.get(kind, kind))
-    entry.text = readable(_html(body), "html", files=files, pictures=entry.pictures)
+    entry.text = readable(stem, "html", files=files, pictures=entry.pictures)
     feedback = [readable(inner(e), "html", essential=False) for e in item.iter("modalFeedback")]
     if len(feedback) == 1:
         entry.fields["explanation"] = feedback[0]
@@ -92,6 +93,8 @@ def _tolerance(equal: Element | None) -> str:
 
 def _html(element: Element) -> str:
     """What the student reads, without the options and the feedback inside it."""
+    if not len(element):
+        return escape(element.text or "")
     copy = deepcopy(element)
     for part in list(copy.iter())[1:]:
         gap = part.tag in ("textEntryInteraction", "inlineChoiceInteraction")
@@ -103,4 +106,4 @@ def _html(element: Element) -> str:
             part.tag = "div"
         elif part.tag == "object" and part.get("type", "").startswith("image/"):
             part.tag, part.attrib = "img", {"src": part.get("data", ""), "alt": part.text or ""}
-    return inner(copy) if len(copy) else escape(copy.text or "")
+    return inner(copy)

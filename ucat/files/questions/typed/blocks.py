@@ -42,7 +42,7 @@ class Block:
 
     @property
     def line(self) -> int:
-        lines = [*self.stem, *(option.line for option in self.options), *self.tail, *self.above]
+        lines = self.stem or [option.line for option in self.options] or self.tail or self.above
         return lines[0].number if lines else 0
 
 

@@ -70,7 +70,8 @@ def _keys_apart(lines: list[Line]) -> list[Line]:
     keyed = {
         index: found
         for index, line in enumerate(lines)
-        if (found := _KEY_IN_QUESTION.search(line.text, max(len(line.text) - 9, 4)))
+        if line.text.endswith((")", "）", "]", "。", "."))
+        and (found := _KEY_IN_QUESTION.search(line.text, max(len(line.text) - 9, 4)))
         and words.number_of(line.text)
     }
     if len(keyed) < 2 or len(keyed) < 0.8 * len(_first_options(lines)):

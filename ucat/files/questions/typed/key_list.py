@@ -149,12 +149,14 @@ def _starts_list(index: int, lines: list[Line], lettered: bool) -> bool:
         if not lettered or not (text.lstrip("| \t")[:1].isdigit() or text[0] == "Q"):
             return False
         # With no heading that is known, only letters are surely keys.
+        if len(_pairs(text)) < 2 and not (
+            _is_key(text) and any(map(_is_key, _below(index, lines, 1)))
+        ):
+            return False
         above = next(
             (line.text for line in reversed(lines[max(index - 3, 0) : index]) if line.text), ""
         )
-        below = _below(index, lines, 1)
-        listed = len(_pairs(text)) > 1 or (_is_key(text) and below and _is_key(below[0]))
-        return bool(listed) and not above.endswith("?") and not words.number_of(above)
+        return not above.endswith("?") and not words.number_of(above)
     below = _below(index, lines)
     if not below or _is_first_option(below[0]):
         return False

@@ -64,10 +64,11 @@ def choices_of(options: list[ListedOption]) -> Choices:
         text, ticked = _without_tick(written)
         if ticked or (option.label and option.label.marked):
             choices.ticked.append(place)
-        if found := _STARRED.fullmatch(text):
+        if "*" in text and (found := _STARRED.fullmatch(text)):
             choices.starred[place] = found["a"] or found["b"]
         choices.texts.append(text)
-    truths = [found for text in choices.texts if (found := _TRUTH.fullmatch(text))]
+    bracketed = (text for text in choices.texts if text.endswith((")", "]")))
+    truths = list(filter(None, map(_TRUTH.fullmatch, bracketed)))
     # "(true)" after one option marks it only where "(false)" follows all the others.
     if len({found[1] for found in truths}) == len(options) > 2 and not choices.ticked:
         right = [n for n, found in enumerate(truths, 1) if found[2].lower() == "true"]

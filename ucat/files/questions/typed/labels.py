@@ -42,6 +42,8 @@ _INSIDE = re.compile(
     rf"(?P<gap>(?<!\s)\s++|(?<=[?？。]))(?=[*{TICKS}]?"
     r"(?:[(（]?(?:[^\W\d_]|\d)(?:[)）．、]|\.(?!\d)(?![A-Za-z]\.))|[①-⑨]|[A-I]\t))"
 )
+# How each of those labels ends. Most lines have none, and it is far quicker to look for.
+_END_INSIDE = re.compile(rf"[)）．、.\t①-⑨](?:(?<=[\s?？。*{TICKS}(（]\w.)|(?<=[①-⑨]))")
 _LAST_ANSWER = re.compile(r"\s[(\[]?(?:correct answer|answer|ans)\b ?[:.] ?\S", re.I)
 
 
@@ -123,6 +125,8 @@ class _Inside(NamedTuple):
 
 
 def _labels_inside(text: str) -> list[_Inside]:
+    if not _END_INSIDE.search(text):
+        return []
     return [
         _Inside(gap.end(), label, wide=gap["gap"] not in ("", " ", "\xa0"))
         for gap in islice(_INSIDE.finditer(text), 40)

@@ -21,10 +21,10 @@ _HEADING = re.compile(r" {0,3}#{1,6} +")
 _QUOTE = re.compile(r" {0,3}> (?=\D)")
 _RULE = re.compile(r"\s*(?:[-*=─—]\s?){3,}\s*|\|[-:| ]+\|\s*|</?details>|<summary>.*</summary>")
 _FOLDED = re.compile(r"\s*<details> ?<summary>(.{1,60}?):?</summary>(.+)</details>")
-_NUMBERED_BOX = re.compile(r"^\s*\d\d?\. (?=\[[ xX]\] )")
+_NUMBERED_BOX = re.compile(r"\s*\d\d?\. (?=\[[ xX]\] )")
 _ESCAPED_NUMBER = re.compile(r"^(\W{0,6}\w{1,4})\\([.)])(?= )")
 # Underscores also name things in code and mark gaps, so only these are taken for Markdown's.
-_UNDERSCORED = re.compile(r"^(_{1,2})([^\W_][^_]{0,30}:[^_]{0,300})\1(?!\w)")
+_UNDERSCORED = re.compile(r"(_{1,2})([^\W_][^_]{0,30}:[^_]{0,300})\1(?!\w)")
 # Each of the patterns above needs one of these, and most lines have none.
 _MAY_BE_MARKDOWN = re.compile(r"[-*=─—|<>#\\\[_]")
 _FENCED_QUIZ = re.compile(r"^\W{0,3}[Aa][.)].*\n\W{0,3}[Bb][.)]", re.M)
@@ -37,7 +37,7 @@ class Span(NamedTuple):
     picture: int | None = None  # an index into the document's pictures, if it holds this one
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # never changed, but a frozen one takes five times as long to make
 class Line:
     number: int
     text: str  # safe, but with its tabs. Empty for a blank line
@@ -80,7 +80,7 @@ class Line:
         return text.replace(PICTURE_SIGN, "")
 
     def pictures(self) -> list[int | None]:
-        return [span.picture for span in self.spans if span.style == PICTURE]
+        return [span.picture for span in self.spans if span.style == PICTURE] if self.spans else []
 
 
 def _weight(text: str) -> int:
@@ -130,8 +130,10 @@ def _without_markdown(number: int, row: str) -> Line:
         row = _ESCAPED_NUMBER.sub(r"\1\2", row)
     if folded := _FOLDED.fullmatch(row):
         row = f"{folded[1]}: {folded[2]}"
-    row = _NUMBERED_BOX.sub("- ", row)
-    row = _UNDERSCORED.sub(r"\2", row)
+    if box := _NUMBERED_BOX.match(row):
+        row = "- " + row[box.end() :]
+    if underscored := _UNDERSCORED.match(row):
+        row = underscored[2] + row[underscored.end() :]
     if "*" not in row and "![" not in row:
         return Line(number, row, heading=bool(heading))
     text, spans, done = "", [], 0

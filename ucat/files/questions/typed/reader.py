@@ -338,7 +338,7 @@ def _written(lines: list[Line]) -> str:
     below = "\n".join(re.sub(r"^\t+", lambda tabs: "    " * len(tabs[0]), text) for text in rest)
     if first[:1].isspace():  # the whole question is indented
         return textwrap.dedent(f"{first}\n{below}").strip()
-    return re.sub(r"\n{3,}", "\n\n", f"{first}\n{below}").strip()
+    return re.sub(r"\n\n\n+", "\n\n", f"{first}\n{below}").strip()
 
 
 def _read_without_options(question: _Question, entry: Candidate) -> None:

@@ -157,7 +157,7 @@ def _of_options(runs: list[Run], lines: list[Line]) -> list[Run]:
         above = [line.text for line in lines[runs[index - 1].end if index else 0 : run.start]]
         below = [line.text for line in lines[run.end : following.start if following else None]]
         above, below = list(filter(None, above)), list(filter(None, below))
-        keyed = run.marked or _is_answered(below)
+        keyed = _is_answered(below) or run.marked
         # An answer right below a list may stand above the real options.
         ends = keyed and (run.lettered or len(below) > 1)
         if following and not ends and _is_inside(run, following, above, below):

@@ -152,9 +152,9 @@ class _Document:
             self.harvest.progress(0)
         settings = part_of(paragraph, "pPr")
         style = self._styles.get(value(settings, "pStyle"))
-        inherited = part_of(style, "pPr")
-        list_id = value(settings, "numPr", "numId") or value(inherited, "numPr", "numId")
-        depth = value(settings, "numPr", "ilvl") or value(inherited, "numPr", "ilvl")
+        listed, inherited = part_of(settings, "numPr"), part_of(part_of(style, "pPr"), "numPr")
+        list_id = value(listed, "numId") or value(inherited, "numId")
+        depth = value(listed, "ilvl") or value(inherited, "ilvl")
         label = self._numbering.label(list_id, int_or(depth, 0)) if list_id else ""
         around = _shading(settings) | self._look(part_of(style, "rPr"))
         pieces = list(self._pieces(paragraph, around))
@@ -287,7 +287,9 @@ def _sign(code: int, font: str) -> str:
 
 def _shading(settings: Any) -> frozenset[str]:
     shading = part_of(settings, "shd")
-    fill = "" if shading is None else shading.get(W + "fill", "")
+    if shading is None:
+        return frozenset()
+    fill = shading.get(W + "fill", "")
     return frozenset(
         [f"fill {fill}"] if re.fullmatch("[0-9A-Fa-f]{6}", fill) and _is_colour(fill) else []
     )

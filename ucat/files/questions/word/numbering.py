@@ -11,15 +11,18 @@ _LETTERS = {"Letter": "abcdefghijklmnopqrstuvwxyz", "russian": "абвгдежз
 
 
 def part_of(element: Any, tag: str) -> Any:
-    """Its first child with this tag, or None. lxml's `find` takes several times as long."""
-    return None if element is None else next(element.iterchildren(W + tag), None)
+    """Its first child with this tag, or None. Among so few, lxml's own searches are slower."""
+    if element is not None:
+        for child in element:
+            if child.tag == W + tag:
+                return child
+    return None
 
 
-def value(element: Any, *path: str) -> str | None:
-    """The `val` of the element at this path below it. None if there is none."""
-    for tag in path:
-        element = part_of(element, tag)
-    return None if element is None else str(element.get(W + "val", ""))
+def value(element: Any, tag: str) -> str | None:
+    """The `val` of its child with this tag. None if there is no such child."""
+    child = part_of(element, tag)
+    return None if child is None else str(child.get(W + "val", ""))
 
 
 def int_or(text: str | None, default: int) -> int:
