@@ -8,6 +8,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.settings.settings import Settings
 from ucat.classroom.sitting.room import Room
 from ucat.errors import UcatError, WrongPassphrase
+from ucat.files import storage
 from ucat.files.cipher import Keys
 from ucat.files.history.file import HistoryFile
 from ucat.records import Bank, Question
@@ -276,3 +277,18 @@ def test_an_older_copy_never_replaces_a_history_with_more_sittings(ucat, bank, t
     assert result.code == 1 and "has 1 sitting that copy.txt lacks" in result.err
     assert ucat("decrypt", "histories/quiz.sec", "-o", "copy.txt", "--force").code == 0
     assert names(tmp_path / "copy.txt") == ["Annika", "Bertil"]
+
+
+def test_the_first_student_finds_an_index_after_encrypting_and_after_a_new_passphrase(
+    ucat, bank, monkeypatch
+):
+    course = Course(bank)
+    course.add_sittings(make_sitting(course.bank, f"Student {n}", {1: 2}) for n in range(120))
+    monkeypatch.setenv("UCAT_NEW_PASSPHRASE", "five other plain words")
+    for command, passphrase in (
+        (["encrypt", bank, "--remove-plain"], "four plain words"),
+        (["passphrase", "quiz.sec"], "five other plain words"),
+    ):
+        assert ucat(*command).code == 0
+        index = storage.read_secret(course.history.index, Keys(passphrase))
+        assert b"name student 119\t" in index

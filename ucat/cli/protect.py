@@ -1,9 +1,9 @@
 """`ucat encrypt`, `decrypt`, `passphrase` and `repair`."""
 
 from ucat.classroom.course import histories, outputs, paths
-from ucat.classroom.course.plan import slips
 from ucat.classroom.course.protection import encryption, original_sec
 from ucat.classroom.housekeeping import backups
+from ucat.classroom.housekeeping.left_readable import left_readable
 from ucat.cli import arguments
 from ucat.cli.common import check_overwrite, confirm, say, warn
 from ucat.cli.opening import keys_of, new_keys
@@ -22,9 +22,8 @@ def encrypt(given: arguments.Encrypt) -> None:
     check_overwrite(target, force=given.force)
     keys = new_keys()
     outputs.check_no_sitting_lost(source, target, keys)
-    earlier = backups.readable_backups(source, keys)
-    named = histories.readable_others(source, keys)
-    codes = slips.pages_beside(source, keys)
+    beside = left_readable(source, keys)
+    earlier, named, codes = beside.backups, beside.named_histories, beside.slips
     encryption.encrypt(source, target, keys)
     say(f"Wrote {target}, and checked that it reads back.")
     readable = ", ".join(map(str, encryption.plain_copies(source, target) + codes))
@@ -42,11 +41,12 @@ def encrypt(given: arguments.Encrypt) -> None:
         say(f"Encrypted {count(encrypted, 'backup')} too.")
     if readable:
         say(f"Removed {readable}.")
-    left_readable = [histories.encrypt_others(named, target, keys), backups.still_readable(earlier)]
-    if any(left_readable):
-        say("\n".join(filter(None, left_readable)))
+    warnings = [histories.encrypt_others(named, target, keys), backups.still_readable(earlier)]
+    if any(warnings):
+        say("\n".join(filter(None, warnings)))
     elif not readable:
         say("No readable copy is left.")
+    histories.index_again(paths.default_history(target, encrypted=True), keys)
 
 
 def decrypt(given: arguments.Decrypt) -> None:

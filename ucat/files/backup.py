@@ -15,7 +15,7 @@ from datetime import datetime
 from pathlib import Path, PureWindowsPath
 
 from ucat.errors import UcatError
-from ucat.files import disk, zip_members
+from ucat.files import disk, storage, zip_members
 from ucat.files.cipher import MAGIC
 
 VERSION = 1
@@ -44,13 +44,19 @@ def write(path: Path, note: Note, files: Mapping[str, Path]) -> None:
         ) as archive:
             archive.writestr(_NOTE, json.dumps(stored))
             for name, source in files.items():
-                archive.write(source, name)
+                archive.write(source, name, _packing_of(source))
         # Opened again: on Windows, one that is being written still has backslashes in its names.
         with zipfile.ZipFile(draft) as archive:
             if archive.testzip():
                 raise UcatError(f"{path}: the backup didn't read back. Try again.")
         draft.seek(0)
         disk.write_private(path, disk.pieces_of(draft))
+
+
+def _packing_of(source: Path) -> int:
+    """Encrypted text shrinks by only a quarter, and takes five times as long to try."""
+    is_encrypted = storage.form_of(source) is storage.Form.ENCRYPTED
+    return zipfile.ZIP_STORED if is_encrypted else zipfile.ZIP_DEFLATED
 
 
 def read_note(path: Path) -> Note:

@@ -51,7 +51,8 @@ def is_readable(path: Path) -> bool:
 
 def _form(head: bytes, path: Path) -> Form:
     damaged_header = b" salt=" in head[:200] and b"\n" + TOKEN_START in head[:300]
-    if head.startswith(MAGIC) or damaged_header:
+    is_zip = head.startswith(b"PK\x03\x04")  # a backup holds encrypted files as they are
+    if head.startswith(MAGIC) or (damaged_header and not is_zip):
         return Form.ENCRYPTED
     # The original went by the name. A plain file that is only named so shows its keys.
     plain = len(_READABLE.findall(head))

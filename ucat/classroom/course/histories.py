@@ -13,6 +13,7 @@ from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
 from ucat.files.history.file import HistoryFile
+from ucat.files.history.index import read_index
 
 _LIST_MEMO = "named"
 
@@ -48,12 +49,15 @@ def reopened(course: Course, history: HistoryFile) -> Course:
     return Course(course.path, named, course.keys, unchecked=True)
 
 
-def readable_others(bank: Path, keys: Keys) -> list[Path]:
-    """Of a bank that is about to be encrypted."""
-    with suppress(UcatError):  # a history, or a faulty bank, may be encrypted too
-        found = others(Course(bank, keys=keys, bank_only=True))
-        return [each.path for each in found if storage.is_readable(each.path)]
-    return []
+def readable_others(course: Course) -> list[Path]:
+    return [each.path for each in others(course) if storage.is_readable(each.path)]
+
+
+def index_again(history: Path, keys: Keys) -> None:
+    """A history loses its index when it is encrypted. No student should wait for the new one."""
+    with suppress(UcatError, OSError):  # whoever next reads it is told what is wrong
+        if storage.form_of(history) is storage.Form.ENCRYPTED:
+            read_index(HistoryFile(history, keys))
 
 
 def encrypt_others(readable: list[Path], bank: Path, keys: Keys) -> str:
@@ -76,6 +80,7 @@ def change_passphrase(
     """
     rest = _encrypted_others(bank, history, old) if bank else []
     changed = encryption.change_passphrase(old, new, history, bank)
+    index_again(history, new)
     left = []
     for path in rest:
         try:

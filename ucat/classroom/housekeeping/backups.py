@@ -139,12 +139,8 @@ def known_backups(course: Course) -> list[Path]:
     return list(dict.fromkeys([*remembered(course), *nearby]))
 
 
-def readable_backups(bank: Path, keys: Keys) -> list[Path]:
-    """Of a bank that is about to be encrypted."""
-    known: list[Path] = []
-    with suppress(UcatError):  # a history, or a faulty bank, may be encrypted too
-        known = known_backups(Course(bank, keys=keys, bank_only=True))
-    return list(filter(_is_readable, known))
+def readable_backups(course: Course) -> list[Path]:
+    return list(filter(_is_readable, known_backups(course)))
 
 
 def encrypt_nearby(readable: list[Path], bank: Path, keys: Keys) -> int:

@@ -12,27 +12,29 @@ class Rewritten:
     removed: int = 0  # sittings
 
 
-def memo_without(value: object, sittings: set[str], history: Rewritten) -> object:
+def memo_without(memo: object, sittings: set[str], history: Rewritten) -> object:
     """A memo's JSON without what it holds on these sittings: under one as a key, or in a row that
     starts with one. A memo that knows its history by one of them gets the history's first instead.
     Its count of sittings goes down too, or the history would pass for an older copy of itself.
     """
 
-    def is_row(item: object) -> bool:
-        return isinstance(item, list) and bool(item) and str(item[0]) in sittings
-
-    match value:
-        case dict():
-            rest = {
-                k: memo_without(v, sittings, history) for k, v in value.items() if k not in sittings
-            }
+    def without(value: object) -> object:
+        if isinstance(value, list):
+            return [without(item) for item in value if not is_row(item)]
+        if isinstance(value, dict):
+            rest = {key: without(item) for key, item in value.items() if key not in sittings}
             if isinstance(counted := rest.get("sittings"), int):
                 rest["sittings"] = max(counted - history.removed, 0)
             return rest
-        case list():
-            return [memo_without(item, sittings, history) for item in value if not is_row(item)]
-        case str() if value in sittings:
+        if not isinstance(value, str):
+            return value
+        if value in sittings:
             return history.first
-        case str() if value.startswith("{"):  # the undo data holds other memos as text
-            return json.dumps(memo_without(json.loads(value), sittings, history))
-    return value
+        # The undo data holds other memos as text.
+        return json.dumps(without(json.loads(value))) if value.startswith("{") else value
+
+    def is_row(item: object) -> bool:
+        first = item[0] if isinstance(item, list) and item else None
+        return isinstance(first, str) and first in sittings
+
+    return without(memo)

@@ -8,9 +8,9 @@ from typing import TypeVar
 from ucat.classroom.course import histories, merging, paths
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.outputs import check_targets
-from ucat.classroom.course.plan import slips
 from ucat.classroom.course.protection import encryption
 from ucat.classroom.housekeeping import backups
+from ucat.classroom.housekeeping.left_readable import left_readable
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
@@ -87,9 +87,8 @@ async def _encrypt(page: Page, course: Course) -> Course:
         return course
     message = f"This writes {target.name}, and encrypts the results too."
     keys = course.keys or await new_keys(page, "Encrypt this bank", message)
-    earlier = await page.wait_for("Encrypting", lambda _: backups.readable_backups(source, keys))
-    named = await page.wait_for("Encrypting", lambda _: histories.readable_others(source, keys))
-    codes = await page.wait_for("Encrypting", lambda _: slips.pages_beside(source, keys))
+    beside = await page.wait_for("Encrypting", lambda _: left_readable(source, keys))
+    earlier, named, codes = beside.backups, beside.named_histories, beside.slips
     await page.wait_for("Encrypting", lambda _: encryption.encrypt(source, target, keys))
     encrypted = await page.wait_for("Encrypting", lambda _: course.moved_to(target, keys))
     if plain := encryption.plain_copies(source, target) + codes:
@@ -107,6 +106,7 @@ async def _encrypt(page: Page, course: Course) -> Course:
             encrypt_named = partial(histories.encrypt_others, named, target, keys)
             if left := await page.wait_for("Encrypting", lambda _: encrypt_named()):
                 await page.tell("Some results are readable", left)
+    await page.wait_for("Encrypting", lambda _: histories.index_again(encrypted.history.path, keys))
     if in_backups := backups.still_readable(earlier):
         await page.tell("Some backups are readable", in_backups)
     return encrypted

@@ -22,25 +22,36 @@ from ucat.text import name_key, one_line
 T = TypeVar("T")
 Table = Mapping[str, Any]
 
+
+def _declared(keys: Mapping[str, kinds.ValueKind]) -> dict[str, Setting]:
+    return {
+        name: Setting(kind=kind, off=MISSING, option=None, form=None) for name, kind in keys.items()
+    }
+
+
 _TEXT, _NAMES, _SWITCH = kinds.Text(), kinds.Names(), kinds.Switch()
 _ACCOMMODATIONS = {
     "extra_minutes": kinds.Number(0, 10_000, "minutes"),
     "extra_percent": kinds.Number(0, 1000, "percent"),
     **dict.fromkeys(("high_contrast", "wide_spacing", "read_aloud"), _SWITCH),
 }
-_STUDENT = {
-    **dict.fromkeys(("id", "name", "class", "email", "code"), _TEXT),
-    **dict.fromkeys(("earlier_ids", "earlier_names"), _NAMES),
-    **_ACCOMMODATIONS,
-    "known": kinds.NamedNumbers("columns", kinds.Number(-LARGEST_KEPT, LARGEST_KEPT)),
-}
-_TEST = {
-    "name": _TEXT,
-    "purpose": kinds.OneOf(tuple(Purpose)),
-    "classes": _NAMES,
-    "closed": _SWITCH,
-    "retakes": kinds.NamedNumbers("IDs", kinds.Number(0, 10_000)),
-}
+_STUDENT = _declared(
+    {
+        **dict.fromkeys(("id", "name", "class", "email", "code"), _TEXT),
+        **dict.fromkeys(("earlier_ids", "earlier_names"), _NAMES),
+        **_ACCOMMODATIONS,
+        "known": kinds.NamedNumbers("columns", kinds.Number(-LARGEST_KEPT, LARGEST_KEPT)),
+    }
+)
+_TEST = _declared(
+    {
+        "name": _TEXT,
+        "purpose": kinds.OneOf(tuple(Purpose)),
+        "classes": _NAMES,
+        "closed": _SWITCH,
+        "retakes": kinds.NamedNumbers("IDs", kinds.Number(0, 10_000)),
+    }
+)
 
 
 def plan_to_toml(plan: Plan) -> str:
@@ -132,11 +143,8 @@ def _read_test(table: Table) -> NamedTest:
 
 
 def _checked(
-    table: Table, keys: Mapping[str, kinds.ValueKind], needed: tuple[str, ...]
+    table: Table, declared: Mapping[str, Setting], needed: tuple[str, ...]
 ) -> dict[str, Any]:
-    declared = {
-        name: Setting(kind=kind, off=MISSING, option=None, form=None) for name, kind in keys.items()
-    }
     values, problems = read_values(table, declared)
     if problems:
         raise UcatError(" ".join(problem.message for problem in problems))

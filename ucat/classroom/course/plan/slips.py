@@ -9,7 +9,6 @@ from ucat.classroom.course.plan.classes import Student, labelled
 from ucat.classroom.course.plan.plan import Plan
 from ucat.classroom.display import html
 from ucat.errors import UcatError
-from ucat.files.cipher import Keys
 
 WARNING = "Anyone who reads a code can sit as that student. Delete the file once it is printed."
 
@@ -26,13 +25,14 @@ def write_slips(path: Path, title: str, students: Sequence[Student]) -> None:
     html.write(path, "slips.html", title=title, students=labelled(students))
 
 
-def pages_beside(bank: Path, keys: Keys) -> list[Path]:
+def pages_beside(course: Course) -> list[Path]:
     """The pages of slips in the bank's folder that show any of its codes, whatever their names."""
     codes: list[bytes] = []
-    with suppress(UcatError):  # a history, or a faulty bank, may be encrypted too
-        students = Course(bank, keys=keys, bank_only=True).plan().roster.students
+    with suppress(UcatError):  # faulty settings may be encrypted too
+        students = course.plan().roster.students
         codes = [f'<p class="code">{each.code}</p>'.encode() for each in students if each.code]
-    pages = (path for path in bank.parent.iterdir() if path.suffix.lower() in (".html", ".htm"))
+    beside = course.path.parent.iterdir()
+    pages = (path for path in beside if path.suffix.lower() in (".html", ".htm"))
     return sorted(path for path in pages if codes and _shows_any(path, codes))
 
 
