@@ -8,7 +8,7 @@ import pytest
 from tests.classes import course_of
 from tests.support import make_bank, make_sitting
 from ucat.classroom.sitting.watch import Watch
-from ucat.files.history import index
+from ucat.files.history import cache, index
 from ucat.files.history.index import read_index
 
 BANK = make_bank(5)
@@ -67,3 +67,16 @@ def test_a_hand_edit_in_a_history_too_short_for_a_cache(tmp_path):
     assert history.index.exists() and not history.is_long()
     history.path.write_bytes(history.path.read_bytes().replace(b"S000", b"S999"))
     assert has_sat(read_index(history), "S999")
+
+
+def test_an_early_hand_edit_in_a_history_that_grew_long_with_no_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(index, "_DIGESTED", 100)
+    history = course_of(tmp_path, BANK, map(sitting_of, range(120))).history
+    known = read_index(history)
+    monkeypatch.setattr("ucat.files.history.file._LONG", 0)
+    index.save(history, replace(known, digest=index.digest_to(history, known.reach)))
+    history.path.write_bytes(history.path.read_bytes().replace(b"S000", b"S999"))
+    assert not history.cache.exists()
+    cache.read_history(history)
+    found = read_index(history)
+    assert (has_sat(found, "S000"), has_sat(found, "S999")) == (False, True)

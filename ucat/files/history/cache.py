@@ -15,6 +15,7 @@ import xxhash
 from ucat import __version__
 from ucat.errors import FaultyFile, UcatError
 from ucat.files import disk, storage
+from ucat.files.history import index
 from ucat.files.history.columns import SittingColumns
 from ucat.files.history.file import History, HistoryFile
 from ucat.files.history.labels import SittingLabel, Wanted
@@ -99,11 +100,13 @@ def read_snapshot(history: HistoryFile, progress: Progress = silent) -> Snapshot
     found = cached or scan(history, progress)
     if found.columns and not found.damage:
         with suppress(OSError, UcatError):  # it is read-only, or in use: the reading stands
-            pieces = cache_of(history, found)
+            pieces, renewed = cache_of(history, found), None
+            if not cached and history.index.exists():  # which sees only an edit near the end
+                renewed = index.of_columns(history, found.columns, found.extent.reach)
             with history.locked(wait=0):
                 if history.state() == state:
-                    if not cached and history.cache.exists():
-                        disk.remove(history.index)  # which sees only an edit near the end
+                    if renewed:
+                        index.save(history, renewed)
                     disk.write(history.cache, pieces, like=history.path)
     return found
 
