@@ -56,13 +56,13 @@ class Seats:
 
     def taken(self, history: HistoryFile) -> Taken:
         found = [(journal, self._seat_of(journal)) for journal in journals(history)]
-        for gone in self._seats.keys() - {journal.path.stem for journal, _ in found}:
+        for gone in self._seats.keys() - {journal.sitting for journal, _ in found}:
             del self._seats[gone]
             self._sizes.pop(gone, None)
         return [(journal, seat) for journal, seat in found if seat]
 
     def _seat_of(self, journal: Journal) -> Seat | None:
-        sitting = journal.path.stem
+        sitting = journal.sitting
         seat, held = self._seats.get(sitting), self._held.get(sitting)
         if seat and (seat.student_id or (held and not held.released)):
             return seat

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
+from pathlib import Path
 
 from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import disk, storage
@@ -40,8 +42,7 @@ class Journal:
         self.sitting = sitting
         self.path = history.folder / f"{sitting}.journal"
         self._keys, self._seal = history.keys, history.seal
-        self._tally, self._tallied = Tally(self.path, history.keys), False
-        self._lock = self.path.with_suffix(".lock")
+        self._tallied = False
         self._held = ExitStack()
         # What `read` found.
         self.damaged = False  # something other than a crash has taken entries from it
@@ -49,6 +50,16 @@ class Journal:
         self.left_over = False  # a crash kept it from being deleted, or from ever being used
         self.began_by = ""  # as the seal has it
         self._migrated: list[Entry] = []  # while the file is in format 1
+
+    # Each student who signs in lists everyone's journal, and uses these of hardly any.
+
+    @cached_property
+    def _tally(self) -> Tally:
+        return Tally(self.path, self._keys)
+
+    @cached_property
+    def _lock(self) -> Path:
+        return self.path.with_suffix(".lock")
 
     def claim(self) -> bool:
         """Take it for this process, unless the sitting is live somewhere."""

@@ -85,11 +85,17 @@ class RoomScreen(Page):
         try:
             self.show_places(await asyncio.to_thread(self._watch.look))
         except (UcatError, OSError) as error:  # the shared folder may come back
-            self.query_one(".lead", Static).update(plain(explain(error)))
+            self.say(".lead", explain(error))
+
+    def say(self, selector: str, text: str) -> None:
+        """Only if it is new: that lays the screen out again, while a served answer may wait."""
+        line = self.query_one(selector, Static)
+        if str(line.content) != str(said := plain(text)):
+            line.update(said)
 
     def show_places(self, places: list[Place]) -> None:
         self.places = places
-        self.query_one(".lead", Static).update(plain(head_count(places)))
+        self.say(".lead", head_count(places))
         table = self.query_one(Table)
         current = table.current
         table.set_rows(places)

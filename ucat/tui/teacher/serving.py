@@ -98,9 +98,8 @@ class ServingScreen(RoomScreen):
 
     def _show_trouble(self) -> None:
         said = self._server.remote.trouble
-        line = self.query_one("#trouble", Static)
-        line.display = bool(said)
-        line.update(plain("Something went wrong. N shows what." if self._projecting else said))
+        self.query_one("#trouble").display = bool(said)
+        self.say("#trouble", "Something went wrong. N shows what." if self._projecting else said)
 
     @flow
     async def action_advise(self) -> None:

@@ -94,12 +94,14 @@ class Table(ScrollView, Generic[Row], can_focus=True):
             self.rows = filled + [row for row in rows if value(row) is None]
         self.virtual_size = Size(1, len(self.rows) + 1)
         self.move_to(self.cursor)
+        self.refresh()
 
     def move_to(self, index: int) -> None:
+        self.refresh_line(self.cursor + 1)  # below the header
         self.cursor = max(0, min(index, len(self.rows) - 1))
         # Two lines: the header covers the top one.
         self.scroll_to_region(Region(0, self.cursor, 1, 2), animate=False, immediate=True)
-        self.refresh()
+        self.refresh_line(self.cursor + 1)
         if self.rows:
             self.post_message(self.Moved(self, self.current))
 
