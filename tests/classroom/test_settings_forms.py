@@ -1,7 +1,7 @@
 import pytest
 
+from ucat.classroom.course.settings.forms import row_for
 from ucat.errors import UcatError
-from ucat.tui.teacher.settings_forms import row_for
 
 
 @pytest.mark.parametrize(

@@ -2,19 +2,30 @@
 
 from ucat.classroom.course.outputs import check_targets
 from ucat.classroom.course.plan import purposes, slips
+from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.course.plan.enrolling import enrol
 from ucat.classroom.course.plan.plan import NamedTest, Purpose
+from ucat.classroom.display.blocks import Column, TextTable, text_column
 from ucat.classroom.simulation.lengths import length_in_words
 from ucat.classroom.sitting import controls, own_priors
 from ucat.classroom.sitting.watch import Watch
 from ucat.cli import arguments
 from ucat.cli.chosen import chosen_settings
 from ucat.cli.common import check_overwrite, print_json, say, warn
+from ucat.cli.layout import table
 from ucat.cli.opening import open_course
 from ucat.cli.options import DesignOptions
 from ucat.errors import UcatError, UsageError
 from ucat.files.tables.class_list import read_class_list
 from ucat.text import count, name_key
+
+_ROSTER: list[Column[Student]] = [
+    text_column("Code", lambda student: student.code),
+    text_column("Class", lambda student: student.class_name),
+    text_column("Name", lambda student: student.name),
+    text_column("ID", lambda student: student.id),
+    text_column("Email", lambda student: student.email),
+]
 
 
 def add_class(given: arguments.AddClass) -> None:
@@ -44,10 +55,7 @@ def roster(given: arguments.Roster) -> None:
     elif not students:
         say("This bank has no classes. Make one with `ucat add-class`.")
     elif not given.slips:
-        table = [("Code", "Class", "Name", "ID", "Email")]
-        table += [(s.code, s.class_name, s.name, s.id, s.email) for s in students]
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in table))
+        say("\n".join(table(TextTable(_ROSTER, students), None)))
 
 
 def add_test(given: arguments.AddTest, options: DesignOptions) -> None:

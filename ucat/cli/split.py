@@ -25,4 +25,4 @@ def split(given: arguments.Split) -> None:
     else:
         keys = [None] * given.sites
     said = splitting.write_parts(course, planned, given.output, keys)
-    say("\n".join([*planned.lines(), said]))
+    say(f"{planned.summary}\n{said}")

@@ -48,7 +48,7 @@ async def test_backing_up_erasing_a_new_year_and_restoring(tmp_path):
         await fill(pilot, "Which backup?", "spring.zip")
         await until(pilot, "Restore to")
         await pilot.press("enter")
-        await _agree(pilot, "Go back?", "Restored")
+        await _agree(pilot, "Restore it?", "Restored")
     sittings = Course(course.path).read_history().sittings
     assert {sitting.student_id for sitting in sittings} == {ANN_A.id, BEN.id}
 

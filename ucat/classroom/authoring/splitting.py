@@ -38,25 +38,19 @@ _LEAST_SHARED = 8  # of a part's questions, to link it to the others
 @dataclass(frozen=True, kw_only=True)
 class Split:
     parts: dict[str, Bank]  # by the site's name
-    shared: dict[str, int]  # each part's scored questions that another has too
     practice: Ids  # the same questions wherever they are, so that no test anywhere asks them
     percent_gap: float
 
-    def lines(self) -> list[str]:
-        sizes = [
-            f"{name}: {count(len(part), 'question')}, {self.shared[name]:,} of them shared."
-            for name, part in self.parts.items()
-        ]
-        points = math.ceil(10 * self.percent_gap) / 10
-        gap = (
-            f"By today's difficulties, a percent at any site is within {points:.1f} "
-            "points of the whole bank's."
+    @property
+    def summary(self) -> str:
+        fewest, *_, most = sorted(map(len, self.parts.values()))
+        size = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+        return (
+            f"Each of the {len(self.parts)} parts has {size} questions. By today's difficulties, "
+            f"its percents are within {math.ceil(10 * self.percent_gap) / 10:.1f} points of the "
+            "whole bank's. Here and at every site, practice keeps to the same "
+            f"{count(len(self.practice), 'question')}, and other tests keep off them."
         )
-        kept = (
-            f"Here and at every site, practice keeps to the same {len(self.practice):,} "
-            "questions, and other tests keep off them."
-        )
-        return [*sizes, kept, gap]
 
 
 def plan_split(course: Course, sites: int) -> Split:
@@ -71,8 +65,6 @@ def plan_split(course: Course, sites: int) -> Split:
     arrays = BankArrays.of(bank)
     check_design(course.settings().design, arrays)
     dealt = deal(arrays, sites)
-    scored = dealt[arrays.scored]
-    shared = scored[scored.sum(axis=1) > 1].sum(axis=0).tolist()
     names = [f"site-{number}" for number in range(1, sites + 1)]
     parts = {
         name: replace(
@@ -83,11 +75,10 @@ def plan_split(course: Course, sites: int) -> Split:
         for name, hand in zip(names, dealt.T, strict=True)
     }
     practice = _practice_questions(course, parts)
-    if lack := _lack_of(scored, shared) or _unfit_test(course, parts, practice):
+    if lack := _lack_of(dealt[arrays.scored]) or _unfit_test(course, parts, practice):
         raise UcatError(f"{course.path}: this bank is too small for {sites} sites. {lack}")
     return Split(
         parts=parts,
-        shared=dict(zip(names, shared, strict=True)),
         practice=practice,
         percent_gap=percent_gap(arrays, dealt),
     )
@@ -100,7 +91,7 @@ def _practice_questions(course: Course, parts: dict[str, Bank]) -> Ids:
     return Sharing(BankState(course.bank)).practice_at_sites(plan, so_far, held)
 
 
-def _lack_of(scored: Bools, shared: list[int]) -> str:
+def _lack_of(scored: Bools) -> str:
     """`scored` is questions × sites."""
     questions, sites = scored.shape
     if (fewest := int(scored.sum(axis=0).min())) < _LEAST_QUESTIONS:
@@ -110,7 +101,8 @@ def _lack_of(scored: Bools, shared: list[int]) -> str:
             f"A site would have {count(fewest, 'question')}, and needs {_LEAST_QUESTIONS}. "
             f"Bring the bank to {needed:,} questions or more{fewer}."
         )
-    if min(shared) < _LEAST_SHARED or not _are_joined(scored):
+    shared = scored[scored.sum(axis=1) > 1].sum(axis=0)
+    if shared.min() < _LEAST_SHARED or not _are_joined(scored):
         return "They would share too few questions to be compared. Add questions or passages."
     if scored.all(axis=0).any():
         return "A passage stays whole, so a site would get every question. Add passages."

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import ClassVar
 
@@ -231,12 +230,5 @@ class ClassScreen(Page):
     async def _remove(self) -> None:
         message = "Its students can't sign in any more. Adding it again brings their results back."
         if await self.confirm(f"Remove {self._class}?", message, "Remove"):
-            self._course.change_plan(
-                lambda plan: plan.with_roster(
-                    plan.roster.with_students(
-                        replace(each, class_name="")
-                        for each in plan.roster.in_classes([self._class])
-                    )
-                )
-            )
+            self._course.change_plan(lambda plan: enrolling.without_class(plan, self._class))
             self.dismiss()

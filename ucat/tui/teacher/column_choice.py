@@ -19,7 +19,7 @@ class ColumnsPage(Page):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "change", "Change", priority=True),
-        Binding("h,H", "headings", "Headings or none"),
+        Binding("h", "headings", "Headings or none"),
         Binding("ctrl+s", "done", "Read it so"),
     ]
 

@@ -47,12 +47,12 @@ class EditorScreen(Page):
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a,A", "add", "Add"),
-        Binding("v,V", "paste", "Paste"),
+        Binding("a", "add", "Add"),
+        Binding("v", "paste", "Paste"),
         Binding("slash,ctrl+f", "search", "Search", priority=True),
-        Binding("p,P", "preview", "Preview"),
-        Binding("r,R", "retire", "Retire"),
-        Binding("r,R", "restore", "Restore"),
+        Binding("p", "preview", "Preview"),
+        Binding("r", "retire", "Retire"),
+        Binding("r", "restore", "Restore"),
         Binding("down", "leave_search", show=False),
     ]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from ucat.classroom.course.course import Course
 from ucat.classroom.housekeeping import backups, erasing, new_year, restoring
 from ucat.classroom.housekeeping.people import find_people
+from ucat.files.backup import read_note
 from ucat.files.cipher import Keys
 from ucat.progress import Cancelled
 from ucat.tui.teacher.security import open_course, with_keys
@@ -52,6 +53,7 @@ async def restore_backup(
     """Returns the bank that was restored, and its keys."""
     usual = backups.usual_folder(folder)
     source = await page.pick_file("Which backup?", usual if usual.is_dir() else folder)
+    read_note(source)  # which refuses any other file, before more is asked
     message = "To look at an earlier year without changing this one, name a new folder."
     field = Field("Folder", str(folder.absolute()))
     target = await page.ask("Restore to", [field], lambda text: typed_path(text, folder), message)
@@ -62,7 +64,7 @@ async def restore_backup(
         keys,
         "This backup is encrypted, with the passphrase that the bank had then.",
     )
-    if prepared.replaces and not await page.confirm("Go back?", prepared.warning, "Restore"):
+    if prepared.replaces and not await page.confirm("Restore it?", prepared.warning, "Restore"):
         raise Cancelled
     await page.tell(
         "Restored", await page.wait_for("Restoring", lambda _: restoring.restore(prepared))
@@ -71,8 +73,9 @@ async def restore_backup(
 
 
 async def _erase(page: Page, course: Course) -> Course:
-    typed = await page.ask("Erase a student", [Field("Their name or ID")], str.strip)
-    people = await page.wait_for("Looking", lambda _: find_people(course, typed))
+    people = await page.ask_slowly(
+        "Erase a student", Field("Their name or ID"), lambda typed, _: find_people(course, typed)
+    )
     person = people[await page.choose("Which one?", list(map(str, people))) if people[1:] else 0]
     if await page.confirm("Erase this student?", f"{person}\n\n{erasing.WHAT_HAPPENS}", "Erase"):
         erased = await page.wait_for("Erasing", partial(erasing.erase, course, person))

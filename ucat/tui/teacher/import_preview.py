@@ -52,7 +52,7 @@ class ImportPreview(Page):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "import", "Import", priority=True),
-        Binding("c,C", "columns", "Say what the columns hold"),
+        Binding("c", "columns", "Say what the columns hold"),
     ]
 
     def __init__(self, heading: str, result: Imported, *, has_columns: bool) -> None:
@@ -79,7 +79,7 @@ class ImportPreview(Page):
         row: _Row = event.row
         why = f": {row.why.rstrip('.')}." if row.why else ""
         lead = plain(f"{row.outcome}, {row.where}{why}\n", "bold")
-        rest = plain(as_read(row.question) if row.question else row.text, "not bold")
+        rest = plain(as_read(row.question) if row.question else row.text)
         self.query_one("#detail Static", Static).update(lead + rest)
 
     def action_import(self) -> None:

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
-from enum import Enum, auto
 from functools import partial
 from typing import ClassVar, NamedTuple
 
@@ -27,7 +26,7 @@ from ucat.progress import Cancelled
 from ucat.records import Bank
 from ucat.text import count, name_key, shorten
 from ucat.tui.widgets.dialogs import Field
-from ucat.tui.widgets.page import Page
+from ucat.tui.widgets.page import Page, flow, or_cancelled
 from ucat.tui.widgets.plain import plain
 from ucat.tui.widgets.table import Table
 
@@ -46,17 +45,18 @@ _BLANKS = {
 }
 
 
-class _Next(Enum):
-    IMPORT = auto()
-    CHANGE = auto()
-    CANCEL = auto()
-
-
 class _Line(NamedTuple):
     what: str
     who: str
     detail: str
     where: str
+
+
+_COLUMNS: list[Column[_Line]] = [
+    Column("", lambda line: line.what, width=9),
+    Column("Student", lambda line: line.who, width=22),
+    Column("Read as", lambda line: line.detail),
+]
 
 
 class ResultsPreview(Page):
@@ -71,41 +71,61 @@ class ResultsPreview(Page):
         Binding("c", "change", "Change how it is read"),
     ]
 
-    def __init__(self, heading: str, lead: str, marked: paper.Marked | None) -> None:
-        super().__init__(heading)
-        self.next = _Next.CANCEL
-        self._lead, self._marked = lead, marked
+    def __init__(self, course: Course, file: ResultsFile, target: paper.Target) -> None:
+        super().__init__(file.path.name)
+        self._course, self._file, self._target = course, file, target
+        self._marked: paper.Marked | None = None
+        self.accepted: paper.Marked | None = None  # None if the teacher went back
 
     def body(self) -> ComposeResult:
-        yield Static(plain(self._lead), classes="lead")
-        if not self._marked:
-            return
-        columns: list[Column[_Line]] = [
-            Column("", lambda line: line.what, width=9),
-            Column("Student", lambda line: line.who, width=22),
-            Column("Read as", lambda line: line.detail),
-        ]
-        yield Table(columns, _lines(self._marked), opens=False, sorts=False)
+        yield Static(classes="lead")
+        yield Table(_COLUMNS, empty="", opens=False, sorts=False)
         with VerticalScroll(id="detail", can_focus=False):
             yield Static()
+
+    @flow
+    async def on_mount(self) -> None:
+        try:
+            await self._work_out()
+        except Cancelled:
+            self.action_back()
+
+    async def _work_out(self) -> None:
+        """A refusal stays on the page, where the teacher can say how to read the sheet."""
+        self._show("This sheet isn't marked yet.", None)  # which stays if they back out
+        try:
+            marked = await _mark(self, self._course, self._file, self._target)
+        except UcatError as error:
+            self._show(_told(error, self._file), None)
+        else:
+            self._show(f"{marked.prospect} Nothing is saved yet.", marked)
+
+    def _show(self, lead: str, marked: paper.Marked | None) -> None:
+        self._marked, table = marked, self.query_one(Table)
+        self.query_one(".lead", Static).update(plain(lead))
+        table.set_rows(_lines(marked) if marked else [])
+        table.visible = self.query_one("#detail").visible = marked is not None
+        self.set_focus(table if marked else None)
+        self.refresh_bindings()
 
     @on(Table.Moved)
     def _explain(self, event: Table.Moved) -> None:
         line: _Line = event.row
         where = f"{line.where[:1].upper()}{line.where[1:]}"
         lead = plain(f"{where}, {line.who}: " if line.who else f"{where}: ", "bold")
-        self.query_one("#detail Static", Static).update(lead + plain(line.detail, "not bold"))
+        self.query_one("#detail Static", Static).update(lead + plain(line.detail))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "go_on" or bool(self._marked and self._marked.changes_history)
 
     def action_go_on(self) -> None:
-        self.next = _Next.IMPORT
+        self.accepted = self._marked
         self.action_back()
 
-    def action_change(self) -> None:
-        self.next = _Next.CHANGE
-        self.action_back()
+    @flow
+    async def action_change(self) -> None:
+        self._file = await _change(self, self._course, self._file)
+        await self._work_out()
 
 
 def _lines(marked: paper.Marked) -> list[_Line]:
@@ -123,26 +143,16 @@ async def import_answers(page: Page, course: Course) -> None:
     file = await page.wait_for("Reading the sheet", lambda _: paper.open_results(course, path))
     target = await _choose_target(page, course, suggestion=path.stem)
     target = await _with_class(page, course, target)
-    while True:
-        try:
-            marked = await _mark(page, course, file, target)
-            lead = f"{marked.prospect} Nothing is saved yet."
-        except UcatError as error:
-            marked, lead = None, _told(error, file)
-        preview = ResultsPreview(path.name, lead, marked)
-        await page.show(preview)
-        if preview.next is _Next.CANCEL:
-            raise Cancelled
-        if marked and preview.next is _Next.IMPORT:
-            break
-        file = await _change(page, course, file)
-    replace = bool(marked.earlier) and await page.choose_value(
+    preview = ResultsPreview(course, file, target)
+    await page.show(preview)
+    marked = or_cancelled(preview.accepted)
+    corrects = bool(marked.earlier) and await page.choose_value(
         "A correction, or a second try?",
         {"A correction: leave the earlier answers out": True, "A second try: count both": False},
         f"The history has {count(len(marked.earlier), 'student')} of this sheet on the same "
         "questions, with other answers.",
     )
-    await page.wait_for("Recording", lambda _: paper.record(course, marked, replace))
+    await page.wait_for("Recording", lambda _: paper.record(course, marked, corrects))
     advice = "See them under Results. Recalibrate gives the questions real difficulties."
     await page.tell("Imported", f"{marked.sentence} {advice}")
 

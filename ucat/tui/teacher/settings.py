@@ -15,14 +15,7 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.enrolling import with_known_values
 from ucat.classroom.course.plan.plan import NamedTest
 from ucat.classroom.course.settings.editor import SettingsEditor
-from ucat.classroom.course.settings.settings import Settings
-from ucat.classroom.display.blocks import Column
-from ucat.classroom.simulation.lengths import length_in_words
-from ucat.classroom.sitting.own_priors import has_column
-from ucat.errors import FaultyFile, UcatError
-from ucat.files.tables.class_list import read_class_list
-from ucat.text import one_line
-from ucat.tui.teacher.settings_forms import (
+from ucat.classroom.course.settings.forms import (
     Pick,
     RosterColumn,
     SettingRow,
@@ -30,6 +23,13 @@ from ucat.tui.teacher.settings_forms import (
     TypedNumber,
     row_for,
 )
+from ucat.classroom.course.settings.settings import Settings
+from ucat.classroom.display.blocks import Column
+from ucat.classroom.simulation.lengths import length_in_words
+from ucat.classroom.sitting.own_priors import has_column
+from ucat.errors import FaultyFile, UcatError
+from ucat.files.tables.class_list import read_class_list
+from ucat.text import one_line
 from ucat.tui.widgets.dialogs import Field
 from ucat.tui.widgets.page import Page, flow
 from ucat.tui.widgets.plain import plain
@@ -181,10 +181,12 @@ class SettingsScreen(Page):
             await self.ask_lines(
                 self._label(rule), text, lambda text: change(rule.read(text)), rule.form.help
             )
-        elif len(rule.choices) == 2:
+        elif isinstance(self._value(rule), bool):
             change(not self._value(rule))
         else:
-            change([*rule.choices][await self.choose(rule.form.label, [*rule.choices.values()])])
+            values, labels = [*rule.choices], [*rule.choices.values()]
+            now = values.index(self._value(rule))
+            change(values[await self.choose(rule.form.label, labels, start=now)])
         self._find_length()
         self._redraw()
 

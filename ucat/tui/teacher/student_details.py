@@ -1,6 +1,7 @@
 """One student's details, changed one at a time."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from ucat.classroom.course.plan.classes import Student, checked_name
 from ucat.classroom.course.plan.plan import Plan
 from ucat.errors import UcatError
 from ucat.files.tables.class_list import read_extra_time
+from ucat.progress import Cancelled
 from ucat.text import one_line
 from ucat.tui.widgets.dialogs import Field
 from ucat.tui.widgets.page import Page
@@ -37,7 +39,9 @@ async def change_student(page: Page, course: Course, identifier: str) -> None:
         ways["Change the name, ID or email"] = details.rename
         ways["Move to another class, or leave"] = details.move
         ways["Give a new code"] = details.new_code
-        await (await page.choose_value(student.name, ways, f"Code: {student.code}"))()
+        way = await page.choose_value(student.name, ways, f"Code: {student.code}")
+        with suppress(Cancelled):  # back to this list
+            await way()
 
 
 class _Details:

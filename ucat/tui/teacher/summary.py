@@ -27,7 +27,7 @@ class SummaryView(Vertical):
         sitting = self._sitting
         first, *rest = result.result_lines(sitting, self._rules.bands, bank=self._bank)
         more = " ".join([*rest, result.ending_line(sitting)]).strip()
-        yield Static(plain(first, "bold") + plain(f"\n{more}", "not bold"), classes="lead")
+        yield Static(plain(first, "bold") + plain(f"\n{more}"), classes="lead")
         identifier, (_, difficulty, choice, verdict) = "Question", result.COLUMNS
         columns: list[Column[Answer]] = [
             number_column(identifier, lambda answer: answer.id),

@@ -79,7 +79,7 @@ class ChoicesPage(Page):
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if event.option_index < len(self._choices):
             choice = self._choices[event.option_index]
-            text = plain(choice.label, "bold") + plain(f"\n\n{choice.help}", "not bold")
+            text = plain(choice.label, "bold") + plain(f"\n\n{choice.help}")
             self.query_one("#help", Static).update(text)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:

@@ -79,9 +79,9 @@ class Buttons(Dialog[int]):
 
 
 class Choose(Dialog[int]):
-    def __init__(self, heading: str, message: str, choices: Sequence[str]) -> None:
+    def __init__(self, heading: str, message: str, choices: Sequence[str], start: int = 0) -> None:
         super().__init__(heading, message)
-        self._choices = choices
+        self._choices, self._start = choices, start
 
     def controls(self) -> ComposeResult:
         wraps = any(len(choice) > _CHOICE_WIDTH for choice in self._choices)
@@ -92,6 +92,12 @@ class Choose(Dialog[int]):
             options.append(plain(choice))
         yield OptionList(*options, compact=True)
         yield Static("Enter chooses · Esc goes back", classes="hint")
+
+    def on_mount(self) -> None:
+        if self._start:
+            listed = self.query_one(OptionList)
+            listed.highlighted = self._start
+            self.call_after_refresh(listed.scroll_to_highlight)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.close(event.option_index)
@@ -120,17 +126,22 @@ class Ask(Dialog[T]):
     """Stays open until `accept` takes the values. Its UcatError is shown under them."""
 
     def __init__(
-        self, heading: str, message: str, fields: Sequence[Field], accept: Callable[..., T]
+        self,
+        heading: str,
+        message: str,
+        fields: Sequence[Field],
+        accept: Callable[..., T],
+        problem: str = "",
     ) -> None:
         super().__init__(heading, message)
-        self._fields, self._accept = fields, accept
+        self._fields, self._accept, self._problem = fields, accept, problem
 
     def controls(self) -> ComposeResult:
         for field in self._fields:
             yield Static(plain(field.label), classes="label")
             kind = SecretInput if field.secret else Input
             yield kind(field.value, password=field.secret, compact=True)
-        yield Static(classes="problem")
+        yield Static(plain(self._problem), classes="problem")
         yield Static("Enter goes on · Esc goes back", classes="hint")
 
     @on(Input.Submitted)

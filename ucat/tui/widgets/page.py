@@ -1,7 +1,8 @@
 """The frame of every supervisor's screen, and the steps that its flows are made of."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from functools import wraps
+from dataclasses import replace
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, ClassVar, Concatenate, ParamSpec, TypeVar
 
@@ -59,6 +60,13 @@ class Page(Screen[None]):
         if self.focused is None:
             self.set_focus(self.first_focus())
 
+    @on(events.Key)
+    async def _take_capital(self, event: events.Key) -> None:
+        """The texts say "press A", and Caps Lock may be on. A field has kept its own letters."""
+        is_capital = len(event.key) == 1 and event.key.isupper()
+        if is_capital and (found := self.active_bindings.get(event.key.lower())):
+            await self.app.run_action(found.binding.action, found.node)
+
     def set_heading(self, heading: str) -> None:
         self.query_one(".title", Static).update(plain(one_line(heading)))
 
@@ -86,8 +94,10 @@ class Page(Screen[None]):
         """Enter alone says no."""
         return await self.show(Buttons(heading, message, [no, yes])) == 1
 
-    async def choose(self, heading: str, choices: Sequence[str], message: str = "") -> int:
-        return or_cancelled(await self.show(Choose(heading, message, choices)))
+    async def choose(
+        self, heading: str, choices: Sequence[str], message: str = "", *, start: int = 0
+    ) -> int:
+        return or_cancelled(await self.show(Choose(heading, message, choices, start)))
 
     async def choose_value(self, heading: str, choices: Mapping[str, T], message: str = "") -> T:
         """The user sees the keys of `choices`, and the chosen one's value is returned."""
@@ -99,6 +109,20 @@ class Page(Screen[None]):
     ) -> T:
         """`accept` gets a string for each field. It returns a result, or raises UcatError."""
         return or_cancelled(await self.show(Ask(heading, message, fields, accept)))
+
+    async def ask_slowly(
+        self, heading: str, field: Field, accept: Callable[[str, Progress], T], message: str = ""
+    ) -> T:
+        """As `ask`, where it is long work to find out whether the answer will do."""
+        problem = ""
+        while True:
+            typed = or_cancelled(
+                await self.show(Ask(heading, message, [field], str.strip, problem))
+            )
+            try:
+                return await self.wait_for(heading, partial(accept, typed))
+            except UcatError as error:
+                field, problem = replace(field, value=typed), explain(error)
 
     async def ask_lines(
         self, heading: str, text: str, accept: Callable[[str], T], message: str = ""

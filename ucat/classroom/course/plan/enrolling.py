@@ -223,6 +223,12 @@ def with_class_renamed(plan: Plan, old: str, typed: str) -> Plan:
     return replace(plan.with_roster(plan.roster.with_students(moved)), tests=tests)
 
 
+def without_class(plan: Plan, name: str) -> Plan:
+    """Its students stay known, in no class, so that they keep their results."""
+    leavers = [replace(student, class_name="") for student in plan.roster.in_classes([name])]
+    return plan.with_roster(plan.roster.with_students(leavers))
+
+
 def with_class_copied(plan: Plan, students: Sequence[Student]) -> Plan:
     """Another bank's class, with its codes, so that the same slips serve for both."""
     listed = [Listed(line=0, name=each.name, id=each.id, email=each.email) for each in students]

@@ -156,9 +156,10 @@ class Session:
                 ways["Resume it now"] = partial(self._resume, page, row)
             ways["Close it, with the answers it has"] = partial(self._close, page, row)
             ways["Discard it"] = partial(self._discard, page, row)
-        if not course.plan().students:
+        plan = course.plan()
+        if not plan.students:
             ways["Correct the name"] = partial(self._rename, page, row)
-        elif not row.in_journal:  # a student's name is corrected in their class
+        elif plan.roster.classes and not row.in_journal:  # a name is corrected in its class
             ways["Give it to another student"] = partial(self._reassign, page, row)
         if sitting.left_out:
             ways["Put it back into the analyses"] = partial(set_left_out, left_out=False)

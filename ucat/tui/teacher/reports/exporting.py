@@ -28,23 +28,23 @@ class _Kind(NamedTuple):
     ending: str  # of the suggested name
     write: Callable[[Path, Report, Notation, Progress], None]
     advice: str
+    check_name: Callable[[Path], None] | None = None
     files: Callable[[Path], list[Path]] = lambda path: [path]
 
 
+_sheet = partial(_Kind, advice=_SPREADSHEET, check_name=check_sheet_name)
 _KINDS = {
-    "Grades: a row for each sitting": _Kind("grades.xlsx", data_files.write_grades, _SPREADSHEET),
-    "Answers: a row for each answer": _Kind("answers.xlsx", data_files.write_answers, _SPREADSHEET),
+    "Grades: a row for each sitting": _sheet("grades.xlsx", data_files.write_grades),
+    "Answers: a row for each answer": _sheet("answers.xlsx", data_files.write_answers),
     "The whole report, as a page to print": _Kind(
         "report.html", document.write_page, "It opens in any browser, and shows some keys."
     ),
-    "The response matrix: students by questions": _Kind(
-        "matrix.csv", data_files.write_matrix, _SPREADSHEET
-    ),
+    "The response matrix: students by questions": _sheet("matrix.csv", data_files.write_matrix),
     "Winsteps control and data files": _Kind(
         "winsteps.con",
         data_files.write_winsteps,
         "This names the control file. The data go beside it, ending in .dat.",
-        data_files.winsteps_files,
+        files=data_files.winsteps_files,
     ),
 }
 
@@ -111,8 +111,9 @@ async def _export_for_parents(page: Page, course: Course, report: Report) -> Non
 
 
 async def _write(page: Page, course: Course, report: Report, kind: _Kind) -> None:
-    check = check_sheet_name if kind.advice == _SPREADSHEET else None
-    path = await _ask_where(page, course, report, kind.ending, kind.advice, check, kind.files)
+    path = await _ask_where(
+        page, course, report, kind.ending, kind.advice, kind.check_name, kind.files
+    )
     await page.wait_for("Writing", partial(kind.write, path, report, UNITS))
     await _tell_done(page, course, report, list(map(str, kind.files(path))))
 
