@@ -62,8 +62,10 @@ def by_true_curves(world, given):
     return means
 
 
-def errors(seed, students, *, split=True, slope_sd=0.3, model=Model.GUESSING):
+def errors(seed, students, *, split=True, slope_sd=0.3, typed_truly=False, model=Model.GUESSING):
     world = World.drawn(seed, size=SIZE, slope_sd=slope_sd)
+    if typed_truly:
+        world = replace(world, typed=world.even.round())
     given, true = answers_at_sites(world, students, np.random.default_rng([seed, students]), split)
     if model is None:
         return by_true_curves(world, given) - true
@@ -78,6 +80,7 @@ def main(students=300, runs=100):
         "Every site has the whole bank": {"split": False},
         "Slopes and floors are fitted too": {"model": Model.THREE_PL},
         "Every true slope is 1": {"slope_sd": 0},
+        "Every true difficulty is typed": {"typed_truly": True},
         "Every true curve is known": {"model": None},
     }.items():
         found = np.array([errors(seed, students, **options) for seed in range(runs)])
