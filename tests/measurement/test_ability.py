@@ -55,7 +55,9 @@ def test_the_highest_of_several_maxima_is_taken():
     peaks = ((heights[1:-1] > heights[:-2]) & (heights[1:-1] > heights[2:] + 1e-9)).sum(axis=0)
     ability, _, bound = maximum_likelihood(patterns)
     assert (peaks[bound == 0] > 1).sum() > 10
-    assert (heights.max(axis=0) - patterns.log_likelihood(ability))[bound == 0].max() < 0.02
+    right = 0.15 + 0.85 / (1 + np.exp(-a * (ability[:, None] - b)))
+    reached = np.log(np.where(scores, right, 1 - right + 1e-300)).sum(axis=1)
+    assert (heights.max(axis=0) - reached)[bound == 0].max() < 0.02
     assert (heights.max(axis=0) - heights[0])[bound < 0].max() < 0.02
 
 

@@ -148,7 +148,8 @@ class AnswerLog:
         passage = self.arrays.passage[question]
         together = passage == self.arrays.passage[newest][student]
         number = np.bincount(student[together], minlength=len(groups))
-        now, before = dependence.weight(number), dependence.weight(number - 1)
+        now = dependence.weight(number, dependence.CORRELATION)
+        before = dependence.weight(number - 1, dependence.CORRELATION)
         self._worth[rows] += (number * now - (number - 1) * before)[stand_in]
         changing = together & (number[student] > 1)
         if self._posterior is not None and changing.any():

@@ -143,10 +143,7 @@ def _sequential_test(log: AnswerLog, rows: Ints) -> _Sides:
 
 def _log_ratios(arrays: BankArrays, design: Design) -> Floats:
     """Cuts × questions × scores: what one answer adds to ln Λ."""
-
-    def log_chances(theta: Floats) -> Floats:
-        return np.log(np.maximum(arrays.items.probabilities(theta), 1e-300))
-
     cuts = cuts_in_logits(arrays, design)[:, None]
     delta = span_to_logits(design.indifference)
-    return log_chances(cuts + delta) - log_chances(cuts - delta)
+    items = arrays.items
+    return items.log_probabilities(cuts + delta) - items.log_probabilities(cuts - delta)

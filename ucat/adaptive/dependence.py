@@ -17,9 +17,9 @@ AT_WORST = 0.3
 _LUCK, _TAKING = 2**20, 2**21
 
 
-def weight(answers: Ints) -> Floats:
+def weight(answers: Ints, correlation: float) -> Floats:
     """Of each of this many answers on one passage."""
-    each: Floats = 1 / (1 + np.maximum(answers - 1, 0) * CORRELATION)
+    each: Floats = 1 / (1 + np.maximum(answers - 1, 0) * correlation)
     return each
 
 
@@ -27,7 +27,7 @@ def weights(student: Ints, passage: Ints, correlation: float) -> Floats:
     """Of each answer, given its student and its passage, which is −1 for none."""
     cell = student * (passage.max(initial=0) + 2) + passage + 1
     _, which, answers = np.unique(cell, return_inverse=True, return_counts=True)
-    return np.where(passage < 0, 1.0, 1 / (1 + (answers[which] - 1) * correlation))
+    return np.where(passage < 0, 1.0, weight(answers[which], correlation))
 
 
 def hanging_together(

@@ -36,7 +36,6 @@ class Estimator:
     """
 
     sequential = False  # whether `report` needs `update` to have seen every answer
-    _shown_as_it_is = False  # whether `running` is always `ability`
 
     def __init__(self, log: AnswerLog, uniform: Floats) -> None:
         """`uniform` is one draw a student, for a design that starts at random."""
@@ -51,6 +50,11 @@ class Estimator:
             # Each student's latest report, and the number of answers that it was made from.
             self._reported = np.empty((len(Estimate._fields), log.students))
             self._reported_length = np.full(log.students, -1)
+
+    @property
+    def _shown_as_it_is(self) -> bool:
+        """Whether `running` is always `ability`."""
+        return False
 
     def update(self, new: NewAnswers) -> None:
         """Take in one more scored answer each, which the log already has.
@@ -206,7 +210,11 @@ class PosteriorMean(Estimator):
     """EAP (Bock and Mislevy, 1982): the mean and SD of the posterior, which the log keeps."""
 
     sequential = True
-    _shown_as_it_is = True  # a posterior's mean can only move with the answer
+
+    @property
+    def _shown_as_it_is(self) -> bool:
+        """The mean moves with the answer, unless that lowers the weight of others on a passage."""
+        return not self.log.arrays.has_passages
 
     def update(self, new: NewAnswers) -> None:
         these = slice_if_all(new.rows, self.log.students)
@@ -233,7 +241,7 @@ class UcatPosterior(PosteriorMean):
 
     def __init__(self, log: AnswerLog, uniform: Floats) -> None:
         super().__init__(log, uniform)
-        self.ability[:] = log.prior_mean
+        self.ability[:] = self.running[:] = log.prior_mean
         self._aim = log.start - self._FIRST_BAND / 2
         self._band = np.full_like(self.ability, self._FIRST_BAND)
         # A start of one's own aims the questions as that prior would, but is kept out of the mark.

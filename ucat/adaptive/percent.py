@@ -3,6 +3,7 @@
 Unlike the share that they did earn, on questions chosen for them, it means the same for everyone.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -65,12 +66,9 @@ class PercentCurve:
 
     def expected(self, ability: Floats, se: Floats) -> Floats:
         """T averaged over N(ability, se²), so that a percent follows from the measure beside it."""
-        spread = np.minimum(se, _WIDEST_ERROR)
         order = np.argsort(ability)  # np.interp is several times quicker on points in order
-        ability, spread = ability[order], spread[order]
-        terms = (w * self.at(ability + x * spread) for x, w in zip(_NODES, _WEIGHTS, strict=True))
         percent = np.empty(len(order))
-        percent[order] = sum(terms) / _WEIGHTS.sum()
+        percent[order] = _averaged(self.at, ability[order], se[order])
         return percent
 
     def ability_for(self, percent: float) -> float:
@@ -108,12 +106,8 @@ def _count_known_answers(
     answer never makes the percent leap.
     """
     items, students = arrays.items.take(known.question), len(percents)
-    ability = estimate.ability[known.student]
-    spread = np.minimum(estimate.se[known.student], _WIDEST_ERROR)
-    terms = (
-        w * items.expected(ability + x * spread) for x, w in zip(_NODES, _WEIGHTS, strict=True)
-    )
-    expected = np.bincount(known.student, sum(terms) / _WEIGHTS.sum(), students)
+    each = _averaged(items.expected, estimate.ability[known.student], estimate.se[known.student])
+    expected = np.bincount(known.student, each, students)
     earned = np.bincount(known.student, known.scores, students)
     points = arrays.top[arrays.counted].sum()
     answered = np.bincount(known.student, minlength=students) / len(arrays.counted)
@@ -121,3 +115,11 @@ def _count_known_answers(
     percents[:] = np.clip(percents + 100 * weight * (earned - expected) / points, 0, 100)
     whole = known.whole_bank(arrays, students)
     percents[whole] = 100 * earned[whole] / points  # free of the curve's small error
+
+
+def _averaged(curve: Callable[[Floats], Floats], ability: Floats, se: Floats) -> Floats:
+    """Over N(ability, se²), by Gauss-Hermite quadrature: Σ w·curve(ability + x·se)/Σ w."""
+    spread = np.minimum(se, _WIDEST_ERROR)
+    terms = (w * curve(ability + x * spread) for x, w in zip(_NODES, _WEIGHTS, strict=True))
+    average: Floats = sum(terms) / _WEIGHTS.sum()
+    return average

@@ -81,10 +81,6 @@ class Patterns:
     def gradient_among(self, keep: Bools) -> Equation:
         return self.only(keep).gradient
 
-    def log_likelihood(self, theta: Floats) -> Floats:
-        scores = self.scores.astype(np.intp, copy=False)
-        return self.total(self.items.log_likelihood(theta[self.student], scores))
-
     def extreme(self) -> Ints:
         """+1 where every answer has the top score, −1 where every one has none."""
         score, top = self.total(self.scores), self.total(self.items.top)
@@ -220,6 +216,16 @@ def wright(patterns: Patterns) -> Estimate:
         se=np.sqrt(length / (right * wrong)),
         bound=patterns.extreme(),
     )
+
+
+def ability_for_score(items: Items, wanted: Floats, lowest: Floats | None = None) -> Floats:
+    """For each question, the θ at which its expected score E is `wanted`. E′ = I/w."""
+
+    def shortfall(theta: Floats) -> tuple[Floats, Floats]:
+        curve = items.curve(theta)
+        return wanted - curve.expected, curve.information / curve.weight
+
+    return solve(shortfall, items.b, low=lowest)
 
 
 def _ability_without_guessing(patterns: Patterns, bound: Ints) -> Floats:

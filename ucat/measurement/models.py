@@ -167,6 +167,10 @@ class Items:
             probabilities[..., 1] += guessed
         return probabilities
 
+    def log_probabilities(self, theta: Floats) -> Floats:
+        """ln P(k), which is kept finite for a score that a question doesn't have."""
+        return np.log(np.maximum(self.probabilities(theta), 1e-300))
+
     def expected(self, theta: Floats) -> Floats:
         """The expected score Σ k·P(k), which for a right-or-wrong question is P."""
         known, _ = self._moments_without_guessing(theta)
@@ -226,13 +230,6 @@ class Items:
         deviations = np.arange(probabilities.shape[-1]) - known[..., None]
         third_moment = (probabilities * deviations**3).sum(axis=-1)
         return curve, np.where(self.top > 1, self.slope**3 * third_moment, right_or_wrong)
-
-    def log_likelihood(self, theta: Floats, scores: Ints) -> Floats:
-        """ln P(k) of each score given."""
-        probabilities = self.probabilities(theta)
-        index = np.broadcast_to(scores, probabilities.shape[:-1])[..., None]
-        likelihood: Floats = np.take_along_axis(probabilities, index, axis=-1)[..., 0]
-        return np.log(np.maximum(likelihood, 1e-300))
 
     def sample(self, theta: Floats, uniform: Floats) -> Ints:
         """Scores drawn from the model: the highest k with P(score ≥ k) above a uniform number."""

@@ -39,9 +39,8 @@ class RunningLikelihood:
         distinct, which = questions, np.arange(len(questions))
         if len(questions) > _FEW:
             distinct, which = np.unique(questions, return_inverse=True)
-        chances = items.take(distinct[:, None]).probabilities(self._points)
-        logs = np.log(np.maximum(chances, 1e-300)).transpose(0, 2, 1).reshape(-1, len(self._points))
-        given = logs.take(which * chances.shape[-1] + scores, axis=0)
+        logs = _log_table(items, distinct, self._points)
+        given = logs.reshape(-1, len(self._points)).take(which * logs.shape[1] + scores, axis=0)
         self._logs[slice_if_all(rows, len(self._logs))] += given
 
     def peak(self, rows: Ints) -> Floats:
@@ -54,9 +53,8 @@ class LikelihoodTable:
 
     def __init__(self, items: Items, asked: Bools, span: tuple[float, float]) -> None:
         self._points, self._row = _points(span), np.cumsum(asked) - 1
-        chances = items.take(np.flatnonzero(asked)[:, None]).probabilities(self._points)
-        logs = np.log(np.maximum(chances, 1e-300)).transpose(0, 2, 1)
-        self._logs = np.ascontiguousarray(logs, np.float32)  # questions × scores × points
+        logs = _log_table(items, np.flatnonzero(asked), self._points)
+        self._logs = np.ascontiguousarray(logs, np.float32)
 
     @classmethod
     def if_it_helps(cls, items: Items, question: Ints) -> "LikelihoodTable | None":
@@ -82,6 +80,11 @@ class LikelihoodTable:
 
 def _points(span: tuple[float, float]) -> Floats:
     return np.arange(span[0] - _MARGIN, span[1] + _MARGIN, _SPACING)
+
+
+def _log_table(items: Items, questions: Ints, points: Floats) -> Floats:
+    """Questions × scores × points: ln P."""
+    return items.take(questions[:, None]).log_probabilities(points).transpose(0, 2, 1)
 
 
 def _clear_peaks(logs: NDArray[np.floating[Any]], points: Floats) -> Floats:

@@ -37,6 +37,20 @@ def sat(bank, **settings):
     return engine, [row[row >= 0] for row in engine.answers().questions]
 
 
+def test_the_running_estimate_never_moves_against_an_answer_on_a_passage():
+    passage = Passage("P", "Text")
+    questions = zip(make_bank(3), (130, 130, 60), strict=True)
+    bank = Bank(tuple(replace(q, passage=passage, difficulty=d) for q, d in questions))
+    engine, shown, measures = Engine(BankArrays.of(bank), Settings().design, [1]), [], []
+    for question in range(3):
+        engine.force(question)
+        engine.answer(1)
+        shown.append(engine.ability[0])
+        measures.append(engine.result().ability[0])
+    assert measures[2] < measures[1]  # the two hard ones now count for less
+    assert shown == [measures[0], measures[1], measures[1]]
+
+
 @pytest.mark.parametrize(
     "settings", [{}, {"warm_up": 2, "pretest": 3}, {"select": "mfi", "max_exposure": 0.5}]
 )

@@ -4,8 +4,8 @@ import numpy as np
 
 from ucat.adaptive.selection.sorted_index import SortedIndex
 from ucat.adaptive.selection.turn import SelectionRule, Turn
+from ucat.measurement.ability import ability_for_score
 from ucat.measurement.models import Floats
-from ucat.measurement.roots import solve
 
 _INSIDE = 0.25  # score points in from an extreme, which no ability has as its expected score
 
@@ -33,10 +33,5 @@ def _locations(index: SortedIndex) -> Floats:
     locations = np.tile(index.location, (len(targets), 1))
     for row, target in enumerate(targets if len(rated) else []):
         wanted = np.clip(target / highest * items.top, _INSIDE, items.top - _INSIDE)
-
-        def shortfall(theta: Floats, wanted: Floats = wanted) -> tuple[Floats, Floats]:
-            curve = items.curve(theta)
-            return wanted - curve.expected, curve.information / curve.weight
-
-        locations[row, rated] = solve(shortfall, items.b)
+        locations[row, rated] = ability_for_score(items, wanted)
     return locations

@@ -58,14 +58,11 @@ def _half_width(turn: Turn) -> Floats:
 
 
 def _integral(items: Items, theta: Floats, half_width: Floats | float, nodes: int) -> Floats:
-    def chances(ability: Floats) -> Floats:
-        return np.maximum(items.probabilities(ability), 1e-300)
-
-    at_aim = chances(theta)
-    log_ratios = 2 * np.log(at_aim)  # the weights add up to 2
+    at_aim = items.log_probabilities(theta)
+    log_ratios = 2 * at_aim  # the weights add up to 2
     for node, weight in zip(*_quadrature(nodes), strict=True):
-        log_ratios -= weight * np.log(chances(theta + node * half_width))
-    integral: Floats = half_width * np.einsum("...x,...x", at_aim, log_ratios)
+        log_ratios -= weight * items.log_probabilities(theta + node * half_width)
+    integral: Floats = half_width * np.einsum("...x,...x", np.exp(at_aim), log_ratios)
     return integral
 
 

@@ -12,8 +12,8 @@ from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.design.design import STRUCTURED_SELECTIONS, Design
 from ucat.adaptive.selection.bits import Bits, first_from, has, last_up_to
 from ucat.adaptive.selection.kinds import Kinds
+from ucat.measurement.ability import ability_for_score
 from ucat.measurement.models import Bools, Floats, Ints, Items
-from ucat.measurement.roots import solve
 
 TIE = 1e-7  # criteria this close are equal: far above rounding error, far below what matters
 EVERY_PLACE = slice(None)
@@ -205,11 +205,6 @@ def _ability_for(items: Items, rate: float) -> Floats:
     """
     if items.steps is None and not items.has_guessing:
         return items.b + math.log(rate / (1 - rate)) / items.slope
-
-    def shortfall(theta: Floats) -> tuple[Floats, Floats]:
-        curve = items.curve(theta)
-        return rate * items.top - curve.expected, curve.information / curve.weight
-
     # Guessing alone may give this rate, and then no ability does.
     lowest = np.where(items.top > 1, -np.inf, items.b - 2 / items.slope)
-    return solve(shortfall, items.b, low=lowest)
+    return ability_for_score(items, rate * items.top.astype(float), lowest)
