@@ -34,15 +34,15 @@ def marks():
 
 
 def reliabilities():
-    head("World", "Students' SD 6", "10", "15")
-    design = api.load_design("ucat")
+    head("World", "Students' SD 6", "10", "15", "`original`, at 10")
     for title, kind in WORLDS.items():
         cells = []
-        for sd in (6, 10, 15):
-            pairs = []
+        for name, sd in (("ucat", 6), ("ucat", 10), ("ucat", 15), ("original", 10)):
+            design, pairs = api.load_design(name), []
+            prior_sd = design.prior_sd / 10 if design.uses_prior else np.inf
             for seed, world, truth, scores in study.classes(kind, BANKS, STUDENTS, sd=sd):
                 found = study.marks_in(world, design, scores, seed)
-                reported = reliability(found.ability, found.se, design.prior_sd / 10).value
+                reported = reliability(found.ability, found.se, prior_sd).value
                 pairs.append([reported, np.corrcoef(found.ability, truth)[0, 1] ** 2])
             cells.append("{:.2f}, {:.2f}".format(*np.mean(pairs, axis=0)))
         row(title, *cells)

@@ -36,12 +36,12 @@ class Figures(NamedTuple):
         return f"{self.length:5.1f} questions, error {self.error:.1f}, coverage {self.coverage:.1%}"
 
 
-def measured(cases):
+def measured(cases, design=None):
     """Each case is a bank, true abilities in units, and every student's score on every question."""
     lengths, errors, covered = [], [], []
     for seed, (bank, truth, scores) in enumerate(cases):
         students = replace(Students.of((truth - 100) / 10, seed), scores=scores.astype(np.int8))
-        marks = simulate(BankArrays.of(bank), named_design(), students).result
+        marks = simulate(BankArrays.of(bank), design or named_design(), students).result
         lengths.append(marks.length)
         errors.append(10 * (marks.ability - students.ability))
         covered.append(np.abs(marks.ability - students.ability) <= marks.se)
@@ -77,8 +77,9 @@ def passage_case(seed, sd, students=STUDENTS):
     return bank, truth, scores
 
 
-def on_passages(sd, banks=40):
-    return measured(passage_case(seed, sd) for seed in range(banks))
+def on_passages(sd, banks=40, **settings):
+    cases = (passage_case(seed, sd) for seed in range(banks))
+    return measured(cases, api.load_design("ucat", **settings))
 
 
 def sure_on_passages(sd, name, banks=40):
@@ -115,6 +116,8 @@ if __name__ == "__main__":
         with patch.object(dependence, "CORRELATION", 0):
             print(f"  if it were ignored: {on_passages(sd)}")
         print(f"  after a recalibration: {recalibrated_on_passages(sd)}")
+        for settings in ({"length": 60}, {"cuts": [100]}):
+            print(f"  with {settings}: {on_passages(sd, **settings)}")
         for name in ("ucat", "mastery"):
             print(
                 "  {}: {:.0%} sure, {:.1%} of them wrong".format(name, *sure_on_passages(sd, name))

@@ -37,6 +37,24 @@ def test_ranges_stay_true_and_guessers_fail(name):
     assert found["Guessers pass"] <= 0.05 and found["Clear growth"] <= 0.06
 
 
+def test_answers_in_perfect_order_are_refused_and_stretch_no_bank(tmp_path, rng):
+    world = World.drawn(1)
+    course, scores = course_in(tmp_path, world), world.even < abilities(100, rng)[:, None]
+    course.add_sittings(sittings_of(course.bank, scores, rng))
+    found = recalibration.preview(course)
+    assert not found.converged and found.new == course.bank
+
+
+@pytest.mark.parametrize("copied", [0, 0.8])
+def test_the_preview_says_when_copying_spreads_the_difficulties(tmp_path, rng, copied):
+    world = World.drawn(1)
+    course, scores = course_in(tmp_path, world), world.scores(abilities(30, rng), rng)
+    scores = np.where(rng.random(scores.shape) < copied, scores[0], scores)
+    course.add_sittings(sittings_of(course.bank, scores, rng))
+    notes = " ".join(recalibration.preview(course).notes)
+    assert ("students copy" in notes) == bool(copied)
+
+
 def test_the_share_is_written_once_and_undone(tmp_path, rng):
     course = sat(tmp_path, World.drawn(0, guessing=0, slope_sd=0), 400, rng)
     before = course.path.read_bytes(), course.history.path.read_bytes()

@@ -13,11 +13,14 @@ from ucat.classroom.results.remeasuring import allowing_for_guessing
 from ucat.measurement.calibration.banks import own_model
 from ucat.measurement.calibration.calibrate import Calibration
 from ucat.measurement.calibration.methods import Method, Model
+from ucat.measurement.calibration.priors import widening
 from ucat.measurement.models import Bools, Ints
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY, Bank, Ended
 from ucat.text import count
+from ucat.units import to_logits
 
 _NOTABLE_SHIFT = 3.0  # units
+_NOTABLE_WIDENING = 1.5
 
 
 def questions_left_out(
@@ -76,6 +79,7 @@ def notes_on(
             "difficulties, and make the bank worse. The marginal method doesn't."
         )
     yield from _notes_on_the_model(preview)
+    yield from _notes_on_the_spread(preview)
     if evidence.mostly_off_test:
         yield (
             "Most of these sittings were very fast, or gave one option again and again. All "
@@ -98,6 +102,20 @@ def notes_on(
         yield (
             f"{count(at_an_end, 'question')} would pass the end of the scale "
             f"({MIN_DIFFICULTY} to {MAX_DIFFICULTY}), and will stop there."
+        )
+
+
+def _notes_on_the_spread(preview: Preview) -> Iterator[str]:
+    """jmle and a change to or from a richer model move difficulties far by themselves."""
+    is_plain = not (preview.model.is_rich or own_model(preview.old).is_rich)
+    if preview.method is Method.JMLE or not is_plain or not preview.questions:
+        return
+    before, after = np.array([(c.old.difficulty, c.after) for c in preview.questions]).T
+    if widening(to_logits(before), to_logits(after)) > _NOTABLE_WIDENING:
+        yield (
+            f"The difficulties spread far wider: from {after.min():.0f} to {after.max():.0f}, "
+            f"where they ran from {before.min():.0f} to {before.max():.0f}. That also happens when "
+            "students copy, or a script answers. If so, leave those sittings out first."
         )
 
 

@@ -16,7 +16,12 @@ from ucat.measurement.ability import standard_error
 from ucat.measurement.calibration.likelihood import Evaluation, MarginalLikelihood
 from ucat.measurement.calibration.methods import Model
 from ucat.measurement.calibration.optimising import minimise
-from ucat.measurement.calibration.priors import DifficultyPrior, StepPrior, ability_sd_penalty
+from ucat.measurement.calibration.priors import (
+    DifficultyPrior,
+    StepPrior,
+    ability_sd_penalty,
+    widening,
+)
 from ucat.measurement.calibration.responses import Responses, Solution, Start, shifted
 from ucat.measurement.calibration.shapes import FreeShapes, ShapeParameters
 from ucat.measurement.calibration.steps import FreeSteps
@@ -35,6 +40,7 @@ _FIRST_WIDTH = 0.8  # logits
 # A line search may try anything. Within these, the arithmetic stays exact.
 _LOG_SD_LIMITS = (-20, 4)
 _LOG_WIDTH_LIMITS = (-20, 20)
+_RUNAWAY_SD, _RUNAWAY_WIDENING = 3.0, 2.5  # of abilities, in logits, and of difficulties
 _OFFSET_SD = 3.0  # a prior, which only keeps a tiny population's mean finite
 
 
@@ -91,8 +97,13 @@ def fit_marginal(
             break
     estimates = fitter.estimates
     listed = fitter.listed(estimates)
-    # With no prior, a few perfectly ordered students can send the SD off to infinity.
-    ran_away = estimates.log_sd[0] >= _LOG_SD_LIMITS[1]
+    # Perfectly ordered answers fit ever better as the whole scale is stretched. The priors only
+    # put off the end: where it stops then says how many students there were, and nothing else.
+    ran_away = estimates.log_sd[0] >= _LOG_SD_LIMITS[1] or (
+        prior
+        and estimates.sd > _RUNAWAY_SD
+        and widening(start.items.b, listed.b) > _RUNAWAY_WIDENING
+    )
     solution = Solution(
         items=fitter.shapes.stated(listed, estimates),
         se=standard_error(fitter.precision),

@@ -10,6 +10,7 @@ from ucat.measurement.models import Floats, Ints
 _PSEUDO_CASES = 2  # imagined questions behind each prior's width, and students behind the SD
 _USUAL_WIDTH = 0.7  # logits between a starting difficulty and the truth
 _USUAL_ABILITY_SD = 1.0
+_USUAL_SPREAD = 1.2  # the SD of a bank's difficulties
 _STRETCH_SD = 0.05
 _STEP_SD = 0.7
 _LEVEL_STEP_SD = 1.5  # where no steps were given
@@ -78,6 +79,11 @@ class DifficultyPrior:
 
     def _sum(self, values: Floats) -> Floats:
         return np.bincount(self._group, values).astype(float, copy=False)
+
+
+def widening(before: Floats, after: Floats) -> float:
+    """The ratio of the difficulties' SDs. A start that is narrower than usual counts as usual."""
+    return float(after.std()) / max(float(before.std()), _USUAL_SPREAD)
 
 
 class StepPrior:
