@@ -108,7 +108,7 @@ def test_a_recalibration_can_be_undone_after_the_first_student_is_erased(course,
 def test_a_namesake_is_never_erased(course, ucat):
     refused = ucat("forget", course.path, "--student", "Ann Lee", "--yes")
     assert refused.code == 1 and "Ann Lee, 8B, ID s-201" in refused.err
-    assert "No student has" in ucat("forget", course.path, "--student", "", "--yes").err
+    assert "Type the student's name" in ucat("forget", course.path, "--student", "", "--yes").err
     assert len(_ids(course)) == 6
     ucat("forget", course.path, "--student", ANN_A.id, "--yes")
     assert [s.student_id for s in _again(course).read_history().sittings] == [

@@ -2,13 +2,11 @@
 
 from ucat.classroom.course import histories, outputs, paths
 from ucat.classroom.course.protection import encryption, original_sec
-from ucat.classroom.housekeeping import backups
-from ucat.classroom.housekeeping.left_readable import left_readable
+from ucat.classroom.housekeeping.left_readable import encrypt_bank
 from ucat.cli import arguments
 from ucat.cli.common import check_overwrite, confirm, say, warn
 from ucat.cli.opening import keys_of, new_keys
 from ucat.errors import UcatError
-from ucat.files import disk
 from ucat.files.history.file import HistoryFile
 from ucat.files.seal import HISTORY
 from ucat.text import count
@@ -22,28 +20,22 @@ def encrypt(given: arguments.Encrypt) -> None:
     check_overwrite(target, force=given.force)
     keys = new_keys()
     outputs.check_no_sitting_lost(source, target, keys)
-    beside = left_readable(source, keys)
-    earlier, named, codes = beside.backups, beside.named_histories, beside.slips
-    encryption.encrypt(source, target, keys)
+    left = encrypt_bank(source, target, keys)
     say(f"Wrote {target}, and checked that it reads back.")
-    readable = ", ".join(map(str, encryption.plain_copies(source, target) + codes))
+    readable = ", ".join(map(str, left.to_delete()))
     if readable and not given.remove_plain and not confirm(f"Remove the readable {readable}?"):
         say(f"Students can still read {readable}.")
-        if in_backups := backups.still_readable(earlier):
-            say(in_backups)
-        if left := encryption.results_left_behind(source, target):
-            say(f"Its results stay with it, in {left}. --remove-plain would take them along.")
+        if warning := left.warning():
+            say(warning)
+        if behind := encryption.results_left_behind(source, target):
+            say(f"Its results stay with it, in {behind}. --remove-plain would take them along.")
         return
-    encryption.remove_plain(source, target, keys)
-    for page in codes:
-        disk.remove(page)
-    if encrypted := backups.encrypt_nearby(earlier, source, keys):
+    if encrypted := left.remove():
         say(f"Encrypted {count(encrypted, 'backup')} too.")
     if readable:
         say(f"Removed {readable}.")
-    warnings = [histories.encrypt_others(named, target, keys), backups.still_readable(earlier)]
-    if any(warnings):
-        say("\n".join(filter(None, warnings)))
+    if warning := left.warning():
+        say(warning)
     elif not readable:
         say("No readable copy is left.")
     histories.index_again(paths.default_history(target, encrypted=True), keys)

@@ -145,7 +145,7 @@ async def test_encrypting_changing_the_passphrase_and_decrypting(tmp_path):
         await fill(pilot, "is encrypted", "four plain words")
         await fill(pilot, "Wrong passphrase", "five other words")
         await choose(pilot, "Encryption")
-        await choose(pilot, "Write readable copies")
+        await choose(pilot, "Write a readable copy")
         await choose(pilot, "The questions")
         await fill(pilot, "Write a readable copy", "back")
         await until(pilot, "Written")

@@ -34,7 +34,8 @@ async def test_splitting_merging_and_the_sites_tab(tmp_path, passphrase, no_sync
             part = Course(tmp_path / "out" / f"{name}.sec", keys=Keys(words))
             part.add_sittings(sittings_at(part.bank, world.scores(abilities(40, rng), rng), rng))
             await choose(pilot, "Merge results")
-            await fill(pilot, "Choose the other PC's", part.history.path)
+            chosen = part.path if name == "site-1" else part.history.path  # either will do
+            await fill(pilot, "Choose the other PC's", chosen)
             await fill(pilot, "a passphrase of their own", words)
             await until(pilot, "Added 40 sittings")
             await pilot.press("enter")

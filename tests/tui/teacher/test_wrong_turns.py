@@ -34,7 +34,8 @@ async def test_a_mistyped_name_and_a_wrong_file_are_caught_at_once(tmp_path):
 
         await choose(pilot, "Housekeeping")
         await choose(pilot, "Erase a student")
-        await fill(pilot, "Their name or ID", "Bne")
+        await fill(pilot, "Their name or ID", "")
+        await fill(pilot, "Type the student's name or ID", "Bne")
         await fill(pilot, "Check its spelling", BEN.id)
         await until(pilot, "Erase this student?")
 

@@ -43,6 +43,12 @@ def others(course: Course) -> list[HistoryFile]:
     return found
 
 
+def meant_by(chosen: Path, keys: Keys | None) -> Path:
+    """Whoever is asked for results may well choose their bank. Raises WrongPassphrase."""
+    beside = paths.find_history(chosen, None, encrypted=not storage.is_readable(chosen))
+    return beside if beside.exists() and not encryption.holds_history(chosen, keys) else chosen
+
+
 def reopened(course: Course, history: HistoryFile) -> Course:
     """The same bank, with one of the others. Raises UcatError if that needs other keys."""
     named = None if history.path in paths.default_histories(course.path) else history.path
@@ -60,14 +66,18 @@ def index_again(history: Path, keys: Keys) -> None:
             read_index(HistoryFile(history, keys))
 
 
-def encrypt_others(readable: list[Path], bank: Path, keys: Keys) -> str:
-    """Each where it is, once their bank is encrypted. Returns what to say of any that can't be."""
+def encrypt_others(readable: list[Path], bank: Path, keys: Keys) -> None:
+    """Each where it is, once their bank is encrypted. `still_readable` names any that can't be."""
     for path in readable:
         with suppress(UcatError, OSError):
             course = Course(bank, path, keys)
             course.prepare_history()
             note_use(course)
-    left = ", ".join(map(str, filter(storage.is_readable, readable)))
+
+
+def still_readable(named: list[Path]) -> str:
+    """What to say of them, if anything."""
+    left = ", ".join(map(str, filter(storage.is_readable, named)))
     return f"Students can still read the results in {left}." if left else ""
 
 

@@ -61,6 +61,8 @@ class Person:
 
 def find_people(course: Course, typed: str) -> list[Person]:
     """Whoever has this ID, or else everyone with this name. Raises UcatError if nobody has."""
+    if not typed.strip():
+        raise UcatError("Type the student's name or ID.")
     people = list(_people_in(course))
     for history in histories.others(course):
         with suppress(UcatError, OSError):
@@ -68,7 +70,7 @@ def find_people(course: Course, typed: str) -> list[Person]:
     for path in backups.known_backups(course):
         with suppress(UcatError, OSError), backups.unpacked(path, course.keys) as kept:
             people += _people_in(kept, path.name)
-    if by_id := [each for each in people if each.owns(identifier=typed, name="") and typed]:
+    if by_id := [each for each in people if each.owns(identifier=typed, name="")]:
         return by_id[:1]
     if at_site := [
         each
@@ -76,7 +78,7 @@ def find_people(course: Course, typed: str) -> list[Person]:
         if each.site is not None and name_key(each.name_and_site) == name_key(typed)
     ]:
         return at_site[:1]
-    named = [each for each in people if each.has_name(typed) and typed.strip()]
+    named = [each for each in people if each.has_name(typed)]
     found: list[Person] = []
     # A name with no ID is the same person as the one who has both.
     for person in [each for each in named if each.ids] or _one_a_site(named):

@@ -19,7 +19,7 @@ from ucat.errors import UcatError
 from ucat.files.tables.class_list import Listed, class_list_in, read_class_list
 from ucat.progress import Cancelled
 from ucat.text import count
-from ucat.tui.teacher.security import open_course
+from ucat.tui.teacher.passphrases import open_course
 from ucat.tui.teacher.student_details import change_student
 from ucat.tui.widgets.choices import Choice, ChoicesPage, Groups
 from ucat.tui.widgets.dialogs import Field

@@ -12,7 +12,7 @@ from ucat.classroom.course.recent import banks_near
 from ucat.files.cipher import Keys
 from ucat.tui.teacher import screens
 from ucat.tui.teacher.menu import MenuScreen
-from ucat.tui.teacher.security import open_course
+from ucat.tui.teacher.passphrases import open_course
 from ucat.tui.widgets.choices import Choice, ChoicesPage
 
 

@@ -9,7 +9,7 @@ from ucat.classroom.housekeeping.people import find_people
 from ucat.files.backup import read_note
 from ucat.files.cipher import Keys
 from ucat.progress import Cancelled
-from ucat.tui.teacher.security import open_course, with_keys
+from ucat.tui.teacher.passphrases import open_course, with_keys
 from ucat.tui.widgets.dialogs import Field
 from ucat.tui.widgets.file_picker import typed_path
 from ucat.tui.widgets.page import Page

@@ -20,8 +20,8 @@ from ucat.text import count
 from ucat.tui.teacher.column_choice import ColumnsPage
 from ucat.tui.teacher.draft_keys import DraftKeys
 from ucat.tui.teacher.import_preview import ImportPreview, Next
+from ucat.tui.teacher.passphrases import new_keys, open_course, with_keys
 from ucat.tui.teacher.paste import PastePage
-from ucat.tui.teacher.security import new_keys, open_course, with_keys
 from ucat.tui.widgets.dialogs import Buttons, Field
 from ucat.tui.widgets.file_picker import typed_path
 from ucat.tui.widgets.page import Page, or_cancelled

@@ -8,11 +8,13 @@ from textual.binding import Binding, BindingType
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.plan import NamedTest
+from ucat.classroom.course.protection.encryption import readable_twins
 from ucat.classroom.course.settings.line import settings_line
 from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import FaultyFile, UcatError
 from ucat.text import count
-from ucat.tui.teacher import resolving, screens, security
+from ucat.tui.teacher import resolving, screens
+from ucat.tui.teacher.passphrases import convert_original
 from ucat.tui.widgets.choices import Choice, ChoicesPage, Groups, SubMenu
 
 
@@ -49,7 +51,7 @@ class MenuScreen(ChoicesPage):
         course = self.course
         size = count(sum(not question.retired for question in course.bank.questions), "question")
         parts = [course.path.name, size, "encrypted" if course.encrypted else "not encrypted"]
-        if twins := security.readable_twins(course):
+        if twins := readable_twins(course):
             parts[-1] += f", but {twins[0].name} is readable"
         if self._given_test:
             parts.append(self._given_test.name)
@@ -152,8 +154,8 @@ class MenuScreen(ChoicesPage):
                 ),
                 Choice(
                     "Merge results from another PC",
-                    "Add another history's sittings to this one. None is added twice.\n\n"
-                    f"This one is {self.course.history.path}",
+                    "Add the results from another PC or a site. Nothing is added twice.\n\n"
+                    f"This PC's are in {self.course.history.path}",
                     self._merge,
                 ),
                 Choice(
@@ -191,7 +193,7 @@ class MenuScreen(ChoicesPage):
     async def _ready(self, writing: bool = True) -> Course:
         """The course as it is on the disk now."""
         if writing and self.course.needs_new_passphrase:
-            self.course = await security.convert_original(self, self.course)
+            self.course = await convert_original(self, self.course)
         await self.wait_for("Reading the bank", lambda _: self.course.reload())
         await resolving.resolve(self, self.course)
         return self.course
@@ -280,7 +282,7 @@ class MenuScreen(ChoicesPage):
         await self.show(screens.SimulateScreen(await self._ready(writing=False)))
 
     async def _encryption(self) -> None:
-        self.course = await security.manage(self, await self._ready(writing=False))
+        self.course = await screens.manage_encryption(self, await self._ready(writing=False))
 
     async def _housekeeping(self) -> None:
         self.course = await screens.housekeeping(self, await self._ready())
@@ -289,4 +291,4 @@ class MenuScreen(ChoicesPage):
         await screens.split_bank(self, await self._ready())
 
     async def _merge(self) -> None:
-        await security.merge_into(self, await self._ready())
+        await screens.merge_results(self, await self._ready())

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ucat.tui.teacher.bank_check import check_bank as check_bank
     from ucat.tui.teacher.classes import ClassesScreen as ClassesScreen
     from ucat.tui.teacher.editor import EditorScreen as EditorScreen
+    from ucat.tui.teacher.encrypting import manage_encryption as manage_encryption
     from ucat.tui.teacher.giving import give_tests as give_tests
     from ucat.tui.teacher.housekeeping import housekeeping as housekeeping
     from ucat.tui.teacher.housekeeping import restore_backup as restore_backup
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from ucat.tui.teacher.importing import key_drafts as key_drafts
     from ucat.tui.teacher.importing import paste_new_bank as paste_new_bank
     from ucat.tui.teacher.importing import paste_questions as paste_questions
+    from ucat.tui.teacher.merging import merge_results as merge_results
     from ucat.tui.teacher.paper import import_answers as import_answers
     from ucat.tui.teacher.recalibrate import RecalibrateScreen as RecalibrateScreen
     from ucat.tui.teacher.reports import choose_and_export as choose_and_export
@@ -39,6 +41,8 @@ MODULES = {
     "check_bank": "teacher.bank_check",
     "ClassesScreen": "teacher.classes",
     "EditorScreen": "teacher.editor",
+    "manage_encryption": "teacher.encrypting",
+    "merge_results": "teacher.merging",
     "give_tests": "teacher.giving",
     "housekeeping": "teacher.housekeeping",
     "restore_backup": "teacher.housekeeping",

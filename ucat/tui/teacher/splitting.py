@@ -6,7 +6,7 @@ from ucat.classroom.authoring import splitting
 from ucat.classroom.course.course import Course
 from ucat.errors import UcatError
 from ucat.files.cipher import Keys
-from ucat.tui.teacher.security import new_keys
+from ucat.tui.teacher.passphrases import new_keys
 from ucat.tui.widgets.dialogs import Field
 from ucat.tui.widgets.file_picker import typed_path
 from ucat.tui.widgets.page import Page

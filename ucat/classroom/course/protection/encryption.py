@@ -90,6 +90,13 @@ def plain_copies(source: Path, target: Path) -> list[Path]:
     ]
 
 
+def readable_twins(course: Course) -> list[Path]:
+    """The plain bank that was kept when this one was encrypted, with its backups."""
+    if not course.encrypted:
+        return []
+    return plain_copies(paths.plain_name(course.path), course.path)
+
+
 def remove_plain(source: Path, target: Path, keys: Keys) -> None:
     """Remove the plain copies, and encrypt what is kept beside them."""
     if holds_history(target, keys):
