@@ -1,11 +1,15 @@
+import gc
 import io
 import json
 import os
 import sys
+from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
 import pytest
+from cryptography.hazmat.primitives.kdf import argon2
 from hypothesis import HealthCheck, settings
 
 from ucat.files.cipher import Recipe
@@ -21,6 +25,28 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+# Each core has a worker already, and idle threads spin. numpy reads this as it loads.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(200_000, 20, 20)  # as the command does
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection looks through every module and test again
+
+
+@pytest.fixture(autouse=True, scope="session")
+def each_key_derived_once():
+    """The real derivation is slow by design, and many tests open the same stored files."""
+    real = argon2.Argon2id
+
+    @cache
+    def remembering(**recipe):
+        return SimpleNamespace(derive=cache(lambda secret: real(**recipe).derive(secret)))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(argon2, "Argon2id", remembering)
+        yield
 
 
 @pytest.fixture(scope="session")

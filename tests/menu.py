@@ -1,5 +1,7 @@
 """Working the teacher's menus in a Pilot test."""
 
+import time
+
 from tests.support import type_line, until
 from ucat.tui.app import UcatApp
 from ucat.tui.teacher.home import HomeScreen
@@ -13,8 +15,9 @@ def home(folder):
 
 async def choose(pilot, label):
     """An entry of the list that shows. On the way, it opens or leaves a part of the menu."""
-    for _ in range(1500):
-        await pilot.pause(0.02)
+    deadline = time.monotonic() + 30
+    while time.monotonic() < deadline:
+        await pilot.pause()
         screen, part = pilot.app.screen, _part_with(pilot.app, label)
         prompts = [str(option.prompt) for option in getattr(screen.focused, "options", [])]
         wanted = part if part and isinstance(screen, MenuScreen) else label

@@ -78,7 +78,7 @@ async def until(pilot, text, seconds=30):
             return shown
         if late:
             raise AssertionError(f"{text!r} never showed. The screen:\n{shown}")
-        await asyncio.sleep(0.02)
+        await asyncio.sleep(0.005)
 
 
 async def type_line(pilot, text):

@@ -21,8 +21,10 @@ class Terminal:
 
         self.master, slave = os.openpty()
         fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
-        # With a controlling terminal, Ctrl+C and Ctrl+Z would be real signals.
+        # With a controlling terminal, Ctrl+C and Ctrl+Z would be real signals. So is a closed
+        # window's, even if the tests were started with `nohup`.
         code = (
+            "import signal; signal.signal(signal.SIGHUP, signal.SIG_DFL)\n"
             "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0)\n"
             f"{before}\nfrom ucat.cli.main import main; main()"
         )
