@@ -17,7 +17,7 @@ from tests.sites_world import (
     worst_difference,
     worth_leaking,
 )
-from tests.support import leaks, make_bank, write_bank
+from tests.support import leaks, make_bank, original_cipher, write_bank
 from tests.world import World
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.protection import integrity
@@ -206,6 +206,15 @@ def test_histories_under_three_passphrases_merge_back_with_no_alarm(
     assert report["notes"] == []
     assert {site["link"] for site in report["sites"]} == {"none"}
     assert "Not linked yet" in ucat("report", bank).out
+
+
+def test_the_parts_of_an_original_sec_are_encrypted(ucat, tmp_path, passphrase):
+    (tmp_path / "OLD.SEC").write_bytes(original_cipher(write_bank(tmp_path).read_bytes()))
+    _split(ucat, tmp_path / "OLD.SEC", 2)
+    assert leaks(tmp_path / "out", "Puzzle") == []
+    whole = Course(tmp_path / "OLD.SEC").plan().practice_questions
+    part = Course(tmp_path / "out" / "site-1.sec", keys=Keys(passphrase))
+    assert whole and part.plan().practice_questions == whole
 
 
 def test_a_sites_history_beside_the_bank_is_not_taken_for_its_former_name(ucat, tmp_path):

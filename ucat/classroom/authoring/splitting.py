@@ -152,8 +152,11 @@ def check_folder(course: Course, split: Split, folder: Path) -> list[Path]:
     return targets
 
 
-def write_parts(course: Course, split: Split, folder: Path, keys: Sequence[Keys | None]) -> str:
-    """`keys` has an entry for each part. Returns what to tell the teacher."""
+def write_parts(course: Course, split: Split, folder: Path, own_keys: Sequence[Keys] = ()) -> str:
+    """`own_keys` has an entry for each part, or none. Returns what to tell the teacher."""
+    # Not `bank_keys`: the original's .SEC has none, and its parts must be encrypted too.
+    same_keys = [course.keys if course.encrypted else None] * len(split.parts)
+    keys = own_keys or same_keys
     targets = check_folder(course, split, folder)
 
     def with_practice(plan: Plan) -> Plan:

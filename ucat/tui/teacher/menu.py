@@ -119,10 +119,14 @@ class MenuScreen(ChoicesPage):
                     self._paste,
                 ),
                 Choice(
-                    "Import or export questions",
-                    "Add questions from Word, a spreadsheet or another tool, or write the bank out "
-                    "to edit it in a spreadsheet.",
-                    self._exchange,
+                    "Import questions",
+                    "Add questions from Word, a spreadsheet or another tool.",
+                    self._import,
+                ),
+                Choice(
+                    "Export questions",
+                    "Write the bank out to edit it in a spreadsheet, or for Moodle.",
+                    self._export_questions,
                 ),
                 Choice(
                     "Check the bank",
@@ -255,15 +259,11 @@ class MenuScreen(ChoicesPage):
     async def _key_drafts(self) -> None:
         await screens.key_drafts(self, await self._ready())
 
-    async def _exchange(self) -> None:
-        ways = {
-            "Import more questions into this bank": "import",
-            "Export this bank's questions": "export",
-        }
-        if await self.choose_value("Import or export?", ways) == "export":
-            await screens.export_bank(self, await self._ready(writing=False))
-        else:
-            await screens.import_questions(self, await self._ready())
+    async def _import(self) -> None:
+        await screens.import_questions(self, await self._ready())
+
+    async def _export_questions(self) -> None:
+        await screens.export_bank(self, await self._ready(writing=False))
 
     async def _paper(self) -> None:
         await screens.import_answers(self, await self._ready())

@@ -5,7 +5,6 @@ from pathlib import Path
 from ucat.classroom.authoring import splitting
 from ucat.classroom.course.course import Course
 from ucat.errors import UcatError
-from ucat.files.cipher import Keys
 from ucat.tui.teacher.passphrases import new_keys
 from ucat.tui.widgets.dialogs import Field
 from ucat.tui.widgets.file_picker import typed_path
@@ -29,7 +28,7 @@ async def split_bank(page: Page, course: Course) -> None:
 
     field = Field("Folder", f"{course.name} sites")
     folder = await page.ask("Write the parts to", [field], accept, f"It goes in {beside}")
-    keys: list[Keys | None] = [course.bank_keys] * len(split.parts)
+    keys = []
     ways = {"Each site has its own": True, "They all have this bank's": False}
     if course.encrypted and await page.choose_value("Which passphrase?", ways):
         keys = [await new_keys(page, f"The passphrase for {name}") for name in split.parts]

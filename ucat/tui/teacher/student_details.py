@@ -27,7 +27,7 @@ _SWITCHES = {
 async def change_student(page: Page, course: Course, identifier: str) -> None:
     """Until the teacher goes back, or the student leaves the class."""
     details = _Details(page, course, identifier)
-    class_name = details.student.class_name
+    class_name, last = details.student.class_name, 0
     while (student := details.student).class_name == class_name:
         special = student.accommodations
         ways: dict[str, Callable[[], Awaitable[object]]] = {
@@ -39,9 +39,9 @@ async def change_student(page: Page, course: Course, identifier: str) -> None:
         ways["Change the name, ID or email"] = details.rename
         ways["Move to another class, or leave"] = details.move
         ways["Give a new code"] = details.new_code
-        way = await page.choose_value(student.name, ways, f"Code: {student.code}")
+        last = await page.choose(student.name, list(ways), f"Code: {student.code}", start=last)
         with suppress(Cancelled):  # back to this list
-            await way()
+            await list(ways.values())[last]()
 
 
 class _Details:
