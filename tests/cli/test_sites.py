@@ -62,12 +62,14 @@ def test_parts_overlap_and_each_is_the_bank_in_small(ucat, tmp_path, sites):
     ]
     bank = Bank(tuple(questions), guessing=0.0)
     parts = [Course(path).bank for path in _split(ucat, write_bank(tmp_path, bank), sites)]
+    practice = Course(tmp_path / "quiz.txt").plan().practice_questions
     copies = Counter(question.id for part in parts for question in part)
     assert len(copies) == 120
     assert max(copies[n] for n in range(1, 120)) == 2
     for part in parts:
         assert all(question in bank for question in part)
         assert part.guessing == 0
+        assert 0.28 < len(practice & part.position.keys()) / len(part) <= 1 / 3
         assert len(part) <= 1.1 * 240 / max(sites, 3)
         assert {question.topic for question in part} == {*"ABCD", "Rare"}
         assert all(q in part for q in bank if q.passage in part.passages.values())

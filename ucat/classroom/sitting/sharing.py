@@ -123,7 +123,13 @@ class Sharing:
         room = [
             max(min(len(part) // 3, len(part) - longest), 1) - len(part & chosen) for part in scored
         ]
-        for question in self._order:
+        # The site with most room picks next, or the others would fill up and leave it none.
+        to_try = {n: iter([q for q in self._order if q in part]) for n, part in enumerate(scored)}
+        while to_try:
+            picking = max(to_try, key=room.__getitem__)
+            if room[picking] <= 0 or (question := next(to_try[picking], None)) is None:
+                del to_try[picking]
+                continue
             sites = [site for site, part in enumerate(scored) if question in part]
             if question not in chosen and all(room[site] > 0 for site in sites):
                 chosen.add(question)
