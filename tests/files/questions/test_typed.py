@@ -395,3 +395,8 @@ def test_another_tools_twelve_thousand_is_not_taken_for_twelve(read, source):
     harvest = read(source)
     assert harvest.found == []
     assert "can be read two ways" in harvest.skipped[0].why
+
+
+def test_a_lone_dash_is_no_key_to_an_empty_option(read):
+    (found,) = read("1. Which?\nA) x\nB) y\nC)\n-\n").found
+    assert (found.question.options, found.question.is_draft) == (("x", "y"), True)

@@ -266,6 +266,8 @@ def unworded_answer(line: Line, choices: Choices) -> tuple[str, str] | None:
     Only where the word is empty is it surely a key. The other questions must bear out the rest.
     """
     text = line.text.strip().lstrip("→>=- " + TICKS)
+    if not text:
+        return None
     name = ""
     found = _NAMED.fullmatch(text) or _ENDS_IN_A_LETTER.fullmatch(text)
     if found and not _POINTER.fullmatch(text):

@@ -44,6 +44,7 @@ _INSIDE = re.compile(
 )
 # How each of those labels ends. Most lines have none, and it is far quicker to look for.
 _END_INSIDE = re.compile(rf"[)）．、.\t①-⑨](?:(?<=[\s?？。*{TICKS}(（]\w.)|(?<=[①-⑨]))")
+_AFTER_A_BULLET = re.compile(r"[-*•] [A-Za-z][.)]")  # which alone never cuts its line
 _LAST_ANSWER = re.compile(r"\s[(\[]?(?:correct answer|answer|ans)\b ?[:.] ?\S", re.I)
 
 
@@ -125,7 +126,8 @@ class _Inside(NamedTuple):
 
 
 def _labels_inside(text: str) -> list[_Inside]:
-    if not _END_INSIDE.search(text):
+    own = _AFTER_A_BULLET.match(text)
+    if not _END_INSIDE.search(text, own.end() if own else 0):
         return []
     return [
         _Inside(gap.end(), label, wide=gap["gap"] not in ("", " ", "\xa0"))

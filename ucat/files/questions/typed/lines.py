@@ -68,8 +68,8 @@ class Line:
     def written(self, *, with_bold: bool = False) -> str:
         """As a student reads it. Words that stand out from the rest are marked as in HTML."""
         text = self.text
-        if self.spans:
-            signs = {UNDERLINE: "_", BOLD: "*"} if with_bold else {UNDERLINE: "_"}
+        signs = {UNDERLINE: "_", BOLD: "*"} if with_bold else {UNDERLINE: "_"}
+        if self.spans and any(span.style in signs for span in self.spans):
             marked = signs.keys() - self.whole_styles()
             edges = []
             for span in self.spans:

@@ -26,8 +26,9 @@ _FILLER = _any(
     "the la el die de best final option choice letter opci[oó]n alternativa yang sheet anahtarı "
     "and with & explanations"
 )
-_NO_LABEL = r"(?![A-Za-z]\W)"  # spares each option's letter a long list of words
-_WORD = f"{_NO_LABEL}(?:{_ANSWER}|{_RIGHT}|{_FILLER})"
+# Spares each bullet, number and option's letter a long list of words.
+_WORD_AHEAD = r"(?=[^\W\d]|&)(?![A-Za-z]\W)"
+_WORD = f"{_WORD_AHEAD}(?:{_ANSWER}|{_RIGHT}|{_FILLER})"
 _LEAD = r"[^\w(\[]{0,6}"
 _ANSWER_LINE = re.compile(
     rf"{_LEAD}[(\[【]?(?P<label>(?:a )?{_WORD}(?: {_WORD}){{0,4}})(?!\w)[】]?"
@@ -39,7 +40,7 @@ _TELLING = re.compile(rf"(?<!\w)(?:{_ANSWER}|{_RIGHT})(?!\w)", re.I)
 _SHORT_VALUE = re.compile(r"\(?[A-Z1-9][.)]?|\([a-z]\).*|[^\W\d_][.)]?|[A-Z][.)] .*|")
 _EXPLANATION = re.compile(
     _LEAD
-    + _NO_LABEL
+    + _WORD_AHEAD
     + _any(
         "(?:answer_|brief_)?explanations? (?:general_)?feedback rationale reason(?:ing)? why exp "
         "explicaci[oó]n justificaci[oó]n explication justification erkl[aä]rung begr[uü]ndung "
