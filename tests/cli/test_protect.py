@@ -11,6 +11,7 @@ from ucat.errors import UcatError, WrongPassphrase
 from ucat.files import storage
 from ucat.files.cipher import Keys
 from ucat.files.history.file import HistoryFile
+from ucat.files.history.index import read_index
 from ucat.records import Bank, Question
 
 ANSWERS = "1\n2\n3\n4\n5\n" * 20
@@ -290,5 +291,8 @@ def test_the_first_student_finds_an_index_after_encrypting_and_after_a_new_passp
         (["passphrase", "quiz.sec"], "five other plain words"),
     ):
         assert ucat(*command).code == 0
-        index = storage.read_secret(course.history.index, Keys(passphrase))
-        assert b"name student 119\t" in index
+        history = HistoryFile(Path("histories/quiz.sec"), Keys(passphrase))
+        saved = history.index.read_bytes()
+        assert not storage.is_readable(history.index)
+        assert read_index(history).asked == {1: 120}
+        assert history.index.read_bytes() == saved  # a new one would have been saved over it

@@ -90,7 +90,6 @@ def change_passphrase(
     """
     rest = _encrypted_others(bank, history, old) if bank else []
     changed = encryption.change_passphrase(old, new, history, bank)
-    index_again(history, new)
     left = []
     for path in rest:
         try:

@@ -1,6 +1,6 @@
 """What a supervisor asks for by name: encrypt, decrypt, a new passphrase, repair."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ucat.classroom.course import paths
@@ -12,6 +12,7 @@ from ucat.errors import UcatError
 from ucat.files import disk, storage
 from ucat.files.cipher import Keys
 from ucat.files.decoding import note_of
+from ucat.files.history import index
 from ucat.files.history.file import HistoryFile
 from ucat.files.history.text import is_history, records_of
 from ucat.files.seal import HISTORY, Incident
@@ -150,6 +151,8 @@ def change_passphrase(old: Keys, new: Keys, history: Path, bank: Path | None = N
     history_file = HistoryFile(history, old)
     with ExitStack() as locks:
         locks.enter_context(conversion.nobody_sitting(history_file))
+        locks.enter_context(history_file.kept())
+        indexed = _index_of(history_file)
         files = []
         if bank:
             locks.enter_context(disk.locked(disk.lock_of(bank)))
@@ -168,7 +171,24 @@ def change_passphrase(old: Keys, new: Keys, history: Path, bank: Path | None = N
             for path in encrypted
         }
         disk.write_together(anew, history_file.intent)
+        if indexed:  # the sittings are the same, and no student should wait for them to be read
+            _save_index(indexed, HistoryFile(history, new))
     return encrypted
+
+
+def _index_of(history: HistoryFile) -> index.Index | None:
+    """Up to date. None unless the history is encrypted, and has one."""
+    if history.index.exists() and form_of(history.path) is Form.ENCRYPTED:
+        with suppress(UcatError, OSError):
+            return index.read_index(history)
+    return None
+
+
+def _save_index(indexed: index.Index, history: HistoryFile) -> None:
+    with suppress(OSError):  # it is made again when it is missing
+        indexed.reach = history.path.stat().st_size
+        indexed.digest = index.digest_to(history, indexed.reach)
+        index.save(history, indexed)
 
 
 def repair(history: HistoryFile) -> None:
