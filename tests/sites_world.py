@@ -21,11 +21,6 @@ def site_scores(world, mean, students, rng, leaked=None):
     return truth, scores
 
 
-def without(part, practice):
-    """What a site's test may ask."""
-    return replace(part, questions=tuple(each for each in part if each.id not in practice))
-
-
 def sittings_at(part, scores, rng):
     own = scores[:, [question.id - 1 for question in part]]
     return [replace(sitting, site=part.site) for sitting in sittings_of(part, own, rng)]

@@ -17,9 +17,6 @@ from tests.sites_world import MEANS
 from tests.world import World, abilities
 from ucat.adaptive.bank_arrays import BankArrays
 from ucat.adaptive.dealing import deal
-from ucat.classroom.course.plan.plan import Plan
-from ucat.classroom.sitting.bank_states import BankState
-from ucat.classroom.sitting.sharing import Exposure, Sharing
 from ucat.measurement.calibration.banks import start_of
 from ucat.measurement.calibration.calibrate import calibrate
 from ucat.measurement.calibration.methods import Model
@@ -32,12 +29,7 @@ GRID = np.arange(50.0, 151, 2)
 def answers_at_sites(world, students, rng, split):
     """Everyone's answers, and each site's true mean."""
     bank, columns, means = bank_of(world), [], []
-    dealt = deal(BankArrays.of(bank), len(MEANS))
-    ids = np.array(list(bank.position))
-    parts = [set(ids[hand].tolist()) for hand in dealt.T]
-    practice = Sharing(BankState(bank)).practice_at_sites(Plan(), Exposure(), parts)
-    dealt[np.isin(ids, list(practice))] = False
-    dealt |= not split
+    dealt = deal(BankArrays.of(bank), len(MEANS)) | (not split)
     for site, mean in enumerate(MEANS):
         truth, own = abilities(students, rng, mean), np.flatnonzero(dealt[:, site])
         part = replace(bank, questions=tuple(bank.questions[index] for index in own))

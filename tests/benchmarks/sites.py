@@ -12,14 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.recalibrated_world import course_in, recalibrate
-from tests.sites_world import (
-    MEANS,
-    site_scores,
-    sittings_at,
-    without,
-    worst_difference,
-    worth_leaking,
-)
+from tests.sites_world import MEANS, site_scores, sittings_at, worst_difference, worth_leaking
 from tests.world import World
 from ucat.classroom.authoring.splitting import plan_split
 from ucat.classroom.reports.report import make_report
@@ -29,8 +22,7 @@ def trial(folder, students, seed, leaking):
     rng, world = np.random.default_rng([seed, students]), World.drawn(seed, size=90)
     course, true, leak = course_in(folder, world), [], None
     split = plan_split(course, len(MEANS))
-    parts = [without(part, split.practice) for part in split.parts.values()]
-    for number, (part, mean) in enumerate(zip(parts, MEANS, strict=True)):
+    for number, (part, mean) in enumerate(zip(split.parts.values(), MEANS, strict=True)):
         leaked = worth_leaking(world, part, mean, rng) if leaking and number == seed % 3 else None
         leak = (leaked, part.site) if leaked else leak
         truth, scores = site_scores(world, mean, students, rng, leaked)

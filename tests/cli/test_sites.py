@@ -13,7 +13,6 @@ from tests.sites_world import (
     MEANS,
     site_scores,
     sittings_at,
-    without,
     worst_difference,
     worth_leaking,
 )
@@ -21,8 +20,10 @@ from tests.support import leaks, make_bank, original_cipher, write_bank
 from tests.world import World
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.protection import integrity
+from ucat.classroom.course.settings.editor import SettingsEditor
 from ucat.classroom.housekeeping.new_year import start_new_year
 from ucat.classroom.sitting.room import Room
+from ucat.errors import UsageError
 from ucat.files.bank.file import BankFile
 from ucat.files.bank.pictures import picture_from_file
 from ucat.files.cipher import Keys
@@ -61,8 +62,10 @@ def test_parts_overlap_and_each_is_the_bank_in_small(ucat, tmp_path, sites):
         for question in make_bank(120)
     ]
     bank = Bank(tuple(questions), guessing=0.0)
-    parts = [Course(path).bank for path in _split(ucat, write_bank(tmp_path, bank), sites)]
-    practice = Course(tmp_path / "quiz.txt").plan().practice_questions
+    course = Course(write_bank(tmp_path, bank))
+    add(course, "Drill", "practice")
+    parts = [Course(path).bank for path in _split(ucat, course.path, sites)]
+    practice = course.plan().practice_questions
     copies = Counter(question.id for part in parts for question in part)
     assert len(copies) == 120
     assert max(copies[n] for n in range(1, 120)) == 2
@@ -130,9 +133,25 @@ def test_no_practice_anywhere_shows_a_key_that_a_test_anywhere_asks(ucat, tmp_pa
     assert not shown & asked and len(shown | asked) == 45
 
 
+def test_with_no_practice_a_site_tests_on_its_whole_part_and_shows_no_key(ucat, tmp_path):
+    bank = write_bank(tmp_path, make_bank(45))
+    part = Course(_split(ucat, bank, 3)[0])
+    assert not Course(bank).has_settings
+    assert len(sit(add(part, "Exam", "graded", length=30, feedback="answers"), "Ann")) == 30
+    assert "split it again" in ucat("add-test", part.path, "Drill", "--purpose", "practice").err
+    for rule in ({"practice": True}, {"feedback": "answers"}):
+        with pytest.raises(UsageError, match="split it again"):
+            SettingsEditor(part, part.settings()).change(*next(iter(rule.items())))
+        with pytest.raises(UsageError, match="split it again"):
+            Room(part, part.settings().override(**rule))
+    assert [test.name for test in part.plan().tests] == ["Exam"]
+    assert not part.settings().rules.shows_keys
+
+
 def test_practice_leaves_each_site_what_its_test_needs(ucat, tmp_path):
     course = Course(write_bank(tmp_path, make_bank(45)))
     add(course, "Final", "graded", length=27)
+    add(course, "Drill", "practice")
     for part in map(Course, _split(ucat, course.path, 3)):
         assert 1 <= len(part.plan().practice_questions & part.bank.position.keys()) <= 3
 
@@ -212,6 +231,7 @@ def test_histories_under_three_passphrases_merge_back_with_no_alarm(
 
 def test_the_parts_of_an_original_sec_are_encrypted(ucat, tmp_path, passphrase):
     (tmp_path / "OLD.SEC").write_bytes(original_cipher(write_bank(tmp_path).read_bytes()))
+    assert ucat("add-test", tmp_path / "OLD.SEC", "Drill", "--purpose", "practice").code == 0
     _split(ucat, tmp_path / "OLD.SEC", 2)
     assert leaks(tmp_path / "out", "Puzzle") == []
     whole = Course(tmp_path / "OLD.SEC").plan().practice_questions
@@ -248,11 +268,10 @@ def test_three_sites_come_back_on_one_scale_and_a_leak_is_found(ucat, tmp_path):
     rng, world = np.random.default_rng(0), World.drawn(0, size=90)
     bank, true, histories = course_in(tmp_path, world).path, [], []
     parts = list(map(Course, _split(ucat, bank, 3)))
-    practice = Course(bank).plan().practice_questions
-    leaked = worth_leaking(world, without(parts[1].bank, practice), MEANS[1], rng)
+    leaked = worth_leaking(world, parts[1].bank, MEANS[1], rng)
     for part, mean in zip(parts, MEANS, strict=True):
         truth, scores = site_scores(world, mean, 1000, rng, leaked if part is parts[1] else None)
-        part.add_sittings(sittings_at(without(part.bank, practice), scores, rng))
+        part.add_sittings(sittings_at(part.bank, scores, rng))
         true.append(truth.mean())
         histories.append(part.history.path)
     assert ucat("merge", *histories, "-o", tmp_path / "histories" / bank.name).code == 0

@@ -45,11 +45,16 @@ class Split:
     def summary(self) -> str:
         fewest, *_, most = sorted(map(len, self.parts.values()))
         size = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+        practice = "If anyone will practise, here or at a site, set that first and split again."
+        if self.practice:
+            practice = (
+                "Here and at every site, practice keeps to the same "
+                f"{count(len(self.practice), 'question')}, and other tests keep off them."
+            )
         return (
             f"Each of the {len(self.parts)} parts has {size} questions. By today's difficulties, "
             f"its percents are within {math.ceil(10 * self.percent_gap) / 10:.1f} points of the "
-            "whole bank's. Here and at every site, practice keeps to the same "
-            f"{count(len(self.practice), 'question')}, and other tests keep off them."
+            f"whole bank's. {practice}"
         )
 
 
@@ -167,7 +172,8 @@ def write_parts(course: Course, split: Split, folder: Path, own_keys: Sequence[K
     try:
         for target, part, own in zip(targets, split.parts.values(), keys, strict=True):
             _write_part(course, part, plan, target, own)
-        course.change_plan(with_practice)
+        if split.practice:
+            course.change_plan(with_practice)
     except BaseException:
         for target in targets:
             for file in bank_files(target, encrypted=course.encrypted):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ucat.classroom.course import histories
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.plan import NamedTest, Plan
+from ucat.classroom.course.plan.purposes import check_practice
 from ucat.classroom.course.same_question import sample_of
 from ucat.classroom.course.settings.line import settings_line
 from ucat.classroom.course.settings.settings import Settings
@@ -35,6 +36,8 @@ class Openings:
 
     def prepare(self, plan: Plan) -> None:
         """Slow once on a long history, which no student should wait for."""
+        purpose = self._test.purpose if self._test else None
+        check_practice(self._course.bank, plan, purpose, self._settings)
         shared = is_shared(plan, self._test)
         if shared or self._settings.rules.attempts:
             histories.note_use(self._course)

@@ -2,8 +2,8 @@
 
 Tests that show keys keep to one third of the bank, which no other test asks. While a test that
 counts is open, those that can be sat again and again keep to the next third, which it asks last.
-Nothing here goes by who is sitting, since a name proves nothing. Once a bank has been split among
-sites, the first third is the one that its plan lists, in every part and in the whole bank.
+Nothing here goes by who is sitting, since a name proves nothing. Once a bank with practice has been
+split among sites, the first third is the one that its plan lists, in every part and in the whole.
 """
 
 import math
@@ -116,8 +116,13 @@ class Sharing:
     def practice_at_sites(
         self, plan: Plan, so_far: Exposure, parts: Sequence[Set[QuestionId]]
     ) -> Ids:
-        """Those that are shown or listed already, made up to about a third of every part."""
+        """Those that are shown or listed already, made up to about a third of every part.
+
+        None at all for a bank with no practice: its sites then have their whole parts to test on.
+        """
         chosen = {*plan.practice_questions, *so_far.keys_shown.intersection(self._order)}
+        if not chosen and not _has_practice(plan):
+            return frozenset()
         longest = _longest(secret_designs(plan).values())
         scored = [part & set(self._order) for part in parts]
         room = [

@@ -8,7 +8,7 @@ from typing import Any
 
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.classes import checked_name
-from ucat.classroom.course.plan.plan import NamedTest, Plan, Purpose
+from ucat.classroom.course.plan.plan import COUNTING, NamedTest, Plan, Purpose
 from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import UcatError, UsageError
 from ucat.records import Bank
@@ -94,11 +94,22 @@ def unused_name(plan: Plan, typed: str) -> str:
     return name
 
 
+def check_practice(bank: Bank, plan: Plan, purpose: Purpose | None, settings: Settings) -> None:
+    """A site practises only on questions that the split set aside. The open test has no purpose."""
+    is_practice = settings.rules.shows_keys and purpose not in COUNTING
+    if is_practice and bank.site and not plan.practice_questions:
+        raise UsageError(
+            f"This is {bank.site}'s part, and other sites' tests ask its questions, so practice "
+            "can't show their answers. Set a practice in the whole bank, then split it again."
+        )
+
+
 def add_test(
     course: Course, name: str, purpose: Purpose, classes: Sequence[str], settings: Settings
 ) -> NamedTest:
     """The caller has seen that the bank can give this design."""
     check_purpose(purpose, settings)
+    check_practice(course.bank, course.plan(), purpose, settings)
 
     def change(plan: Plan) -> Plan:
         test = NamedTest(

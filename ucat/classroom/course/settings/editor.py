@@ -11,7 +11,7 @@ from ucat.adaptive.design.kinds import Switch
 from ucat.adaptive.design.storage import named_design
 from ucat.classroom.course.course import Course
 from ucat.classroom.course.plan.plan import NamedTest, Plan
-from ucat.classroom.course.plan.purposes import check_purpose, keeping_purpose
+from ucat.classroom.course.plan.purposes import check_practice, check_purpose, keeping_purpose
 from ucat.classroom.course.settings.bare_cuts import missing_percent_sign
 from ucat.classroom.course.settings.settings import Settings
 from ucat.errors import UsageError
@@ -32,6 +32,8 @@ class SettingsEditor:
             if self._in(plan) != self._saved:  # on another PC
                 self.settings = self._saved = self._in(plan)
             settings = self._with(name, value)
+            if not self.settings.rules.shows_keys:  # as with the design, only a new problem
+                check_practice(self.bank, plan, self.test.purpose if self.test else None, settings)
             if self.test:
                 return plan.with_test(replace(plan.test_named(self.test.name), settings=settings))
             return replace(plan, settings=settings)
