@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 MAX_TEXT = 10_000
 MAX_NAME = 200
@@ -54,6 +55,12 @@ def shorten(text: str, width: int = 40) -> str:
     """One line of at most `width` characters."""
     line = one_line(text[: width * 20])  # no need to clean all of a long text
     return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def in_a_row(texts: Sequence[str]) -> str:
+    """Between commas, or semicolons if a name such as `Lee, Ann` would read as two."""
+    has_comma = any("," in text.partition(" (")[0] for text in texts)
+    return ("; " if has_comma else ", ").join(texts)
 
 
 def count(number: int, noun: str) -> str:

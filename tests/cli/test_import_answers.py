@@ -217,3 +217,17 @@ def test_equal_papers_of_namesakes_or_of_another_test_both_count(take, school):
         ("Again", "0044"),
     ]
     assert "no test 'Lakes'" in take(sheet, "--test", "Lakes")[0].err
+
+
+def test_a_name_in_two_rows_is_pointed_out(take):
+    run, sittings = take("Name,1,2,3\nSam,B,C,A\nAnn,B,C,D\nsam,A,A,D\n")
+    assert len(sittings) == 3
+    said = " ".join((run.out + run.err).split())
+    assert said.count("another attempt") == 1
+    assert "by the student of row 2" in said
+
+
+@pytest.mark.parametrize("heading", ["Email", "ID"])
+def test_rows_with_no_name_are_not_taken_for_one_student(take, heading):
+    run, sittings = take(f"{heading},1,2,3\na@school.example,B,C,A\nb@school.example,A,A,D\n")
+    assert len(sittings) == 2 and "another attempt" not in run.out + run.err

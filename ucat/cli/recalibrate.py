@@ -19,7 +19,7 @@ from ucat.cli.layout import show
 from ucat.cli.opening import open_results
 from ucat.errors import UcatError, UsageError
 from ucat.measurement.models import Floats, Ints, finite_or_none
-from ucat.text import shorten
+from ucat.text import in_a_row, shorten
 
 Change = TypeVar("Change", QuestionChange, SittingChange)
 _MOST_ROWS = 200
@@ -213,7 +213,7 @@ def _account(preview: Preview, notation: Notation) -> Iterator[str]:
             after = notation.place_text(change.after.ability)
             yield f"  {words.new_grade(change)} ({before}{after})"
     for each in preview.left_out:
-        names = ", ".join(shorten(name, 30) for name in each.which[:_MOST_NAMES])
+        names = in_a_row([shorten(name, 30) for name in each.which[:_MOST_NAMES]])
         more = ", …" if len(each.which) > _MOST_NAMES else ""
         yield f"Left out, {each}" + (f" ({names}{more})." if names else ".")
     yield from (f"Note: {note}" for note in preview.notes)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from ucat.records import Sitting
-from ucat.text import shorten
+from ucat.text import in_a_row, shorten
 from ucat.units import whole
 
 T = TypeVar("T")
@@ -14,7 +14,7 @@ def listed(
     items: Sequence[T], most: int = 8, *, width: int = 60, text: Callable[[T], str] = str
 ) -> str:
     more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(shorten(text(item), width) for item in items[:most]) + more
+    return in_a_row([shorten(text(item), width) for item in items[:most]]) + more
 
 
 def percent_text(percent: float | None) -> str:

@@ -139,7 +139,21 @@ def mark(
             sitting = replace(sitting, id=_digest(repr((own, labels)))[:16])
         rows.append((paper, sitting))
     _set_against(known, rows, marked)
+    marked.notes += _repeated_students(rows)
     return marked
+
+
+def _repeated_students(rows: list[tuple[Paper, Sitting]]) -> Iterator[Remark]:
+    """A gradebook keeps one mark a student, so a namesake's would go missing."""
+    first: dict[tuple[str, str], Paper] = {}
+    for paper, sitting in rows:
+        earlier = first.setdefault((sitting.student_id, name_key(sitting.name)), paper)
+        if paper.who and earlier is not paper:
+            why = (
+                f"this counts as another attempt by the student of {earlier.where}. "
+                "If they are two people, give them different names"
+            )
+            yield Remark(paper.where, why, paper.who)
 
 
 def _labelled(sitting: Sitting, match: Match, target: Target) -> Sitting:
