@@ -282,3 +282,9 @@ def test_three_sites_come_back_on_one_scale_and_a_leak_is_found(ucat, tmp_path):
     assert worst_difference([site["ability"] for site in report["sites"]], true) < 1.5
     assert [site["link"] for site in report["sites"]] == ["firm"] * 3
     assert [(odd["id"], odd["site"]) for odd in report["site_differences"]] == [(leaked, "site-2")]
+
+
+def test_a_title_that_happens_to_name_a_site_does_not_stop_practice(ucat, tmp_path):
+    path = write_bank(tmp_path, replace(make_bank(30), title="Rivers\nSite: Main campus"))
+    assert Course(path).bank.site == "Main campus"
+    assert ucat("add-test", path, "Revision", "--purpose", "practice").code == 0

@@ -37,7 +37,7 @@ class Openings:
     def prepare(self, plan: Plan) -> None:
         """Slow once on a long history, which no student should wait for."""
         purpose = self._test.purpose if self._test else None
-        check_practice(self._course.bank, plan, purpose, self._settings)
+        check_practice(plan, purpose, self._settings)
         shared = is_shared(plan, self._test)
         if shared or self._settings.rules.attempts:
             histories.note_use(self._course)

@@ -80,7 +80,7 @@ class Sharing:
                 return self._for_practice(design, self._practised(plan, so_far))
             return Part(design=design)  # the way to practise on a whole bank
 
-        practised = so_far.keys_shown | plan.practice_questions
+        practised = so_far.keys_shown.union(plan.practice_questions or ())
         if _has_practice(plan) and not plan.practice_questions:
             practised = self._practised(plan, so_far)
         rest = [each for each in self._order if each not in practised]
@@ -120,7 +120,7 @@ class Sharing:
 
         None at all for a bank with no practice: its sites then have their whole parts to test on.
         """
-        chosen = {*plan.practice_questions, *so_far.keys_shown.intersection(self._order)}
+        chosen = {*(plan.practice_questions or ()), *so_far.keys_shown.intersection(self._order)}
         if not chosen and not _has_practice(plan):
             return frozenset()
         longest = _longest(secret_designs(plan).values())

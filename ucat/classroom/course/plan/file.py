@@ -57,7 +57,7 @@ _TEST = _declared(
 def plan_to_toml(plan: Plan) -> str:
     # Written table by table, so that each has a heading that a fault can point at.
     parts = [tomli_w.dumps(as_table(plan.settings))]
-    if plan.practice_questions:  # first, or it would fall into one of the settings' tables
+    if plan.practice_questions is not None:  # first, or it would fall into one of the tables
         parts.insert(0, f"practice_questions = {sorted(plan.practice_questions)}\n")
     for test in plan.tests:
         table = tomli_w.dumps({"tests": _test_table(test)})
@@ -99,7 +99,7 @@ def plan_from_toml(text: str, source: Path, settings: Settings | None = None) ->
         settings=settings or settings_in(raw, text, source),
         students=students,
         tests=tests,
-        practice_questions=frozenset(practice),
+        practice_questions=frozenset(practice) if "practice_questions" in raw else None,
     )
 
 

@@ -59,7 +59,8 @@ class Plan:
     students: tuple[Student, ...] = ()  # as stored: read `roster`
     tests: tuple[NamedTest, ...] = ()  # oldest first
     # Fixed when the bank is split, since no site can know what another's practice has shown.
-    practice_questions: frozenset[QuestionId] = frozenset()
+    # Empty in a site's part that may have no practice at all.
+    practice_questions: frozenset[QuestionId] | None = None
 
     @cached_property
     def roster(self) -> Roster:

@@ -94,12 +94,12 @@ def unused_name(plan: Plan, typed: str) -> str:
     return name
 
 
-def check_practice(bank: Bank, plan: Plan, purpose: Purpose | None, settings: Settings) -> None:
+def check_practice(plan: Plan, purpose: Purpose | None, settings: Settings) -> None:
     """A site practises only on questions that the split set aside. The open test has no purpose."""
     is_practice = settings.rules.shows_keys and purpose not in COUNTING
-    if is_practice and bank.site and not plan.practice_questions:
+    if is_practice and plan.practice_questions == frozenset():
         raise UsageError(
-            f"This is {bank.site}'s part, and other sites' tests ask its questions, so practice "
+            "This is one site's part, and other sites' tests ask its questions, so practice "
             "can't show their answers. Set a practice in the whole bank, then split it again."
         )
 
@@ -109,7 +109,7 @@ def add_test(
 ) -> NamedTest:
     """The caller has seen that the bank can give this design."""
     check_purpose(purpose, settings)
-    check_practice(course.bank, course.plan(), purpose, settings)
+    check_practice(course.plan(), purpose, settings)
 
     def change(plan: Plan) -> Plan:
         test = NamedTest(

@@ -33,7 +33,7 @@ class SettingsEditor:
                 self.settings = self._saved = self._in(plan)
             settings = self._with(name, value)
             if not self.settings.rules.shows_keys:  # as with the design, only a new problem
-                check_practice(self.bank, plan, self.test.purpose if self.test else None, settings)
+                check_practice(plan, self.test.purpose if self.test else None, settings)
             if self.test:
                 return plan.with_test(replace(plan.test_named(self.test.name), settings=settings))
             return replace(plan, settings=settings)
