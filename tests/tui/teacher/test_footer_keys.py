@@ -66,7 +66,7 @@ async def assert_dialogs_change_nothing(pilot, page):
 PAGES = {
     "home": (lambda course: HomeScreen(course.path.parent), "Choose one", ""),
     "menu": (MenuScreen, "Give tests", ""),
-    "check": (MenuScreen, "Give tests", "1 4"),
+    "check": (MenuScreen, "Give tests", "1 5"),
     "settings": (MenuScreen, "Give tests", "3 2"),
     "editor": (screens.EditorScreen, "Puzzle", ""),
     "search": (screens.EditorScreen, "Puzzle", "slash"),
