@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
 
 MAX_TEXT = 10_000
 MAX_NAME = 200
@@ -57,10 +60,14 @@ def shorten(text: str, width: int = 40) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
-def in_a_row(texts: Sequence[str]) -> str:
-    """Between commas, or semicolons if a name such as `Lee, Ann` would read as two."""
-    has_comma = any("," in text.partition(" (")[0] for text in texts)
-    return ("; " if has_comma else ", ").join(texts)
+def some_of(
+    items: Sequence[T], most: int = 8, *, width: int = 60, text: Callable[[T], str] = str
+) -> str:
+    """`Ann, Bo and 3 more`. Semicolons part them if a name such as `Lee, Ann` would read as two."""
+    shown = [shorten(text(item), width) for item in items[:most]]
+    has_comma = any("," in each.partition(" (")[0] for each in shown)
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ("; " if has_comma else ", ").join(shown) + more
 
 
 def count(number: int, noun: str) -> str:

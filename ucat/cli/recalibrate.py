@@ -19,12 +19,11 @@ from ucat.cli.layout import show
 from ucat.cli.opening import open_results
 from ucat.errors import UcatError, UsageError
 from ucat.measurement.models import Floats, Ints, finite_or_none
-from ucat.text import in_a_row, shorten
+from ucat.text import shorten, some_of
 
 Change = TypeVar("Change", QuestionChange, SittingChange)
 _MOST_ROWS = 200
 _LARGEST_MOVES = 20  # shown in place of more rows than that
-_MOST_NAMES = 8
 
 
 def recalibrate(given: arguments.Recalibrate) -> None:
@@ -213,7 +212,6 @@ def _account(preview: Preview, notation: Notation) -> Iterator[str]:
             after = notation.place_text(change.after.ability)
             yield f"  {words.new_grade(change)} ({before}{after})"
     for each in preview.left_out:
-        names = in_a_row([shorten(name, 30) for name in each.which[:_MOST_NAMES]])
-        more = ", …" if len(each.which) > _MOST_NAMES else ""
-        yield f"Left out, {each}" + (f" ({names}{more})." if names else ".")
+        names = some_of(each.which, width=30)
+        yield f"Left out, {each}" + (f" ({names})." if names else ".")
     yield from (f"Note: {note}" for note in preview.notes)

@@ -40,7 +40,7 @@ async def test_from_a_bank_and_a_roster_to_the_first_question_in_15_keys(tmp_pat
         await press("Its name", "enter", "Week 1")
         await press("A new class, from a file", "enter")
         await press("The list of students", "enter", "8A.csv")
-        await press("2 students: Ann Li; Ben Oz", "enter")
+        await press("2 students: Ann Li, Ben Oz", "enter")
         await press("Graded test: usually", "enter")
         await press("2 Print the code slips", "2")
         await press("cut up", "enter")

@@ -10,13 +10,13 @@ from ucat.classroom.course.course import Course
 from ucat.classroom.course.inventory import FileKind, history_files
 from ucat.classroom.course.protection import conversion
 from ucat.classroom.housekeeping import backups
-from ucat.classroom.reports.words import days, listed
+from ucat.classroom.reports.words import days
 from ucat.classroom.results.load import load_results
 from ucat.errors import UcatError, explain
 from ucat.files import backup, disk
 from ucat.files.cipher import Keys
 from ucat.files.history.file import HistoryFile
-from ucat.text import count
+from ucat.text import count, some_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +79,7 @@ def _losses(now: Course, kept: Course) -> Iterator[str]:
     held = {sitting.id: sitting for sitting in load_results(kept).sittings}
     sittings = load_results(now).sittings
     if newer := [sitting for sitting in sittings if sitting.id not in held]:
-        names = listed(list(dict.fromkeys(sitting.name for sitting in newer)))
+        names = some_of(list(dict.fromkeys(sitting.name for sitting in newer)))
         when = f", {days(newer)}" if days(newer) else ""
         yield f"The backup lacks {count(len(newer), 'sitting')}{when}: {names}."
     if changed := sum(held.get(sitting.id, sitting) != sitting for sitting in sittings):
@@ -87,7 +87,7 @@ def _losses(now: Course, kept: Course) -> Iterator[str]:
     questions = [question.id for question in now.bank if question not in kept.bank]
     questions += (question.id for question in kept.bank if question.id not in now.bank)
     if questions:
-        yield f"Questions added, removed, edited or recalibrated since: {listed(questions)}."
+        yield f"Questions added, removed, edited or recalibrated since: {some_of(questions)}."
     if now.plan() != kept.plan():
         yield "The classes, tests or settings have changed since."
 

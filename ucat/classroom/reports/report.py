@@ -26,7 +26,6 @@ from ucat.classroom.reports.statistics.reteach import TopicPercent, topic_percen
 from ucat.classroom.reports.statistics.sites import Sites, compare_sites
 from ucat.classroom.reports.statistics.students import SittingRow, SittingRows
 from ucat.classroom.reports.statistics.topics import TopicRow, class_topics
-from ucat.classroom.reports.words import listed
 from ucat.classroom.results.load import Results, load_results
 from ucat.classroom.results.names import name_and_site, who_sat
 from ucat.classroom.results.old_marks import with_percents
@@ -38,7 +37,7 @@ from ucat.measurement.displacement import Displacement
 from ucat.measurement.models import Ints
 from ucat.progress import Progress, part, silent
 from ucat.records import Bank
-from ucat.text import count, name_key, shorten
+from ucat.text import count, name_key, shorten, some_of
 from ucat.units import to_logits
 
 
@@ -251,7 +250,7 @@ def _design_notes(results: Results) -> list[str]:
         return []
     return [
         f"The design of {count(len(names), 'sitting')} can't be read, so the measures and results "
-        f"stay as recorded, whatever changes in the bank: {listed(names)}."
+        f"stay as recorded, whatever changes in the bank: {some_of(names)}."
     ]
 
 

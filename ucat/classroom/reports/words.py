@@ -1,20 +1,9 @@
 """Wording that several parts of a report share."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Iterable
 
 from ucat.records import Sitting
-from ucat.text import in_a_row, shorten
 from ucat.units import whole
-
-T = TypeVar("T")
-
-
-def listed(
-    items: Sequence[T], most: int = 8, *, width: int = 60, text: Callable[[T], str] = str
-) -> str:
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return in_a_row([shorten(text(item), width) for item in items[:most]]) + more
 
 
 def percent_text(percent: float | None) -> str:

@@ -18,7 +18,7 @@ from ucat.classroom.display.blocks import Column, filled, text_column
 from ucat.errors import UcatError
 from ucat.files.tables.class_list import Listed, class_list_in, read_class_list
 from ucat.progress import Cancelled
-from ucat.text import count
+from ucat.text import count, some_of
 from ucat.tui.teacher.passphrases import open_course
 from ucat.tui.teacher.student_details import change_student
 from ucat.tui.widgets.choices import Choice, ChoicesPage, Groups
@@ -47,7 +47,7 @@ class ClassesScreen(ChoicesPage):
             Choice(
                 name,
                 f"{count(len(students), 'student')}: "
-                f"{enrolling.some_of([student.name for student in students])}.",
+                f"{some_of([student.name for student in students])}.",
                 partial(self._open, name),
             )
             for name, students in self._rosters.items()
@@ -105,7 +105,7 @@ async def _read_file(page: Page, course: Course) -> tuple[list[Listed], str]:
 
 
 async def _name_class(page: Page, course: Course, listed: list[Listed], suggestion: str) -> str:
-    names = enrolling.some_of([each.name for each in listed])
+    names = some_of([each.name for each in listed])
     name = await page.ask(
         "Name the class",
         [Field("Its name, such as 8A", suggestion)],

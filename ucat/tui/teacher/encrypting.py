@@ -57,8 +57,8 @@ async def _encrypt(page: Page, course: Course) -> Course:
 def _still_readable(files: list[Path]) -> str:
     names = "\n".join(path.name for path in files)
     return (
-        f"Students could still read:\n\n{names}\n\nIf the questions came from "
-        "a document or a spreadsheet, take that off this PC too."
+        f"Students could still read:\n\n{names}\n\nTake any other copy off this PC too: "
+        "the document that the questions came from, an export, or sites' parts."
     )
 
 

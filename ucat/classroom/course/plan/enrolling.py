@@ -17,7 +17,7 @@ from ucat.classroom.course.plan.plan import Plan
 from ucat.classroom.course.settings.people import People
 from ucat.errors import UcatError
 from ucat.files.tables.class_list import Listed
-from ucat.text import count, name_key
+from ucat.text import count, name_key, some_of
 
 _MOST_NAMED = 6
 
@@ -37,13 +37,8 @@ class Enrolment:
         twice = dict.fromkeys(each.name for each in students if names[name_key(each.name)] > 1)
         for what, who in (self.changes | {"Namesakes, kept apart": list(twice)}).items():
             if who:
-                lines.append(f"{what}: {some_of(who)}.")
+                lines.append(f"{what}: {some_of(who, _MOST_NAMED, width=120)}.")
         return lines
-
-
-def some_of(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    return "; ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def enrol(course: Course, name: str, listed: Sequence[Listed], *, whole: bool = True) -> Enrolment:

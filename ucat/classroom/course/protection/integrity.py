@@ -18,7 +18,7 @@ from ucat.files.history.events import name_in
 from ucat.files.history.file import HistoryFile
 from ucat.files.history.journal import Journal, desk, journals, sittings_in_journals
 from ucat.files.seal import BrokenSeal, NeedsSupervisor
-from ucat.text import name_key
+from ucat.text import name_key, some_of
 
 if TYPE_CHECKING:
     from ucat.classroom.course.course import Course
@@ -74,8 +74,7 @@ def described(finding: Finding) -> str:
     )
     if not any(names):
         return str(finding)
-    more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
-    return f"{finding} Students: {', '.join(names[:_MOST_NAMES])}{more}."
+    return f"{finding} Students: {some_of(names, _MOST_NAMES)}."
 
 
 def require_sound(course: "Course") -> None:

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from ucat.classroom.course.plan.classes import Student
 from ucat.classroom.reports.exports.gradebook import Gradebook, StudentLine
-from ucat.classroom.reports.words import listed
 from ucat.errors import UcatError
 from ucat.files.tables.writer import Cell, write_sheet
-from ucat.text import name_key
+from ucat.text import name_key, some_of
 
 
 class _Dash(float):
@@ -99,4 +98,4 @@ def _percents(line: StudentLine, book: Gradebook, *, no_mark: Cell) -> list[Cell
 
 
 def _left_out(names: list[str], why: str) -> str:
-    return f"\nLeft out, {why}: {listed(names, 40)}. Enter their marks by hand." if names else ""
+    return f"\nLeft out, {why}: {some_of(names, 40)}. Enter their marks by hand." if names else ""

@@ -9,12 +9,12 @@ from ucat.classroom.course.settings.recorded import design_of
 from ucat.classroom.display.blocks import Block, Finding, Heading
 from ucat.classroom.reports.report import Report
 from ucat.classroom.reports.statistics.reteach import FEWEST_ANSWERS, Missed, most_missed
-from ucat.classroom.reports.words import listed, percent_text, span_of_days
+from ucat.classroom.reports.words import percent_text, span_of_days
 from ucat.classroom.results.grades import tally_of_grades
 from ucat.formulas import readable
 from ucat.measurement.models import Floats
 from ucat.records import Sitting
-from ucat.text import count, shorten
+from ucat.text import count, shorten, some_of
 from ucat.units import wholes
 
 NEEDS_HELP = 50  # percent
@@ -64,7 +64,7 @@ def _missing(report: Report) -> Iterator[Block]:
         "Unfinished": rows.name.take(rest & rows.unfinished).tolist(),
         "Too few answers for a mark": rows.name.take(rest & incomplete).tolist(),
     }
-    lines = [f"{why}: {listed(who, _MOST_NAMES)}." for why, who in groups.items() if who]
+    lines = [f"{why}: {some_of(who, _MOST_NAMES)}." for why, who in groups.items() if who]
     if lines or report.scope.expected:
         yield Heading("Who is missing")
         yield " ".join(lines) or "Nobody."
@@ -91,7 +91,7 @@ def _needing_help(report: Report) -> Iterator[Block]:
 
     yield Heading("Who needs help")
     yield (
-        f"{listed(found.tolist(), width=90, text=with_reasons)}."
+        f"{some_of(found.tolist(), width=90, text=with_reasons)}."
         if len(found)
         else "Nobody stands out."
     )
@@ -109,7 +109,7 @@ def _to_reteach(report: Report) -> Iterator[Block]:
     lines = list(map(_missed_line, missed[:_MOST_QUESTIONS]))
     if len(topics) > 1:
         weakest = [f"{shorten(each.topic, 30)} {percent_text(each.percent)}" for each in topics]
-        lines.insert(0, f"Weakest first: {listed(weakest, _MOST_TOPICS, width=40)}.")
+        lines.insert(0, f"Weakest first: {some_of(weakest, _MOST_TOPICS, width=40)}.")
     yield Heading("What to reteach")
     for row in doubted[:_MOST_QUESTIONS]:
         yield Finding(f"Question {row.question.id}: {row.doubt}.")

@@ -29,11 +29,10 @@ from ucat.classroom.reports.statistics.reteach import most_missed
 from ucat.classroom.reports.statistics.students import SittingRow
 from ucat.classroom.reports.views import tables
 from ucat.classroom.reports.views.quality import quality
-from ucat.classroom.reports.words import listed
 from ucat.classroom.results.grades import tally_of_grades
 from ucat.measurement.models import Bools
 from ucat.measurement.wrong_keys import MIN_CHOICES
-from ucat.text import count, shorten
+from ucat.text import count, shorten, some_of
 
 T = TypeVar("T")
 
@@ -103,7 +102,7 @@ def _class_lines(report: Report, notation: Notation) -> Iterator[Block]:
         yield f"Results: {results}.{unsure}"
     if names := _names(report, rows.practice):
         apart = ", and not among the results" if results else ""
-        who = listed(list(dict.fromkeys(names)))
+        who = some_of(list(dict.fromkeys(names)))
         yield f"Practice, with the answers shown{apart}: {count(len(names), 'sitting')}, by {who}."
     if retests := int(rows.growth.known.sum()):
         clear = Counter((rows.growth.size[rows.growth.clear] > 0).tolist())
@@ -124,15 +123,15 @@ def _minutes(seconds: float) -> str:
 def _set_aside(report: Report) -> Iterator[Block]:
     rows, matching = report.sittings, report.results.matching
     if names := _names(report, rows.unfinished & ~rows.left_out):
-        yield Finding(f"Unfinished, and so not in the analyses: {listed(names)}.")
+        yield Finding(f"Unfinished, and so not in the analyses: {some_of(names)}.")
     if names := _names(report, rows.left_out):
-        yield f"Left out of the analyses: {listed(names)}."
+        yield f"Left out of the analyses: {some_of(names)}."
     for lost, why in (
         (matching.reworded, "reworded since"),
         (matching.removed, "no longer in the bank"),
     ):
         if lost:
-            which = f"{'questions' if len(lost) > 1 else 'question'} {listed(sorted(lost))}"
+            which = f"{'questions' if len(lost) > 1 else 'question'} {some_of(sorted(lost))}"
             yield f"Not counted: {count(lost.total(), 'answer')} to {which}, {why}."
     if rescored := int(rows.rescored.sum()):
         yield f"Marked again, because a key has changed: {count(rescored, 'sitting')}."
@@ -156,7 +155,7 @@ def _question_lines(report: Report) -> Iterator[Block]:
     )
     if displaced := [row.question.id for row in rows if row.displaced]:
         yield (
-            f"Clearly easier or harder than rated: {listed(displaced)}. "
+            f"Clearly easier or harder than rated: {some_of(displaced)}. "
             "Recalibration would mend that."
         )
 
@@ -166,12 +165,12 @@ def _pretest_lines(report: Report) -> Iterator[Block]:
         return
     ready = set(promotable(report))
     if ready:
-        names = listed([row.question.id for row in on_trial if row in ready])
+        names = some_of([row.question.id for row in on_trial if row in ready])
         yield Finding(f"Trial questions ready to count: {names}.")
     if due := [row.question.id for row in on_trial if row.settled and row not in ready]:
-        yield Finding(f"Trial questions that can count once you recalibrate: {listed(due)}.")
+        yield Finding(f"Trial questions that can count once you recalibrate: {some_of(due)}.")
     if waiting := [row.question.id for row in on_trial if not row.settled]:
-        yield f"Still on trial, until the range is {NARROW} units each way: {listed(waiting)}."
+        yield f"Still on trial, until the range is {NARROW} units each way: {some_of(waiting)}."
 
 
 def topics(report: Report) -> Iterator[Block]:
@@ -203,7 +202,7 @@ def groups(report: Report) -> Iterator[Block]:
     sizes = ", ".join(f"{shorten(label, 20)} ({size:,})" for label, size in found.sizes.items())
     line = f"Groups: {sizes}."
     if found.ungrouped:
-        line += f" In none: {listed(found.ungrouped)}."
+        line += f" In none: {some_of(found.ungrouped)}."
     flagged = sum("dif" in row.flags for row in report.questions)
     line += f" Questions with enough answers to compare: {found.compared:,}."
     if found.compared:

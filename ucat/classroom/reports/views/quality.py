@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from ucat.classroom.display.blocks import Block, Finding
 from ucat.classroom.reports.report import Report
-from ucat.classroom.reports.words import listed
 from ucat.classroom.results.remeasuring import prior_sds
 from ucat.measurement.dimensions import Contrast, first_contrast
 from ucat.measurement.reliability import Reliability, reliability
 from ucat.records import QuestionId
+from ucat.text import some_of
 
 _POLE = 5  # questions named at each end of a contrast
 _FIT_FOR = (
@@ -56,7 +56,7 @@ def quality(report: Report) -> Iterator[Block]:
     if contrast.is_one_thing:
         yield f"Nothing suggests that the questions measure more than one thing ({strength})."
     else:
-        one, other = map(listed, poles_of(report, contrast))
+        one, other = map(some_of, poles_of(report, contrast))
         yield Finding(
             f"The bank may measure two things ({strength}). See what sets questions {one} apart "
             f"from {other}."

@@ -13,9 +13,8 @@ from ucat.classroom.display.blocks import (
 )
 from ucat.classroom.display.figures import Notation
 from ucat.classroom.reports.statistics.sites import OddQuestion, SiteRow, Sites
-from ucat.classroom.reports.words import listed
 from ucat.formulas import readable
-from ucat.text import shorten
+from ucat.text import shorten, some_of
 
 _EXPLAINED = (
     "Ability is the mean of a site's students. It differs more between sites than their single "
@@ -77,7 +76,7 @@ def _how_linked(sites: Sites) -> str:
         "loose": "Only loosely linked, until more students have sat",
     }
     lines = [
-        f"{lead}: {listed(names)}."
+        f"{lead}: {some_of(names)}."
         for link, lead in advice.items()
         if (names := [_shown(row.name) for row in sites.rows if row.link == link])
     ]
