@@ -1,3 +1,6 @@
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -59,3 +62,16 @@ def test_a_few_sittings_give_no_reliability(ucat, tmp_path):
     course.add_sittings(sittings_of(course.bank, world.scores(abilities(3, rng), rng), rng))
     report = ucat("report", course.path, "--json").json
     assert report["reliability"] is None and report["dimensions"] is None
+
+
+def test_a_bank_of_two_subjects_is_told_apart_by_its_questions(ucat, tmp_path):
+    rng, world = np.random.default_rng(0), World.drawn(0, guessing=0)
+    course = course_in(tmp_path, world)
+    scores, other = (world.scores(abilities(600, rng), rng) for _ in range(2))
+    scores[:, 1::2] = other[:, 1::2]  # the even questions ask for an unrelated ability
+    whole_bank = replace(named_design("original"), length=len(course.bank))
+    course.add_sittings(sittings_of(course.bank, scores, rng, whole_bank))
+    said = " ".join(ucat("report", course.path).out.split())
+    poles = re.search(r"two things .*? sets questions (.*?) apart from (.*?)\.", said).groups()
+    parities = [{int(number) % 2 for number in pole.split(",")} for pole in poles]
+    assert parities in ([{0}, {1}], [{1}, {0}])
