@@ -5,6 +5,7 @@ In doubt the bank's order stays: that costs a little secrecy, where a wrong shuf
 
 import random
 import re
+from functools import lru_cache
 
 from ucat.files.history.events import Order
 from ucat.files.questions.references import AND_OR
@@ -56,6 +57,7 @@ def order_for(question: Question, seed: int) -> Order:
     return tuple(order)
 
 
+@lru_cache(maxsize=2048)  # each answer asks several times, and a class shares its questions
 def order_matters(question: Question) -> bool:
     options = [option[:_LONGEST] for option in question.options]
     return bool(
