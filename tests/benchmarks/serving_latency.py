@@ -52,11 +52,13 @@ async def with_screen(path):
     from ucat.classroom.course.course import Course
     from ucat.classroom.sitting.remote import RemoteRoom
     from ucat.classroom.sitting.room import Room
+    from ucat.cli.main import prepare_process
     from ucat.files.cipher import Keys
     from ucat.tui.app import UcatApp
     from ucat.tui.teacher.serving import ServingScreen
     from ucat.web.server import Server
 
+    prepare_process()  # as the command does, before it opens the menu
     course = Course(Path(path), keys=Keys(PASSPHRASE))
     test = course.plan().test_named("Exam")
     with Server(RemoteRoom(Room(course, test.settings, test=test)), "127.0.0.1", 0) as server:

@@ -15,7 +15,7 @@ def bank(tmp_path):
 
 @pytest.fixture
 def simulate(capsys, monkeypatch):
-    monkeypatch.setattr("ucat.cli.main._prepare_process", lambda: None)
+    monkeypatch.setattr("ucat.cli.main.prepare_process", lambda: None)
 
     def run(source, options="", *more, status=0):
         with pytest.raises(SystemExit) as caught:

@@ -142,7 +142,7 @@ def home(
 
 
 def main(argv: Sequence[str] | None = None) -> None:
-    _prepare_process()
+    prepare_process()
     try:
         words = translate(sys.argv[1:] if argv is None else argv)
         _app_for(words)(words, prog_name="ucat")
@@ -154,7 +154,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         sys.exit(1)
 
 
-def _prepare_process() -> None:
+def prepare_process() -> None:
     # Banks and histories are millions of objects with no cycles. Looking for some is slow.
     gc.set_threshold(200_000, 20, 20)
     atexit.register(gc.freeze)  # or Python looks through everything again as it ends
