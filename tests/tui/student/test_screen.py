@@ -1,5 +1,6 @@
+import asyncio
 import re
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from unittest.mock import Mock
 
@@ -26,7 +27,15 @@ class Desk:
 
     def __init__(self, pilot, clock):
         self.pilot, self.clock, self.screen = pilot, clock, pilot.app.screen
-        self.press = pilot.press
+
+    async def press(self, *keys):
+        """Pilot takes a starved process for an idle one, and may go on before the layout."""
+        await self.pilot.press(*keys)
+        await self.pilot.pause()
+        drawn = asyncio.Event()
+        if self.pilot.app.is_running and self.pilot.app.call_after_refresh(drawn.set):
+            with suppress(TimeoutError):  # the last key may have been the one to quit
+                await asyncio.wait_for(drawn.wait(), 5)
 
     @property
     def text(self):
@@ -131,7 +140,9 @@ async def read_whole(view):
             rows[y + view.scroll_offset.y] = view.render_line(y).text
         if not view.more_below:
             return "".join("".join(rows.values()).split())
+        before = view.scroll_offset
         view.page(1)
+        assert view.scroll_offset != before
 
 
 async def test_a_long_question_scrolls(tmp_path):
