@@ -75,7 +75,9 @@ def test_a_folder_made_read_only_in_mid_test(tmp_path):
 @pytest.mark.parametrize("encrypted", [False, True], ids=["plain", "encrypted"])
 def test_thirty_students_finish_while_the_supervisor_recalibrates(tmp_path, encrypted):
     school = School(tmp_path, encrypted)
-    jobs = [command("run", school.path, stdin=f"N{n}\n" + "1\n2\n3\n4\n" * 2) for n in range(30)]
+    # Each has answers of their own: a recalibration may refuse thirty copies of one script.
+    typed = ["\n".join([f"N{n}", *random.Random(n).choices("12345", k=8), ""]) for n in range(30)]
+    jobs = [command("run", school.path, "--seed", n, stdin=each) for n, each in enumerate(typed)]
 
     def supervise():
         for _ in range(5):

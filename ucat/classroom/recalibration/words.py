@@ -29,8 +29,8 @@ HOLDS = {
 }
 NOT_CONVERGED = {
     Method.MARGINAL: (
-        "The estimates didn't settle, so nothing was changed. Look in the reports for wrong keys "
-        "and odd sittings, or give more tests first."
+        "The estimates didn't settle, so nothing was changed. Look in the reports for wrong keys, "
+        "and for copied, scripted or odd sittings. Or give more tests first."
     ),
     Method.JMLE: (
         "The estimates didn't settle, so nothing was changed. These answers are too sparse for "
