@@ -17,8 +17,8 @@ from ucat.classroom.course.plan.plan import Plan
 from ucat.classroom.course.protection import integrity
 from ucat.classroom.course.protection.sealing import Seals
 from ucat.classroom.sitting.bank_states import BankState
-from ucat.classroom.sitting.clock import Clock
-from ucat.classroom.sitting.openings import Openings
+from ucat.classroom.sitting.elsewhere import Elsewhere
+from ucat.classroom.sitting.openings import exposure
 from ucat.classroom.sitting.seats import Seats
 from ucat.classroom.sitting.sharing import Ids, Sharing, secret_designs
 from ucat.errors import UcatError, UsageError
@@ -26,6 +26,7 @@ from ucat.files import disk, storage
 from ucat.files.bank.file import BankFile
 from ucat.files.bank.pictures import PictureFile
 from ucat.files.cipher import Keys
+from ucat.files.history.index import read_index
 from ucat.measurement.models import Bools
 from ucat.records import Bank
 from ucat.text import count
@@ -90,10 +91,9 @@ def plan_split(course: Course, sites: int) -> Split:
 
 
 def _practice_questions(course: Course, parts: dict[str, Bank]) -> Ids:
-    plan = course.plan()
-    so_far = Openings(course, plan.settings, None, Clock()).exposure(Seats().taken(course.history))
+    so_far = exposure(Seats().taken(course.history), read_index(course.history), Elsewhere(course))
     held = [part.position.keys() for part in parts.values()]
-    return Sharing(BankState(course.bank)).practice_at_sites(plan, so_far, held)
+    return Sharing(BankState(course.bank)).practice_at_sites(course.plan(), so_far, held)
 
 
 def _lack_of(scored: Bools) -> str:

@@ -23,6 +23,14 @@ from ucat.files.history.index import Index, read_index
 from ucat.records import MAX_DIFFICULTY, MIN_DIFFICULTY
 
 
+def exposure(taken: Taken, index: Index, elsewhere: Elsewhere) -> Exposure:
+    """List `taken` before reading `index`: a sitting that is filed meanwhile is then in one."""
+    seats = [seat for _, seat in taken]
+    shown = index.keys_shown.union(elsewhere.keys_shown(), *(seat.keys_shown for seat in seats))
+    open_test_sat = index.has_test("") or any(not seat.test for seat in seats)
+    return Exposure(keys_shown=frozenset(shown), open_test_sat=open_test_sat)
+
+
 class Openings:
     """Of one test's sittings. One thread may use it at a time."""
 
@@ -54,24 +62,20 @@ class Openings:
         """List `taken` first: a sitting that is filed meanwhile is then in it or the index."""
         if not is_shared(plan, self._test):
             return Part(design=self._settings.design)
-        return self._sharing_of(bank).part(plan, self._test, self._settings, self.exposure(taken))
+        return self._sharing_of(bank).part(plan, self._test, self._settings, self._exposure(taken))
 
     def warning(self, plan: Plan, bank: BankState, taken: Taken) -> str:
         if not is_shared(plan, self._test):
             return ""
-        return self._sharing_of(bank).warning(plan, self._test, self.exposure(taken))
+        return self._sharing_of(bank).warning(plan, self._test, self._exposure(taken))
 
     def _sharing_of(self, bank: BankState) -> Sharing:
         if not self._sharing or self._sharing.bank is not bank:
             self._sharing = Sharing(bank)
         return self._sharing
 
-    def exposure(self, taken: Taken) -> Exposure:
-        seats = [seat for _, seat in taken]
-        index = self._read_index()
-        shown = index.keys_shown.union(self._elsewhere.keys_shown(), *(s.keys_shown for s in seats))
-        open_test_sat = index.has_test("") or any(not seat.test for seat in seats)
-        return Exposure(keys_shown=frozenset(shown), open_test_sat=open_test_sat)
+    def _exposure(self, taken: Taken) -> Exposure:
+        return exposure(taken, self._read_index(), self._elsewhere)
 
     def has_sat(self, name: str) -> bool:
         return bool(self._read_index().sat_by(names=[name]).rows)

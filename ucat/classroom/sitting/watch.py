@@ -69,6 +69,7 @@ class Place:
 
 
 # The entries of the sittings that this program holds itself, whose journals it then needn't read.
+# They are copies, since answers are being taken in other threads.
 HeldEntries = Callable[[], Mapping[str, Sequence[Entry]]]
 
 
@@ -121,9 +122,7 @@ class Watch:
         return found
 
     def _read_own(self) -> list[Place]:
-        # Copies, since answers are being taken in other threads.
-        held = {sitting: list(entries) for sitting, entries in self._held().items()}
-        known = self._own
+        held, known = self._held(), self._own
         changed = [
             sitting
             for sitting, entries in held.items()
